@@ -1,0 +1,46 @@
+package virus
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"example.com/petri/engines"
+)
+
+// An Engine runs one walk.
+type Engine = engines.Engine[Problem, Result]
+
+// Engines returns the ladder, the reference first. Each rung adds one idea,
+// which its Idea() string method states.
+func Engines() []Engine {
+	return []Engine{
+		mapEngine{},
+		flatEngine{},
+		packedEngine{},
+		tiledEngine{},
+		highwayEngine{},
+	}
+}
+
+// Walk runs p in the fastest way there is and names the engine that did it. It
+// steps on the fastest grid that fits the rule and the memory limit, and jumps
+// if it finds a highway.
+func Walk(ctx context.Context, p Problem) (result Result, engine string, err error) {
+	result, engine, err = stepOrJump(ctx, p)
+	if errors.Is(err, errors.ErrUnsupported) {
+		// A thin diagonal trail fits in a hash map long after any rectangle
+		// around it is too large.
+		engine = mapEngine{}.Name()
+		result, err = mapEngine{}.Run(ctx, p)
+	}
+	return result, engine, err
+}
+
+func errMemory(engine string, limit int64) error {
+	size := fmt.Sprintf("%d bytes", limit)
+	if limit%(1<<20) == 0 {
+		size = fmt.Sprintf("%d MiB", limit>>20)
+	}
+	return &engines.UnsupportedError{Engine: engine, What: "this walk: its grid would pass the memory limit of " + size}
+}

@@ -1,0 +1,81 @@
+package virus
+
+import "math"
+
+// A frame is the rectangle that an array covers, row by row. Its cells are
+// nodes, or tiles for the tiled engine.
+type frame struct {
+	corner        Point // top left
+	width, height int64
+}
+
+// startFrame covers the map and the nodes within reach of the start.
+func startFrame(m Map, reach int64) frame {
+	left := max(int64(m.StartColumn), reach)
+	top := max(int64(m.StartRow), reach)
+	right := max(int64(len(m.Rows[0])-m.StartColumn), reach)
+	bottom := max(int64(len(m.Rows)-m.StartRow), reach)
+	return frame{Point{-left, -top}, left + right, top + bottom}
+}
+
+// likelyReach guesses how far the walk will stray, to save the first few
+// regrowths. A chaotic walk spreads with the square root of its length.
+func likelyReach(p Problem) int64 {
+	const least, most = 16, 250
+	affordable := int64(math.Sqrt(float64(p.memoryLimit()))) / 16
+	return max(least, min(int64(math.Sqrt(float64(p.Bursts)))/12, affordable, most))
+}
+
+func (f frame) cells() int64 { return f.width * f.height }
+
+func (f frame) index(p Point) int64 { return (p.Y-f.corner.Y)*f.width + p.X - f.corner.X }
+
+func (f frame) point(index int64) Point {
+	return f.corner.plus(Point{index % f.width, index / f.width})
+}
+
+// clearance is how many moves from p surely stay inside. It is negative for a
+// point outside.
+func (f frame) clearance(p Point) int64 {
+	x, y := p.X-f.corner.X, p.Y-f.corner.Y
+	return min(x, y, f.width-1-x, f.height-1-y)
+}
+
+// grown doubles the frame toward each edge that is less than margin from p.
+// The axes grow separately, so a straight trail keeps a narrow grid.
+func (f frame) grown(p Point, margin int64) frame {
+	double := func(start, size *int64, at int64) {
+		if at-*start < margin {
+			*start -= *size
+			*size *= 2
+		} else if *start+*size-1-at < margin {
+			*size *= 2
+		}
+	}
+	double(&f.corner.X, &f.width, p.X)
+	double(&f.corner.Y, &f.height, p.Y)
+	return f
+}
+
+// margin is how near the carrier of a node array may come to an edge. Being n
+// nodes from every edge buys n bursts with no thought for bounds.
+const margin = 8
+
+// advanceInside implements walker.advance over a loop that never checks edges.
+func advanceInside(f frame, c *carrier, limit int64, unchecked func(bursts int64)) (done int64) {
+	for done < limit {
+		clearance := f.clearance(c.at)
+		if clearance < margin {
+			break
+		}
+		bursts := min(clearance, limit-done)
+		unchecked(bursts)
+		done += bursts
+	}
+	return done
+}
+
+// strides returns the change in index for a move in each heading.
+func (f frame) strides() [4]int64 {
+	return [4]int64{Up: -f.width, Right: 1, Down: f.width, Left: -1}
+}
