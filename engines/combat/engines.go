@@ -1,0 +1,41 @@
+package combat
+
+import (
+	"context"
+	"errors"
+
+	"example.com/petri/engines"
+)
+
+// An Engine runs one fight. [Searcher] turns it into a boost search.
+type Engine = engines.Engine[Fight, Outcome]
+
+// Engines returns the ladder, the reference first. Each rung adds one idea,
+// which its Idea() string method states.
+func Engines() []Engine {
+	return []Engine{
+		sortEngine{},
+		heapEngine{},
+		bitsetEngine{},
+		lanesEngine{},
+	}
+}
+
+// Resolve runs f on the highest rung that can take it, and names that engine.
+func Resolve(ctx context.Context, f Fight) (outcome Outcome, engine string, err error) {
+	return highestRung(func(e Engine) (Outcome, error) { return e.Run(ctx, f) })
+}
+
+// MinBoost runs s on the highest rung that can take it, and names that engine.
+func MinBoost(ctx context.Context, s Search) (result SearchResult, engine string, err error) {
+	return highestRung(func(e Engine) (SearchResult, error) { return Searcher(e).Run(ctx, s) })
+}
+
+func highestRung[R any](run func(Engine) (R, error)) (R, string, error) {
+	ladder := Engines()
+	for i := len(ladder) - 1; ; i-- {
+		if result, err := run(ladder[i]); i == 0 || !errors.Is(err, errors.ErrUnsupported) {
+			return result, ladder[i].Name(), err
+		}
+	}
+}
