@@ -66,6 +66,7 @@ func locateArmies(t token) (first token, found bool) {
 type parser struct {
 	at             token
 	lastLine       int // of the token before at
+	groupStart     int // where the first token of the current group ends
 	groups         [2][]Group
 	initiativeLine map[int64]int
 	err            error
@@ -80,7 +81,7 @@ func (p *parser) fail(line int, format string, args ...any) {
 }
 
 func (p *parser) unexpected(wanted string) {
-	if _, _, heading := p.at.heading(); p.at.opensLine && (heading || p.at.next().isUnits()) {
+	if _, _, heading := p.at.heading(); p.at.end != p.groupStart && p.at.opensLine && (heading || p.at.next().isUnits()) {
 		p.fail(p.lastLine, "the group breaks off: expected %s", wanted)
 	}
 	p.fail(p.at.line, "expected %s, found %s", wanted, p.at.describe())
@@ -126,6 +127,7 @@ func (p *parser) groupsFollow() bool {
 
 func (p *parser) group(army side) {
 	line := p.at.line
+	p.groupStart = p.at.end
 	var g Group
 	g.Units = p.number("units")
 	if !p.at.isUnits() {
@@ -215,7 +217,7 @@ func (p *parser) number(what string) int64 {
 		p.fail(p.at.line, "%s %s is negative", what, p.at.describe())
 	case n > MaxValue:
 		p.fail(p.at.line, "%s %s is over the limit of 10^9", what, p.at.describe())
-	case what != "units" && p.at.opensLine && p.at.next().isUnits() && p.at.next().next().is("each"):
+	case p.at.end != p.groupStart && p.at.opensLine && p.at.next().isUnits() && p.at.next().next().is("each"):
 		p.unexpected("a whole number for the " + what) // this one starts the next group
 	}
 	p.advance()
