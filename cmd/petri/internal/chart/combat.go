@@ -1,0 +1,114 @@
+package chart
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+
+	"gonum.org/v1/plot"
+	"gonum.org/v1/plot/plotter"
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+
+	"example.com/petri/engines/combat"
+)
+
+// wholeTicks labels an axis of counts at round numbers, without exponents.
+var wholeTicks = plot.TickerFunc(func(low, high float64) (ticks []plot.Tick) {
+	step := math.Pow(10, math.Floor(math.Log10(max((high-low)/6, 1))))
+	for _, factor := range []float64{2, 2.5, 2} {
+		if (high-low)/step > 6 {
+			step *= factor
+		}
+	}
+	for value := math.Ceil(low/step) * step; value <= high; value += step {
+		ticks = append(ticks, plot.Tick{Value: value, Label: strconv.FormatFloat(value, 'f', 0, 64)})
+	}
+	return ticks
+})
+
+func countPlot(title, x, y string) *plot.Plot {
+	p := newPlot(title, x, y)
+	p.X.Tick.Marker, p.Y.Tick.Marker, p.Y.Min, p.Y.Max = wholeTicks, wholeTicks, 0, 1
+	return p
+}
+
+// Fight shows the units of each group at some moments of a fight, in order.
+func Fight(moments []combat.Outcome) Chart {
+	const mostInLegend = 14
+	var plots []*plot.Plot
+	for side, army := range []string{"Immune System", "Infection"} {
+		var groups []plotter.XYs
+		for _, moment := range moments {
+			units := [][]int64{moment.Immune, moment.Infection}[side]
+			if groups == nil {
+				groups = make([]plotter.XYs, len(units))
+			}
+			for g, n := range units {
+				groups[g] = append(groups[g], plotter.XY{X: float64(moment.Rounds), Y: float64(n)})
+			}
+		}
+		p := countPlot(army, "round", "units")
+		for g, points := range groups {
+			path := line(points, lineColors[g%len(lineColors)])
+			if g/len(lineColors)%2 == 1 {
+				path.Dashes = []vg.Length{5, 3}
+			}
+			if p.Add(path); len(groups) <= mostInLegend {
+				p.Legend.Add(fmt.Sprint("group ", g+1), path)
+			}
+		}
+		if len(moments) == 1 { // a line of one point is invisible
+			for g, points := range groups {
+				p.Add(dots(points, lineColors[g%len(lineColors)], draw.CircleGlyph{}, 3))
+			}
+		}
+		p.X.Min, p.X.Max = 0, max(p.X.Max, 1)
+		plots = append(plots, p)
+	}
+	return Chart{plots, 600, 460}
+}
+
+// A Trial is the fight at one boost.
+type Trial struct {
+	Boost int64
+	combat.Outcome
+}
+
+// Search shows the outcome and the survivors at each boost, in order.
+func Search(trials []Trial, result combat.SearchResult) Chart {
+	title := "No boost wins"
+	if result.Found {
+		title = fmt.Sprint("The first win is at boost ", result.Boost)
+	} else if !result.Proved {
+		title = "No win found"
+	}
+	p := countPlot(title, "boost", "survivors: infection below 0, immune system above")
+	points := map[combat.Winner]plotter.XYs{}
+	for _, trial := range trials {
+		immune, infection := trial.Survivors()
+		for _, units := range []int64{immune, -infection} {
+			if units != 0 {
+				points[trial.Winner] = append(points[trial.Winner], plotter.XY{X: float64(trial.Boost), Y: float64(units)})
+			}
+		}
+	}
+	first, last := float64(trials[0].Boost), float64(trials[len(trials)-1].Boost)
+	axis := line(plotter.XYs{{X: first}, {X: max(last, first+1)}}, Black)
+	axis.Width = 0.5
+	p.Add(axis)
+	for _, style := range []struct {
+		winner combat.Winner
+		marks  *plotter.Scatter
+	}{
+		{combat.ImmuneWins, dots(points[combat.ImmuneWins], Blue, draw.CircleGlyph{}, 2.5)},
+		{combat.Stalemate, dots(points[combat.Stalemate], Black, draw.CrossGlyph{}, 2.5)},
+		{combat.InfectionWins, dots(points[combat.InfectionWins], Vermilion, draw.PyramidGlyph{}, 2.5)},
+	} {
+		p.Legend.Add(string(style.winner), style.marks)
+		if len(style.marks.XYs) > 0 {
+			p.Add(style.marks)
+		}
+	}
+	return Chart{[]*plot.Plot{p}, 600, 360}
+}

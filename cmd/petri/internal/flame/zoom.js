@@ -1,0 +1,45 @@
+const frames = [...document.querySelectorAll(".f")].map((node) => ({
+  node,
+  x: parseFloat(node.getAttribute("x")),
+  width: parseFloat(node.getAttribute("width")),
+  depth: Number(node.dataset.depth),
+  name: node.querySelector("text").textContent.toLowerCase(),
+  detail: node.querySelector("title").textContent,
+}));
+const slack = 0.002; // positions are rounded
+const within = (inner, outer) =>
+  inner.depth >= outer.depth &&
+  inner.x >= outer.x - slack &&
+  inner.x + inner.width <= outer.x + outer.width + slack;
+
+// The callers of the chosen frame stay, dimmed, as the way back.
+function zoom(chosen) {
+  for (const f of frames) {
+    const caller = f !== chosen && within(chosen, f);
+    f.node.style.display = caller || within(f, chosen) ? "" : "none";
+    f.node.classList.toggle("above", caller);
+    f.node.setAttribute("x", (caller ? 0 : (100 * (f.x - chosen.x)) / chosen.width) + "%");
+    f.node.setAttribute("width", (caller ? 100 : (100 * f.width) / chosen.width) + "%");
+  }
+}
+
+function search(text) {
+  let share = 0;
+  let outermost = null; // frames are in depth-first order
+  for (const f of frames) {
+    const found = text !== "" && f.name.includes(text);
+    f.node.classList.toggle("found", found);
+    if (found && !(outermost && within(f, outermost))) {
+      outermost = f;
+      share += f.width;
+    }
+  }
+  document.getElementById("matched").textContent = text ? share.toFixed(1) + "% matched" : "";
+}
+
+for (const f of frames) {
+  f.node.addEventListener("click", () => zoom(f));
+  f.node.addEventListener("pointerenter", () => (document.getElementById("detail").textContent = f.detail));
+}
+document.getElementById("search").addEventListener("input", (e) => search(e.target.value.toLowerCase()));
+document.addEventListener("keydown", (e) => e.key === "Escape" && zoom(frames[0]));
