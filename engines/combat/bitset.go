@@ -48,7 +48,7 @@ func (e bitsetEngine) Run(ctx context.Context, f Fight) (Outcome, error) {
 func (bitsetEngine) newSweeper(r *roster) (sweeper, error) { return newBitsetFight(r) }
 
 func (b *bitsetFight) sweep(ctx context.Context, s *sweep) error {
-	for boost, ok := s.take(); ok; boost, ok = s.take() {
+	for boost, ok := s.take(1); ok; boost, ok = s.take(1) {
 		rounds, ending, err := b.fight(ctx, boost, 0, func() bool { return !s.wants(boost) || boost > 0 && b.hopeless() })
 		if err != nil {
 			return err

@@ -1,15 +1,16 @@
-// The lanes engine fights eight boosts at once, and seldom chooses a target.
+// The lanes engine fights sixteen boosts at once.
 //
-// Targets depend only on how each army is ranked. The rankings change in most
-// rounds, but mostly back and forth, as groups of near-equal power overtake each
-// other; and neighbouring boosts go through the same ones. So a round is:
+// Within one fight, each choice waits for the one before and branches on it.
+// Across boosts the work is independent and the same, so it goes side by side in
+// AVX2 registers, with comparisons and blends where the branches were:
 //
-//	1. rank    all 8 fights at once in AVX2, into one 64-bit key each
-//	2. look up the key's plan: who attacks whom, in order
-//	3. attack  with a multiplication in place of each division
+//	boost          32   33   34  ...   47
+//	group 1 units  912  915  919 ...  951     one register
+//	group 2 units    0    0   14 ...  207
 //
-// Only a new key has its plan worked out, about one round in twenty. Plans last
-// for one Run. A lane whose fight is over or hopeless takes the next boost.
+// A lane stops when its fight is over or hopeless, and a group leaves when it is
+// dead in every lane. The sixteen stay in step, without refilling, because close
+// boosts lose the same groups and so the rounds get cheaper as they go.
 // Package lanes has the details.
 
 package combat
@@ -27,7 +28,7 @@ import (
 type lanesEngine struct{ portable bool }
 
 func (lanesEngine) Name() string { return "lanes" }
-func (lanesEngine) Idea() string { return "eight boosts ranked at once in AVX2, sharing their plans" }
+func (lanesEngine) Idea() string { return "sixteen boosts at once in AVX2 lanes, without a branch" }
 
 // roundsPerLook is how often the lanes stop for the context and for cuts.
 const roundsPerLook = 32
@@ -41,101 +42,93 @@ func (e lanesEngine) Run(ctx context.Context, f Fight) (Outcome, error) {
 	if err != nil {
 		return Outcome{}, err
 	}
-	if err := l.start(0, f.Boost); err != nil {
-		return Outcome{}, err
+	if !l.batch.Fits(f.Boost) {
+		return Outcome{}, tooStrongForLanes(f.Boost)
 	}
-	for over := lanes.Set(0); over == 0; {
-		rounds := int64(roundsPerLook)
+	busy := l.batch.Start(f.Boost, 1)
+	for rounds := int64(0); ; l.batch.Compact() {
+		stretch := int64(roundsPerLook)
 		if f.MaxRounds > 0 {
-			rounds = min(rounds, f.MaxRounds-l.batch.Rounds(0))
+			stretch = min(stretch, f.MaxRounds-rounds)
 		}
-		if rounds == 0 {
-			if l.batch.Stop(0) {
-				break
-			}
-			return l.outcomeOf(0, Undecided), nil
-		}
-		over, rounds = l.batch.Run(1, rounds)
-		if err := engines.Checkpoint(ctx, rounds); err != nil {
+		over, done := l.batch.Run(busy, stretch)
+		rounds += done
+		switch err := engines.Checkpoint(ctx, done); {
+		case err != nil:
 			return Outcome{}, err
+		case over != 0:
+			return l.outcomeOf(0, rounds, Stalemate), nil
+		case rounds == f.MaxRounds:
+			return l.outcomeOf(0, rounds, Undecided), nil
 		}
 	}
-	return l.outcomeOf(0, Stalemate), nil
+}
+
+func tooStrongForLanes(boost int64) error {
+	return &engines.UnsupportedError{Engine: lanesEngine{}.Name(), What: fmt.Sprintf(
+		"groups of over %d units, %d damage or %d effective power, as there are at boost %d", lanes.MaxUnits, lanes.MaxDamage, lanes.MaxPower, boost)}
 }
 
 func (e lanesEngine) newSweeper(r *roster) (sweeper, error) { return e.newFights(r) }
 
 type laneFights struct {
 	*roster
-	batch  *lanes.Batch
-	boosts [lanes.Count]int64
+	batch *lanes.Batch
 }
 
-func (e lanesEngine) newFights(r *roster) (*laneFights, error) {
+func (e lanesEngine) newFights(r *roster) (laneFights, error) {
 	if max(r.sizes[immune], r.sizes[infection]) > lanes.MaxGroups {
-		return nil, tooManyGroups(e, lanes.MaxGroups)
+		return laneFights{}, tooManyGroups(e, lanes.MaxGroups)
 	}
-	var groups [2 * lanes.MaxGroups]lanes.Group
-	for i := range r.groups {
-		m := &r.groups[i]
+	groups := make([]lanes.Group, len(r.groups))
+	for i, m := range r.groups {
 		groups[i] = lanes.Group{Immune: m.side == immune, Units: m.units, HitPoints: m.hitPoints, Damage: m.damage}
 	}
 	factor := func(attacker, defender int) int64 { return r.groups[defender].factor(r.groups[attacker].kind) }
-	return &laneFights{roster: r, batch: lanes.New(groups[:len(r.groups)], factor, e.portable)}, nil
+	return laneFights{r, lanes.New(groups, factor, e.portable)}, nil
 }
 
-func (l *laneFights) start(lane int, boost int64) error {
-	if !l.batch.Start(lane, boost) {
-		return &engines.UnsupportedError{
-			Engine: lanesEngine{}.Name(),
-			What:   fmt.Sprintf("groups of over %d units or over %d effective power, which boost %d has", lanes.MaxUnits, lanes.MaxPower, boost),
+func (l laneFights) outcomeOf(lane int, rounds int64, ifStanding Winner) Outcome {
+	return l.outcome(func(group int) int64 { return l.batch.Units(lane, group) }, rounds, ifStanding)
+}
+
+func (l laneFights) sweep(ctx context.Context, s *sweep) error {
+	for first, ok := s.take(lanes.Count); ok; first, ok = s.take(lanes.Count) {
+		fights := 0
+		for ; fights < lanes.Count && s.wants(first+int64(fights)); fights++ {
+			if boost := first + int64(fights); !l.batch.Fits(boost) {
+				s.fail(boost, tooStrongForLanes(boost))
+				break
+			}
+		}
+		if err := l.fightBatch(ctx, s, first, fights); err != nil {
+			return err
 		}
 	}
-	l.boosts[lane] = boost
 	return nil
 }
 
-func (l *laneFights) outcomeOf(lane int, ifStanding Winner) Outcome {
-	return l.outcome(func(group int) int64 { return l.batch.Units(lane, group) }, l.batch.Rounds(lane), ifStanding)
-}
-
-func (l *laneFights) sweep(ctx context.Context, s *sweep) error {
-	var busy lanes.Set
-	for untilLook := int64(roundsPerLook); ; {
-		for lane := range lanes.Count {
-			if busy.Has(lane) {
-				continue
+func (l laneFights) fightBatch(ctx context.Context, s *sweep, first int64, fights int) error {
+	busy := l.batch.Start(first, fights)
+	for rounds := int64(0); busy != 0; l.batch.Compact() {
+		over, done := l.batch.Run(busy, roundsPerLook-rounds%roundsPerLook)
+		if err := engines.Checkpoint(ctx, done*int64(bits.OnesCount32(uint32(busy)))); err != nil {
+			return err
+		}
+		rounds += done
+		for lane := range fights {
+			boost := first + int64(lane)
+			if over.Has(lane) && (boost == 0 || l.batch.ImmuneWon(lane)) {
+				s.record(boost, l.outcomeOf(lane, rounds, Stalemate))
 			}
-			if boost, ok := s.take(); !ok {
-				break
-			} else if err := l.start(lane, boost); err != nil {
-				s.fail(boost, err)
-			} else {
-				busy |= 1 << lane
+			if over.Has(lane) || busy.Has(lane) && (!s.wants(boost) || over == 0 && boost > 0 && l.batch.Hopeless(lane)) {
+				busy &^= 1 << lane
+				l.batch.Drop(lane)
 			}
 		}
-		if busy == 0 {
-			return nil
-		}
-
-		over, rounds := l.batch.Run(busy, untilLook)
-		busy &^= over
-		for lane := range lanes.Count {
-			if over.Has(lane) && (l.boosts[lane] == 0 || l.batch.ImmuneWon(lane)) {
-				s.record(l.boosts[lane], l.outcomeOf(lane, Stalemate))
-			}
-		}
-
-		if untilLook -= rounds; untilLook == 0 {
-			untilLook = roundsPerLook
-			if err := engines.Checkpoint(ctx, roundsPerLook*int64(bits.OnesCount(uint(busy)))); err != nil {
-				return err
-			}
-			for lane, boost := range l.boosts {
-				if busy.Has(lane) && (!s.wants(boost) || boost > 0 && l.batch.Hopeless(lane)) {
-					busy &^= 1 << lane
-				}
-			}
+		if over != 0 {
+			rounds++
 		}
 	}
+	return nil
 }

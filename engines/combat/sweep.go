@@ -54,9 +54,10 @@ func (s *sweep) run(ctx context.Context, first, end int64, sweepers []sweeper, n
 	return cmp.Or(cmp.Or(errs...), s.err)
 }
 
-func (s *sweep) take() (boost int64, ok bool) {
-	boost = s.next.Add(1) - 1
-	return boost, s.wants(boost)
+// take claims the next so many boosts, of which the sweep may want only some.
+func (s *sweep) take(boosts int64) (first int64, ok bool) {
+	first = s.next.Add(boosts) - boosts
+	return first, s.wants(first)
 }
 
 func (s *sweep) wants(boost int64) bool { return boost < s.end.Load() }
@@ -121,7 +122,7 @@ type fightByFight struct {
 }
 
 func (f fightByFight) sweep(ctx context.Context, s *sweep) error {
-	for boost, ok := s.take(); ok; boost, ok = s.take() {
+	for boost, ok := s.take(1); ok; boost, ok = s.take(1) {
 		fightCtx, release := s.watch(ctx, boost)
 		outcome, err := f.engine.Run(fightCtx, Fight{Armies: f.armies, Boost: boost})
 		release()

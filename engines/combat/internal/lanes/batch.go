@@ -1,28 +1,31 @@
-// Package lanes is the kernel of the lanes engine: eight fights between the
-// same armies, at different boosts, advancing a round at a time.
+// Package lanes is the kernel of the lanes engine: sixteen fights between the
+// same armies, at different boosts, in lockstep.
 //
-// Each group has a row with one 32-bit number per fight, which is one AVX2
-// register. Ranking compares whole rows, so it has no branches and costs the
-// same for eight fights as for one. Attacks differ from fight to fight and stay
-// scalar, but follow a ready plan. All arithmetic is exact.
+// Every quantity is a row of one 16-bit number per fight, which is one AVX2
+// register. A round has no branch that depends on a fight, so it costs the same
+// for sixteen as for one. round.go says what a round does, in portable Go.
 package lanes
 
-import "math/bits"
+import (
+	"math"
+	"slices"
+)
 
 const (
 	// Count is the number of lanes.
-	Count = 8
-	// MaxGroups is the most groups a side whose ranking fits in half a key.
+	Count = 16
+	// MaxGroups is the most groups a side: each needs a register.
 	MaxGroups = 10
-	// MaxUnits keeps the units of all groups together within 32 bits.
-	MaxUnits = 1 << 27
-	// MaxPower keeps a scaled power within 31 bits.
-	MaxPower = 1<<31/damageScale - 1
-
-	// damageScale leaves room in a 64-bit reciprocal for a doubled hit on a
-	// group with 1 hit point.
-	damageScale = 4
-	rows        = 2 * MaxGroups // the immune system's first
+	// MaxUnits and MaxDamage keep units, and doubled damage, within 16 bits.
+	MaxUnits, MaxDamage = 1<<16 - 1, 1<<15 - 1
+	// MaxPower keeps a doubled hit below 2^24, where float32 division is exact:
+	// its rounding error is less than the 1/hit points by which a quotient must
+	// miss the next whole number.
+	MaxPower = 1<<23 - 1
+	// Up to multiplyPower, a product with the reciprocal is exact too, and much
+	// quicker. Rounding that up and then rounding the product add less than 3
+	// parts in 2^24, and never take a whole quotient down.
+	multiplyPower = 1<<23/3 - 1
 )
 
 // A Set has one bit per lane.
@@ -37,131 +40,238 @@ type Group struct {
 	Units, HitPoints, Damage int64
 }
 
-type row [Count]uint32
+type row [Count]uint16
 
-// A Batch is the eight fights.
-type Batch struct {
-	// The assembly reads the fields down to strikes. Plans come first, so that
-	// each lies in one cache line.
-	plans  [planSlots]plan
-	units  [rows]row
-	damage [rows]row // boosted and scaled
-	keys   [2]row    // the ranking of each side
-	// total is all units in a fight when it was last ranked.
-	total row
-	// unarmed is 1 in a fight in which an immune group has no damage, and so
-	// takes no target. It goes into the key.
-	unarmed row
-	strikes [1 + rows*MaxGroups]strike
-
-	planner
-	groups   [rows]Group // by row
-	rowOf    [rows]uint8 // by group
-	clock    int64
-	started  [Count]int64
-	assembly bool
+func rowOf(n uint16) (r row) {
+	for lane := range r {
+		r[lane] = n
+	}
+	return r
 }
 
+// A table maps a group's id to a byte, and anything else to 0. It is stored
+// twice over because a byte shuffle works in each half of a register.
+type table [2][16]uint8
+
+func (t *table) set(id uint16, value uint8) { t[0][id], t[1][id] = value, value }
+
+// A slot is one group in all fights.
+type slot struct {
+	units, damage row
+	id            row // from 1 within its army, the same in every lane
+	// appeal is its worth to each enemy: weakAppeal, plainAppeal or 0.
+	appeal table
+	// reciprocal is 1/hitPoints, rounded up.
+	hitPoints, reciprocal [Count / 2]float32
+
+	// The rest is worked out in each round.
+	powerHigh, powerLow row
+	rank                row
+	// attacker is the id of the enemy that chose it, if any.
+	attacker row
+	// hit is the damage that each unit of that enemy does to it.
+	hit row
+	// striking is its units at its own turn.
+	striking row
+}
+
+// An army has its living groups first, in attacking order.
+type army struct {
+	slots                 [MaxGroups]slot
+	boost                 row
+	damageLow, damageHigh table // before the boost
+	size                  int64
+	groups                [MaxGroups]int // the Group in each slot
+	_                     [1]int64       // keeps the next army's rows aligned
+}
+
+// A step applies the blows of some neighbouring slots to one defender.
+type step struct {
+	defender  *slot
+	attackers []slot
+	// also gets a copy of the units that are left.
+	also *row
+}
+
+// A Batch is the sixteen fights.
+type Batch struct {
+	// The immune system is first. The armies are allocated apart because an
+	// object with pointers gets a header, which would misalign every row.
+	armies, fresh      *[2]army
+	steps              []step
+	groups             []Group
+	assembly, multiply bool
+}
+
+// Vectorised reports whether this build and processor can use the assembly.
+func Vectorised() bool { return hasAssembly }
+
 // New prepares fights between groups that are given in attacking order. The
-// factor of an attack on an enemy is 0, 1 or 2. Run will use assembly if the
-// processor allows and portable is false.
+// factor of an attack on an enemy is 0, 1 or 2. Run will use assembly if it can
+// and portable is false.
 func New(groups []Group, factor func(attacker, defender int) int64, portable bool) *Batch {
-	b := &Batch{assembly: hasAssembly && !portable}
-	next := [2]uint8{0, MaxGroups}
+	b := &Batch{armies: new([2]army), fresh: new([2]army), groups: groups, steps: make([]step, 0, 2*len(groups)), assembly: hasAssembly && !portable}
 	for i, g := range groups {
-		side := 1
-		if g.Immune {
-			side = 0
+		a := &b.fresh[sideOf(g)]
+		s := &a.slots[a.size]
+		a.groups[a.size] = i
+		a.size++
+		s.id = rowOf(uint16(a.size))
+		hitPoints := float32(g.HitPoints) // rounded only beyond any hit
+		reciprocal := 1 / hitPoints
+		if float64(reciprocal)*float64(hitPoints) < 1 {
+			reciprocal = math.Nextafter32(reciprocal, 1)
 		}
-		b.rowOf[i], b.groups[next[side]] = next[side], g
-		next[side]++
+		for lane := range s.hitPoints {
+			s.hitPoints[lane], s.reciprocal[lane] = hitPoints, reciprocal
+		}
+		a.damageLow.set(s.id[0], uint8(g.Damage))
+		a.damageHigh.set(s.id[0], uint8(g.Damage>>8))
 	}
-	for attacker, a := range groups {
-		for defender, d := range groups {
-			if a.Immune != d.Immune {
-				b.addMatchup(attacker, b.rowOf[attacker], b.rowOf[defender], factor(attacker, defender))
+	for side := range b.fresh {
+		attackers, defenders := &b.fresh[side], &b.fresh[1-side]
+		for a, attacker := range attackers.groups[:attackers.size] {
+			for d, defender := range defenders.groups[:defenders.size] {
+				defenders.slots[d].appeal.set(uint16(a+1), [3]uint8{0, plainAppeal, weakAppeal}[factor(attacker, defender)])
 			}
 		}
 	}
 	return b
 }
 
-// Start begins a fight in a lane, unless it is beyond MaxUnits or MaxPower.
-func (b *Batch) Start(lane int, boost int64) (ok bool) {
-	b.total[lane], b.unarmed[lane], b.started[lane] = 0, 0, b.clock
-	for r, g := range &b.groups {
-		if g.Immune {
-			if g.Damage += boost; g.Damage == 0 {
-				b.unarmed[lane] = 1
-			}
-		}
-		if g.Units > MaxUnits || g.Units*g.Damage > MaxPower {
-			return false
-		}
-		b.units[r][lane], b.damage[r][lane] = uint32(g.Units), uint32(g.Damage*damageScale)
+func sideOf(g Group) int {
+	if g.Immune {
+		return 0
 	}
-	return true
+	return 1
 }
 
-// Run advances the busy lanes by up to so many rounds. It returns early, with
-// the lanes concerned, when it finds that a fight has ended.
-func (b *Batch) Run(busy Set, rounds int64) (over Set, done int64) {
-	for ; done < rounds && over == 0; done++ {
-		stalled := b.rank() & busy
-		over = stalled
-		for missed := b.attack(busy &^ stalled); missed != 0; missed &= missed - 1 {
-			lane := bits.TrailingZeros32(uint32(missed))
-			if b.defeated(0, lane) || b.defeated(1, lane) {
-				over |= 1 << lane
-				continue
-			}
-			b.addPlan(b.key(lane))
-			b.attack(1 << lane)
+// Fits reports whether the fight at a boost is within the limits.
+func (b *Batch) Fits(boost int64) bool { return b.within(boost, MaxPower) }
+
+func (b *Batch) within(boost, power int64) bool {
+	return !slices.ContainsFunc(b.groups, func(g Group) bool {
+		if g.Immune {
+			g.Damage += boost
 		}
-		b.clock++
-		if over != 0 {
-			for lane := range b.started {
-				// Neither this round counts, nor one before it without a death.
-				b.started[lane] += int64(over>>lane&1 + stalled>>lane&1)
+		return g.Units > MaxUnits || g.Damage > MaxDamage || g.Units*g.Damage > power
+	})
+}
+
+// Start begins so many fights, with boosts from first upward, which must fit.
+func (b *Batch) Start(first int64, fights int) (busy Set) {
+	*b.armies, b.multiply = *b.fresh, b.within(first+int64(fights)-1, multiplyPower)
+	for lane := range fights {
+		b.armies[0].boost[lane] = uint16(first) + uint16(lane)
+	}
+	for side := range b.armies {
+		a := &b.armies[side]
+		for i, group := range a.groups[:a.size] {
+			for lane := range fights {
+				a.slots[i].units[lane] = uint16(b.groups[group].Units)
+				a.slots[i].damage[lane] = uint16(b.groups[group].Damage) + a.boost[lane]
 			}
+		}
+	}
+	b.schedule()
+	return 1<<fights - 1
+}
+
+// schedule lists the steps of the attack phase. In attacking order, each group
+// takes the blows of the enemies before it, which fixes its own strength. Then
+// each takes the blows of the enemies after it.
+func (b *Batch) schedule() {
+	b.steps = b.steps[:0]
+	for _, late := range []bool{false, true} {
+		var turn [2]int64
+		for turn[0] < b.armies[0].size || turn[1] < b.armies[1].size {
+			side := 0
+			if turn[0] == b.armies[0].size || turn[1] < b.armies[1].size && b.armies[1].groups[turn[1]] < b.armies[0].groups[turn[0]] {
+				side = 1
+			}
+			s, enemy, earlier := &b.armies[side].slots[turn[side]], &b.armies[1-side], turn[1-side]
+			if !late && earlier > 0 {
+				b.steps = append(b.steps, step{s, enemy.slots[:earlier], &s.striking})
+			} else if late && earlier < enemy.size {
+				b.steps = append(b.steps, step{s, enemy.slots[earlier:enemy.size], &s.units})
+			}
+			turn[side]++
+		}
+	}
+}
+
+// Run fights up to so many rounds, and returns how many had a death in every
+// busy lane. It stops at the first that did not, and returns the lanes
+// concerned: their fights are over. The others have then had one more round.
+func (b *Batch) Run(busy Set, rounds int64) (over Set, done int64) {
+	for ; done < rounds; done++ {
+		if over = busy &^ b.round(); over != 0 {
+			break
 		}
 	}
 	return over, done
 }
 
-// Stop ends a lane's fight before Run has found it over, and reports whether
-// its last round was a stalemate. No other lane may be busy.
-func (b *Batch) Stop(lane int) (stalemate bool) {
-	if stalemate = b.rank().Has(lane); stalemate {
-		b.started[lane]++
+// Drop empties a lane.
+func (b *Batch) Drop(lane int) {
+	for side := range b.armies {
+		for i := range b.armies[side].size {
+			b.armies[side].slots[i].units[lane] = 0
+		}
 	}
-	return stalemate
 }
 
-// Rounds returns how many rounds a lane has fought. Once its fight has ended,
-// that leaves out the round of a stalemate.
-func (b *Batch) Rounds(lane int) int64 { return b.clock - b.started[lane] }
+// Compact removes the groups that are dead in every lane. Close boosts lose the
+// same groups at about the same time, and a round's cost is quadratic in them.
+func (b *Batch) Compact() {
+	before := b.armies[0].size + b.armies[1].size
+	for side := range b.armies {
+		a := &b.armies[side]
+		for i := a.size - 1; i >= 0 && a.size > 1; i-- {
+			if a.slots[i].units == (row{}) {
+				copy(a.slots[i:], a.slots[i+1:a.size])
+				copy(a.groups[i:], a.groups[i+1:a.size])
+				a.size--
+			}
+		}
+	}
+	if b.armies[0].size+b.armies[1].size < before {
+		b.schedule()
+	}
+}
 
 // Units returns what is left of a group.
-func (b *Batch) Units(lane, group int) int64 { return int64(b.units[b.rowOf[group]][lane]) }
+func (b *Batch) Units(lane, group int) int64 {
+	a := &b.armies[sideOf(b.groups[group])]
+	if i := slices.Index(a.groups[:a.size], group); i >= 0 {
+		return int64(a.slots[i].units[lane])
+	}
+	return 0
+}
 
-// ImmuneWon applies to a lane whose end Run has just reported.
-func (b *Batch) ImmuneWon(lane int) bool { return b.defeated(1, lane) }
-
-func (b *Batch) defeated(side, lane int) bool { return b.keys[side][lane]&rankingMask == 0 }
-
-func (b *Batch) key(lane int) uint64 { return uint64(b.keys[1][lane])<<32 | uint64(b.keys[0][lane]) }
+// ImmuneWon reports whether the infection has no units left.
+func (b *Batch) ImmuneWon(lane int) bool {
+	for i := range b.armies[1].size {
+		if b.armies[1].slots[i].units[lane] > 0 {
+			return false
+		}
+	}
+	return true
+}
 
 // Hopeless reports whether some infection group is safe from every immune
 // group. Powers only fall, so it then outlives the fight.
 func (b *Batch) Hopeless(lane int) bool {
+	attackers, defenders := &b.armies[0], &b.armies[1]
 next:
-	for defender := MaxGroups; defender < rows; defender++ {
-		if b.units[defender][lane] == 0 {
+	for d, group := range defenders.groups[:defenders.size] {
+		defender := &defenders.slots[d]
+		if defender.units[lane] == 0 {
 			continue
 		}
-		for attacker := range uint8(MaxGroups) {
-			if b.kills(&b.strikes[strikeIndex(attacker, uint8(defender))], attacker, lane) > 0 {
+		for a := range attackers.size {
+			s := &attackers.slots[a]
+			if int64(defender.factor(s.id[0]))*int64(s.power(lane)) >= b.groups[group].HitPoints {
 				continue next
 			}
 		}

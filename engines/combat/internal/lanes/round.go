@@ -1,77 +1,120 @@
 package lanes
 
-import "math/bits"
-
 //go:generate go run -tags purego ./gen -out round_amd64.s -pkg lanes
 
-// A side's key has a digit per group, in attacking order: 0 if the group is
-// dead, else 1 plus the number of earlier groups that it outpowers. An earlier
-// group wins a tie, so the digits fix the whole ranking.
-var digitBits = [MaxGroups]uint8{1, 2, 2, 3, 3, 3, 3, 4, 4, 4}
-
+// Choosing a target is taking a maximum. A defender's bid is two flags over its
+// rank, and its appeal to an attacker keeps one flag and the rank:
+//
+//	bid     1 1 0 0 r r r r
+//	weak    1 0 0 0 1 1 1 1    outbids
+//	plain   0 1 0 0 1 1 1 1    outbids
+//	NoBid   0 0 0 0 1 1 1 1    outbids any id, and 0
+//
+// Once it is chosen, its attacker's id takes the place of its bid.
 const (
-	rankingBits = 29 // the sum of digitBits
-	rankingMask = 1<<rankingBits - 1
+	weakAppeal  = 0x8f
+	plainAppeal = 0x4f
+
+	// Flags, NoBid and TopRank are exported for the generator.
+	Flags   = 0xc0
+	NoBid   = 0x0f
+	TopRank = Flags + MaxGroups - 1
 )
 
-// rank sets every lane's key. It returns the lanes in which no unit has died
-// since the last call.
-func (b *Batch) rank() (stalled Set) {
+func (s *slot) power(lane int) uint32 { return uint32(s.units[lane]) * uint32(s.damage[lane]) }
+
+// factor is the multiplier on the damage of the enemy with an id.
+func (s *slot) factor(id uint16) uint16 { return uint16(s.appeal[0][id%16] >> 6) }
+
+// round fights one round and returns the lanes in which a unit died.
+func (b *Batch) round() (deaths Set) {
+	immune, infection := &b.armies[0], &b.armies[1]
 	if b.assembly {
-		return rankAssembly(b)
+		rankAssembly(immune)
+		rankAssembly(infection)
+		chooseAssembly(immune, infection)
+		chooseAssembly(infection, immune)
+		if b.multiply {
+			return attackMultiplying(b.steps)
+		}
+		return attackDividing(b.steps)
 	}
 	for lane := range Count {
-		var total uint32
-		for side := range 2 {
-			key := b.unarmed[lane]
-			var powers [MaxGroups]int32
-			for group, width := range digitBits {
-				units := b.units[side*MaxGroups+group][lane]
-				powers[group] = int32(units * b.damage[side*MaxGroups+group][lane])
-				digit := min(units, 1)
-				for _, earlier := range powers[:group] {
-					digit += uint32(earlier-powers[group]) >> 31
-				}
-				key = key<<width + digit
-				total += units
-			}
-			b.keys[side][lane] = key
-		}
-		if total == b.total[lane] {
-			stalled |= 1 << lane
-		}
-		b.total[lane] = total
-	}
-	return stalled
-}
-
-// attack carries out the plan of each given lane, and returns the lanes whose
-// key has none. A finished fight never has one.
-func (b *Batch) attack(set Set) (missed Set) {
-	if b.assembly {
-		return attackAssembly(b, set)
-	}
-	for ; set != 0; set &= set - 1 {
-		lane := bits.TrailingZeros32(uint32(set))
-		key := b.key(lane)
-		p := &b.plans[slotOf(key)]
-		if p.key != key {
-			p = &b.plans[slotOf(key)^1]
-		}
-		if p.key != key {
-			missed |= 1 << lane
+		if b.ImmuneWon(lane) { // or the lane is empty
 			continue
 		}
-		for i := 0; p.strikes[i] != 0; i++ {
-			s := &b.strikes[p.strikes[i]/strikeSize]
-			units := &b.units[s.defender/rowSize][lane]
-			*units -= min(b.kills(s, uint8(s.attacker/rowSize), lane), *units)
+		rank(immune, lane)
+		rank(infection, lane)
+		choose(immune, infection, lane)
+		choose(infection, immune, lane)
+		if attack(b.steps, lane) {
+			deaths |= 1 << lane
 		}
 	}
-	return missed
+	return deaths
 }
 
-func (b *Batch) kills(s *strike, attacker uint8, lane int) uint32 {
-	kills, _ := bits.Mul64(uint64(b.units[attacker][lane]*b.damage[attacker][lane]), s.reciprocal)
-	return uint32(kills)
+// rank compares all pairs, which unlike a sort needs no branch and moves no
+// data. Ranks start in attacking order, which settles ties, and every group that
+// outpowers an earlier one takes a point from it.
+func rank(a *army, lane int) {
+	for i := range a.size {
+		s := &a.slots[i]
+		s.rank[lane], s.striking[lane] = TopRank-uint16(i), s.units[lane]
+		for j := range i {
+			outpowers := uint16((a.slots[j].power(lane) - s.power(lane)) >> 31)
+			s.rank[lane] += outpowers
+			a.slots[j].rank[lane] -= outpowers
+		}
+	}
+}
+
+// choose lets the attackers pick in order of rank. Those with no power pick too,
+// but last, so they take nothing that another could use.
+func choose(attackers, defenders *army, lane int) {
+	var bids, ids [MaxGroups]uint16
+	for d := range defenders.size {
+		if s := &defenders.slots[d]; s.units[lane] > 0 {
+			bids[d] = s.rank[lane]
+		}
+	}
+	for a := range attackers.size {
+		ids[TopRank-attackers.slots[a].rank[lane]] = attackers.slots[a].id[lane]
+	}
+	for _, id := range ids[:attackers.size] {
+		best := uint16(NoBid)
+		for d := range defenders.size {
+			best = max(best, bids[d]&uint16(defenders.slots[d].appeal[0][id]))
+		}
+		for d := range defenders.size {
+			if bids[d] == best|Flags {
+				bids[d] = id
+			}
+		}
+	}
+	for d := range defenders.size {
+		s, id := &defenders.slots[d], bids[d]
+		if s.attacker[lane] = id; id < Flags {
+			damage := uint16(attackers.damageHigh[0][id])<<8 + uint16(attackers.damageLow[0][id]) + attackers.boost[lane]
+			s.hit[lane] = s.factor(id) * damage
+		}
+	}
+}
+
+// attack works from the defenders' side: each fetches its own attacker's units,
+// which is a blend, where delivering a blow would be a scatter.
+func attack(steps []step, lane int) (deaths bool) {
+	for _, step := range steps {
+		d, units := step.defender, uint16(0)
+		for i := range step.attackers {
+			if a := &step.attackers[i]; a.id[lane] == d.attacker[lane] {
+				units = a.striking[lane]
+			}
+		}
+		kills := min(uint32(float32(uint32(units)*uint32(d.hit[lane]))/d.hitPoints[0]), uint32(d.units[lane]))
+		d.units[lane] -= uint16(kills)
+		step.also[lane] = d.units[lane]
+		deaths = deaths || kills > 0
+	}
+	return deaths
 }

@@ -4,10 +4,16 @@ package lanes
 
 import "golang.org/x/sys/cpu"
 
-var hasAssembly = cpu.X86.HasAVX2 && cpu.X86.HasBMI1 && cpu.X86.HasBMI2
+var hasAssembly = cpu.X86.HasAVX2
 
 //go:noescape
-func rankAssembly(b *Batch) (stalled Set)
+func rankAssembly(a *army)
 
 //go:noescape
-func attackAssembly(b *Batch, set Set) (missed Set)
+func chooseAssembly(attackers, defenders *army)
+
+//go:noescape
+func attackDividing(steps []step) (deaths Set)
+
+//go:noescape
+func attackMultiplying(steps []step) (deaths Set)

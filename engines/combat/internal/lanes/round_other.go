@@ -4,5 +4,7 @@ package lanes
 
 const hasAssembly = false
 
-func rankAssembly(*Batch) Set        { panic("lanes: no assembly in this build") }
-func attackAssembly(*Batch, Set) Set { panic("lanes: no assembly in this build") }
+func rankAssembly(*army)           { panic("lanes: no assembly in this build") }
+func chooseAssembly(_, _ *army)    { panic("lanes: no assembly in this build") }
+func attackDividing([]step) Set    { panic("lanes: no assembly in this build") }
+func attackMultiplying([]step) Set { panic("lanes: no assembly in this build") }

@@ -1,9 +1,13 @@
-// Gen writes the assembly twins of Batch.rank and Batch.attack. It reads the
-// layout from the Go types, so run it again when those change.
+// Gen writes the assembly twins of rank, choose and attack in round.go, each for
+// all lanes at once. It reads the layout from the Go types, so run it again when
+// those change.
+//
+// Loops over groups are unrolled, so that each group can have a register, and
+// leave early at the army's size. A comparison that holds gives -1.
 package main
 
 import (
-	"math/bits"
+	"fmt"
 	"reflect"
 
 	asm "github.com/mmcloughlin/avo/build"
@@ -13,22 +17,30 @@ import (
 	"example.com/petri/engines/combat/internal/lanes"
 )
 
-const (
-	groups  = lanes.MaxGroups
-	rowSize = 4 * lanes.Count
-)
-
 var (
-	batchType  = reflect.TypeFor[lanes.Batch]()
-	plansType  = fieldOf(batchType, "plans").Type
-	strikeType = fieldOf(batchType, "strikes").Type.Elem()
+	armyType = fieldOf(reflect.TypeFor[lanes.Batch](), "armies").Type.Elem().Elem()
+	slotType = fieldOf(armyType, "slots").Type.Elem()
+	stepType = fieldOf(reflect.TypeFor[lanes.Batch](), "steps").Type.Elem()
 )
 
 func main() {
 	asm.ConstraintExpr("!purego")
-	rank()
-	attack()
+	topRank, flags, noBid, signBit := constant("topRank", lanes.TopRank), constant("flags", lanes.Flags), constant("noBid", lanes.NoBid), constant("signBit", 0x8000)
+	minusOne := constant("minusOne", 0xffff)
+	rank(topRank, signBit, minusOne)
+	choose(topRank, flags, noBid, minusOne)
+	attack("attackDividing", "hitPoints", func(h, damage, kills operand.Op) { asm.VDIVPS(h, damage, kills) })
+	attack("attackMultiplying", "reciprocal", func(r, damage, kills operand.Op) { asm.VMULPS(r, damage, kills) })
 	asm.Generate()
+}
+
+// constant defines a row with the same number in every lane.
+func constant(name string, value uint64) operand.Mem {
+	row := asm.GLOBL(name, asm.RODATA|asm.NOPTR)
+	for offset := 0; offset < 2*lanes.Count; offset += 8 {
+		asm.DATA(offset, operand.U64(value*0x0001_0001_0001_0001))
+	}
+	return row
 }
 
 func fieldOf(t reflect.Type, name string) reflect.StructField {
@@ -39,104 +51,189 @@ func fieldOf(t reflect.Type, name string) reflect.StructField {
 	return f
 }
 
-func offset(t reflect.Type, name string) int { return int(fieldOf(t, name).Offset) }
-
-// field addresses a field of the Batch at base.
-func field(name string, base reg.Register) operand.Mem {
-	return operand.Mem{Base: base, Disp: offset(batchType, name)}
+func field(t reflect.Type, base reg.Register, name string) operand.Mem {
+	return operand.Mem{Base: base, Disp: int(fieldOf(t, name).Offset)}
 }
 
-func rank() {
-	asm.TEXT("rankAssembly", asm.NOSPLIT, "func(b *byte) (stalled uint32)")
-	b := asm.Load(asm.Param("b"), asm.GP64())
-	zero, total := asm.YMM(), asm.YMM()
-	asm.VPXOR(zero, zero, zero)
-	asm.VPXOR(total, total, total)
-	for side := range 2 {
-		key := asm.YMM()
-		asm.VMOVDQU(field("unarmed", b), key)
-		var powers []reg.VecVirtual
-		for group := range groups {
-			asm.Commentf("Side %d, group %d. A comparison that holds gives -1.", side, group)
-			row := (side*groups + group) * rowSize
-			power, digit := asm.YMM(), asm.YMM()
-			asm.VMOVDQU(field("units", b).Offset(row), power)
-			asm.VPADDD(power, total, total)
-			asm.VPCMPGTD(zero, power, digit)
-			asm.VPMULLD(field("damage", b).Offset(row), power, power)
-			for _, earlier := range powers {
-				outpowers := asm.YMM()
-				asm.VPCMPGTD(earlier, power, outpowers)
-				asm.VPADDD(outpowers, digit, digit)
-			}
-			asm.VPSLLD(operand.U8(bits.Len(uint(group+1))), key, key)
-			asm.VPSUBD(digit, key, key)
-			powers = append(powers, power)
+// slot addresses a field of the ith slot after base. An army starts with its slots.
+func slot(base reg.Register, i int, name string) operand.Mem {
+	return field(slotType, base, name).Offset(i * int(slotType.Size()))
+}
+
+func load(from operand.Mem) reg.VecVirtual {
+	row := asm.YMM()
+	asm.VMOVDQU(from, row)
+	return row
+}
+
+func zero() reg.VecVirtual {
+	row := asm.YMM()
+	asm.VPXOR(row, row, row)
+	return row
+}
+
+func armyParam(name string) (base, size reg.Register) {
+	base, size = asm.Load(asm.Param(name), asm.GP64()), asm.GP64()
+	asm.MOVQ(field(armyType, base, "size"), size)
+	return base, size
+}
+
+var labels int
+
+// unroll emits body for each of the first size groups; there is at least one.
+func unroll(size reg.Register, body func(i int)) {
+	labels++
+	done := fmt.Sprint("done", labels)
+	for i := range lanes.MaxGroups {
+		if i > 0 {
+			asm.CMPQ(size, operand.U8(i))
+			asm.JEQ(operand.LabelRef(done))
 		}
-		asm.VMOVDQU(key, field("keys", b).Offset(side*rowSize))
+		body(i)
 	}
-	same, stalled := asm.YMM(), asm.GP32()
-	asm.VPCMPEQD(field("total", b), total, same)
-	asm.VMOVDQU(total, field("total", b))
-	asm.VMOVMSKPS(same, stalled)
+	asm.Label(done)
+}
+
+func rank(topRank, signBit, minusOne operand.Mem) {
+	asm.TEXT("rankAssembly", asm.NOSPLIT, "func(a *byte)")
+	a, size := armyParam("a")
+	start := load(topRank)
+	var ranks [lanes.MaxGroups]reg.VecVirtual
+	for i := range ranks {
+		ranks[i] = zero()
+	}
+	unroll(size, func(i int) {
+		asm.Commentf("Group %d. Its power is two words; the low one is biased, to compare as unsigned.", i)
+		low, high := load(slot(a, i, "units")), asm.YMM()
+		asm.VMOVDQU(low, slot(a, i, "striking"))
+		asm.VPMULHUW(slot(a, i, "damage"), low, high)
+		asm.VPMULLW(slot(a, i, "damage"), low, low)
+		asm.VPXOR(signBit, low, low)
+		asm.VMOVDQU(high, slot(a, i, "powerHigh"))
+		asm.VMOVDQU(low, slot(a, i, "powerLow"))
+		asm.VMOVDQU(start, ranks[i])
+		asm.VPADDW(minusOne, start, start)
+		for j := range i {
+			outpowers := asm.YMM()
+			asm.VPCMPGTW(slot(a, j, "powerLow"), low, outpowers)
+			asm.VPSUBW(outpowers, high, outpowers)
+			asm.VPCMPGTW(slot(a, j, "powerHigh"), outpowers, outpowers)
+			asm.VPSUBW(outpowers, ranks[i], ranks[i])
+			asm.VPADDW(outpowers, ranks[j], ranks[j])
+		}
+	})
+	unroll(size, func(i int) { asm.VMOVDQU(ranks[i], slot(a, i, "rank")) })
 	asm.VZEROUPPER()
-	asm.Store(stalled, asm.Return("stalled"))
 	asm.RET()
 }
 
-func attack() {
-	asm.TEXT("attackAssembly", asm.NOSPLIT, "func(b *byte, set uint32) (missed uint32)")
-	b := asm.Load(asm.Param("b"), asm.GP64())
-	set := asm.Load(asm.Param("set"), asm.GP32())
-	missed, hash := asm.GP32(), asm.GP64()
-	asm.XORL(missed, missed)
-	asm.MOVQ(operand.U64(lanes.KeyHash), hash)
-	asm.TESTL(set, set)
-	asm.JZ(operand.LabelRef("done"))
+func choose(topRank, flags, noBid, minusOne operand.Mem) {
+	asm.TEXT("chooseAssembly", asm.NOSPLIT, "func(attackers, defenders *byte)")
+	attackers, attackerCount := armyParam("attackers")
+	defenders, defenderCount := armyParam("defenders")
+	var bids [lanes.MaxGroups]reg.VecVirtual
+	for d := range bids {
+		bids[d] = zero()
+	}
+	unroll(defenderCount, func(d int) {
+		asm.VPCMPEQW(slot(defenders, d, "units"), bids[d], bids[d])
+		asm.VPANDN(slot(defenders, d, "rank"), bids[d], bids[d])
+	})
+	turn, left := load(topRank), asm.GP64()
+	asm.MOVQ(attackerCount, left)
 
-	asm.Label("lane")
-	lane, column, key, plan := asm.GP64(), asm.GP64(), asm.GP64(), asm.GP64()
-	asm.TZCNTL(set, lane.As32())
-	asm.LEAQ(operand.Mem{Base: b, Index: lane, Scale: 4}, column)
-	asm.MOVL(field("keys", column).Offset(rowSize), key.As32())
-	asm.MOVL(field("keys", column), plan.As32())
-	asm.SHLQ(operand.U8(32), key)
-	asm.ORQ(plan, key)
-	asm.MOVQ(key, plan)
-	asm.IMULQ(hash, plan)
-	asm.SHRQ(operand.U8(64-bits.Len(uint(plansType.Len()-1))), plan)
-	asm.SHLQ(operand.U8(6), plan)
-	asm.CMPQ(key, operand.Mem{Base: b, Index: plan, Scale: 1})
-	asm.JEQ(operand.LabelRef("found"))
-	asm.XORQ(operand.U8(64), plan)
-	asm.CMPQ(key, operand.Mem{Base: b, Index: plan, Scale: 1})
-	asm.JEQ(operand.LabelRef("found"))
-	asm.BTSL(lane.As32(), missed)
-	asm.JMP(operand.LabelRef("next"))
+	asm.Label("pick")
+	asm.Comment("Find the attacker whose turn it is.")
+	id := zero()
+	unroll(attackerCount, func(a int) {
+		isTurn := asm.YMM()
+		asm.VPCMPEQW(slot(attackers, a, "rank"), turn, isTurn)
+		asm.VPBLENDVB(isTurn, slot(attackers, a, "id"), id, id)
+	})
+	asm.Comment("Find the best bid that appeals to it.")
+	best := load(noBid)
+	unroll(defenderCount, func(d int) {
+		offer := load(slot(defenders, d, "appeal"))
+		asm.VPSHUFB(id, offer, offer)
+		asm.VPAND(bids[d], offer, offer)
+		asm.VPMAXUW(offer, best, best)
+	})
+	asm.Comment("Put its id in place of that bid.")
+	asm.VPOR(flags, best, best)
+	unroll(defenderCount, func(d int) {
+		chosen := asm.YMM()
+		asm.VPCMPEQW(bids[d], best, chosen)
+		asm.VPBLENDVB(chosen, id, bids[d], bids[d])
+	})
+	asm.VPADDW(minusOne, turn, turn)
+	asm.DECQ(left)
+	asm.JNZ(operand.LabelRef("pick"))
 
-	asm.Label("found")
-	asm.ADDQ(b, plan)
-	asm.Label("strike")
-	strike, attacker, defender, kills := asm.GP64(), asm.GP64(), asm.GP64(), asm.GP64()
-	asm.MOVWLZX(operand.Mem{Base: plan, Disp: offset(plansType.Elem(), "strikes")}, strike.As32())
-	asm.TESTL(strike.As32(), strike.As32())
-	asm.JZ(operand.LabelRef("next"))
-	asm.ADDQ(operand.U8(2), plan)
-	ofStrike := field("strikes", b).Idx(strike, 1)
-	asm.MOVL(ofStrike.Offset(offset(strikeType, "attacker")), attacker.As32())
-	asm.MOVL(ofStrike.Offset(offset(strikeType, "defender")), defender.As32())
-	asm.MOVL(field("units", column).Idx(attacker, 1), reg.EDX)
-	asm.IMULL(field("damage", column).Idx(attacker, 1), reg.EDX)
-	asm.MULXQ(ofStrike, kills, kills)
-	asm.SUBL(kills.As32(), field("units", column).Idx(defender, 1))
-	asm.JCC(operand.LabelRef("strike"))
-	asm.MOVL(operand.U32(0), field("units", column).Idx(defender, 1))
-	asm.JMP(operand.LabelRef("strike"))
+	asm.Comment("Look up each attacker's damage. A bid has its top bit set, which a shuffle turns into 0.")
+	damageLow, damageHigh := load(field(armyType, attackers, "damageLow")), load(field(armyType, attackers, "damageHigh"))
+	unroll(defenderCount, func(d int) {
+		hit, high, factor := asm.YMM(), asm.YMM(), load(slot(defenders, d, "appeal"))
+		asm.VMOVDQU(bids[d], slot(defenders, d, "attacker"))
+		asm.VPSHUFB(bids[d], damageLow, hit)
+		asm.VPSHUFB(bids[d], damageHigh, high)
+		asm.VPSHUFB(bids[d], factor, factor)
+		asm.VPSLLW(operand.U8(8), high, high)
+		asm.VPSRLW(operand.U8(6), factor, factor)
+		asm.VPADDW(field(armyType, attackers, "boost"), hit, hit)
+		asm.VPADDW(high, hit, hit)
+		asm.VPMULLW(factor, hit, hit)
+		asm.VMOVDQU(hit, slot(defenders, d, "hit"))
+	})
+	asm.VZEROUPPER()
+	asm.RET()
+}
 
-	asm.Label("next")
-	asm.BLSRL(set, set)
-	asm.JNZ(operand.LabelRef("lane"))
-	asm.Label("done")
-	asm.Store(missed, asm.Return("missed"))
+// attack turns damage into kills by applying divide to it and a field of the slot.
+func attack(name, divisor string, divide func(divisor, damage, kills operand.Op)) {
+	asm.TEXT(name, asm.NOSPLIT, "func(steps []byte) (deaths uint32)")
+	step, left := asm.Load(asm.Param("steps").Base(), asm.GP64()), asm.Load(asm.Param("steps").Len(), asm.GP64())
+	allKills := zero()
+
+	asm.Label("step")
+	defender, attacker, count, also := asm.GP64(), asm.GP64(), asm.GP64(), asm.GP64()
+	asm.MOVQ(field(stepType, step, "defender"), defender)
+	asm.MOVQ(field(stepType, step, "attackers"), attacker)
+	asm.MOVQ(field(stepType, step, "attackers").Offset(8), count)
+	asm.MOVQ(field(stepType, step, "also"), also)
+	chosenBy, units := load(slot(defender, 0, "attacker")), zero()
+	unroll(count, func(a int) {
+		isAttacker := asm.YMM()
+		asm.VPCMPEQW(slot(attacker, a, "id"), chosenBy, isAttacker)
+		asm.VPBLENDVB(isAttacker, slot(attacker, a, "striking"), units, units)
+	})
+	asm.Comment("Widen the damage to 32 bits, divide, and narrow again with saturation.")
+	low, high, halves := asm.YMM(), asm.YMM(), [2]reg.VecVirtual{asm.YMM(), asm.YMM()}
+	asm.VPMULLW(slot(defender, 0, "hit"), units, low)
+	asm.VPMULHUW(slot(defender, 0, "hit"), units, high)
+	asm.VPUNPCKLWD(high, low, halves[0])
+	asm.VPUNPCKHWD(high, low, halves[1])
+	for _, half := range halves {
+		asm.VCVTDQ2PS(half, half)
+		divide(slot(defender, 0, divisor), half, half)
+		asm.VCVTTPS2DQ(half, half)
+	}
+	kills, survivors := asm.YMM(), load(slot(defender, 0, "units"))
+	asm.VPACKUSDW(halves[1], halves[0], kills)
+	asm.VPSUBUSW(kills, survivors, survivors)
+	asm.VMOVDQU(survivors, operand.Mem{Base: also})
+	asm.VMOVDQU(survivors, slot(defender, 0, "units"))
+	asm.VPOR(kills, allKills, allKills)
+	asm.ADDQ(operand.U8(stepType.Size()), step)
+	asm.DECQ(left)
+	asm.JNZ(operand.LabelRef("step"))
+
+	upper, deaths := asm.XMM(), asm.GP32()
+	asm.VPCMPEQW(zero(), allKills, allKills)
+	asm.VEXTRACTI128(operand.U8(1), allKills, upper)
+	asm.VPACKSSWB(upper, allKills.AsX(), upper)
+	asm.VPMOVMSKB(upper, deaths)
+	asm.XORL(operand.U32(1<<lanes.Count-1), deaths)
+	asm.VZEROUPPER()
+	asm.Store(deaths, asm.Return("deaths"))
 	asm.RET()
 }
