@@ -3,8 +3,10 @@ package combat
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"example.com/petri/engines"
+	"example.com/petri/engines/combat/internal/lanes"
 )
 
 // An Engine runs one fight. [Searcher] turns it into a boost search.
@@ -21,18 +23,20 @@ func Engines() []Engine {
 	}
 }
 
-// Resolve runs f on the highest rung that can take it, and names that engine.
+// Resolve runs f on the fastest engine that can take it, and names that engine.
 func Resolve(ctx context.Context, f Fight) (outcome Outcome, engine string, err error) {
-	return highestRung(func(e Engine) (Outcome, error) { return e.Run(ctx, f) })
+	// One fight would leave all lanes but one empty.
+	return highestRung(false, func(e Engine) (Outcome, error) { return e.Run(ctx, f) })
 }
 
-// MinBoost runs s on the highest rung that can take it, and names that engine.
+// MinBoost runs s on the fastest engine that can take it, and names that engine.
 func MinBoost(ctx context.Context, s Search) (result SearchResult, engine string, err error) {
-	return highestRung(func(e Engine) (SearchResult, error) { return Searcher(e).Run(ctx, s) })
+	// The lanes' portable twin is there to be read and checked, not to be fast.
+	return highestRung(lanes.Vectorised(), func(e Engine) (SearchResult, error) { return Searcher(e).Run(ctx, s) })
 }
 
-func highestRung[R any](run func(Engine) (R, error)) (R, string, error) {
-	ladder := Engines()
+func highestRung[R any](withLanes bool, run func(Engine) (R, error)) (R, string, error) {
+	ladder := slices.DeleteFunc(Engines(), func(e Engine) bool { return !withLanes && e == lanesEngine{} })
 	for i := len(ladder) - 1; ; i-- {
 		if result, err := run(ladder[i]); i == 0 || !errors.Is(err, errors.ErrUnsupported) {
 			return result, ladder[i].Name(), err

@@ -10,6 +10,7 @@ import (
 
 	"example.com/petri/engines"
 	"example.com/petri/engines/combat"
+	"example.com/petri/engines/combat/internal/lanes"
 	"example.com/petri/engines/enginetest"
 )
 
@@ -36,16 +37,24 @@ func TestConformance(t *testing.T) {
 	}
 }
 
-// A hit one point short of a kill, and one that just makes it, at every scale.
+// Hits just short of a kill, and just enough for one, at every scale and on both
+// sides of each limit at which an engine changes its arithmetic.
 func TestDivisionIsExact(t *testing.T) {
-	for hitPoints := int64(1); hitPoints <= combat.MaxValue; hitPoints += 1 + hitPoints/3 {
-		for kills := int64(1); kills*hitPoints <= combat.MaxValue; kills = 3*kills + 1 {
-			for _, damage := range []int64{kills*hitPoints - 1, kills * hitPoints} {
-				armies := duel(combat.Group{Units: 1, HitPoints: 1, Damage: damage, Initiative: 2}, combat.Group{Units: min(2*kills, combat.MaxValue), HitPoints: hitPoints})
-				for _, e := range allEngines()[1:] {
-					err := enginetest.CompareFight(t.Context(), e, combat.Fight{Armies: armies, MaxRounds: 1})
-					if err != nil && !errors.Is(err, errors.ErrUnsupported) {
-						t.Fatal(err)
+	attackers := [][2]int64{{1, 1}, {7, 9}, {85, 32767}, {43, 65026 / 2}, {2047, 1366}, {65535, 42}, {65535, 43}, {256, 32767}, {65535, 128}, {65536, 128}, {1, 54362489}, {999_999, 1000}}
+	for _, attacker := range attackers {
+		for factor, weakTo := range map[int64][]string{1: nil, 2: {"fire"}} {
+			hit := factor * attacker[0] * attacker[1]
+			for kills := int64(1); kills <= min(hit, 60_000); kills += 1 + kills/4 {
+				for _, hitPoints := range []int64{hit / kills, hit/kills + 1, (hit + 1) / kills} {
+					armies := duel(
+						combat.Group{Units: attacker[0], HitPoints: 1, Damage: attacker[1], Initiative: 2},
+						combat.Group{Units: 65_000, HitPoints: min(hitPoints, combat.MaxValue), WeakTo: weakTo},
+					)
+					for _, e := range allEngines()[1:] {
+						err := enginetest.CompareFight(t.Context(), e, combat.Fight{Armies: armies, MaxRounds: 1})
+						if err != nil && !errors.Is(err, errors.ErrUnsupported) {
+							t.Fatal(err)
+						}
 					}
 				}
 			}
@@ -62,22 +71,19 @@ func TestLargestHitFits(t *testing.T) {
 	}
 }
 
-func TestDefaultTakesTheHighestRungThatFits(t *testing.T) {
+func TestDefaultIsTheFastestEngineThatFits(t *testing.T) {
 	for groups, want := range map[int]string{10: "lanes", 11: "bitset", 64: "bitset", 65: "heap"} {
-		f := combat.Fight{Armies: combat.Generate(groups, 1), MaxRounds: 20}
-		got, engine, err := combat.Resolve(t.Context(), f)
-		expected, _ := reference.Run(t.Context(), f)
-		if immune, _ := got.Survivors(); err != nil || engine != want || immune != sum(expected.Immune) {
-			t.Errorf("%d groups: %s gave %+v, %v; want %s", groups, engine, got, err, want)
+		if want == "lanes" && !lanes.Vectorised() {
+			want = "bitset"
+		}
+		armies := combat.Generate(groups, 1)
+		if _, engine, err := combat.MinBoost(t.Context(), combat.Search{Armies: armies}); err != nil || engine != want {
+			t.Errorf("a search of %d groups ran on %s, %v; want %s", groups, engine, err, want)
 		}
 	}
-}
-
-func sum(units []int64) (total int64) {
-	for _, n := range units {
-		total += n
+	if _, engine, err := combat.Resolve(t.Context(), combat.Fight{Armies: combat.Example()}); err != nil || engine != "bitset" {
+		t.Errorf("one fight ran on %s, %v; want bitset", engine, err)
 	}
-	return total
 }
 
 func TestEndlessFightReportsProgressAndStops(t *testing.T) {

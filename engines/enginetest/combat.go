@@ -123,7 +123,7 @@ func randomFight(random *rand.Rand) combat.Fight {
 	case 1:
 		f.Armies, f.MaxRounds = randomArmies(random, 80, 200), 1+random.Int64N(30)
 	case 2: // numbers at which 32 bits and floats give out
-		f.Armies, f.MaxRounds = randomArmies(random, 4, min(combat.MaxValue, int64(1)<<(12+random.IntN(20)))), 200
+		f.Armies, f.MaxRounds = randomArmies(random, 4, min(combat.MaxValue, int64(1)<<(10+random.IntN(22)))), 200
 	case 3:
 		f.Armies, f.MaxRounds = randomArmies(random, 6, 40), 1+random.Int64N(8)
 	default:

@@ -27,7 +27,7 @@ func Engines() []Engine {
 // steps on the fastest grid that fits the rule and the memory limit, and jumps
 // if it finds a highway.
 func Walk(ctx context.Context, p Problem) (result Result, engine string, err error) {
-	result, engine, err = stepOrJump(ctx, p)
+	result, engine, err = stepOrJump(ctx, p, tiledEngine{}, flatEngine{}, packedEngine{})
 	if errors.Is(err, errors.ErrUnsupported) {
 		// A thin diagonal trail fits in a hash map long after any rectangle
 		// around it is too large.

@@ -1,6 +1,7 @@
 package virus_test
 
 import (
+	"context"
 	"errors"
 	"flag"
 	"maps"
@@ -27,7 +28,19 @@ func named(name string) virus.Engine {
 	return ladder[slices.IndexFunc(ladder, func(e virus.Engine) bool { return e.Name() == name })]
 }
 
-func allEngines() []virus.Engine { return append(virus.Engines(), virus.PortableTiled) }
+// byDefault puts Walk through the tests of an engine.
+type byDefault struct{}
+
+func (byDefault) Name() string { return "default" }
+
+func (byDefault) Run(ctx context.Context, p virus.Problem) (virus.Result, error) {
+	r, _, err := virus.Walk(ctx, p)
+	return r, err
+}
+
+func allEngines() []virus.Engine {
+	return slices.Concat(virus.Engines(), virus.TiledVariants, []virus.Engine{byDefault{}})
+}
 
 func TestConformance(t *testing.T) {
 	for _, e := range allEngines() {
@@ -75,7 +88,7 @@ func TestWalkMovesToSparserEngines(t *testing.T) {
 	rows := slices.Repeat([]string{strings.Repeat(".", 2001)}, 2001)
 	p := virus.Problem{Map: virus.Map{Rows: rows, StartColumn: 1000, StartRow: 1000}, Rule: "LNRU", Bursts: 1000}
 	want, _ := named("map").Run(t.Context(), p)
-	for limit, engine := range map[int64]string{0: "tiled", 6 << 20: "flat", 2 << 20: "packed", 100_000: "map"} {
+	for limit, engine := range map[int64]string{0: "tiled", 4_010_000: "flat", 2 << 20: "packed", 100_000: "map"} {
 		p.MaxMemory = limit
 		if got, ran, err := virus.Walk(t.Context(), p); err != nil || ran != engine || got.Infections != want.Infections {
 			t.Errorf("limit %d: %s found %d infections, %v; want %s and %d", limit, ran, got.Infections, err, engine, want.Infections)

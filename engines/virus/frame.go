@@ -23,7 +23,7 @@ func startFrame(m Map, reach int64) frame {
 func likelyReach(p Problem) int64 {
 	const least, most = 16, 250
 	affordable := int64(math.Sqrt(float64(p.memoryLimit()))) / 16
-	return max(least, min(int64(math.Sqrt(float64(p.Bursts)))/12, affordable, most))
+	return max(least, min(int64(math.Sqrt(float64(p.Bursts)))/5, affordable, most))
 }
 
 func (f frame) cells() int64 { return f.width * f.height }
@@ -32,6 +32,12 @@ func (f frame) index(p Point) int64 { return (p.Y-f.corner.Y)*f.width + p.X - f.
 
 func (f frame) point(index int64) Point {
 	return f.corner.plus(Point{index % f.width, index / f.width})
+}
+
+// including returns the least frame that holds f and p.
+func (f frame) including(p Point) frame {
+	corner := Point{min(f.corner.X, p.X), min(f.corner.Y, p.Y)}
+	return frame{corner, max(f.corner.X+f.width, p.X+1) - corner.X, max(f.corner.Y+f.height, p.Y+1) - corner.Y}
 }
 
 // clearance is how many moves from p surely stay inside. It is negative for a

@@ -8,11 +8,11 @@
 //	  .###..# -> | ant  | |      | |      | -> ... all provably clean
 //	  ##.#.#.    +------+ +------+ +------+
 //
-// The engine steps on the fastest grid that fits. A highway must reach an edge,
-// so it looks for one only when the grid has to grow, and now and then for a
-// cycle that stays in place. A repeat is no proof, since the highway may yet
-// hit the map or its own trail; period.go has the proof. Without one, the
-// engine keeps stepping.
+// The engine steps on flat's grid, which takes every rule; Walk adds the same
+// looking ahead to tiled. A highway must reach an edge, so it looks for one only
+// when the grid has to grow, and on a long walk now and then for a cycle that
+// stays in place. A repeat is no proof, since the highway may yet hit the map or
+// its own trail; period.go has the proof. Without one, it keeps stepping.
 
 package virus
 
@@ -30,20 +30,20 @@ func (highwayEngine) Name() string { return "highway" }
 func (highwayEngine) Idea() string { return "proves that the walk is periodic, then jumps to the end" }
 
 func (e highwayEngine) Run(ctx context.Context, p Problem) (Result, error) {
-	result, _, err := stepOrJump(ctx, p)
+	result, _, err := stepOrJump(ctx, p, flatEngine{}, packedEngine{})
 	if refusal, ok := errors.AsType[*engines.UnsupportedError](err); ok {
 		refusal.Engine = e.Name()
 	}
 	return result, err
 }
 
-// stepOrJump tries the grids from fastest to smallest. It names the grid's
+// stepOrJump tries the grids in turn until one fits. It names the grid's
 // engine if that did all the work.
-func stepOrJump(ctx context.Context, p Problem) (result Result, engine string, err error) {
+func stepOrJump(ctx context.Context, p Problem, grids ...gridEngine) (result Result, engine string, err error) {
 	if err := p.Validate(); err != nil {
 		return Result{}, "", err
 	}
-	for _, grid := range []gridEngine{tiledEngine{}, flatEngine{}, packedEngine{}} {
+	for _, grid := range grids {
 		var w walker
 		if w, err = grid.start(p); err != nil {
 			continue
@@ -69,12 +69,17 @@ const (
 	nodesPerWindow  = 256
 	burstsPerWindow = 4096
 	firstTimedLook  = 1 << 14
+	longWalk        = 1 << 24 // a shorter cycle is stepped through in a fraction of a second
 )
 
 func seekHighway(ctx context.Context, w walker, p Problem) (Result, error) {
 	var rule transitions
 	rule.compile(p.Rule)
-	for stepped, timedLook := int64(0), int64(firstTimedLook); ; {
+	timedLook := p.Bursts
+	if p.Bursts > longWalk {
+		timedLook = firstTimedLook
+	}
+	for stepped := int64(0); ; {
 		done, err := walkToEdge(ctx, w, min(p.Bursts, timedLook)-stepped)
 		if err != nil {
 			return Result{}, err

@@ -69,7 +69,7 @@ func TestCycleInPlace(t *testing.T) {
 }
 
 func TestNoHighwayInChaos(t *testing.T) {
-	if h := jump(t, blank, "LNRU", 3_000_000).Highway; h != nil {
+	if h := jump(t, blank, "LNRU", 20_000_000).Highway; h != nil {
 		t.Errorf("found %+v", h)
 	}
 }
@@ -82,8 +82,10 @@ func TestJumpsMatchTheReference(t *testing.T) {
 			Rule:   virus.Rule(rapid.StringMatching("[LRNU]{2,5}").Draw(rt, "rule")),
 			Bursts: rapid.Int64Range(30_000, 60_000).Draw(rt, "bursts"),
 		}
-		if err := enginetest.CompareWalk(t.Context(), named("highway"), p); err != nil {
-			rt.Fatal(err)
+		for _, e := range []virus.Engine{named("highway"), byDefault{}} {
+			if err := enginetest.CompareWalk(t.Context(), e, p); err != nil {
+				rt.Fatal(err)
+			}
 		}
 		if jump(t, p.Map, p.Rule, p.Bursts).Highway != nil {
 			jumps++

@@ -15,23 +15,26 @@
 // every tile in the grid carries its own 8 exits, and the next move is one load
 // and two instructions away. Package tile explains that loop.
 //
-// The loop checks no bounds and counts no infections. A border of trap tiles
-// holds the carrier until the grid has grown, and infections follow from the
-// final grid.
+// The loop counts no infections, which follow from the final grid, and checks
+// no coordinates: it stops at a border of zeros, and the grid grows.
 
 package virus
 
 import (
 	"context"
 	"fmt"
-	"math/bits"
 
 	"example.com/petri/engines"
 	"example.com/petri/engines/virus/internal/tile"
 )
 
-// tiledEngine uses assembly where the processor allows, unless portable is set.
-type tiledEngine struct{ portable bool }
+// The fields of tiledEngine let tests force a path: portable never uses the
+// assembly, and eager prepares for it however short the walk.
+type tiledEngine struct{ portable, eager bool }
+
+// A shortWalk would spend longer on touching a diagonal grid's long rows for the
+// first time than the assembly could save.
+const shortWalk = 1 << 15
 
 func (tiledEngine) Name() string { return "tiled" }
 func (tiledEngine) Idea() string { return "2x2 tiles that carry their own exits, crossed in one step" }
@@ -46,7 +49,13 @@ func (e tiledEngine) start(p Problem) (walker, error) {
 	}
 	w := &tiledWalker{states: len(p.Rule), infected: p.Rule.Infected(), portable: e.portable, limit: p.memoryLimit()}
 	w.rule.compile(p.Rule)
-	if err := w.resize(tileFrame(startFrame(p.Map, likelyReach(p)))); err != nil {
+	reach := likelyReach(p)
+	to := straightLattice(tilesOf(startFrame(p.Map, reach)))
+	if tiles := tilesOf(startFrame(p.Map, 1)); p.Bursts > shortWalk || e.eager {
+		// A round patch reaches about 0.8 times as far in diagonal rows as in nodes.
+		to = thrifty(diagonalLattice(tiles, reach*8/10), tiles)
+	}
+	if err := w.resize(to); err != nil {
 		return nil, err
 	}
 	for at, state := range p.Map.Nodes(p.Rule) {
@@ -56,13 +65,18 @@ func (e tiledEngine) start(p Problem) (walker, error) {
 	return w, nil
 }
 
-// tileFrame covers the nodes and a border, with a power of two for its width.
-func tileFrame(nodes frame) frame {
-	first := tileOf(nodes.corner).plus(Point{-1, -1})
-	last := tileOf(nodes.corner.plus(Point{nodes.width - 1, nodes.height - 1})).plus(Point{1, 1})
-	needed := last.X - first.X + 1
-	width := max(tile.MinWidth, int64(1)<<bits.Len64(uint64(needed-1)))
-	return frame{Point{first.X - (width-needed)/2, first.Y}, width, last.Y - first.Y + 1}
+// thrifty returns the diagonal lattice, unless the tiles in use are a strip
+// along x or y, which it would need a whole square to hold.
+func thrifty(diagonal lattice, used frame) lattice {
+	const cheap, mostWaste = 1 << 18, 32
+	if straight := straightLattice(used); diagonal.length() > max(cheap, mostWaste*straight.length()) {
+		return straight
+	}
+	return diagonal
+}
+
+func tilesOf(nodes frame) frame {
+	return frame{tileOf(nodes.corner), 1, 1}.including(tileOf(nodes.corner.plus(Point{nodes.width - 1, nodes.height - 1})))
 }
 
 func tileOf(p Point) Point { return Point{p.X >> 1, p.Y >> 1} }
@@ -72,7 +86,7 @@ type tiledWalker struct {
 	states     int
 	infected   State
 	table      *tile.Table
-	frame      frame // in tiles
+	lattice    lattice
 	tiles      []tile.Word
 	ant        carrier
 	bursts     int64
@@ -82,71 +96,83 @@ type tiledWalker struct {
 }
 
 func (w *tiledWalker) advance(limit int64) (done int64) {
-	// A trapped carrier idles until the end of its run, so runs are short.
-	const longestRun = 4096
-	for done < limit && w.frame.clearance(tileOf(w.ant.at)) > 0 {
-		entry, entering := tile.EntryAt(int(w.ant.at.X&1), int(w.ant.at.Y&1), int(w.ant.heading))
-		if crossings := min((limit-done)/w.table.LongestCrossing(), longestRun); entering && crossings > 0 {
-			index, entry, bursts := w.table.Cross(w.tiles, w.frame.index(tileOf(w.ant.at)), entry, crossings)
+	for done < limit && w.lattice.clearance(tileOf(w.ant.at)) > 0 {
+		var bursts int64
+		if entry, entering := tile.EntryAt(int(w.ant.at.X&1), int(w.ant.at.Y&1), int(w.ant.heading)); entering {
+			var index int64
+			index, entry, bursts = w.table.Cross(w.tiles, w.lattice.index(tileOf(w.ant.at)), entry, limit-done)
 			x, y, heading := entry.Place()
-			w.ant = carrier{w.frame.point(index).times(2).plus(Point{int64(x), int64(y)}), Heading(heading)}
-			done += bursts
-			continue
+			w.ant = carrier{w.lattice.tile(index).times(2).plus(Point{int64(x), int64(y)}), Heading(heading)}
 		}
-		// The first and last few bursts are no whole crossing.
-		t := w.rule[w.state(w.ant.at)]
-		w.set(w.ant.at, t.next)
-		w.ant.move(t.turn)
-		done++
+		if bursts == 0 { // the first and last few are no whole crossing
+			t := w.rule[w.state(w.ant.at)]
+			w.set(w.ant.at, t.next)
+			w.ant.move(t.turn)
+			bursts = 1
+		}
+		done += bursts
 	}
 	w.bursts += done
 	return done
 }
 
-func (w *tiledWalker) grow() error { return w.resize(w.frame.grown(tileOf(w.ant.at), 1)) }
+func (w *tiledWalker) grow() error {
+	at, to := tileOf(w.ant.at), w.lattice
+	if to.frame = to.frame.grown(to.cell(at), 1); to.diagonal {
+		used := frame{at, 1, 1}
+		for t := range w.markedTiles {
+			used = used.including(t)
+		}
+		to = thrifty(to, used)
+	}
+	return w.resize(to)
+}
 
-func (w *tiledWalker) resize(to frame) error {
-	from, table := w.frame, w.table
-	if (from.cells()+to.cells())*8 > w.limit { // both exist during the copy
+func (w *tiledWalker) resize(to lattice) error {
+	if (int64(len(w.tiles))+to.length())*4 > w.limit { // both exist during the copy
 		return errMemory(tiledEngine{}.Name(), w.limit)
 	}
-	if to.width > tile.MaxWidth {
-		return &engines.UnsupportedError{Engine: tiledEngine{}.Name(), What: fmt.Sprintf("grids over %d nodes wide", 2*tile.MaxWidth)}
-	}
-	if to.width != from.width { // exits are distances in the array
+	table := w.table
+	if table == nil || to.row() != w.lattice.row() || to.diagonal != w.lattice.diagonal { // exits are distances
 		turns := make([]int, w.states)
 		for state := range turns {
 			turns[state] = int(w.rule[state].turn)
 		}
-		table = tile.NewTable(turns, to.width, w.portable)
+		origin := to.index(Point{})
+		table = tile.NewTable(turns, to.index(forward[Right])-origin, to.index(forward[Down])-origin, w.portable)
 	}
-	tiles := table.NewGrid(to.height)
-	for y := int64(1); y < from.height-1; y++ {
-		inside := w.tiles[y*from.width+1 : (y+1)*from.width-1]
-		row := tiles[to.index(from.corner.plus(Point{1, y})):]
-		for x, word := range inside {
-			row[x] = table.Word(w.table.Contents(word))
+	tiles := to.newGrid(table.Word(0))
+	for t, contents := range w.markedTiles {
+		tiles[to.index(t)] = table.Word(contents)
+	}
+	w.lattice, w.table, w.tiles = to, table, tiles
+	return nil
+}
+
+func (w *tiledWalker) markedTiles(yield func(Point, tile.Contents) bool) {
+	for i, word := range w.tiles {
+		if contents := w.table.Contents(word); contents != 0 && !yield(w.lattice.tile(int64(i)), contents) {
+			return
 		}
 	}
-	w.frame, w.table, w.tiles = to, table, tiles
-	return nil
 }
 
 func (w *tiledWalker) carrier() carrier { return w.ant }
 
 func (w *tiledWalker) bounds() frame {
-	return frame{w.frame.corner.times(2), 2 * w.frame.width, 2 * w.frame.height}
+	tiles := w.lattice.bounds()
+	return frame{tiles.corner.times(2), 2 * tiles.width, 2 * tiles.height}
 }
 
 func (w *tiledWalker) state(p Point) State {
-	if w.frame.clearance(tileOf(p)) < 0 {
+	if w.lattice.clearance(tileOf(p)) < 0 {
 		return 0
 	}
-	return State(w.table.Contents(w.tiles[w.frame.index(tileOf(p))]).At(int(p.X&1), int(p.Y&1)))
+	return State(w.table.Contents(w.tiles[w.lattice.index(tileOf(p))]).At(int(p.X&1), int(p.Y&1)))
 }
 
 func (w *tiledWalker) set(p Point, state State) {
-	word := &w.tiles[w.frame.index(tileOf(p))]
+	word := &w.tiles[w.lattice.index(tileOf(p))]
 	*word = w.table.Word(w.table.Contents(*word).With(int(p.X&1), int(p.Y&1), int(state)))
 }
 
@@ -169,15 +195,10 @@ func (w *tiledWalker) result() Result {
 }
 
 func (w *tiledWalker) nodes(yield func(Point, State) bool) {
-	for i, word := range w.tiles {
-		contents := w.table.Contents(word)
-		if contents == 0 {
-			continue
-		}
-		corner := w.frame.point(int64(i)).times(2)
+	for t, contents := range w.markedTiles {
 		for node := range 4 {
 			x, y := node%2, node/2
-			if state := State(contents.At(x, y)); state != 0 && !yield(corner.plus(Point{int64(x), int64(y)}), state) {
+			if state := State(contents.At(x, y)); state != 0 && !yield(t.times(2).plus(Point{int64(x), int64(y)}), state) {
 				return
 			}
 		}

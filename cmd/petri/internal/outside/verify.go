@@ -80,19 +80,29 @@ func puzzleLike(ctx context.Context, a combat.Armies) bool {
 }
 
 func (s Solver) try(ctx context.Context, puzzle bench.Puzzle, input []byte, limit time.Duration) (*record.Failure, error) {
-	// The reference would make each try some fifty times slower.
-	engine := map[bench.Puzzle]string{bench.Virus: "highway", bench.Combat: "heap"}[puzzle]
-	job, err := bench.Workload{Puzzle: puzzle, Input: input}.Job(engine)
+	want, err := solve(ctx, puzzle, input)
 	if err != nil {
 		return nil, err
 	}
-	answer, err := job(ctx)
-	if err != nil {
-		return nil, err
-	}
-	_, err = s.Check(ctx, input, answer(), limit)
+	_, err = s.Check(ctx, input, want, limit)
 	if failure, ok := errors.AsType[*record.Failure](err); ok {
 		return failure, nil
 	}
 	return nil, err
+}
+
+// solve uses a fast engine that takes the input. The reference, which checks
+// those engines, would make each try some fifty times slower.
+func solve(ctx context.Context, puzzle bench.Puzzle, input []byte) (want bench.Answer, err error) {
+	for _, engine := range map[bench.Puzzle][]string{bench.Virus: {"tiled", "highway"}, bench.Combat: {"bitset", "heap"}}[puzzle] {
+		var job bench.Job
+		var answer func() bench.Answer
+		if job, err = (bench.Workload{Puzzle: puzzle, Input: input}).Job(engine); err != nil {
+			break
+		}
+		if answer, err = job(ctx); err == nil {
+			return answer(), nil
+		}
+	}
+	return want, err
 }

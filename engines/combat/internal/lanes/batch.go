@@ -118,10 +118,7 @@ func New(groups []Group, factor func(attacker, defender int) int64, portable boo
 		a.size++
 		s.id = rowOf(uint16(a.size))
 		hitPoints := float32(g.HitPoints) // rounded only beyond any hit
-		reciprocal := 1 / hitPoints
-		if float64(reciprocal)*float64(hitPoints) < 1 {
-			reciprocal = math.Nextafter32(reciprocal, 1)
-		}
+		reciprocal := reciprocalUp(hitPoints)
 		for lane := range s.hitPoints {
 			s.hitPoints[lane], s.reciprocal[lane] = hitPoints, reciprocal
 		}
@@ -137,6 +134,13 @@ func New(groups []Group, factor func(attacker, defender int) int64, portable boo
 		}
 	}
 	return b
+}
+
+func reciprocalUp(x float32) float32 {
+	if r := 1 / x; float64(r)*float64(x) >= 1 {
+		return r
+	}
+	return math.Nextafter32(1/x, 1)
 }
 
 func sideOf(g Group) int {

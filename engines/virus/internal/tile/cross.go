@@ -2,27 +2,29 @@ package tile
 
 //go:generate go run ./gen -out cross_amd64.s -pkg tile
 
-// Cross takes an ant that is entering grid[index] across so many tiles, or as
-// far as the first trap. It returns where the ant is and how many bursts it ran.
-// The grid must come from this table's NewGrid, and crossings must be positive.
-func (t *Table) Cross(grid []Word, index int64, entry Entry, crossings int64) (int64, Entry, int64) {
-	cross := crossPortable
-	if t.wordSize > 1 {
-		cross = crossAssembly
+// Cross takes an ant that is entering grid[index] across whole tiles, until it
+// enters the border or another crossing might take it past limit bursts. It
+// returns where the ant is and how many bursts it ran. The grid must be made of
+// this table's Words, and closed in by a border.
+func (t *Table) Cross(grid []Word, index int64, entry Entry, limit int64) (_ int64, _ Entry, bursts int64) {
+	budget := limit - t.longest + 1
+	if budget <= 0 {
+		return index, entry, 0
 	}
-	index, plane, bursts := cross(&t.records, grid, index, uint64(t.plane(entry)), uint64(t.shifts[entry]), t.bias, t.mask, crossings)
-	return index, Entry(plane / uint64(t.plane(1))), bursts
-}
-
-// crossPortable is the twin of the assembly in gen/main.go.
-func crossPortable(records *[entries * planeSize]record, grid []Word, index int64, plane, shift uint64, bias, mask, crossings int64) (endIndex int64, endPlane uint64, bursts int64) {
-	for range crossings {
-		word := grid[index]
-		r := &records[plane+uint64(uint16(word))]
-		grid[index] = Word(r.low) | Word(r.high)<<32
-		index = index - bias + int64(word>>(shift&63))&mask
-		plane, shift = uint64(r.plane), uint64(r.shift)
-		bursts += int64(r.bursts)
+	plane, left := uint64(entry)*uint64(planeSize), budget
+	shift, bias, mask := uint64(t.shift(entry)), (t.row+1)*wordSize, (2*t.row+2)*wordSize
+	switch t.loop {
+	case narrowLoop:
+		index, plane, left = crossNarrow(&t.records[0], grid, index, plane, shift, bias, mask, budget)
+	case wideLoop:
+		index, plane, left = crossWide(&t.records[0], grid, index, plane, shift, bias, mask, budget)
+	default:
+		for left > 0 && grid[index] != 0 {
+			i := plane/uint64(recordSize) + uint64(Contents(grid[index]))
+			r := &t.records[i]
+			grid[index] = r.word
+			index, plane, left = index+t.distances[i], uint64(r.plane), left-int64(r.bursts)
+		}
 	}
-	return index, plane, bursts
+	return index, Entry(plane / uint64(planeSize)), budget - left
 }

@@ -4,52 +4,116 @@
 
 #include "textflag.h"
 
-// func crossAssembly(records *byte, grid []uint64, index int64, plane uint64, shift uint64, bias int64, mask int64, crossings int64) (endIndex int64, endPlane uint64, bursts int64)
+// func crossNarrow(records *byte, grid []uint32, index int64, plane uint64, shift uint64, bias int64, mask int64, budget int64) (endIndex int64, endPlane uint64, left int64)
 // Requires: BMI2, MMX+
-TEXT ·crossAssembly(SB), NOSPLIT, $0-104
+TEXT ·crossNarrow(SB), NOSPLIT, $0-104
 	MOVQ records+0(FP), AX
 	MOVQ plane+40(FP), CX
 	MOVQ shift+48(FP), DX
-	MOVQ bias+56(FP), BX
-	MOVQ mask+64(FP), SI
-	MOVQ crossings+72(FP), DI
-	MOVQ grid_base+8(FP), R8
-	MOVQ index+32(FP), R9
-	SHLQ $0x03, R9
+	MOVQ index+32(FP), BX
+	MOVQ bias+56(FP), SI
+	MOVQ mask+64(FP), DI
+	MOVQ budget+72(FP), R8
+	MOVQ grid_base+8(FP), R9
+	LEAQ (SI)(SI*2), R10
+	MOVQ SI, R11
+	NEGQ R11
+	SHLQ $0x02, BX
 	ADDQ AX, CX
-	XORL R10, R10
 
 cross:
 	// Load the tile that the ant enters.
-	MOVWLZX (R8)(R9*1), R11
-	MOVQ    (R8)(R9*1), R12
-	ADDQ    R9, R8
+	MOVWLZX (R9)(BX*1), R12
+	MOVL    (R9)(BX*1), R13
+	TESTL   R13, R13
+	JZ      done
+	ADDQ    BX, R9
 
 	// Rewrite it at once: the ant often comes straight back.
-	MOVQ (CX)(R11*1), R13
-	MOVQ R13, (R8)
+	MOVL (CX)(R12*1), R14
+	MOVL R14, (R9)
 
 	// The next load waits only for these two.
-	SHRXQ DX, R12, R9
-	ANDQ  SI, R9
+	SHRXQ DX, R13, BX
+	ANDQ  DI, BX
 
 	// The rest runs in its shadow.
-	MOVBLZX    10(CX)(R11*1), DX
-	MOVBLZX    11(CX)(R11*1), R13
-	MOVWLZX    8(CX)(R11*1), CX
-	ADDQ       AX, CX
-	ADDQ       R13, R10
-	PREFETCHT0 (R8)(BX*1)
-	SUBQ       BX, R8
-	PREFETCHT0 (R8)
-	DECQ       DI
-	JNZ        cross
-	ADDQ       R9, R8
-	MOVQ       grid_base+8(FP), DX
-	SUBQ       DX, R8
-	SHRQ       $0x03, R8
-	SUBQ       AX, CX
-	MOVQ       R8, endIndex+80(FP)
-	MOVQ       CX, endPlane+88(FP)
-	MOVQ       R10, bursts+96(FP)
+	MOVBLZX 6(CX)(R12*1), DX
+	MOVBLZX 7(CX)(R12*1), R14
+	MOVWLZX 4(CX)(R12*1), CX
+	ADDQ    AX, CX
+	SUBQ    SI, R9
+
+	// Fetch the tiles two rows down and two rows up.
+	PREFETCHT0 (R9)(R10*1)
+	PREFETCHT0 (R9)(R11*1)
+	SUBQ       R14, R8
+	JG         cross
+
+done:
+	ADDQ BX, R9
+	MOVQ grid_base+8(FP), DX
+	SUBQ DX, R9
+	SHRQ $0x02, R9
+	SUBQ AX, CX
+	MOVQ R9, endIndex+80(FP)
+	MOVQ CX, endPlane+88(FP)
+	MOVQ R8, left+96(FP)
+	RET
+
+// func crossWide(records *byte, grid []uint32, index int64, plane uint64, shift uint64, bias int64, mask int64, budget int64) (endIndex int64, endPlane uint64, left int64)
+// Requires: BMI2, MMX+
+TEXT ·crossWide(SB), NOSPLIT, $0-104
+	MOVQ records+0(FP), AX
+	MOVQ plane+40(FP), CX
+	MOVQ shift+48(FP), DX
+	MOVQ index+32(FP), BX
+	MOVQ bias+56(FP), SI
+	MOVQ mask+64(FP), DI
+	MOVQ budget+72(FP), R8
+	MOVQ grid_base+8(FP), R9
+	LEAQ (SI)(SI*2), R10
+	MOVQ SI, R11
+	NEGQ R11
+	SHLQ $0x02, BX
+	ADDQ AX, CX
+
+cross:
+	// Load the tile that the ant enters.
+	MOVBLZX (R9)(BX*1), R12
+	MOVL    (R9)(BX*1), R13
+	TESTL   R13, R13
+	JZ      done
+	ADDQ    BX, R9
+
+	// Rewrite it at once: the ant often comes straight back.
+	MOVL (CX)(R12*8), R14
+	MOVL R14, (R9)
+
+	// The next load waits only for these two.
+	SHRXQ DX, R13, BX
+	ANDQ  DI, BX
+
+	// The rest runs in its shadow.
+	MOVBLZX 6(CX)(R12*8), DX
+	MOVBLZX 7(CX)(R12*8), R14
+	MOVWLZX 4(CX)(R12*8), CX
+	ADDQ    AX, CX
+	SUBQ    SI, R9
+
+	// Fetch the tiles two rows down and two rows up.
+	PREFETCHT0 (R9)(R10*1)
+	PREFETCHT0 (R9)(R11*1)
+	SUBQ       R14, R8
+	JG         cross
+
+done:
+	ADDQ BX, R9
+	MOVQ grid_base+8(FP), DX
+	SUBQ DX, R9
+	SHRQ $0x02, R9
+	SUBQ AX, CX
+	MOVQ R9, endIndex+80(FP)
+	MOVQ CX, endPlane+88(FP)
+	MOVQ R8, left+96(FP)
 	RET

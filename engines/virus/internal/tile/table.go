@@ -2,140 +2,112 @@ package tile
 
 import "unsafe"
 
-// A Word is a tile in the grid: its place in a plane of the table in the low 16
-// bits, and its 8 exits above them.
-type Word uint64
+// A Word is a tile in the grid: its Contents in the low bits, and above them any
+// exits. The zero Word is no tile but a border, at which the ant stops.
+type Word uint32
 
-const (
-	trap      = 256 // the number of the border tile, after all Contents
-	planeSize = trap + 1
-)
-
-// A record is the outcome of one crossing. The word is split in halves so that
-// a record takes 12 bytes, not 16, and leaves more of the L1 cache to the grid.
+// A record is the outcome of one crossing.
 type record struct {
-	low, high uint32 // the tile's new Word
-	plane     uint16 // where the records of the next entry begin
-	shift     uint8  // where the next tile keeps the exit for that entry
-	bursts    uint8
+	word   Word   // the tile afterwards
+	plane  uint16 // where the records of the next entry begin, in bytes
+	shift  uint8  // where the next tile keeps the exit for that entry
+	bursts uint8
 }
 
-// A Table holds every crossing of one rule on a grid of one width.
+const (
+	tiles      = 256 // different Contents
+	recordSize = uint16(unsafe.Sizeof(record{}))
+	planeSize  = tiles * recordSize
+	wordSize   = int64(unsafe.Sizeof(Word(0)))
+
+	// NarrowRow is the least r of a diagonal grid: below it the two bits of one
+	// exit would collide with those of the other seven. Its exits take only half
+	// a Word, which leaves room to scale the Contents to a record's offset and so
+	// saves a cycle. The exits for widestRow fill the Word.
+	NarrowRow = 1 << 8
+	widestRow = 1 << 16
+)
+
+// A loop is a way to cross tiles, and so an encoding of Words.
+type loop uint8
+
+const (
+	portableLoop loop = iota
+	narrowLoop
+	wideLoop
+)
+
+// A Table holds every crossing of one rule on a grid with given strides.
 type Table struct {
-	records [entries * planeSize]record
-	words   [planeSize]Word
-	shifts  [entries]uint8
-	width   int64
-	longest int64
-	// The assembly counts in bytes and the portable loop in elements, so that
-	// neither has to scale an index. These are the sizes of a record and a Word
-	// in the unit that is in use.
-	recordSize uint16
-	wordSize   int64
-	bias, mask int64
+	records   [entries * tiles]record
+	distances []int64 // by record, for the portable loop
+	words     [tiles]Word
+	loop      loop
+	row       int64 // r
+	// Where the Contents start in a Word, and the shift that fetches the first exit.
+	contentsShift, firstShift uint8
+	longest                   int64
 }
 
 // NewTable builds the table for a rule, given as quarter turns to the right per
-// state. The width is a power of two from MinWidth to MaxWidth. Cross will use
-// assembly if the processor allows and portable is false.
-func NewTable(turns []int, width int64, portable bool) *Table {
-	t := &Table{width: width, recordSize: 1, wordSize: 1}
-	if hasAssembly && !portable {
-		t.recordSize, t.wordSize = uint16(unsafe.Sizeof(record{})), int64(unsafe.Sizeof(Word(0)))
+// state. The strides are the distances in the grid to the tile on the right and
+// to the one below. Cross will use assembly if they and the processor allow it
+// and portable is false.
+func NewTable(turns []int, strideX, strideY int64, portable bool) *Table {
+	t := &Table{row: strideX + 1}
+	switch r := t.row; {
+	case portable || !hasAssembly || strideY != r+1 || r&(r-1) != 0 || r < NarrowRow || r > widestRow:
+		t.distances = make([]int64, len(t.records))
+	case r == NarrowRow:
+		t.loop, t.contentsShift, t.firstShift = narrowLoop, 3, 16-3 // a distance of 2 Words is bit 3
+	default:
+		t.loop, t.firstShift = wideLoop, 8-3
 	}
-	one, row := t.wordSize, width*t.wordSize
-	t.bias, t.mask = row+one, 3*row|3*one
-	t.placeExits()
 
-	var crossings [trap][entries]crossing
-	for number := range trap {
+	var after [len(t.records)]Contents
+	for number := range tiles {
 		contents := Contents(number)
 		if max(contents.At(0, 0), contents.At(1, 0), contents.At(0, 1), contents.At(1, 1)) >= len(turns) {
 			continue
 		}
-		word := Word(number) * Word(t.recordSize)
+		word := Word(contents) << t.contentsShift
 		for entry := range Entry(entries) {
-			c := simulate(turns, contents, entry)
-			heading := c.exit / 2
-			word |= Word(t.bias+int64(stepX[heading])*one+int64(stepY[heading])*row) << t.shifts[entry]
+			c, i := simulate(turns, contents, entry), int(entry)*tiles+number
+			distance := int64(stepX[c.exit/2])*strideX + int64(stepY[c.exit/2])*strideY
+			if t.loop == portableLoop {
+				t.distances[i], word = distance, word|1<<31 // anything but zero
+			} else {
+				word |= Word((distance+strideY)*wordSize) << t.shift(entry)
+			}
+			after[i], t.records[i] = c.after, record{plane: uint16(c.exit) * planeSize, shift: t.shift(c.exit), bursts: c.bursts}
 			t.longest = max(t.longest, int64(c.bursts))
-			crossings[number][entry] = c
 		}
 		t.words[number] = word
 	}
-	t.words[trap] = trap * Word(t.recordSize)
-	for _, shift := range t.shifts {
-		t.words[trap] |= Word(t.bias) << shift
-	}
-
-	for entry := range Entry(entries) {
-		plane := t.records[int(entry)*planeSize:][:planeSize]
-		for number := range trap {
-			c := crossings[number][entry]
-			plane[number] = t.record(t.words[c.after], c.exit, c.bursts)
-		}
-		plane[trap] = t.record(t.words[trap], entry, 0)
+	for i, contents := range after {
+		t.records[i].word = t.words[contents]
 	}
 	return t
 }
 
-// placeExits slides the mask along a Word until 8 copies interleave.
-func (t *Table) placeExits() {
-	used, shift := uint64(0xffff), uint8(0)
-	for entry := range t.shifts {
-		for uint64(t.mask)<<shift&used != 0 {
-			shift++
-		}
-		t.shifts[entry] = shift
-		used |= uint64(t.mask) << shift
-	}
-}
-
-func (t *Table) record(word Word, next Entry, bursts uint8) record {
-	return record{uint32(word), uint32(word >> 32), t.plane(next), t.shifts[next], bursts}
-}
-
-func (t *Table) plane(entry Entry) uint16 { return uint16(entry) * planeSize * t.recordSize }
-
-// LongestCrossing is the most bursts that one crossing takes.
-func (t *Table) LongestCrossing() int64 { return t.longest }
+func (t *Table) shift(entry Entry) uint8 { return t.firstShift + uint8(entry) }
 
 // Word returns the tile with the given contents.
 func (t *Table) Word(c Contents) Word { return t.words[c] }
 
-// Contents is the inverse of Word. A trap tile reads as clean.
-func (t *Table) Contents(w Word) Contents {
-	if t.recordSize == 1 {
-		return Contents(w)
-	}
-	return Contents(uint16(w) / uint16(unsafe.Sizeof(record{})))
-}
-
-// NewGrid returns rows of clean tiles inside a border of traps.
-func (t *Table) NewGrid(height int64) []Word {
-	grid := make([]Word, t.width*height)
-	top, second := grid[:t.width], grid[t.width:2*t.width]
-	for x := range top {
-		top[x], second[x] = t.words[trap], t.words[0]
-	}
-	second[0], second[t.width-1] = t.words[trap], t.words[trap]
-	for y := int64(2); y < height-1; y++ {
-		copy(grid[y*t.width:], second)
-	}
-	copy(grid[(height-1)*t.width:], top)
-	return grid
-}
+// Contents is the inverse of Word. A border reads as clean.
+func (t *Table) Contents(w Word) Contents { return Contents(w >> (t.contentsShift & 31)) }
 
 // Census counts the marked nodes of each state. Element 0 means nothing.
 func (t *Table) Census(grid []Word) []int64 {
-	var tiles [trap]int64
+	var counts [tiles]int64
 	for _, word := range grid {
 		if word != t.words[0] {
-			tiles[t.Contents(word)]++
+			counts[t.Contents(word)]++
 		}
 	}
 	nodes := make([]int64, MaxStates)
-	for contents, count := range tiles {
+	for contents, count := range counts {
 		for node := range 4 {
 			nodes[Contents(contents).At(node%2, node/2)] += count
 		}

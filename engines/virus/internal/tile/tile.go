@@ -1,33 +1,26 @@
 // Package tile is the kernel of the tiled engine: it carries an ant across 2x2
 // tiles, one tile per step.
 //
-// The plain loop loads a tile, then loads its exit from a table, and only then
-// knows which tile to load next. Here the tile's Word already holds the exit
-// for each of its 8 entries, as a distance in the grid:
+// The plain loop, which is the portable one, loads a tile, then loads its exit
+// from a table, and only then knows which tile to load next. For the assembly,
+// the tile's Word already holds the exit for each of its 8 entries:
 //
-//	word     = grid[tile]           4 cycles
-//	distance = word >> shift & mask 2 cycles
-//	tile    += distance             folded into the next load
+//	word     = grid[tile]            4 cycles
+//	distance = word >> shift & mask  2 cycles
+//	tile    += distance              folded into the next load
 //
 // The table is still read, for the tile's new word and the next shift, but the
 // processor does that while it waits for the next tile.
 //
-// A distance has to survive a plain AND. With a power of two for the row length
-// r, the four moves plus a bias of r+1 use only the four bits 1, 2, r and 2r:
+// A distance has to survive a plain AND, and 8 of them have to fit in a word. So
+// the grid is laid out diagonally, with strides r-1 and r+1 for a power of two
+// r. After adding a bias of r+1, the four moves differ in only two bits:
 //
-//	up 1    left r    right r+2    down 2r+1    stay r+1
-//
-// "Stay" is the exit of the trap tiles that line the grid's border.
+//	up 0    left 2    right 2r    down 2r+2
 package tile
 
-const (
-	// MaxStates is the most states that a node can have.
-	MaxStates = 4
-	// MinWidth and MaxWidth bound the tiles in a row: within them, the bits of
-	// 8 exits do not collide and fit in a Word.
-	MinWidth = 4
-	MaxWidth = 1 << 26
-)
+// MaxStates is the most states that a node can have.
+const MaxStates = 4
 
 // Contents are the states of a tile's four nodes, two bits each.
 type Contents uint8
