@@ -56,8 +56,21 @@ func Write(dir string) ([]string, error) {
 	return paths, cmp.Or(safefile.Write(paths[0], page), safefile.Write(paths[1], renderMarkdown(blocks)))
 }
 
-// Load ranks the run in a folder.
-func Load(dir string) (rank.Ranking, error) {
+// LoadAll ranks the run in a folder, and then those in its subfolders: peers are
+// often raced apart, on other inputs or fewer cores.
+func LoadAll(dir string) (runs []rank.Ranking, err error) {
+	others, _ := fs.Glob(os.DirFS(dir), "*/"+record.FileName) // the pattern is valid
+	for _, path := range append([]string{record.FileName}, others...) {
+		run, err := load(filepath.Join(dir, filepath.Dir(path)))
+		if err != nil {
+			return nil, err
+		}
+		runs = append(runs, run)
+	}
+	return runs, nil
+}
+
+func load(dir string) (rank.Ranking, error) {
 	path := filepath.Join(dir, record.FileName)
 	file, err := record.Read(path)
 	if err != nil {
@@ -74,24 +87,21 @@ func Load(dir string) (rank.Ranking, error) {
 }
 
 func compose(dir string) ([]block, error) {
-	ranking, err := Load(dir)
+	runs, err := LoadAll(dir)
 	if err != nil {
 		return nil, err
 	}
+	ranking := runs[0]
 	var blocks []block
 	for _, warning := range ranking.Warnings {
 		blocks = append(blocks, block{Warning: warning})
 	}
 	blocks = append(blocks, ladders(ranking)...)
-	peers, err := peerRaces(dir, ranking)
-	if err != nil {
-		return nil, err
-	}
 	flames, err := flameGraphs(dir)
 	if err != nil {
 		return nil, err
 	}
-	return slices.Concat(blocks, peers, scaling(ranking), tables(ranking), flames, machine(ranking)), nil
+	return slices.Concat(blocks, peerRaces(runs), scaling(ranking), tables(ranking), flames, machine(ranking)), nil
 }
 
 var puzzles = []bench.Puzzle{bench.Virus, bench.Combat}
@@ -122,28 +132,17 @@ func ladders(r rank.Ranking) []block {
 	return []block{{Heading: "The ladders"}, {Text: strings.TrimSpace(strings.Join(summaries, " "))}, {Charts: charts}}
 }
 
-// peerRaces covers the run itself and the runs in its subfolders, since peers
-// are often raced apart, on other inputs or fewer cores.
-func peerRaces(dir string, own rank.Ranking) (blocks []block, err error) {
-	rankings := []rank.Ranking{own}
-	others, _ := fs.Glob(os.DirFS(dir), "*/"+record.FileName) // the pattern is valid
-	for _, path := range others {
-		ranking, err := Load(filepath.Join(dir, filepath.Dir(path)))
-		if err != nil {
-			return nil, err
-		}
-		rankings = append(rankings, ranking)
-	}
-	for _, r := range rankings {
+func peerRaces(runs []rank.Ranking) (blocks []block) {
+	for _, r := range runs {
 		if len(r.Peers) > 0 {
 			blocks = append(blocks, block{Subheading: "On " + human.Count(r.Setup.Cores, "core")}, block{Table: rank.PeerCells(r.Peers)},
 				block{Text: "Geometric means of the median per input; the range is over the inputs. " + method(r.Setup)})
 		}
 	}
 	if blocks == nil {
-		return nil, nil
+		return nil
 	}
-	return append([]block{{Heading: "Peers"}}, blocks...), nil
+	return append([]block{{Heading: "Peers"}}, blocks...)
 }
 
 func scaling(r rank.Ranking) []block {
