@@ -1,0 +1,69 @@
+package rank
+
+import (
+	"encoding/json"
+	"math"
+	"strings"
+	"testing"
+
+	"example.com/petri/cmd/petri/internal/record"
+)
+
+func row(input, engine string, role record.Role, median float64, samples int) *record.Row {
+	r := &record.Row{Puzzle: "virus", Input: input, Engine: engine, Role: role}
+	for i := range samples {
+		r.Samples = append(r.Samples, record.Sample{Runs: 1, Ns: median + float64(i-samples/2)})
+	}
+	return r
+}
+
+func rankRows(rows ...*record.Row) Ranking {
+	return New(&record.Run{Inputs: []record.Input{{Puzzle: "virus", Name: "a"}, {Puzzle: "virus", Name: "b"}}, Rows: rows})
+}
+
+func TestRanking(t *testing.T) {
+	r := rankRows(
+		row("a", "map", record.Reference, 9000, 7),
+		&record.Row{Puzzle: "virus", Input: "a", Engine: "odd", Failure: &record.Failure{Status: record.Refused, Detail: "no"}},
+		row("a", "flat", record.Engine, 901, 7),
+		row("a", "tiled", record.Engine, 900, 7),
+		row("a", "tiled", record.Control, 900, 7),
+	)
+	text := strings.Join(strings.Fields(r.String()), " ")
+	for _, want := range []string{
+		"tiled 900 ns ±0.3% 10.0x faster no clear difference 0 B 0 flat 901 ns",
+		"odd refused: no tiled is 10.0 times faster than the reference (map).",
+		"differs by 0.0% (no clear difference)",
+	} {
+		if !strings.Contains(text, want) {
+			t.Errorf("no %q in\n%s", want, r)
+		}
+	}
+	if len(r.Warnings) > 0 {
+		t.Errorf("warnings on a quiet run: %q", r.Warnings)
+	}
+}
+
+func TestNoiseIsReported(t *testing.T) {
+	r := rankRows(row("a", "tiled", record.Engine, 900, 7), row("a", "tiled", record.Control, 1000, 7))
+	if len(r.Warnings) != 1 || !strings.Contains(r.Warnings[0], "too noisy") {
+		t.Errorf("warnings %q", r.Warnings)
+	}
+}
+
+func TestFewSamplesClaimNothing(t *testing.T) {
+	r := rankRows(row("a", "map", record.Reference, 9000, 3), row("a", "flat", record.Engine, 900, 3))
+	if _, err := json.Marshal(r); err != nil || r.Tables[0].Rows[0].Low != nil || r.Tables[0].Rows[0].VsBaseline.Verdict != Untested {
+		t.Errorf("%v\n%s", err, r)
+	}
+}
+
+func TestPeersAreGeometricMeansAgainstOneEngine(t *testing.T) {
+	r := rankRows(
+		row("a", "x", record.Engine, 100, 1), row("a", "y", record.Engine, 50, 1), row("a", "peer", record.Outside, 200, 1),
+		row("b", "x", record.Engine, 100, 1), row("b", "y", record.Engine, 400, 1), row("b", "peer", record.Outside, 800, 1),
+	)
+	if p := r.Peers; len(p) != 1 || p[0].Engine != "x" || math.Abs(p[0].Ratio-4) > 1e-9 || p[0].Least != 2 || p[0].Most != 8 {
+		t.Errorf("got %+v", p)
+	}
+}

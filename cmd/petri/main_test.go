@@ -1,0 +1,147 @@
+package main
+
+import (
+	"fmt"
+	"math"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/rogpeppe/go-internal/testscript"
+)
+
+func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"petri": main}) }
+
+func TestScripts(t *testing.T) {
+	testscript.Run(t, testscript.Params{
+		Dir:                 "testdata",
+		RequireExplicitExec: true,
+		Cmds:                map[string]func(*testscript.TestScript, bool, []string){"status": status, "await": await},
+	})
+}
+
+// status N PROGRAM ARG... is exec that wants one exit status.
+func status(ts *testscript.TestScript, _ bool, args []string) {
+	got, err := 0, ts.Exec(args[1], args[2:]...)
+	if exit, ok := err.(*exec.ExitError); ok {
+		got = exit.ExitCode()
+	} else {
+		ts.Check(err)
+	}
+	if strconv.Itoa(got) != args[0] {
+		ts.Fatalf("exit status %d, want %s", got, args[0])
+	}
+}
+
+// await FILE waits for a background command to write it.
+func await(ts *testscript.TestScript, _ bool, args []string) {
+	for range 6000 {
+		if exists(ts.MkAbs(args[0])) {
+			return
+		}
+		time.Sleep(10 * time.Millisecond)
+	}
+	ts.Fatalf("%s never appeared", args[0])
+}
+
+func TestHelpExamplesWork(t *testing.T) {
+	if _, err := exec.LookPath("sh"); err != nil || testing.Short() {
+		t.Skip("needs a shell and some seconds")
+	}
+	for _, name := range strings.Fields("bench solve virus combat engines gen verify compare profile report completion") {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			help, err := exec.Command("petri", name, "--help").Output()
+			_, examples, found := strings.Cut(string(help), "Examples:\n")
+			if err != nil || !found {
+				t.Fatalf("no example in %s (%v)", help, err)
+			}
+			examples, _, _ = strings.Cut(examples, "\n\n")
+			shell := exec.Command("sh", "-ec", examples)
+			shell.Dir = t.TempDir()
+			if out, err := shell.CombinedOutput(); err != nil {
+				t.Errorf("%s\n%v\n%s", examples, err, out)
+			}
+		})
+	}
+}
+
+// TestAgainst commits a copy of this module, and then slows its working tree.
+func TestAgainst(t *testing.T) {
+	if _, err := exec.LookPath("git"); err != nil || testing.Short() {
+		t.Skip("needs git and some builds")
+	}
+	t.Parallel()
+	dir := t.TempDir()
+	for _, part := range []string{"engines", "bench", "cmd"} {
+		if err := os.CopyFS(filepath.Join(dir, part), os.DirFS(filepath.Join("../..", part))); err != nil {
+			t.Fatal(err)
+		}
+	}
+	edit := func(from, to, old, new string) {
+		data, err := os.ReadFile(from)
+		if err == nil {
+			err = os.WriteFile(filepath.Join(dir, to), []byte(strings.Replace(string(data), old, new, 1)), 0o644)
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	run := func(wantStatus int, argv ...string) string {
+		cmd := exec.Command(argv[0], argv[1:]...)
+		cmd.Dir = dir
+		out, _ := cmd.CombinedOutput()
+		if got := cmd.ProcessState.ExitCode(); got != wantStatus {
+			t.Fatalf("%v: exit status %d, want %d\n%s", argv, got, wantStatus, out)
+		}
+		return string(out)
+	}
+	edit("../../go.mod", "go.mod", "", "")
+	edit("../../go.sum", "go.sum", "", "")
+	run(0, "git", "init", "-q")
+	run(0, "git", "add", ".")
+	run(0, "git", "-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false", "commit", "-qm", "base")
+
+	// The tree reports a time that no noise can bridge, so no clock decides this test.
+	const sampler = "cmd/petri/internal/sample/sample.go"
+	edit(filepath.Join(dir, sampler), sampler, "max(1, mean(", "max(1e15, mean(")
+	before := run(0, "git", "status", "--porcelain")
+	out := filepath.Join(t.TempDir(), "run")
+	bench := []string{"petri", "bench", "--engine", "bitset", "--sample-time", "0", "--rounds", "6", "--out", out, "--force", "--against"}
+	if said := run(exitRegression, append(bench, "HEAD")...); !strings.Contains(said, "2 regressions in 2 rows") {
+		t.Errorf("it said %s", said)
+	}
+	if after := run(0, "git", "status", "--porcelain"); after != before {
+		t.Errorf("the checkout went from %q to %q", before, after)
+	}
+	run(0, "petri", "compare", filepath.Join(out, "bench.txt"), filepath.Join(out, "base.txt"))
+	if said := run(exitFailure, append(bench, "no-such-branch")...); !strings.Contains(said, "not a revision") {
+		t.Errorf("it said %s", said)
+	}
+}
+
+func TestCounts(t *testing.T) {
+	for text, want := range map[string]string{
+		"10000000": "10000000", "10_000_000": "10000000", "1e7": "10000000", "2.5E3": "2500",
+		"999999999999999786": "999999999999999786", "1e30": fmt.Sprint(math.MaxInt64),
+		"-1": "", "1.5": "", "1e-1": "", "0x10": "", "ten": "", "": "",
+	} {
+		var c count
+		if err := c.Set(text); (err != nil) != (want == "") || err == nil && c.String() != want {
+			t.Errorf("%q: got %v, %v; want %q", text, c, err, want)
+		}
+	}
+}
+
+func TestSizes(t *testing.T) {
+	for text, want := range map[string]byteSize{"1GiB": 1 << 30, "512m": 512 << 20, "1.5 KB": 1536, "1e6": 1e6, "4096B": 4096, "0": 0, "-1G": 0, "big": 0} {
+		var s byteSize
+		if err := s.Set(text); (err != nil) != (want == 0) || s != want {
+			t.Errorf("%q: got %d, %v; want %d", text, s, err, want)
+		}
+	}
+}
