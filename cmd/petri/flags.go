@@ -87,7 +87,7 @@ func (f *simulationFlags) register(cmd *cobra.Command, puzzles ...bench.Puzzle) 
 	complete(cmd, "engine", engineNames(puzzles...)...)
 }
 
-// limit runs a command's work under --timeout.
+// limit runs a command's work under --timeout and Ctrl-C.
 func (f *simulationFlags) limit(ctx context.Context, work func(context.Context) error) error {
 	if f.timeout < 0 {
 		return usagef("--timeout %s is negative", f.timeout)
@@ -96,7 +96,20 @@ func (f *simulationFlags) limit(ctx context.Context, work func(context.Context) 
 		ctx, cancel = context.WithTimeout(ctx, f.timeout)
 		defer cancel()
 	}
-	err := work(ctx)
+	done := make(chan error, 1)
+	go func() { done <- work(ctx) }()
+	var err error
+	select {
+	case err = <-done:
+	case <-ctx.Done():
+		// Engines stop by themselves. Parsing or drawing something huge does not,
+		// and is left to end with the process.
+		select {
+		case err = <-done:
+		case <-time.After(300 * time.Millisecond):
+			err = ctx.Err()
+		}
+	}
 	if errors.Is(err, context.DeadlineExceeded) {
 		return fmt.Errorf("timed out after %s (--timeout)", f.timeout)
 	}

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"example.com/petri/bench"
+	"example.com/petri/cmd/petri/internal/human"
 	"example.com/petri/cmd/petri/internal/record"
 	"example.com/petri/engines"
 	"example.com/petri/engines/combat"
@@ -113,7 +114,7 @@ func (in input) workload(puzzle bench.Puzzle) (w bench.Workload, err error) {
 
 // stem is the file's name without its folder and extension.
 func (in input) stem() string {
-	name := strings.ToValidUTF8(filepath.Base(in.name), "?")
+	name := human.Printable(filepath.Base(in.name))
 	return cmp.Or(strings.TrimSuffix(name, filepath.Ext(name)), name)
 }
 

@@ -194,7 +194,7 @@ func (f *profileFlags) write(dir string, w bench.Workload, profiles []engineProf
 		graph.Baseline, graph.BaselineName = profiles[1].stacks, f.vs
 		label, costs = label+" vs "+f.vs, costs+" vs "+f.unit().Format(profiles[1].PerSolve)
 	}
-	graph.Title = fmt.Sprintf("%s: %s %s a solve (%s, input %s)", label, costs, what, w.Puzzle, w.Name)
+	graph.Title, graph.Subtitle = fmt.Sprintf("%s: %s, input %s", label, w.Puzzle, w.Name), fmt.Sprintf("%s %s a solve", costs, what)
 	stem := unusedName(filepath.Join(dir, fmt.Sprint(w.Puzzle, "-", strings.ReplaceAll(label, " ", "-"), "-", f.mode)), ".svg")
 
 	result, text := profileResult{Profiles: profiles}, ""

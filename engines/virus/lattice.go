@@ -31,13 +31,25 @@ func straightLattice(tiles frame) lattice {
 }
 
 // diagonalLattice covers the tiles, those within reach rows and columns of the
-// start, and a border. Its corner is even both ways, and stays so as it doubles.
+// start, and a border. Its corner is even both ways, as tile needs.
 func diagonalLattice(tiles frame, reach int64) lattice {
 	first, last := tiles.corner, tiles.corner.plus(Point{tiles.width - 1, tiles.height - 1})
 	left, right := min(first.Y-last.X, -reach)-1, max(last.Y-first.X, reach)+1
 	top, bottom := (min(first.X+first.Y, -reach)-1)&^1, (max(last.X+last.Y, reach)+1)|1
 	width := max(2*tile.NarrowRow, int64(1)<<bits.Len64(uint64(right-left+1)))
 	return lattice{frame{Point{(left - (width-(right-left+1))/2) &^ 1, top}, width, bottom - top + 1}, true}
+}
+
+// centredOn moves a diagonal lattice so that a patch which grows on all sides
+// does not double it once for each. An axis with little room stays as it is.
+func (l lattice) centredOn(cells frame) lattice {
+	if room := l.frame.width - cells.width; room >= 8 {
+		l.frame.corner.X = (cells.corner.X - room/2) &^ 1
+	}
+	if room := l.frame.height - cells.height; room >= 8 {
+		l.frame.corner.Y = (cells.corner.Y - room/2) &^ 1
+	}
+	return l
 }
 
 // row is the distance in the array from one row of the frame to the next.

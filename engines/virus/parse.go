@@ -75,8 +75,7 @@ type mapReader struct {
 	m         Map
 	startLine int // the line that marks the start node, or 0
 	firstLine int
-	// The first two rows vote with the third on the width, so that a short
-	// first row is blamed and not its neighbour.
+	// The first row that is not as wide as the top one.
 	oddLine, oddWidth int
 }
 
@@ -129,6 +128,7 @@ func (r *mapReader) finish() (Map, error) {
 	width, height := len(m.Rows[0]), len(m.Rows)
 	if r.oddLine != 0 {
 		line, got, want := r.oddLine, r.oddWidth, width
+		// If the next two agree with each other, the top row is the ragged one.
 		if height > 2 && len(m.Rows[1]) == got && len(m.Rows[2]) == got {
 			line, got, want = r.firstLine, width, got
 		}

@@ -119,11 +119,11 @@ func (w *tiledWalker) advance(limit int64) (done int64) {
 func (w *tiledWalker) grow() error {
 	at, to := tileOf(w.ant.at), w.lattice
 	if to.frame = to.frame.grown(to.cell(at), 1); to.diagonal {
-		used := frame{at, 1, 1}
+		used, usedCells := frame{at, 1, 1}, frame{to.cell(at), 1, 1}
 		for t := range w.markedTiles {
-			used = used.including(t)
+			used, usedCells = used.including(t), usedCells.including(to.cell(t))
 		}
-		to = thrifty(to, used)
+		to = thrifty(to.centredOn(usedCells), used)
 	}
 	return w.resize(to)
 }

@@ -47,7 +47,7 @@ func newPlot(title, x, y string) *plot.Plot {
 	p.Title.Text, p.X.Label.Text, p.Y.Label.Text = title, x, y
 	p.Title.TextStyle.Font, p.Title.Padding = sans(13), 8
 	p.Legend.TextStyle.Font, p.Legend.Top, p.Legend.XOffs = sans(10), true, legendWidth
-	p.Legend.YOffs = -2
+	p.Legend.YOffs, p.Legend.Padding = -2, 2
 	for _, axis := range []*plot.Axis{&p.X, &p.Y} {
 		axis.Label.TextStyle.Font, axis.Tick.Label.Font = sans(11), sans(10)
 	}

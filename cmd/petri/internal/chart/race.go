@@ -27,7 +27,7 @@ func timed(t rank.Table) []rank.Row {
 // label keeps a user's name short and printable.
 func label(name string) string {
 	const most = 26
-	runes := []rune(record.NamePart(name))
+	runes := []rune(human.Printable(name))
 	if len(runes) > most {
 		runes = append(runes[:most-1], '…')
 	}

@@ -9,6 +9,8 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+
+	"example.com/petri/cmd/petri/internal/human"
 )
 
 //go:embed zoom.js
@@ -16,9 +18,9 @@ var script string
 
 // A Graph is a flame graph to be drawn.
 type Graph struct {
-	Title  string
-	Unit   Unit
-	Stacks Stacks
+	Title, Subtitle string
+	Unit            Unit
+	Stacks          Stacks
 	// Baseline makes the graph differential. A frame is then as wide as its two
 	// costs together, so that code which only one side runs is still seen.
 	Baseline           Stacks
@@ -81,7 +83,7 @@ func layOut(root *frame) (boxes []box, depth int) {
 
 const (
 	rowHeight    = 20
-	headerHeight = 84
+	headerHeight = 102
 	footerHeight = 28
 )
 
@@ -102,10 +104,11 @@ func (g Graph) SVG() []byte {
 <rect width="100%%" height="100%%" fill="#fff"/>
 <text x="8" y="20" style="font-size:14px;font-weight:600">%[2]s</text>
 <text x="8" y="39">%s</text>
-<foreignObject x="8" y="48" width="210" height="30"><input xmlns="http://www.w3.org/1999/xhtml" id="search" type="search" placeholder="Search frames" aria-label="Search frames" style="width:200px"/></foreignObject>
-<text id="matched" x="222" y="64"></text>
+<text x="8" y="57">%s</text>
+<foreignObject x="8" y="66" width="210" height="30"><input xmlns="http://www.w3.org/1999/xhtml" id="search" type="search" placeholder="Search frames" aria-label="Search frames" style="width:200px"/></foreignObject>
+<text id="matched" x="222" y="82"></text>
 <text id="detail" x="8" y="%d"></text>
-`, height, escape(g.Title), escape(legend), height-9)
+`, height, escape(g.Title), escape(g.Subtitle), escape(legend), height-9)
 	for _, b := range boxes {
 		fmt.Fprintf(&svg, `<svg class="f" x="%.3f%%" y="%d" width="%.3f%%" height="%d" data-depth="%d"><title>%s</title><rect width="100%%" height="100%%" fill="%s"/><text x="4" y="14">%s</text></svg>`+"\n",
 			100*b.x, height-footerHeight-(b.depth+1)*rowHeight, 100*b.width, rowHeight, b.depth, escape(g.describe(b)), g.colour(b.frame), escape(b.name))
@@ -114,15 +117,7 @@ func (g Graph) SVG() []byte {
 	return svg.Bytes()
 }
 
-// escape also replaces control characters, which XML cannot hold.
-func escape(text string) string {
-	return html.EscapeString(strings.Map(func(r rune) rune {
-		if !strconv.IsPrint(r) {
-			return '?'
-		}
-		return r
-	}, text))
-}
+func escape(text string) string { return html.EscapeString(human.Printable(text)) }
 
 func (g Graph) describe(b box) string {
 	if g.Baseline != nil {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"strconv"
+	"strings"
 )
 
 // Number has no exponent and keeps every digit before the point.
@@ -52,4 +53,15 @@ func Percent(fraction float64) string {
 		return fmt.Sprintf("%.1f%%", 100*fraction)
 	}
 	return fmt.Sprintf("%.0f%%", 100*fraction)
+}
+
+// Printable replaces control characters, which XML cannot hold and a terminal
+// would obey.
+func Printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		if !strconv.IsGraphic(r) {
+			return '?'
+		}
+		return r
+	}, text)
 }

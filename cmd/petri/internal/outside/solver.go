@@ -18,6 +18,7 @@ import (
 
 	"example.com/petri/bench"
 	"example.com/petri/cmd/petri/internal/child"
+	"example.com/petri/cmd/petri/internal/human"
 	"example.com/petri/cmd/petri/internal/record"
 	"example.com/petri/cmd/petri/internal/sample"
 )
@@ -33,8 +34,8 @@ type Solver struct {
 // Parse reads [PUZZLE:]NAME=CMD.
 func Parse(flag string) (Solver, error) {
 	name, command, _ := strings.Cut(flag, "=")
-	s := Solver{Name: name}
-	if puzzle, rest, ok := strings.Cut(name, ":"); ok && (puzzle == string(bench.Virus) || puzzle == string(bench.Combat)) {
+	s := Solver{Name: human.Printable(name)}
+	if puzzle, rest, ok := strings.Cut(s.Name, ":"); ok && (puzzle == string(bench.Virus) || puzzle == string(bench.Combat)) {
 		s.Puzzle, s.Name = bench.Puzzle(puzzle), rest
 	}
 	var err error

@@ -8,12 +8,10 @@ import (
 	"example.com/petri/engines/combat"
 )
 
-// mostPoints is about as many as a chart has room for.
-const mostPoints = 400
-
 // Fight charts a fight that is known to last so many rounds. It replays the
 // fight in stretches, each among the survivors of the last.
 func Fight(ctx context.Context, f combat.Fight, rounds int64) (chart.Chart, error) {
+	const mostPoints = 400
 	stretch := max(1, (rounds+mostPoints-1)/mostPoints)
 	now := combat.Outcome{Immune: unitsOf(f.Armies.Immune), Infection: unitsOf(f.Armies.Infection)}
 	moments := []combat.Outcome{now}
@@ -59,10 +57,11 @@ func afterwards(before, ofSurvivors []int64) []int64 {
 // Search charts every boost from 0 to half as far again as the first win. If
 // those are too many, it charts every boost in a window around that win.
 func Search(ctx context.Context, s combat.Search, result combat.SearchResult) (chart.Chart, error) {
+	const mostBoosts = 3000
 	first, last := int64(0), int64(100)
 	if result.Found {
-		last = result.Boost + min(max(result.Boost/2, 20), mostPoints/3)
-		first = max(0, last-mostPoints)
+		last = result.Boost + min(max(result.Boost/2, 20), mostBoosts/3)
+		first = max(0, last-mostBoosts)
 	}
 	var trials []chart.Trial
 	for boost := first; boost <= min(last, s.MaxBoost); boost++ {

@@ -56,7 +56,7 @@ type view struct {
 }
 
 const (
-	border       = 14
+	border       = 24
 	legendHeight = 44
 	leastWidth   = 420
 )
@@ -119,7 +119,7 @@ func (v view) draw(r virus.Result, bursts int64) *image.Paletted {
 		fill(img, v.cell(at).Intersect(v.grid), uint8(state))
 	}
 	cell := v.cell(r.Position)
-	v.drawCarrier(img, cell.Min.Add(cell.Max).Div(2), max(9, int(v.zoom)*2/3), r.Heading)
+	v.drawCarrier(img, cell.Min.Add(cell.Max).Div(2), max(15, int(v.zoom)*2/3), r.Heading)
 	v.drawLegend(img, bursts)
 	return img
 }
@@ -127,18 +127,18 @@ func (v view) draw(r virus.Result, bursts int64) *image.Paletted {
 // drawCarrier draws a black ring, edged in white, with a spoke for the heading.
 func (v view) drawCarrier(img *image.Paletted, centre image.Point, radius int, heading virus.Heading) {
 	black := uint8(len(v.rule))
-	for y := -radius - 2; y <= radius+2; y++ {
-		for x := -radius - 2; x <= radius+2; x++ {
+	for y := -radius - 4; y <= radius+4; y++ {
+		for x := -radius - 4; x <= radius+4; x++ {
 			within := func(r int) bool { return x*x+y*y <= r*r+r }
-			if within(radius) && !within(radius-3) {
+			if within(radius) && !within(radius-4) {
 				img.SetColorIndex(centre.X+x, centre.Y+y, black)
-			} else if within(radius+2) && !within(radius-4) {
+			} else if within(radius+4) && !within(radius-6) {
 				img.SetColorIndex(centre.X+x, centre.Y+y, 0)
 			}
 		}
 	}
 	ahead := [...]image.Point{virus.Up: {0, -1}, virus.Right: {1, 0}, virus.Down: {0, 1}, virus.Left: {-1, 0}}[heading]
-	fill(img, image.Rectangle{centre.Add(ahead.Mul(radius)), centre.Add(ahead.Mul(radius + 4))}.Canon().Inset(-2), black)
+	fill(img, image.Rectangle{centre.Add(ahead.Mul(radius)), centre.Add(ahead.Mul(radius + 6))}.Canon().Inset(-2), black)
 }
 
 func (v view) drawLegend(img *image.Paletted, bursts int64) {

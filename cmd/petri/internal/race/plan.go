@@ -156,7 +156,7 @@ func (r *Race) enter(ctx context.Context, w bench.Workload) error {
 }
 
 // addControls enters, for each puzzle, the engine that was fastest on its last
-// input a second time.
+// input for both parts a second time.
 func (r *Race) addControls() {
 	type place struct {
 		heat  int
@@ -166,7 +166,8 @@ func (r *Race) addControls() {
 	for h, heat := range r.heats {
 		for _, entry := range heat {
 			row := entry.Row
-			if row.Failure != nil || row.Role == record.Outside || !slices.Contains(r.Run.Rows, row) {
+			bothParts := slices.ContainsFunc(r.plan.Workloads, func(w bench.Workload) bool { return w.Puzzle == row.Puzzle && w.Name == row.Input && w.BothParts() })
+			if row.Failure != nil || row.Role == record.Outside || !bothParts || !slices.Contains(r.Run.Rows, row) {
 				continue
 			}
 			if best, ok := fastest[row.Puzzle]; !ok || best.entry.Row.Input != row.Input || row.Samples[0].Ns < best.entry.Row.Samples[0].Ns {
