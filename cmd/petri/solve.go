@@ -19,10 +19,8 @@ type solveFlags struct {
 	maxBoost  count
 }
 
-var defaultSolveFlags = solveFlags{maxMemory: virus.DefaultMaxMemory, maxBoost: combat.MaxValue}
-
 func solveCommand() *cobra.Command {
-	f := defaultSolveFlags
+	f := solveFlags{maxMemory: virus.DefaultMaxMemory, maxBoost: combat.MaxValue}
 	cmd := &cobra.Command{
 		Use:     "solve [FILE]",
 		Short:   "Recognise the puzzle and answer both parts",
@@ -75,16 +73,19 @@ func (f solveFlags) run(ctx context.Context, args []string) error {
 			}
 		}
 	}
+	var solutions []solution
+	var text string
 	for _, in := range inputs {
 		s, err := f.solve(ctx, in)
 		if err != nil {
 			return err
 		}
-		if err := f.print(s, s.text(int64(f.maxBoost))); err != nil {
-			return err
-		}
+		solutions, text = append(solutions, s), text+s.text(int64(f.maxBoost))
 	}
-	return nil
+	if len(solutions) == 1 {
+		return f.print(solutions[0], text)
+	}
+	return f.print(solutions, text)
 }
 
 func (f solveFlags) solve(ctx context.Context, in input) (s solution, err error) {

@@ -180,7 +180,7 @@ func (f *verifyFlags) conclude(checks []check) error {
 		}
 		if c.Input != "" {
 			c.File = unusedName(filepath.Join(dir, fmt.Sprint(c.Puzzle, "-", fileNamePart(c.Name))), ".txt") + ".txt"
-			// The parsers skip the note, but another solver's may not: it has its own file.
+			// The answers get their own file, since an outside solver may not skip a note.
 			note := fmt.Sprintf("%s on %s: %s\n", c.Name, filepath.Base(c.File), c.Failure)
 			writeErr = cmp.Or(writeErr, safefile.Write(c.File, []byte(c.Input)), safefile.Write(strings.TrimSuffix(c.File, ".txt")+".answers", []byte(note)))
 			details += fmt.Sprintf("the input, written to %s:\n%s", c.File, c.Input)

@@ -59,6 +59,13 @@ func Compare(older, newer Side, threshold float64) (Comparison, error) {
 			return Comparison{}, fmt.Errorf("%s holds no benchmark results", side.Name)
 		}
 	}
+	for _, row := range newer.Run.Rows {
+		before := older.Run.Find(row.Puzzle, row.Input, row.Engine)
+		if row.Failure != nil && row.Failure.Status == record.TimedOut && before != nil && len(before.Samples) > 0 {
+			// It would otherwise count as vanished, and the worst slowdown of all would pass.
+			return Comparison{}, fmt.Errorf("%s holds a failed benchmark: %s on %s input %s: %w", newer.Name, row.Engine, row.Puzzle, row.Input, row.Failure)
+		}
+	}
 	qualify := severalPackages(older) || severalPackages(newer)
 	oldNames, oldTimes := timesByName(older, qualify)
 	newNames, newTimes := timesByName(newer, qualify)

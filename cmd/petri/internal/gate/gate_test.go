@@ -49,9 +49,13 @@ func TestRefusals(t *testing.T) {
 		many += strings.ReplaceAll(base, "A", fmt.Sprint("A", i))
 	}
 	for want, files := range map[string][2]string{
-		"no benchmark results":    {base, "PASS\n"},
-		"failed benchmark":        {base, base + "--- FAIL: BenchmarkA\nPASS\n"},
-		"holds a failed":          {base, base + "BenchmarkA  \t--- FAIL: BenchmarkA\n"},
+		"no benchmark results": {base, "PASS\n"},
+		"failed benchmark":     {base, base + "--- FAIL: BenchmarkA\nPASS\n"},
+		"holds a failed":       {base, base + "BenchmarkA  \t--- FAIL: BenchmarkA\n"},
+		"timed out": {
+			base + lines("Virus/input=a/engine=b", 1),
+			base + `# row: {"puzzle":"virus","input":"a","engine":"b","failure":{"status":"timed out"}}`,
+		},
 		"no benchmarks in common": {base, strings.ReplaceAll(base, "A", "B")},
 		"needs 4 in each":         {base, lines("A", 1, 2, 3)},
 		"30 rows needs 7":         {many, many},

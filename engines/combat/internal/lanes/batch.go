@@ -65,6 +65,7 @@ type slot struct {
 	hitPoints, reciprocal [Count / 2]float32
 
 	// The rest is worked out in each round.
+	//lint:ignore U1000 only the assembly, which is short of registers, keeps these
 	powerHigh, powerLow row
 	rank                row
 	// attacker is the id of the enemy that chose it, if any.

@@ -1,4 +1,4 @@
-package bench_test
+package enginetest_test
 
 import (
 	"context"
