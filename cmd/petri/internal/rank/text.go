@@ -108,14 +108,14 @@ func Times(ratio float64) string {
 
 // PeerCells lays out the comparison with outside solvers.
 func PeerCells(peers []Peer) human.Table {
-	cells := human.Table{{"puzzle", "solver", "its time", "petri's time", "petri is", "range", "inputs"}}
+	cells := human.Table{{"puzzle", "petri is", "than", "its time", "petri's time", "range", "inputs"}}
 	for _, p := range peers {
 		theirs := human.Time(p.SolverNs)
 		if p.WholeProcess {
 			theirs += " (whole process)"
 		}
 		cells = append(cells, []string{
-			string(p.Puzzle), p.Solver, theirs, human.Time(p.EngineNs) + " (" + p.Engine + ")", Times(p.Ratio),
+			string(p.Puzzle), Times(p.Ratio), p.Solver, theirs, human.Time(p.EngineNs) + " (" + p.Engine + ")",
 			human.Number(p.Least) + "x to " + human.Number(p.Most) + "x", fmt.Sprint(p.Inputs),
 		})
 	}
