@@ -118,10 +118,11 @@ func (in input) stem() string {
 	return cmp.Or(strings.TrimSuffix(name, filepath.Ext(name)), name)
 }
 
-// fileWorkloads reads files, and returns those of the contest's puzzles, grouped
-// by puzzle and with distinct names.
+// fileWorkloads reads files, and returns those of the contest's puzzles, with
+// distinct names.
 func (c contest) fileWorkloads(ctx context.Context, paths []string) ([]bench.Workload, error) {
-	byPuzzle, taken := map[bench.Puzzle][]bench.Workload{}, map[string]bool{}
+	var workloads []bench.Workload
+	taken := map[string]bool{}
 	for _, path := range paths {
 		in, err := readInput(ctx, path)
 		if err != nil {
@@ -139,10 +140,10 @@ func (c contest) fileWorkloads(ctx context.Context, paths []string) ([]bench.Wor
 		for n, name := 2, w.Name; taken[key()]; n++ {
 			w.Name = fmt.Sprint(name, "_", n)
 		}
-		taken[key()], byPuzzle[w.Puzzle] = true, append(byPuzzle[w.Puzzle], w)
+		taken[key()], workloads = true, append(workloads, w)
 	}
-	if len(byPuzzle) == 0 {
+	if len(workloads) == 0 {
 		return nil, usagef("none of the files is an input for the chosen puzzle and engines")
 	}
-	return slices.Concat(byPuzzle[bench.Virus], byPuzzle[bench.Combat]), nil
+	return workloads, nil
 }

@@ -126,7 +126,7 @@ func timesByName(side Side, qualify bool) (names []string, times map[string][]fl
 		if qualify {
 			name = b.Package + "." + name
 		}
-		names, times[name] = append(names, name), (&record.Row{Samples: b.Samples}).Times()
+		names, times[name] = append(names, name), record.Times(b.Samples)
 	}
 	return names, times
 }

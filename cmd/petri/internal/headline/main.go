@@ -111,7 +111,7 @@ func limitsTable(run rank.Ranking, limits *record.File) human.Table {
 		_, name, _ := strings.Cut(b.Name, "input=")
 		job, engine, _ := strings.Cut(name, "/engine=")
 		if engine, _, _ = strings.Cut(engine, "-"); engine != "sort" && engine != "heap" {
-			times := (&record.Row{Samples: b.Samples}).Times()
+			times := record.Times(b.Samples)
 			cells = append(cells, []string{job, engine, stats.Summarize(times).String(), "", fmt.Sprintf("%.0f", b.Samples[0].Allocs)})
 		}
 	}

@@ -67,7 +67,7 @@ type Speedup struct {
 }
 
 func speedup(row, over *record.Row) *Speedup {
-	times, others := row.Times(), over.Times()
+	times, others := record.Times(row.Samples), record.Times(over.Samples)
 	s := &Speedup{Over: over.Engine, Ratio: stats.Summarize(others).Median / max(stats.Summarize(times).Median, 1e-3), P: stats.P(times, others)}
 	switch {
 	case stats.LeastP(len(times), len(others)) > stats.Alpha:
@@ -125,7 +125,7 @@ func New(run *record.Run) Ranking {
 		}
 		control := Control{row.Puzzle, row.Input, *speedup(row, twin)}
 		r.Controls = append(r.Controls, control)
-		spread, _ := stats.Summarize(row.Times()).Spread()
+		spread, _ := stats.Summarize(record.Times(row.Samples)).Spread()
 		if difference := math.Abs(control.Ratio - 1); difference > noisyDifference || spread > noisySpread {
 			r.Warnings = append(r.Warnings, fmt.Sprintf(
 				"the machine is too noisy for small differences: %s differs from itself by %s, within ±%s; stop other work or raise --rounds",
@@ -147,7 +147,7 @@ func newTable(run *record.Run, input record.Input) Table {
 		}
 		ranked := Row{Engine: row.Engine, Role: row.Role, Failure: row.Failure, WholeProcess: row.WholeProcess, Rung: len(t.Rows)}
 		if row.Failure == nil {
-			ranked.Summary = new(stats.Summarize(row.Times()))
+			ranked.Summary = new(stats.Summarize(record.Times(row.Samples)))
 			if baseline == nil {
 				baseline, t.Baseline = row, row.Engine
 			} else {
@@ -202,7 +202,7 @@ func peers(run *record.Run) []Peer {
 				sums[key] = &Peer{Puzzle: key.puzzle, Solver: key.solver, Engine: key.engine, Least: math.Inf(1)}
 				matches = append(matches, sums[key])
 			}
-			p, theirs, ours := sums[key], stats.Summarize(solver.Times()).Median, stats.Summarize(engine.Times()).Median
+			p, theirs, ours := sums[key], stats.Summarize(record.Times(solver.Samples)).Median, stats.Summarize(record.Times(engine.Samples)).Median
 			p.Inputs++
 			p.WholeProcess = p.WholeProcess || solver.WholeProcess
 			p.SolverNs, p.EngineNs = p.SolverNs+math.Log(theirs), p.EngineNs+math.Log(ours)

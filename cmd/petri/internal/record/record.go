@@ -108,9 +108,9 @@ type Sample struct {
 	Allocs float64 `json:"allocs"`
 }
 
-// Times returns the row's times in nanoseconds.
-func (r *Row) Times() (times []float64) {
-	for _, s := range r.Samples {
+// Times returns the samples' times in nanoseconds.
+func Times(samples []Sample) (times []float64) {
+	for _, s := range samples {
 		times = append(times, s.Ns)
 	}
 	return times
