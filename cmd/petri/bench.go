@@ -14,13 +14,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"example.com/petri/bench"
-	"example.com/petri/cmd/petri/internal/gate"
-	"example.com/petri/cmd/petri/internal/human"
-	"example.com/petri/cmd/petri/internal/race"
-	"example.com/petri/cmd/petri/internal/rank"
-	"example.com/petri/cmd/petri/internal/record"
-	"example.com/petri/cmd/petri/internal/revision"
-	"example.com/petri/cmd/petri/internal/safefile"
+	"example.com/petri/cmd/petri/internal/lab/gate"
+	"example.com/petri/cmd/petri/internal/lab/human"
+	"example.com/petri/cmd/petri/internal/lab/race"
+	"example.com/petri/cmd/petri/internal/lab/rank"
+	"example.com/petri/cmd/petri/internal/lab/record"
+	"example.com/petri/cmd/petri/internal/lab/revision"
+	"example.com/petri/cmd/petri/internal/lab/safefile"
 )
 
 // baseFileName holds the samples of the revision given to --against.

@@ -3,8 +3,8 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"example.com/petri/cmd/petri/internal/gate"
-	"example.com/petri/cmd/petri/internal/record"
+	"example.com/petri/cmd/petri/internal/lab/gate"
+	"example.com/petri/cmd/petri/internal/lab/record"
 )
 
 func compareCommand() *cobra.Command {

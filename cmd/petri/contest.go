@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"example.com/petri/bench"
-	"example.com/petri/cmd/petri/internal/outside"
+	"example.com/petri/cmd/petri/internal/puzzles/outside"
 )
 
 // contestFlags choose who takes part in bench and verify.

@@ -11,8 +11,8 @@ import (
 	"strings"
 
 	"example.com/petri/bench"
-	"example.com/petri/cmd/petri/internal/human"
-	"example.com/petri/cmd/petri/internal/record"
+	"example.com/petri/cmd/petri/internal/lab/human"
+	"example.com/petri/cmd/petri/internal/lab/record"
 	"example.com/petri/engines"
 	"example.com/petri/engines/combat"
 	"example.com/petri/engines/virus"

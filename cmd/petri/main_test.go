@@ -107,7 +107,7 @@ func TestAgainst(t *testing.T) {
 	run(0, "git", "-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false", "commit", "-qm", "base")
 
 	// The tree reports a time that no noise can bridge, so no clock decides this test.
-	const sampler = "cmd/petri/internal/sample/sample.go"
+	const sampler = "cmd/petri/internal/puzzles/sample/sample.go"
 	edit(filepath.Join(dir, sampler), sampler, "max(1, mean(", "max(1e15, mean(")
 	before := run(0, "git", "status", "--porcelain")
 	out := filepath.Join(t.TempDir(), "run")

@@ -13,10 +13,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"example.com/petri/bench"
-	"example.com/petri/cmd/petri/internal/flame"
-	"example.com/petri/cmd/petri/internal/human"
-	"example.com/petri/cmd/petri/internal/safefile"
-	"example.com/petri/cmd/petri/internal/sample"
+	"example.com/petri/cmd/petri/internal/lab/flame"
+	"example.com/petri/cmd/petri/internal/lab/human"
+	"example.com/petri/cmd/petri/internal/lab/safefile"
+	"example.com/petri/cmd/petri/internal/puzzles/sample"
 	"example.com/petri/engines/combat"
 	"example.com/petri/engines/virus"
 )

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"example.com/petri/cmd/petri/internal/report"
+	"example.com/petri/cmd/petri/internal/lab/report"
 )
 
 func reportCommand() *cobra.Command {

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"example.com/petri/cmd/petri/internal/sample"
+	"example.com/petri/cmd/petri/internal/puzzles/sample"
 )
 
 func sampleCommand() *cobra.Command {

@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"example.com/petri/bench"
-	"example.com/petri/cmd/petri/internal/human"
+	"example.com/petri/cmd/petri/internal/lab/human"
 	"example.com/petri/engines/combat"
 	"example.com/petri/engines/virus"
 )

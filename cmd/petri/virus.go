@@ -12,9 +12,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"example.com/petri/bench"
-	"example.com/petri/cmd/petri/internal/human"
-	"example.com/petri/cmd/petri/internal/picture"
-	"example.com/petri/cmd/petri/internal/safefile"
+	"example.com/petri/cmd/petri/internal/lab/human"
+	"example.com/petri/cmd/petri/internal/lab/safefile"
+	"example.com/petri/cmd/petri/internal/puzzles/picture"
 	"example.com/petri/engines/virus"
 )
 

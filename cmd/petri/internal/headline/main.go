@@ -16,12 +16,12 @@ import (
 	"strings"
 
 	"example.com/petri/bench"
-	"example.com/petri/cmd/petri/internal/human"
-	"example.com/petri/cmd/petri/internal/rank"
-	"example.com/petri/cmd/petri/internal/record"
-	"example.com/petri/cmd/petri/internal/report"
-	"example.com/petri/cmd/petri/internal/safefile"
-	"example.com/petri/cmd/petri/internal/stats"
+	"example.com/petri/cmd/petri/internal/lab/human"
+	"example.com/petri/cmd/petri/internal/lab/rank"
+	"example.com/petri/cmd/petri/internal/lab/record"
+	"example.com/petri/cmd/petri/internal/lab/report"
+	"example.com/petri/cmd/petri/internal/lab/safefile"
+	"example.com/petri/cmd/petri/internal/lab/stats"
 )
 
 func main() {

@@ -12,7 +12,7 @@ import (
 
 	"github.com/google/pprof/profile"
 
-	"example.com/petri/cmd/petri/internal/human"
+	"example.com/petri/cmd/petri/internal/lab/human"
 )
 
 // A Unit is what a profile measures.

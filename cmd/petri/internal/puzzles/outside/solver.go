@@ -17,10 +17,10 @@ import (
 	"github.com/kballard/go-shellquote"
 
 	"example.com/petri/bench"
-	"example.com/petri/cmd/petri/internal/child"
-	"example.com/petri/cmd/petri/internal/human"
-	"example.com/petri/cmd/petri/internal/record"
-	"example.com/petri/cmd/petri/internal/sample"
+	"example.com/petri/cmd/petri/internal/lab/child"
+	"example.com/petri/cmd/petri/internal/lab/human"
+	"example.com/petri/cmd/petri/internal/lab/record"
+	"example.com/petri/cmd/petri/internal/puzzles/sample"
 )
 
 // A Solver is a program that prints both answers of a puzzle.

@@ -11,12 +11,12 @@ import (
 	"strings"
 
 	"example.com/petri/bench"
-	"example.com/petri/cmd/petri/internal/chart"
-	"example.com/petri/cmd/petri/internal/flame"
-	"example.com/petri/cmd/petri/internal/human"
-	"example.com/petri/cmd/petri/internal/rank"
-	"example.com/petri/cmd/petri/internal/record"
-	"example.com/petri/cmd/petri/internal/safefile"
+	"example.com/petri/cmd/petri/internal/lab/chart"
+	"example.com/petri/cmd/petri/internal/lab/flame"
+	"example.com/petri/cmd/petri/internal/lab/human"
+	"example.com/petri/cmd/petri/internal/lab/rank"
+	"example.com/petri/cmd/petri/internal/lab/record"
+	"example.com/petri/cmd/petri/internal/lab/safefile"
 )
 
 // A block is one piece of a report; one of its fields is set. Both formats are

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"example.com/petri/cmd/petri/internal/record"
+	"example.com/petri/cmd/petri/internal/lab/record"
 )
 
 // A track has entries named by letters, in heats, and logs the order they run in.

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/petri/cmd/petri/internal/human"
-	"example.com/petri/cmd/petri/internal/record"
-	"example.com/petri/cmd/petri/internal/stats"
+	"example.com/petri/cmd/petri/internal/lab/human"
+	"example.com/petri/cmd/petri/internal/lab/record"
+	"example.com/petri/cmd/petri/internal/lab/stats"
 )
 
 // A Verdict is the gate's finding on one benchmark.

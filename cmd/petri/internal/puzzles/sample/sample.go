@@ -15,8 +15,8 @@ import (
 	"time"
 
 	"example.com/petri/bench"
-	"example.com/petri/cmd/petri/internal/child"
-	"example.com/petri/cmd/petri/internal/record"
+	"example.com/petri/cmd/petri/internal/lab/child"
+	"example.com/petri/cmd/petri/internal/lab/record"
 )
 
 // Command is the hidden subcommand that calls Serve.

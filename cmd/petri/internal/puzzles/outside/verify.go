@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"example.com/petri/bench"
-	"example.com/petri/cmd/petri/internal/record"
+	"example.com/petri/cmd/petri/internal/lab/record"
 	"example.com/petri/engines/combat"
 	"example.com/petri/engines/enginetest"
 	"example.com/petri/engines/virus"

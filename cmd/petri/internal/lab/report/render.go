@@ -10,7 +10,7 @@ import (
 	"regexp"
 	"strings"
 
-	"example.com/petri/cmd/petri/internal/human"
+	"example.com/petri/cmd/petri/internal/lab/human"
 )
 
 //go:embed page.html

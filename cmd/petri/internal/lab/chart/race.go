@@ -12,9 +12,9 @@ import (
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 
-	"example.com/petri/cmd/petri/internal/human"
-	"example.com/petri/cmd/petri/internal/rank"
-	"example.com/petri/cmd/petri/internal/record"
+	"example.com/petri/cmd/petri/internal/lab/human"
+	"example.com/petri/cmd/petri/internal/lab/rank"
+	"example.com/petri/cmd/petri/internal/lab/record"
 )
 
 // timed returns the rows that have times, in ladder order.

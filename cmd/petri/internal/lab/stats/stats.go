@@ -9,7 +9,7 @@ import (
 
 	"golang.org/x/perf/benchmath"
 
-	"example.com/petri/cmd/petri/internal/human"
+	"example.com/petri/cmd/petri/internal/lab/human"
 )
 
 // Alpha is the accepted chance of seeing a difference where there is none.

@@ -9,9 +9,9 @@ import (
 	"time"
 
 	"example.com/petri/bench"
-	"example.com/petri/cmd/petri/internal/outside"
-	"example.com/petri/cmd/petri/internal/record"
-	"example.com/petri/cmd/petri/internal/sample"
+	"example.com/petri/cmd/petri/internal/lab/record"
+	"example.com/petri/cmd/petri/internal/puzzles/outside"
+	"example.com/petri/cmd/petri/internal/puzzles/sample"
 )
 
 // A Contestant is one of petri's engines.

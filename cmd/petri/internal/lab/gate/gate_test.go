@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"example.com/petri/cmd/petri/internal/record"
+	"example.com/petri/cmd/petri/internal/lab/record"
 )
 
 func lines(name string, times ...float64) (text string) {

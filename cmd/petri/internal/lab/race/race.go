@@ -7,7 +7,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"example.com/petri/cmd/petri/internal/record"
+	"example.com/petri/cmd/petri/internal/lab/record"
 )
 
 // An Entry is a row and the way to take a sample for it. An error that is a

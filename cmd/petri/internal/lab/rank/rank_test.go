@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"example.com/petri/cmd/petri/internal/record"
+	"example.com/petri/cmd/petri/internal/lab/record"
 )
 
 func row(input, engine string, role record.Role, median float64, samples int) *record.Row {

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/petri/cmd/petri/internal/human"
-	"example.com/petri/cmd/petri/internal/record"
+	"example.com/petri/cmd/petri/internal/lab/human"
+	"example.com/petri/cmd/petri/internal/lab/record"
 )
 
 // String is the ranking as a terminal shows it, less the warnings.

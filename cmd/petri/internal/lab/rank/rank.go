@@ -8,9 +8,9 @@ import (
 	"slices"
 
 	"example.com/petri/bench"
-	"example.com/petri/cmd/petri/internal/human"
-	"example.com/petri/cmd/petri/internal/record"
-	"example.com/petri/cmd/petri/internal/stats"
+	"example.com/petri/cmd/petri/internal/lab/human"
+	"example.com/petri/cmd/petri/internal/lab/record"
+	"example.com/petri/cmd/petri/internal/lab/stats"
 )
 
 // A Ranking is all that a run shows.
