@@ -8,8 +8,8 @@ import (
 )
 
 var combatFamily = family{
-	reference: combat.Engines()[0].Name(),
-	bind:      binder(combat.Engines(), Workload.combatJob),
+	reference: combat.Reference().Name(),
+	bind:      binder(combat.Named, Workload.combatJob),
 	work:      Workload.combatWork,
 }
 

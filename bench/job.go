@@ -33,14 +33,13 @@ type family struct {
 var families = map[Puzzle]family{Virus: virusFamily, Combat: combatFamily}
 
 // binder looks engines up by name for a family.
-func binder[E interface{ Name() string }](ladder []E, job func(Workload, E) (Job, error)) func(Workload, string) (Job, error) {
+func binder[E any](named func(string) (E, bool), job func(Workload, E) (Job, error)) func(Workload, string) (Job, error) {
 	return func(w Workload, name string) (Job, error) {
-		for _, e := range ladder {
-			if e.Name() == name {
-				return job(w, e)
-			}
+		e, ok := named(name)
+		if !ok {
+			return nil, &engines.UnsupportedError{Engine: name, What: "anything in this build, which does not have it"}
 		}
-		return nil, &engines.UnsupportedError{Engine: name, What: "anything in this build, which does not have it"}
+		return job(w, e)
 	}
 }
 

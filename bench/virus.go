@@ -8,8 +8,8 @@ import (
 )
 
 var virusFamily = family{
-	reference: virus.Engines()[0].Name(),
-	bind:      binder(virus.Engines(), Workload.virusJob),
+	reference: virus.Reference().Name(),
+	bind:      binder(virus.Named, Workload.virusJob),
 	work:      Workload.virusWork,
 }
 

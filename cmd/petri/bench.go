@@ -9,169 +9,166 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
-	"example.com/petri/bench"
 	"example.com/petri/cmd/petri/internal/lab/gate"
+	"example.com/petri/cmd/petri/internal/lab/gotest"
 	"example.com/petri/cmd/petri/internal/lab/human"
 	"example.com/petri/cmd/petri/internal/lab/race"
 	"example.com/petri/cmd/petri/internal/lab/rank"
 	"example.com/petri/cmd/petri/internal/lab/record"
-	"example.com/petri/cmd/petri/internal/lab/revision"
-	"example.com/petri/cmd/petri/internal/lab/safefile"
+	"example.com/petri/cmd/petri/internal/puzzles"
 )
 
-// baseFileName holds the samples of the revision given to --against.
-const baseFileName = "base.txt"
-
 type benchFlags struct {
-	output
+	gateFlags
 	contestFlags
-	threshold  threshold
-	rounds     count
-	all, force bool
-	dir        string
-	against    string
-	seed       uint64
-	sampleTime time.Duration
+	packageFlags
+	rounds             count
+	all, force         bool
+	dir, by            string
+	seed               uint64
+	sampleTime, budget time.Duration
+	changed            func(flag string) bool
 }
 
+// The flags that only one kind of argument takes.
+var (
+	puzzleOnly  = []string{"puzzle", "engine", "exec", "all", "answers", "input-name", "part"}
+	packageOnly = []string{"bench", "tags", "by"}
+)
+
 func benchCommand() *cobra.Command {
-	f := benchFlags{rounds: 10}
+	var f benchFlags
 	cmd := &cobra.Command{
-		Use:   "bench [FILE...]",
-		Short: "Check, race and rank the engines",
-		Long: `Check, race and rank the engines, on the built-in workloads or on the given inputs.
-Rounds are shuffled, every sample has a fresh process, and every answer is checked.`,
+		Use:   "bench [PACKAGE... | FILE...]",
+		Short: "Race the benchmarks of Go packages, or the engines; gate them against a revision",
+		Long: `Race the benchmarks of Go packages, or petri's engines on the built-in workloads or on files.
+Every sample has a fresh process, and those to be compared run back to back. A row stops
+when its verdict is sure. With --against, the exit status is 3 if the working tree is slower:
+
+  petri bench ./... --against main`,
 		Example: `  petri bench --puzzle combat --rounds 6
   petri bench --engine tiled --rounds 6 --exec 'me=petri solve --engine flat {}'`,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if !cmd.Flags().Changed("seed") {
-				f.seed = uint64(rand.Uint32())
-			}
-			if !cmd.Flags().Changed("sample-time") && len(f.commands) > 0 {
-				f.sampleTime = 0 // an outside solver runs cold, so the engines must too
-			}
-			if !cmd.Flags().Changed("rounds") && f.against != "" {
-				f.rounds = 20
-			}
+			f.changed = cmd.Flags().Changed
 			return f.run(cmd.Context(), args)
 		},
 	}
-	f.output.register(cmd)
+	f.gateFlags.register(cmd)
 	f.contestFlags.register(cmd, time.Minute)
-	f.threshold.register(cmd)
+	f.packageFlags.register(cmd, "race the working tree against this git `revision`; exit 3 on a regression")
 	flags := cmd.Flags()
-	flags.Var(&f.rounds, "rounds", "samples of each contestant on each input; 20 with --against")
-	flags.BoolVar(&f.all, "all", false, "add the large workloads")
+	flags.StringVar(&f.by, "by", record.DefaultKey, "rank the benchmarks that differ only in the name part `KEY`=..., or at this level")
+	flags.DurationVar(&f.budget, "budget", 10*time.Second, "measuring time after which a row, or a ladder, is left undecided")
+	flags.Var(&f.rounds, "rounds", "take exactly so many samples of each row (default: until it is decided)")
+	flags.DurationVar(&f.sampleTime, "sample-time", 0, "repeat the job for this long in each sample; 0, as with --exec, is one cold run (default: fitted to each row)")
+	flags.BoolVar(&f.all, "all", false, "add the engines' large workloads")
 	flags.StringVar(&f.dir, "out", "", "`folder` for the raw samples (default: a new one in petri-runs)")
 	flags.BoolVar(&f.force, "force", false, "replace the results that --out already holds")
-	flags.StringVar(&f.against, "against", "", "race the working tree against this git `revision`; exit 3 on a regression")
-	flags.Uint64Var(&f.seed, "seed", 0, "seed of the shuffle (default: random)")
-	flags.DurationVar(&f.sampleTime, "sample-time", 100*time.Millisecond, "repeat the job for this long in each sample; 0, as with --exec, is one cold run")
+	flags.Uint64Var(&f.seed, "seed", 0, "seed of the order and the layouts (default: random)")
 	cmd.MarkFlagsMutuallyExclusive("against", "exec")
 	return cmd
 }
 
-func (f *benchFlags) plan(ctx context.Context, files []string) (race.Plan, error) {
-	if f.rounds < 1 || f.rounds > 1e6 || f.sampleTime < 0 {
-		return race.Plan{}, usagef("--rounds must be from 1 to 10^6, and --sample-time not negative")
+func (f *benchFlags) check() error {
+	switch {
+	case f.changed("rounds") && (f.rounds < 1 || f.rounds > 1e6) || f.sampleTime < 0:
+		return usagef("--rounds must be from 1 to 10^6, and --sample-time not negative")
+	case f.budget <= 0:
+		return usagef("--budget must be more than 0")
+	case f.by == "" || f.by == "0" || strings.HasPrefix(f.by, "-"):
+		return usagef("--by needs the key of a name part, or a level from 1")
+	case f.against == "" && (f.changed("gate") || f.strict):
+		return usagef("--gate and --strict need --against")
 	}
-	c, err := f.contest()
-	if err != nil {
-		return race.Plan{}, err
-	}
-	plan := race.Plan{Solvers: c.solvers, Rounds: int(f.rounds), Limit: f.timeout}
-	if len(files) > 0 {
-		if plan.Workloads, err = c.fileWorkloads(ctx, files); err != nil {
-			return plan, err
-		}
-	} else {
-		notef("no files given; racing on the examples and on generated inputs")
-	}
-	for _, w := range bench.Workloads() {
-		named := slices.ContainsFunc(plan.Workloads, func(other bench.Workload) bool { return other.Puzzle == w.Puzzle && other.Name == w.Name })
-		if slices.Contains(c.puzzles, w.Puzzle) && !named && (w.BothParts() && len(files) == 0 || !w.BothParts() && f.all) {
-			plan.Workloads = append(plan.Workloads, w)
-		}
-	}
-	slices.SortStableFunc(plan.Workloads, func(a, b bench.Workload) int { return cmp.Compare(b.Puzzle, a.Puzzle) })
-	for _, e := range c.engines {
-		contestant := race.Contestant{Puzzle: e.Puzzle, Name: e.Name, Role: record.Engine}
-		if e.Reference {
-			contestant.Role = record.Reference
-		}
-		plan.Engines = append(plan.Engines, contestant)
-	}
-	plan.Setup = record.Here(cmp.Or(builtCommit(), revision.Current(ctx), "unknown"))
-	plan.Setup.Seed, plan.Setup.SampleTime = f.seed, f.sampleTime
-	plan.Binary, err = os.Executable()
-	return plan, err
+	return cmp.Or(f.gateFlags.check(), f.packageFlags.check(), checkTimeout(f.timeout))
 }
 
-// A benchRun follows a race, and saves it after every round.
-type benchRun struct {
-	*steps
-	dir        string
-	baseCommit string // "" without --against
+// patterns returns the packages to race, or nil for the engines.
+func (f *benchFlags) patterns(ctx context.Context, args []string) ([]string, error) {
+	forPuzzles, forPackages := slices.IndexFunc(puzzleOnly, f.changed), slices.IndexFunc(packageOnly, f.changed)
+	files := slices.DeleteFunc(slices.Clone(args), gotest.IsPattern)
+	if len(args) == 0 && forPuzzles < 0 && (forPackages >= 0 || f.against != "" && puzzles.Checkout(ctx) == "") {
+		args = []string{"./..."}
+	}
+	switch packages := len(args) - len(files); {
+	case packages > 0 && len(files) > 0:
+		return nil, usagef("%s is no folder or pattern, and packages and puzzle inputs cannot race together", files[0])
+	case packages > 0 && forPuzzles >= 0:
+		return nil, usagef("--%s is for the puzzles, not for packages", puzzleOnly[forPuzzles])
+	case packages > 0:
+		return args, nil
+	case forPackages >= 0:
+		return nil, usagef("--%s is for packages, not for the puzzles", packageOnly[forPackages])
+	}
+	return nil, nil
 }
 
-func (b benchRun) RoundDone(r *race.Race) error {
-	base := filepath.Join(b.dir, baseFileName)
-	if b.baseCommit == "" {
-		os.Remove(base) // under --force, it would seem to belong to this run
-	} else {
-		r.Base.Setup.Commit = b.baseCommit
-		if err := safefile.Write(base, r.Base.Encode()); err != nil {
-			return err
-		}
+// newRace returns a race with empty fields.
+func (f *benchFlags) newRace(progress *meter) *race.Race {
+	setup := record.Here("")
+	setup.Seed, setup.SampleTime, setup.Cores = f.seed, f.sampleTime, f.cores
+	if !f.changed("seed") {
+		setup.Seed = uint64(rand.Uint32())
 	}
-	return safefile.Write(filepath.Join(b.dir, record.FileName), r.Run.Encode())
-}
-
-func (f *benchFlags) run(ctx context.Context, files []string) error {
-	plan, err := f.plan(ctx, files)
-	if err != nil {
-		return err
+	// An outside solver runs cold, so then the engines must too.
+	if !f.changed("sample-time") && len(f.commands) == 0 {
+		setup.SampleTime, setup.Fitted = race.ShortestSample, true
 	}
-	run := benchRun{dir: cmp.Or(f.dir, newRunDir())}
-	for _, name := range []string{record.FileName, baseFileName} {
-		if path := filepath.Join(run.dir, name); exists(path) && !f.force {
-			return fmt.Errorf("%s already exists; choose another --out, or replace it with --force", path)
-		}
-	}
+	r := &race.Race{Rounds: int(f.rounds), Budget: f.budget, Progress: progress.show, Now: time.Now}
 	if f.against != "" {
-		if needed := gate.SamplesNeeded(plan.Cells()); plan.Rounds < needed {
-			return fmt.Errorf("too few samples: a test of %s needs --rounds %d or more", human.Count(plan.Cells(), "row"), needed)
-		}
-		builds, err := os.MkdirTemp("", "petri-against-")
-		if err != nil {
-			return err
-		}
-		defer os.RemoveAll(builds)
-		notef("building %s and the working tree", f.against)
-		tree, base, err := revision.BuildPair(ctx, f.against, builds)
-		if err != nil {
-			return err
-		}
-		plan.Binary, plan.Setup.Commit, plan.BaseBinary, run.baseCommit = tree.Binary, tree.Commit, base.Binary, base.Commit
+		rules := f.rules()
+		setup.Gate = &record.Gate{Race: fmt.Sprintf("%016x", rand.Uint64()), Against: f.against, Threshold: rules.Threshold, Units: rules.Units}
+		r.Base = &race.Field{Run: record.Run{Setup: setup}}
 	}
-	if err := checkWritable(run.dir); err != nil {
+	r.Tree = &race.Field{Run: record.Run{Setup: setup}}
+	return r
+}
+
+func (f *benchFlags) run(ctx context.Context, args []string) error {
+	patterns, err := f.patterns(ctx, args)
+	err = cmp.Or(f.check(), err)
+	if err != nil {
 		return err
 	}
-
-	run.steps = newSteps(plan.Steps())
-	r, err := plan.Start(ctx, run)
-	run.finish()
-	if rounds := r.Run.Setup.Rounds; rounds > 0 {
-		defer notef("%s saved in %s", human.Count(rounds, "round"), filepath.Join(run.dir, record.FileName))
+	progress := newMeter()
+	defer progress.clear()
+	r := f.newRace(progress)
+	enter := f.packageEntry(r, patterns)
+	if patterns == nil {
+		enter, err = f.engineEntry(r, args, progress)
 	}
 	if err != nil {
 		return err
 	}
-	return f.conclude(r, run.dir)
+	folder, err := race.TakeFolder(f.dir, f.force)
+	if err != nil {
+		return err
+	}
+	defer folder.Release()
+	scratch, err := newScratch()
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(scratch)
+
+	r.Save = func() error { return folder.Save(r.Tree, r.Base) }
+	err = enter(ctx, scratch, folder.Path)
+	if err == nil {
+		err = r.Start(ctx)
+	}
+	progress.clear()
+	if folder.Saved > 0 {
+		defer notef("%s saved in %s", human.Count(folder.Saved, "round"), filepath.Join(folder.Path, record.FileName))
+	}
+	if err != nil {
+		return err
+	}
+	return f.conclude(r, folder.Path)
 }
 
 type benchResult struct {
@@ -180,45 +177,40 @@ type benchResult struct {
 	Comparison *gate.Comparison `json:"comparison,omitempty"`
 }
 
+// conclude goes through the files' own bytes, so that it says what petri compare
+// and petri report would say of them.
 func (f *benchFlags) conclude(r *race.Race, dir string) error {
-	result := benchResult{Ranking: rank.New(&r.Run), Out: dir}
-	text, err := result.Ranking.String(), failures(&r.Run)
-	if f.against != "" && err == nil {
-		var c gate.Comparison
-		if c, err = compareRuns(r, f.against, float64(f.threshold)); err == nil {
-			result.Comparison, err = &c, verdict(c)
-			text += fmt.Sprintf("\n%s (old) against the working tree (new)\n%s", f.against, c)
+	tree, err := record.Decode(record.FileName, r.Tree.Encode())
+	if err != nil {
+		return err
+	}
+	result := benchResult{Ranking: rank.New(tree), Out: dir}
+	text, markdown, failure := result.Ranking.String(), result.Ranking.Markdown(), faults(tree)
+	warnings := result.Warnings
+	if r.Base != nil {
+		base, err := record.Decode(record.BaseFileName, r.Base.Encode())
+		if err != nil {
+			return err
 		}
+		c := gate.Compare(gate.Side{Name: f.against, Run: base}, gate.Side{Name: "the working tree", Run: tree}, f.rules())
+		c.Warn(warnings...)
+		result.Comparison, warnings, failure = &c, c.Warnings, cmp.Or(failure, f.verdict(c))
+		text = fmt.Sprintf("%s%s (old) against the working tree (new)\n%s", result.Ladders(), f.against, c)
+		markdown = c.Markdown() + result.Ladders().Markdown()
+	} else {
+		markdown += human.Remarks("Error", tree.Faults()) + human.Remarks("Warning", warnings)
 	}
-	printErr := f.print(result, text)
-	for _, warning := range result.Warnings {
-		notef("warning: %s", warning)
-	}
-	return cmp.Or(printErr, err)
+	return cmp.Or(f.print(result, text, markdown, warnings), failure)
 }
 
-func failures(run *record.Run) error {
-	var errs []error
-	twoPuzzles, hint := run.Inputs[0].Puzzle != run.Inputs[len(run.Inputs)-1].Puzzle, false
-	for _, row := range run.Rows {
-		if row.Failure.Fatal() {
-			errs = append(errs, fmt.Errorf("%s on %s input %s: %w", row.Engine, row.Puzzle, row.Input, row.Failure))
-			hint = hint || twoPuzzles && row.Role == record.Outside
-		}
+func faults(run *record.Run) error {
+	faults := run.Faults()
+	if faults == nil {
+		return nil
 	}
-	if hint {
-		errs = append(errs, errors.New(solverHint))
+	solverFailed := slices.ContainsFunc(run.Rows, func(row *record.Row) bool { return row.Role == record.Outside && row.Failure.Fatal() })
+	if solverFailed && run.Inputs[0].Suite != run.Inputs[len(run.Inputs)-1].Suite {
+		faults = append(faults, puzzles.SolverHint)
 	}
-	return errors.Join(errs...)
-}
-
-// compareRuns goes through the files' own bytes, so that it gives what petri
-// compare would give on them.
-func compareRuns(r *race.Race, rev string, threshold float64) (gate.Comparison, error) {
-	older, oldErr := record.Decode(baseFileName, r.Base.Encode())
-	newer, err := record.Decode(record.FileName, r.Run.Encode())
-	if err := cmp.Or(oldErr, err); err != nil {
-		return gate.Comparison{}, err
-	}
-	return gate.Compare(gate.Side{Name: rev, File: older}, gate.Side{Name: "the working tree", File: newer}, threshold)
+	return errors.New(strings.Join(faults, "\n"))
 }

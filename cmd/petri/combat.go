@@ -9,10 +9,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"example.com/petri/bench"
 	"example.com/petri/cmd/petri/internal/lab/chart"
 	"example.com/petri/cmd/petri/internal/lab/human"
 	"example.com/petri/cmd/petri/internal/lab/safefile"
+	"example.com/petri/cmd/petri/internal/puzzles"
 	"example.com/petri/cmd/petri/internal/puzzles/picture"
 	"example.com/petri/engines/combat"
 )
@@ -40,7 +40,7 @@ func combatCommand() *cobra.Command {
 			return f.limit(cmd.Context(), func(ctx context.Context) error { return f.run(ctx, args) })
 		},
 	}
-	f.register(cmd, bench.Combat)
+	f.register(cmd, puzzles.Combat)
 	cmd.Flags().Var(&f.boost, "boost", "add this to the immune system's damage")
 	cmd.Flags().BoolVar(&f.minBoost, "min-boost", false, "find the smallest boost with which the immune system wins")
 	cmd.Flags().Var(&f.maxBoost, "max-boost", "largest boost for --min-boost to try")
@@ -67,18 +67,18 @@ type fightResult struct {
 }
 
 func (f combatFlags) run(ctx context.Context, args []string) error {
-	resolve, engineErr := chooseRunner(combat.Engines(), f.engine, combat.Resolve)
-	minBoost, _ := chooseSearch(f.engine)
 	format, err := imageFormat(f.image, ".svg", ".png")
-	if err := cmp.Or(engineErr, err, f.boost.atMost("boost", combat.MaxValue, "10^9"), f.maxBoost.atMost("max-boost", combat.MaxValue, "10^9")); err != nil {
+	err = cmp.Or(f.checkEngine(puzzles.Combat), err,
+		f.boost.atMost("boost", combat.MaxValue, "10^9"), f.maxBoost.atMost("max-boost", combat.MaxValue, "10^9"))
+	if err != nil {
 		return err
 	}
-	in, err := readOrExample(ctx, args, bench.Combat)
+	in, err := puzzles.Combat.ReadOrExample(args, notef)
 	if err != nil {
 		return err
 	}
 	start := time.Now()
-	armies, err := parse(in, combat.Parse)
+	armies, err := puzzles.Parse(in, combat.Parse)
 	if err != nil {
 		return err
 	}
@@ -96,13 +96,14 @@ func (f combatFlags) run(ctx context.Context, args []string) error {
 	}
 	watched, stop := showProgress(ctx, "rounds", 0)
 	if f.minBoost {
-		found, result.Engine, err = minBoost(watched, search)
+		found, result.Engine, err = puzzles.Searcher(f.engine)(watched, search)
 		outcome, fight.Boost, result.Proved = found.Winning, found.Boost, &found.Proved
 	} else {
-		outcome, result.Engine, err = resolve(watched, fight)
+		outcome, result.Engine, err = puzzles.Fighter(f.engine)(watched, fight)
 	}
 	result.Elapsed = time.Since(start)
-	if stop(); err != nil {
+	stop()
+	if err != nil {
 		return err
 	}
 	if f.trace && found.Found {
@@ -112,7 +113,7 @@ func (f combatFlags) run(ctx context.Context, args []string) error {
 	}
 	if found.Found || !f.minBoost {
 		immune, infection := outcome.Survivors()
-		result.Winner, result.Units, result.Rounds = &outcome.Winner, optional(outcome.Units()), &outcome.Rounds
+		result.Winner, result.Units, result.Rounds = &outcome.Winner, puzzles.Optional(outcome.Units()), &outcome.Rounds
 		result.ImmuneUnits, result.InfectionUnits, result.Boost = &immune, &infection, &fight.Boost
 	}
 	if err := f.printAfterTrace(f.trace, result, result.text(search.MaxBoost)); err != nil || f.image == "" {
@@ -142,7 +143,7 @@ func writeChart(ctx context.Context, path, format string, draw func(context.Cont
 func (r fightResult) text(maxBoost int64) string {
 	by := fmt.Sprintf("by %s in %s", r.Engine, human.Time(float64(r.Elapsed)))
 	if r.Boost == nil {
-		return fmt.Sprintf("searched %s\n%s\n", by, noWin(*r.Proved, maxBoost))
+		return fmt.Sprintf("searched %s\n%s\n", by, puzzles.NoWin(*r.Proved, maxBoost))
 	}
 	text := fmt.Sprintf("boost %d, fought %s\n", *r.Boost, by)
 	if r.Proved != nil {
@@ -154,11 +155,4 @@ func (r fightResult) text(maxBoost int64) string {
 	}
 	winner := map[combat.Winner]string{combat.ImmuneWins: "immune system", combat.InfectionWins: "infection"}[*r.Winner]
 	return text + fmt.Sprintf("the %s wins after %s with %s\n", winner, rounds, human.Count(*r.Units, "unit"))
-}
-
-func noWin(proved bool, maxBoost int64) string {
-	if proved {
-		return "no boost of any size can win (proved)"
-	}
-	return fmt.Sprintf("no boost up to %d wins; a larger one may", maxBoost)
 }

@@ -15,7 +15,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"example.com/petri/bench"
+	"example.com/petri/cmd/petri/internal/puzzles"
 )
 
 // A count is a flag that reads 10000000, 10_000_000 and 1e7. A value too large
@@ -80,38 +80,43 @@ type simulationFlags struct {
 	timeout time.Duration
 }
 
-func (f *simulationFlags) register(cmd *cobra.Command, puzzles ...bench.Puzzle) {
+func (f *simulationFlags) register(cmd *cobra.Command, list ...*puzzles.Puzzle) {
 	f.output.register(cmd)
 	cmd.Flags().StringVar(&f.engine, "engine", "", "engine to use (default: the fastest that can take the problem)")
 	cmd.Flags().DurationVar(&f.timeout, "timeout", 0, "give up after this long, such as 30s")
-	complete(cmd, "engine", engineNames(puzzles...)...)
+	complete(cmd, "engine", puzzles.List(list).EngineNames()...)
 }
 
-// limit runs a command's work under --timeout and Ctrl-C.
+// checkEngine accepts no engine, or one of the puzzles'.
+func (f *simulationFlags) checkEngine(list ...*puzzles.Puzzle) error {
+	if f.engine == "" {
+		return nil
+	}
+	return checkChoice("engine", f.engine, puzzles.List(list).EngineNames())
+}
+
+func checkTimeout(timeout time.Duration) error {
+	if timeout < 0 {
+		return usagef("--timeout %s is negative", timeout)
+	}
+	return nil
+}
+
+// limit runs a command's work under --timeout.
 func (f *simulationFlags) limit(ctx context.Context, work func(context.Context) error) error {
-	if f.timeout < 0 {
-		return usagef("--timeout %s is negative", f.timeout)
-	} else if f.timeout > 0 {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, f.timeout)
-		defer cancel()
-	}
-	done := make(chan error, 1)
-	go func() { done <- work(ctx) }()
-	var err error
-	select {
-	case err = <-done:
-	case <-ctx.Done():
-		// Engines stop by themselves. Parsing or drawing something huge does not,
-		// and is left to end with the process.
-		select {
-		case err = <-done:
-		case <-time.After(300 * time.Millisecond):
-			err = ctx.Err()
+	if f.timeout <= 0 {
+		err := checkTimeout(f.timeout)
+		if err != nil {
+			return err
 		}
+		return work(ctx)
 	}
+	ctx, cancel := context.WithTimeout(ctx, f.timeout)
+	defer cancel()
+	err := promptly(ctx, 300*time.Millisecond, func() error { return work(ctx) })
 	if errors.Is(err, context.DeadlineExceeded) {
-		return fmt.Errorf("timed out after %s (--timeout)", f.timeout)
+		// An error that wraps the deadline adds what was done by then.
+		return fmt.Errorf("timed out after %s (--timeout)%s", f.timeout, strings.TrimPrefix(err.Error(), context.DeadlineExceeded.Error()))
 	}
 	return err
 }
@@ -136,15 +141,8 @@ func imageFormat(path string, formats ...string) (string, error) {
 	return format, checkChoice("--image extension", format, formats)
 }
 
-var puzzleNames = []string{string(bench.Virus), string(bench.Combat)}
-
 // A threshold is a flag in percent, with or without the sign.
 type threshold float64
-
-func (t *threshold) register(cmd *cobra.Command) {
-	*t = 5
-	cmd.Flags().Var(t, "threshold", "a slowdown must be larger than this to be a regression")
-}
 
 func (t *threshold) Set(text string) error {
 	percent, err := strconv.ParseFloat(strings.TrimSuffix(text, "%"), 64)

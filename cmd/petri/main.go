@@ -1,4 +1,5 @@
-// Petri checks, races and profiles engines for two Advent of Code simulations.
+// Petri races, gates and profiles Go benchmarks, and engines for two Advent of
+// Code simulations.
 package main
 
 import (
@@ -10,8 +11,11 @@ import (
 	"runtime/debug"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
+
+	"example.com/petri/cmd/petri/internal/puzzles"
 )
 
 // Exit statuses.
@@ -19,10 +23,14 @@ const (
 	exitFailure     = 1
 	exitUsage       = 2
 	exitRegression  = 3
+	exitUndecided   = 4
 	exitInterrupted = 130
 )
 
-var errRegression = errors.New("regression found")
+var (
+	errRegression = errors.New("regression found")
+	errUndecided  = errors.New("--strict: nothing regressed, but not everything was decided")
+)
 
 // A usageError is a mistake on the command line that cobra cannot see.
 type usageError struct{ error }
@@ -32,13 +40,13 @@ func usagef(format string, args ...any) error { return usageError{fmt.Errorf(for
 func main() { os.Exit(run()) }
 
 func run() int {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	ctx, stop := signal.NotifyContext(context.Background(), stopSignals()...)
 	defer stop()
 
 	started := false // until then, every error is cobra's complaint about usage
 	root := &cobra.Command{
 		Use:           "petri",
-		Short:         "Check, race and profile engines for the Sporifica Virus and the Immune System Simulator",
+		Short:         "Race, gate and profile Go benchmarks, and engines for two Advent of Code simulations",
 		Example:       "  petri bench\n  petri solve",
 		Version:       version(),
 		SilenceErrors: true,
@@ -56,23 +64,56 @@ func run() int {
 		completion.Example = "  petri completion bash"
 	}
 
-	cmd, err := root.ExecuteContextC(ctx)
+	var cmd *cobra.Command
+	err := promptly(ctx, 700*time.Millisecond, func() (err error) {
+		cmd, err = root.ExecuteContextC(ctx)
+		return err
+	})
 	_, usage := errors.AsType[usageError](err)
 	switch {
-	case err == nil:
-		return 0
 	case ctx.Err() != nil:
 		notef("interrupted")
 		return exitInterrupted
-	case usage || !started:
+	case err == nil:
+		return 0
+	case usage || !started || errors.Is(err, puzzles.ErrNoInput):
 		notef("%v\nRun '%s --help' for usage.", err, cmd.CommandPath())
 		return exitUsage
-	case errors.Is(err, errRegression):
-		notef("%v", err)
-		return exitRegression
 	}
 	notef("%v", err)
+	switch {
+	case errors.Is(err, errRegression):
+		return exitRegression
+	case errors.Is(err, errUndecided):
+		return exitUndecided
+	}
 	return exitFailure
+}
+
+func stopSignals() []os.Signal {
+	signals := []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGQUIT}
+	if signal.Ignored(syscall.SIGHUP) { // as under nohup
+		return signals
+	}
+	return append(signals, syscall.SIGHUP)
+}
+
+// promptly gives work a grace in which to stop and tidy up once the context has
+// ended. What cannot stop, such as a read from a pipe, ends with the process.
+func promptly(ctx context.Context, grace time.Duration, work func() error) error {
+	done := make(chan error, 1)
+	go func() { done <- work() }()
+	select {
+	case err := <-done:
+		return err
+	case <-ctx.Done():
+	}
+	select {
+	case err := <-done:
+		return err
+	case <-time.After(grace):
+		return ctx.Err()
+	}
 }
 
 // releaseVersion and releaseCommit are set by scripts/release.

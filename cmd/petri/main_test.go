@@ -1,6 +1,7 @@
 package main
 
 import (
+	"encoding/json"
 	"fmt"
 	"math"
 	"os"
@@ -8,6 +9,7 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -17,10 +19,65 @@ import (
 func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"petri": main}) }
 
 func TestScripts(t *testing.T) {
+	goEnv, err := exec.Command("go", "env", "-json", "GOCACHE", "GOMODCACHE", "GOPROXY", "GONOSUMDB", "GOSUMDB").Output()
+	settings := map[string]string{"GIT_CONFIG_GLOBAL": os.DevNull, "GIT_CONFIG_SYSTEM": os.DevNull}
+	if err == nil {
+		err = json.Unmarshal(goEnv, &settings)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	settings["CHECKOUT"], _ = filepath.Abs("../..")
 	testscript.Run(t, testscript.Params{
 		Dir:                 "testdata",
 		RequireExplicitExec: true,
-		Cmds:                map[string]func(*testscript.TestScript, bool, []string){"status": status, "await": await},
+		Setup: func(env *testscript.Env) error {
+			for name, value := range settings {
+				env.Setenv(name, value)
+			}
+			return nil
+		},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			"status": status, "await": await, "commit": commit, "replace": replace, "gone": gone,
+		},
+	})
+}
+
+// commit makes the current folder a repository, and commits all that is in it.
+func commit(ts *testscript.TestScript, _ bool, _ []string) {
+	ts.Check(ts.Exec("git", "init", "-q", "-b", "main"))
+	ts.Check(ts.Exec("git", "add", "-A"))
+	ts.Check(ts.Exec("git", "-c", "user.name=test", "-c", "user.email=test@example.com", "commit", "-qm", "a commit"))
+}
+
+// replace FILE OLD NEW edits a file.
+func replace(ts *testscript.TestScript, _ bool, args []string) {
+	text := ts.ReadFile(args[0])
+	if !strings.Contains(text, args[1]) {
+		ts.Fatalf("%s lacks %s", args[0], args[1])
+	}
+	ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(strings.Replace(text, args[1], args[2], 1)), 0o644))
+}
+
+// eventually turns a hang into a failure, long after any working program is done.
+func eventually(ts *testscript.TestScript, what string, holds func() bool) {
+	for range 12000 {
+		if holds() {
+			return
+		}
+		time.Sleep(10 * time.Millisecond)
+	}
+	ts.Fatalf("waited in vain for %s", what)
+}
+
+// gone FILE waits for the end of the process whose number is in a file.
+func gone(ts *testscript.TestScript, _ bool, args []string) {
+	pid, err := strconv.Atoi(strings.TrimSpace(ts.ReadFile(args[0])))
+	ts.Check(err)
+	eventually(ts, fmt.Sprint("the end of process ", pid), func() bool {
+		process, err := os.FindProcess(pid)
+		state, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid)) // nobody may reap an orphan
+		return err != nil || process.Signal(syscall.Signal(0)) != nil || strings.Contains(string(state), "(zombie)")
 	})
 }
 
@@ -39,13 +96,10 @@ func status(ts *testscript.TestScript, _ bool, args []string) {
 
 // await FILE waits for a background command to write it.
 func await(ts *testscript.TestScript, _ bool, args []string) {
-	for range 6000 {
-		if exists(ts.MkAbs(args[0])) {
-			return
-		}
-		time.Sleep(10 * time.Millisecond)
-	}
-	ts.Fatalf("%s never appeared", args[0])
+	eventually(ts, args[0], func() bool {
+		info, err := os.Stat(ts.MkAbs(args[0]))
+		return err == nil && info.Size() > 0
+	})
 }
 
 func TestHelpExamplesWork(t *testing.T) {
@@ -107,11 +161,11 @@ func TestAgainst(t *testing.T) {
 	run(0, "git", "-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false", "commit", "-qm", "base")
 
 	// The tree reports a time that no noise can bridge, so no clock decides this test.
-	const sampler = "cmd/petri/internal/puzzles/sample/sample.go"
+	const sampler = "cmd/petri/internal/puzzles/sample/serve.go"
 	edit(filepath.Join(dir, sampler), sampler, "max(1, mean(", "max(1e15, mean(")
 	before := run(0, "git", "status", "--porcelain")
 	out := filepath.Join(t.TempDir(), "run")
-	bench := []string{"petri", "bench", "--engine", "bitset", "--sample-time", "0", "--rounds", "6", "--out", out, "--force", "--against"}
+	bench := []string{"petri", "bench", "--engine", "bitset", "--sample-time", "0", "--rounds", "5", "--out", out, "--force", "--against"}
 	if said := run(exitRegression, append(bench, "HEAD")...); !strings.Contains(said, "2 regressions in 2 rows") {
 		t.Errorf("it said %s", said)
 	}

@@ -1,219 +1,198 @@
 package main
 
 import (
-	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
-	"strings"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"example.com/petri/bench"
 	"example.com/petri/cmd/petri/internal/lab/flame"
-	"example.com/petri/cmd/petri/internal/lab/human"
+	"example.com/petri/cmd/petri/internal/lab/gotest"
 	"example.com/petri/cmd/petri/internal/lab/safefile"
-	"example.com/petri/cmd/petri/internal/puzzles/sample"
-	"example.com/petri/engines/combat"
-	"example.com/petri/engines/virus"
+	"example.com/petri/cmd/petri/internal/puzzles"
 )
 
 type profileFlags struct {
 	simulationFlags
+	packageFlags
 	walkFlags
-	oneWalk       bool
 	maxRounds     count
 	mode, vs, dir string
 	duration      time.Duration
+	changed       func(flag string) bool
+	progress      *meter
 }
 
 func profileCommand() *cobra.Command {
-	var f profileFlags
+	f := profileFlags{progress: newMeter()}
 	cmd := &cobra.Command{
-		Use:   "profile virus|combat [FILE]",
-		Short: "Profile an engine and draw its flame graph",
-		Long: `Profile an engine on both parts of an input, and write the .pprof file, folded stacks,
-the hottest lines and a flame graph. The solve is repeated, and figures are per solve.`,
+		Use:   "profile PACKAGE | PPROF-FILE | " + puzzleChoice("|") + " [FILE]",
+		Short: "Profile a benchmark or an engine, and draw its flame graph",
+		Long: `Profile the benchmarks of a package, or an engine on both parts of an input, or take any pprof file.
+Write the flame graph, folded stacks and the hottest lines. Figures are per operation or solve.
+With --against or --vs, draw the difference:
+
+  petri profile ./parser --bench Parse --against main
+  petri profile cpu.pprof --vs old.pprof`,
 		Example: `  petri profile virus --engine flat
   petri profile combat --engine bitset --vs heap
   petri profile combat --engine sort --mode mem`,
-		Args: cobra.MatchAll(cobra.RangeArgs(1, 2), puzzleArgument),
+		Args: cobra.RangeArgs(1, 2),
 		ValidArgsFunction: func(_ *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {
 			if len(args) == 0 {
-				return puzzleNames, cobra.ShellCompDirectiveNoFileComp
+				return puzzles.All.Names(), cobra.ShellCompDirectiveDefault
 			}
 			return nil, cobra.ShellCompDirectiveDefault
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
-			f.oneWalk = cmd.Flags().Changed("rule") || cmd.Flags().Changed("bursts")
-			return f.limit(cmd.Context(), func(ctx context.Context) error { return f.run(ctx, bench.Puzzle(args[0]), args[1:]) })
+			f.changed = cmd.Flags().Changed
+			return f.limit(cmd.Context(), func(ctx context.Context) error { return f.run(ctx, args) })
 		},
 	}
-	f.simulationFlags.register(cmd, bench.Virus, bench.Combat)
+	f.simulationFlags.register(cmd, puzzles.All...)
+	f.packageFlags.register(cmd, "draw the difference from this git `revision`")
 	f.walkFlags.register(cmd)
 	cmd.Flags().Var(&f.maxRounds, "max-rounds", "profile so many rounds of one fight instead of both parts")
-	cmd.Flags().StringVar(&f.mode, "mode", "cpu", "cpu or mem")
-	cmd.Flags().StringVar(&f.vs, "vs", "", "draw the difference from this `engine`")
+	cmd.Flags().StringVar(&f.mode, "mode", "cpu", "cpu or mem; for a file, its own kind")
+	cmd.Flags().StringVar(&f.vs, "vs", "", "draw the difference from this `engine`, or pprof file")
 	cmd.Flags().StringVar(&f.dir, "out", "", "`folder` for the files (default: a new one in petri-runs)")
-	cmd.Flags().DurationVar(&f.duration, "duration", 2*time.Second, "repeat the solve for this long")
+	cmd.Flags().DurationVar(&f.duration, "duration", 2*time.Second, "repeat the work for this long")
+	cmd.MarkFlagsMutuallyExclusive("vs", "against")
 	complete(cmd, "mode", "cpu", "mem")
-	complete(cmd, "vs", engineNames(bench.Virus, bench.Combat)...)
+	complete(cmd, "vs", puzzles.All.EngineNames()...)
 	return cmd
 }
 
-func (f *profileFlags) check(puzzle bench.Puzzle) error {
-	for _, name := range []string{f.engine, f.vs} {
-		if err := checkChoice("engine", name, engineNames(puzzle)); name != "" && err != nil {
-			return err
+// A studier makes the studies that the arguments ask for. It may build in scratch.
+type studier func(ctx context.Context, scratch string, keep func(flame.Study) error) error
+
+// only refuses the flags that are for other kinds of argument.
+func (f *profileFlags) only(kind string, allowed ...string) error {
+	for _, flag := range []string{"engine", "vs", "against", "bench", "tags", "cpu", "duration", "rule", "bursts", "max-rounds"} {
+		if f.changed(flag) && !slices.Contains(allowed, flag) {
+			return usagef("--%s is not for %s", flag, kind)
 		}
 	}
-	if f.oneWalk && (puzzle != bench.Virus || f.bursts == 0) || f.maxRounds > 0 && puzzle != bench.Combat {
-		return usagef("--rule and --bursts (at least 1) are for virus, and --max-rounds for combat")
-	}
-	return checkChoice("mode", f.mode, []string{"cpu", "mem"})
+	return nil
 }
 
-// workload also names the engine that would take it by default.
-func (f *profileFlags) workload(ctx context.Context, puzzle bench.Puzzle, in input) (w bench.Workload, fastest string, err error) {
-	w = bench.Workload{Puzzle: puzzle, Name: in.stem(), Input: in.data, Rounds: int64(f.maxRounds)}
-	if puzzle == bench.Virus {
-		p, err := f.problem(in)
-		if err == nil && f.oneWalk {
-			w.Rule, w.Bursts = p.Rule, p.Bursts
-		} else if err == nil {
-			err = in.blame(virus.Part1(p.Map).Validate())
-		}
-		if err == nil {
-			_, fastest, err = virus.Walk(ctx, p)
-		}
-		return w, fastest, err
+func (f *profileFlags) studier(args []string) (studier, error) {
+	if p := puzzles.All.Named(bench.Puzzle(args[0])); p != nil {
+		return f.engineStudier(p, args[1:])
 	}
-	armies, err := parse(in, combat.Parse)
-	if err == nil && w.Rounds > 0 {
-		_, fastest, err = combat.Resolve(ctx, combat.Fight{Armies: armies, MaxRounds: w.Rounds})
-	} else if err == nil {
-		_, fastest, err = combat.MinBoost(ctx, combat.Search{Armies: armies, MaxBoost: combat.MaxValue})
+	_, err := os.Stat(args[0])
+	switch isPattern := gotest.IsPattern(args[0]); {
+	case err != nil && !isPattern:
+		return nil, usagef("%s is no folder, file or puzzle; choose from %s", args[0], puzzleChoice(", "))
+	case len(args) > 1:
+		return nil, usagef("only a puzzle takes a second argument; set two profiles against each other with --vs")
+	case isPattern:
+		return f.packageStudier(args), f.only("a package", "against", "bench", "tags", "cpu", "duration")
 	}
-	return w, fastest, err
+	mode := ""
+	if f.changed("mode") {
+		mode = f.mode
+	}
+	study, err := flame.OfFiles(args[0], f.vs, mode)
+	return func(_ context.Context, _ string, keep func(flame.Study) error) error { return keep(study) },
+		cmp.Or(f.only("a pprof file", "vs"), err)
 }
 
-type profileResult struct {
-	Profiles []engineProfile `json:"profiles"`
-	Files    []string        `json:"files"`
-}
-
-type engineProfile struct {
-	Engine   string          `json:"engine"`
-	Mode     string          `json:"mode"`
-	Solves   int             `json:"solves"`
-	PerSolve float64         `json:"per_solve"` // CPU nanoseconds, or bytes
-	Hottest  []flame.HotLine `json:"hottest"`
-	stacks   flame.Stacks
-	pprof    []byte
-}
-
-func (f *profileFlags) unit() flame.Unit {
-	return map[string]flame.Unit{"cpu": flame.Nanoseconds, "mem": flame.Bytes}[f.mode]
-}
-
-func (f *profileFlags) run(ctx context.Context, puzzle bench.Puzzle, args []string) error {
-	if err := f.check(puzzle); err != nil {
-		return err
-	}
-	in, err := readOrExample(ctx, args, puzzle)
-	if err != nil {
-		return err
-	}
-	w, fastest, err := f.workload(ctx, puzzle, in)
-	if err != nil {
-		return err
-	}
-	engines := []string{cmp.Or(f.engine, fastest)}
-	if f.vs == engines[0] {
-		return usagef("--vs needs an engine other than %s", f.vs)
-	} else if f.vs != "" {
-		engines = append(engines, f.vs)
-	}
-	dir := cmp.Or(f.dir, newRunDir())
-	if err := checkWritable(dir); err != nil {
-		return err
-	}
-	want, _, err := w.Expect(ctx)
-	if err != nil {
-		return fmt.Errorf("the reference cannot answer this input, so nothing can be checked: %w", err)
-	}
-	var profiles []engineProfile
-	for _, engine := range engines {
-		notef("profiling %s", engine)
-		p, err := f.take(ctx, sample.Request{Workload: w, Engine: engine, AtLeast: f.duration, Profile: f.mode}, want)
+func (f *profileFlags) packageStudier(patterns []string) studier {
+	return func(ctx context.Context, scratch string, keep func(flame.Study) error) error {
+		const patience = time.Minute // for one process, if there is no --timeout for the whole
+		limit := max(f.timeout, patience+10*f.duration)
+		project, err := gotest.Open(ctx, f.options(patterns, limit, f.progress.show), scratch)
 		if err != nil {
 			return err
 		}
-		profiles = append(profiles, p)
+		return project.Profile(ctx, gotest.Profiling{Mode: f.mode, Duration: f.duration, Warn: f.progress.notef}, keep)
 	}
-	return f.write(dir, w, profiles)
 }
 
-// take profiles in a fresh process, where no other work can leak in.
-func (f *profileFlags) take(ctx context.Context, request sample.Request, want bench.Answer) (engineProfile, error) {
-	self, err := os.Executable()
+func (f *profileFlags) engineStudier(p *puzzles.Puzzle, args []string) (studier, error) {
+	allowed := slices.Concat([]string{"engine", "vs", "against", "cpu", "duration"}, p.JobFlags)
+	err := cmp.Or(f.only(string(p.Name), allowed...), f.checkEngine(p))
+	if f.vs != "" {
+		err = cmp.Or(err, checkChoice("engine", f.vs, puzzles.List{p}.EngineNames()))
+	}
 	if err != nil {
-		return engineProfile{}, err
+		return nil, err
 	}
-	profile, solves, err := sample.TakeProfile(ctx, self, request, want)
+	in, err := p.ReadOrExample(args, notef)
 	if err != nil {
-		return engineProfile{}, err
+		return nil, err
 	}
-	if f.mode == "mem" {
-		flame.KeepWork(profile)
+	how := puzzles.Profiling{
+		Engine: f.engine, Vs: f.vs, Against: f.against, Mode: f.mode, Duration: f.duration, Cores: f.cores,
+		Limit: "none, without --timeout", Notef: notef,
 	}
-	stacks, err := flame.Fold(profile, f.unit(), solves)
-	if err != nil {
-		return engineProfile{}, err
+	if f.timeout > 0 {
+		how.Limit = fmt.Sprint(f.timeout, " (--timeout)")
 	}
-	if len(stacks) == 0 {
-		return engineProfile{}, fmt.Errorf("the profile of %s is empty after %s; raise --duration", request.Engine, human.Count(solves, "solve"))
-	}
-	const fewSamples = 500 * time.Millisecond // at 100 a second
-	if f.mode == "cpu" && stacks.Total()*float64(solves) < float64(fewSamples) {
-		notef("warning: the profile has under 50 samples; raise --duration")
-	}
-	var pprof bytes.Buffer
-	err = profile.Write(&pprof)
-	return engineProfile{request.Engine, f.mode, solves, stacks.Total(), stacks.Hottest(12), stacks, pprof.Bytes()}, err
-}
-
-func (f *profileFlags) write(dir string, w bench.Workload, profiles []engineProfile) error {
-	first, what := profiles[0], map[string]string{"cpu": "of CPU", "mem": "allocated"}[f.mode]
-	graph := flame.Graph{Unit: f.unit(), Stacks: first.stacks, Name: first.Engine}
-	label, costs := first.Engine, f.unit().Format(first.PerSolve)
-	if len(profiles) == 2 {
-		graph.Baseline, graph.BaselineName = profiles[1].stacks, f.vs
-		label, costs = label+" vs "+f.vs, costs+" vs "+f.unit().Format(profiles[1].PerSolve)
-	}
-	graph.Title, graph.Subtitle = fmt.Sprintf("%s: %s, input %s", label, w.Puzzle, w.Name), fmt.Sprintf("%s %s a solve", costs, what)
-	stem := unusedName(filepath.Join(dir, fmt.Sprint(w.Puzzle, "-", strings.ReplaceAll(label, " ", "-"), "-", f.mode)), ".svg")
-
-	result, text := profileResult{Profiles: profiles}, ""
-	var err error
-	save := func(suffix string, data []byte) {
-		result.Files, err = append(result.Files, stem+suffix), cmp.Or(err, safefile.Write(stem+suffix, data))
-	}
-	for _, p := range profiles {
-		text += fmt.Sprintf("%s: %s %s a solve, over %s\n%s\n", p.Engine, f.unit().Format(p.PerSolve), what, human.Count(p.Solves, "solve"), flame.HotTable(p.Hottest, f.unit()))
-		if len(profiles) == 1 {
-			save(".pprof", p.pprof)
-		} else {
-			save("."+p.Engine+".pprof", p.pprof)
+	how.Workload, err = f.workload(p, in)
+	return func(ctx context.Context, scratch string, keep func(flame.Study) error) error {
+		study, err := how.Study(ctx, scratch)
+		if same, ok := errors.AsType[puzzles.SameEngineError](err); ok {
+			return usageError{same}
 		}
+		if err != nil {
+			return err
+		}
+		return keep(study)
+	}, err
+}
+
+// workload is both parts, unless a flag asks for one walk or fight.
+func (f *profileFlags) workload(p *puzzles.Puzzle, in puzzles.Input) (bench.Workload, error) {
+	if !f.changed("rule") && !f.changed("bursts") {
+		w, err := p.Workload(in)
+		w.Rounds = int64(f.maxRounds)
+		return w, err
 	}
-	save(".folded", first.stacks.Folded(graph.Baseline))
-	save(".lines.txt", []byte(text))
-	if save(".svg", graph.SVG()); err != nil {
+	if f.bursts == 0 {
+		return bench.Workload{}, usagef("--bursts must be at least 1")
+	}
+	walk, err := f.problem(in)
+	return bench.Workload{Puzzle: p.Name, Name: in.Stem(), Input: in.Data, Rule: walk.Rule, Bursts: walk.Bursts}, err
+}
+
+func (f *profileFlags) run(ctx context.Context, args []string) error {
+	err := cmp.Or(checkChoice("mode", f.mode, []string{"cpu", "mem"}), f.packageFlags.check())
+	if err != nil {
 		return err
 	}
-	return f.print(result, text+strings.Join(result.Files, "\n")+"\n")
+	study, err := f.studier(args)
+	if err != nil {
+		return err
+	}
+	dir, err := safefile.Folder(f.dir)
+	if err != nil {
+		return err
+	}
+	if f.dir == "" {
+		defer os.Remove(dir) // if it is still empty
+	}
+	scratch, err := newScratch()
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(scratch)
+
+	var result flame.Result
+	err = study(ctx, scratch, func(s flame.Study) error { return result.Add(s, dir) })
+	f.progress.clear()
+	if err != nil {
+		return err
+	}
+	for _, warning := range result.Warnings {
+		defer notef("warning: %s", warning)
+	}
+	return f.print(result, result.String())
 }

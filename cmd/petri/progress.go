@@ -1,52 +1,79 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
+	"sync"
 	"sync/atomic"
 	"time"
 
-	"github.com/schollz/progressbar/v3"
 	"golang.org/x/term"
 
+	"example.com/petri/cmd/petri/internal/lab/human"
+	"example.com/petri/cmd/petri/internal/lab/race"
 	"example.com/petri/engines"
 )
 
 func onTerminal() bool { return term.IsTerminal(int(os.Stderr.Fd())) }
 
-// steps shows where a job of many steps has got to: as a bar on a terminal, and
-// elsewhere as a line per phase.
-type steps struct {
-	bar   *progressbar.ProgressBar
-	phase string
+// A meter shows where a job of many steps has got to: on a terminal as one line
+// that changes, and elsewhere as a line now and then.
+type meter struct {
+	terminal bool
+
+	mu      sync.Mutex
+	last    race.Progress
+	shownAt time.Time
 }
 
-func newSteps(total int) *steps {
-	if !onTerminal() {
-		return &steps{}
+func newMeter() *meter { return &meter{terminal: onTerminal()} }
+
+func (m *meter) show(p race.Progress) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	interval := 100 * time.Millisecond
+	if !m.terminal {
+		interval = 10 * time.Second
 	}
-	// One more than the total, since a step is announced before it is done.
-	return &steps{bar: progressbar.NewOptions(total+1, progressbar.OptionSetWriter(os.Stderr), progressbar.OptionSetWidth(16),
-		progressbar.OptionClearOnFinish(), progressbar.OptionShowDescriptionAtLineEnd())}
+	if p.Phase == m.last.Phase && (p == m.last || time.Since(m.shownAt) < interval) {
+		return
+	}
+	m.last, m.shownAt = p, time.Now()
+	line := p.Phase
+	if p.Total > 0 {
+		line += fmt.Sprintf(": %d of %d", p.Done, p.Total)
+	}
+	if p.Detail != "" {
+		line += "; " + human.Printable(p.Detail)
+	}
+	if !m.terminal {
+		notef("%s", line)
+		return
+	}
+	fmt.Fprintf(os.Stderr, "\r%-*.*s", lineWidth(), lineWidth(), line)
 }
 
-func (s *steps) Step(phase, detail string) {
-	if s.bar != nil {
-		s.bar.Describe(fmt.Sprintf("%-44.44s", phase+": "+detail))
-		if s.bar.State().CurrentNum < s.bar.GetMax64()-1 {
-			s.bar.Add(1)
-		}
-	} else if phase != s.phase {
-		notef("%s", phase)
-	}
-	s.phase = phase
+// lineWidth keeps a line from wrapping, after which it could not be overwritten.
+func lineWidth() int {
+	width, _, _ := term.GetSize(int(os.Stderr.Fd()))
+	return cmp.Or(width, 80) - 1
 }
 
-func (s *steps) finish() {
-	if s.bar != nil {
-		s.bar.Finish()
+func (m *meter) clear() {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.terminal && m.last.Phase != "" {
+		fmt.Fprintf(os.Stderr, "\r%*s\r", lineWidth(), "")
+		m.last = race.Progress{}
 	}
+}
+
+// notef is for a note in the middle of the job.
+func (m *meter) notef(format string, args ...any) {
+	m.clear()
+	notef(format, args...)
 }
 
 // showProgress returns a context under which long work shows on a terminal how

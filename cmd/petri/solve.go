@@ -1,14 +1,13 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
-	"time"
 
 	"github.com/spf13/cobra"
 
-	"example.com/petri/bench"
-	"example.com/petri/cmd/petri/internal/lab/human"
+	"example.com/petri/cmd/petri/internal/puzzles"
 	"example.com/petri/engines/combat"
 	"example.com/petri/engines/virus"
 )
@@ -30,57 +29,40 @@ func solveCommand() *cobra.Command {
 			return f.limit(cmd.Context(), func(ctx context.Context) error { return f.run(ctx, args) })
 		},
 	}
-	f.register(cmd, bench.Virus, bench.Combat)
+	f.register(cmd, puzzles.All...)
 	cmd.Flags().Var(&f.maxMemory, "max-memory", "limit on the virus grid")
 	cmd.Flags().Var(&f.maxBoost, "max-boost", "largest boost to try")
 	return cmd
 }
 
-type solution struct {
-	Puzzle bench.Puzzle `json:"puzzle"`
-	Part1  *int64       `json:"part1"`
-	Part2  *int64       `json:"part2"`
-	*boostFinding
-	Engine  string        `json:"engine"`
-	Elapsed time.Duration `json:"elapsed_ns"`
-}
-
-type boostFinding struct {
-	Boost  *int64 `json:"boost"`
-	Proved bool   `json:"proved"`
-}
-
 func (f solveFlags) run(ctx context.Context, args []string) error {
-	if err := f.maxBoost.atMost("max-boost", combat.MaxValue, "10^9"); err != nil {
+	err := cmp.Or(f.maxBoost.atMost("max-boost", combat.MaxValue, "10^9"), f.checkEngine(puzzles.All...))
+	if err != nil {
 		return err
 	}
-	if f.engine != "" {
-		if err := checkChoice("engine", f.engine, engineNames(bench.Virus, bench.Combat)); err != nil {
-			return err
-		}
-	}
-	var inputs []input
 	if len(args) == 1 {
-		in, err := readInput(ctx, args[0])
+		in, err := puzzles.Read(args[0], notef)
 		if err != nil {
 			return err
 		}
-		inputs = append(inputs, in)
-	} else {
-		for _, e := range listEngines(bench.Virus, bench.Combat) {
-			if e.Name == f.engine || f.engine == "" && e.Reference {
-				inputs = append(inputs, example(e.Puzzle))
-			}
-		}
-	}
-	var solutions []solution
-	var text string
-	for _, in := range inputs {
 		s, err := f.solve(ctx, in)
 		if err != nil {
 			return err
 		}
-		solutions, text = append(solutions, s), text+s.text(int64(f.maxBoost))
+		return f.print(s, s.String())
+	}
+	var solutions []puzzles.Solution
+	var text string
+	for _, p := range puzzles.All {
+		if f.checkEngine(p) != nil {
+			continue
+		}
+		in, _ := p.ReadOrExample(nil, notef)
+		s, err := f.solve(ctx, in)
+		if err != nil {
+			return err
+		}
+		solutions, text = append(solutions, s), text+s.String()
 	}
 	if len(solutions) == 1 {
 		return f.print(solutions[0], text)
@@ -88,81 +70,13 @@ func (f solveFlags) run(ctx context.Context, args []string) error {
 	return f.print(solutions, text)
 }
 
-func (f solveFlags) solve(ctx context.Context, in input) (s solution, err error) {
-	start := time.Now()
-	if in.puzzle() == bench.Virus {
-		s, err = f.solveVirus(ctx, in)
-	} else {
-		s, err = f.solveCombat(ctx, in)
+func (f solveFlags) solve(ctx context.Context, in puzzles.Input) (puzzles.Solution, error) {
+	p := puzzles.Recognize(in.Data)
+	if mismatch := f.checkEngine(p); mismatch != nil {
+		_, err := p.Workload(in) // it may be no input at all
+		return puzzles.Solution{}, cmp.Or(err, fmt.Errorf("%s %s: %w", in.Name, p.Holds, mismatch))
 	}
-	s.Elapsed = time.Since(start)
-	return s, err
-}
-
-func (f solveFlags) solveVirus(ctx context.Context, in input) (solution, error) {
-	m, err := in.puzzleMap()
-	if err != nil {
-		return solution{}, err
-	}
-	walk, err := chooseRunner(virus.Engines(), f.engine, virus.Walk)
-	if err != nil {
-		return solution{}, fmt.Errorf("%s is a virus map: %w", in.name, err)
-	}
-	parts := []virus.Problem{virus.Part1(m), virus.Part2(m)}
-	ctx, stop := showProgress(ctx, "bursts", parts[0].Bursts+parts[1].Bursts)
+	ctx, stop := showProgress(ctx, p.WorkUnit+"s", p.Work)
 	defer stop()
-	var answers [2]int64
-	var engine string
-	for i, part := range parts {
-		part.MaxMemory = int64(f.maxMemory)
-		var r virus.Result
-		if r, engine, err = walk(ctx, part); err != nil {
-			return solution{}, err
-		}
-		answers[i] = r.Infections
-	}
-	return solution{Puzzle: bench.Virus, Part1: &answers[0], Part2: &answers[1], Engine: engine}, nil
-}
-
-func (f solveFlags) solveCombat(ctx context.Context, in input) (solution, error) {
-	armies, err := parse(in, combat.Parse)
-	if err != nil {
-		return solution{}, err
-	}
-	search, err := chooseSearch(f.engine)
-	if err != nil {
-		return solution{}, fmt.Errorf("%s holds combat armies: %w", in.name, err)
-	}
-	ctx, stop := showProgress(ctx, "rounds", 0)
-	defer stop()
-	r, engine, err := search(ctx, combat.Search{Armies: armies, MaxBoost: int64(f.maxBoost)})
-	return solution{
-		Puzzle: bench.Combat, Part1: optional(r.Unboosted.Units()), Part2: optional(r.Winning.Units()),
-		boostFinding: &boostFinding{optional(r.Boost, r.Found), r.Proved}, Engine: engine,
-	}, err
-}
-
-// optional is null in JSON unless ok.
-func optional[T any](value T, ok bool) *T {
-	if !ok {
-		return nil
-	}
-	return &value
-}
-
-// text ends with the two answers, as --exec expects of any solver.
-func (s solution) text(maxBoost int64) string {
-	text := fmt.Sprintf("%s, solved by %s in %s\n", s.Puzzle, s.Engine, human.Time(float64(s.Elapsed)))
-	if s.Part1 != nil {
-		text += fmt.Sprintf("part 1: %d\n", *s.Part1)
-	} else {
-		text += "part 1: none, the fight is a stalemate\n"
-	}
-	switch {
-	case s.Part2 == nil:
-		return text + fmt.Sprintf("part 2: none, %s\n", noWin(s.Proved, maxBoost))
-	case s.boostFinding != nil:
-		return text + fmt.Sprintf("part 2 (boost %d): %d\n", *s.Boost, *s.Part2)
-	}
-	return text + fmt.Sprintf("part 2: %d\n", *s.Part2)
+	return p.Solve(ctx, in, puzzles.SolveOptions{Engine: f.engine, MaxMemory: int64(f.maxMemory), MaxBoost: int64(f.maxBoost)})
 }

@@ -3,23 +3,16 @@ package main
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"path/filepath"
-	"slices"
-	"strings"
 	"time"
 
+	"github.com/kballard/go-shellquote"
 	"github.com/spf13/cobra"
 
-	"example.com/petri/bench"
 	"example.com/petri/cmd/petri/internal/lab/human"
-	"example.com/petri/cmd/petri/internal/lab/record"
 	"example.com/petri/cmd/petri/internal/lab/safefile"
-	"example.com/petri/cmd/petri/internal/puzzles/outside"
-	"example.com/petri/engines/combat"
-	"example.com/petri/engines/enginetest"
-	"example.com/petri/engines/virus"
+	"example.com/petri/cmd/petri/internal/puzzles"
 )
 
 type verifyFlags struct {
@@ -34,12 +27,12 @@ func verifyCommand() *cobra.Command {
 	f := verifyFlags{cases: 150, inputs: 20}
 	cmd := &cobra.Command{
 		Use:   "verify [FILE...]",
-		Short: "Test every engine, and outside solvers, against the reference",
+		Short: "Test every engine against the reference, or test outside solvers",
 		Long: `Test every engine against the reference on known answers, tiny cases, random problems
-and the given inputs. An outside solver gets the given inputs and generated ones.
-A disagreement is shrunk, and the small input is written out.`,
+and the given inputs. With --exec, test that solver on the given inputs and generated ones,
+and only the engines that --engine names. A disagreement is shrunk, and the small input is written out.`,
 		Example: `  petri verify --engine tiled,lanes
-  petri verify --engine bitset --exec 'me=petri solve {}'`,
+  petri verify --exec 'me=petri solve {}'`,
 		RunE: func(cmd *cobra.Command, args []string) error { return f.run(cmd.Context(), args) },
 	}
 	f.output.register(cmd)
@@ -51,124 +44,41 @@ A disagreement is shrunk, and the small input is written out.`,
 	return cmd
 }
 
-// A check is the result of verifying one contestant.
-type check struct {
-	Puzzle   bench.Puzzle `json:"puzzle"`
-	Name     string       `json:"name"`
-	Agreed   int          `json:"agreed"`
-	Declined int          `json:"declined"`
-	Failure  string       `json:"failure,omitempty"`
-	// Input is one that it fails on, and File is where that was written.
-	Input string `json:"input,omitempty"`
-	File  string `json:"file,omitempty"`
-}
-
-func (f *verifyFlags) run(ctx context.Context, paths []string) error {
-	if f.cases < 1 {
-		return usagef("--cases must be at least 1")
+func (f *verifyFlags) run(ctx context.Context, paths []string) (err error) {
+	if f.cases < 1 || f.inputs < 1 && len(paths) == 0 && len(f.commands) > 0 {
+		return usagef("--cases must be at least 1, and so must --inputs without a file")
 	}
-	c, err := f.contest()
+	progress := newMeter()
+	v := puzzles.Verification{Seed: f.seed, Cases: int(f.cases), Inputs: int(f.inputs)}
+	v.Contest, err = f.contest(progress)
+	if err == nil {
+		v.Files, err = v.ReadFiles(paths)
+	}
 	if err != nil {
 		return err
 	}
-	var files []bench.Workload
-	if len(paths) == 0 {
+	if v.Files == nil {
 		notef("no files given; using the examples and generated problems")
-	} else if files, err = c.fileWorkloads(ctx, paths); err != nil {
+	}
+	if len(v.Solvers) > 0 && len(f.engines) == 0 {
+		v.Engines = nil
+	}
+	checks, err := v.Run(ctx)
+	progress.clear()
+	if err != nil {
 		return err
 	}
-	filesOf := func(puzzle bench.Puzzle) []bench.Workload {
-		return slices.DeleteFunc(slices.Clone(files), func(w bench.Workload) bool { return w.Puzzle != puzzle })
-	}
-	c.puzzles = slices.DeleteFunc(c.puzzles, func(p bench.Puzzle) bool { return files != nil && len(filesOf(p)) == 0 })
-
-	progress := newSteps(len(c.engines) + len(c.solvers)*len(c.puzzles))
-	var checks []check
-	for _, puzzle := range c.puzzles {
-		for _, e := range c.engines {
-			if e.Puzzle == puzzle && ctx.Err() == nil {
-				progress.Step("verifying "+string(puzzle), e.Name)
-				checks = append(checks, f.checkEngine(ctx, e, filesOf(puzzle)))
-			}
-		}
-		for _, s := range c.solvers {
-			if s.Solves(puzzle) && ctx.Err() == nil {
-				progress.Step("verifying "+string(puzzle), s.Name)
-				checks = append(checks, f.checkSolver(ctx, s, puzzle, filesOf(puzzle)))
-			}
-		}
-	}
-	if progress.finish(); ctx.Err() != nil {
-		return ctx.Err()
+	if checks == nil {
+		return usagef("no solver is entered for the puzzle that is chosen")
 	}
 	err = f.conclude(checks)
-	if err != nil && len(c.solvers) > 0 && len(c.puzzles) > 1 {
-		err = fmt.Errorf("%w; %s", err, solverHint)
+	if err != nil && len(v.Solvers) > 0 && checks[0].Puzzle != checks[len(checks)-1].Puzzle {
+		err = fmt.Errorf("%w; %s", err, puzzles.SolverHint)
 	}
 	return err
 }
 
-func (f *verifyFlags) checkEngine(ctx context.Context, info engineInfo, files []bench.Workload) check {
-	options := enginetest.Options{Seed: f.seed, Cases: int(f.cases)}
-	var tally enginetest.Tally
-	var err error
-	var compareFile func(data []byte) error // the files are known to parse
-	if info.Puzzle == bench.Virus {
-		e, _ := findEngine(virus.Engines(), info.Name)
-		tally, err = enginetest.CheckVirus(ctx, e, options)
-		compareFile = func(data []byte) error {
-			m, _, _ := virus.Parse(data)
-			return cmp.Or(enginetest.CompareWalk(ctx, e, virus.Part1(m)), enginetest.CompareWalk(ctx, e, virus.Part2(m)))
-		}
-	} else {
-		e, _ := findEngine(combat.Engines(), info.Name)
-		tally, err = enginetest.CheckCombat(ctx, e, options)
-		compareFile = func(data []byte) error {
-			const withinReach = 2000 // of the plain scan, which fights every boost
-			armies, _, _ := combat.Parse(data)
-			return enginetest.CompareSearch(ctx, combat.Searcher(e), combat.Search{Armies: armies, MaxBoost: withinReach})
-		}
-	}
-	for i := 0; i < len(files) && err == nil; i++ {
-		if err = compareFile(files[i].Input); err == nil {
-			tally.Agreed++
-		} else if errors.Is(err, errors.ErrUnsupported) {
-			tally.Declined, err = tally.Declined+1, nil
-		}
-	}
-	result := check{Puzzle: info.Puzzle, Name: info.Name, Agreed: tally.Agreed, Declined: tally.Declined}
-	if d, ok := errors.AsType[*enginetest.Disagreement](err); ok {
-		result.Input = d.Input
-		result.Failure = fmt.Sprintf("%s; replay with petri %s --engine %s FILE", d.Detail, strings.Join(d.Command, " "), d.Engine)
-	} else if err != nil {
-		result.Failure = err.Error()
-	}
-	return result
-}
-
-func (f *verifyFlags) checkSolver(ctx context.Context, s outside.Solver, puzzle bench.Puzzle, files []bench.Workload) check {
-	result := check{Puzzle: puzzle, Name: s.Name}
-	for n := 0; n-len(files) < int(f.inputs) && result.Failure == ""; n++ {
-		input := outside.Generate(puzzle, f.seed, n)
-		if n < len(files) {
-			input = files[n].Input
-		}
-		switch finding, err := s.Verify(ctx, puzzle, input, f.timeout); {
-		case err != nil:
-			result.Failure = err.Error()
-		case finding == nil:
-			result.Agreed++
-		case finding.Failure.Status == record.Refused:
-			result.Declined++
-		default:
-			result.Failure, result.Input = finding.Failure.Error(), string(finding.Input)
-		}
-	}
-	return result
-}
-
-func (f *verifyFlags) conclude(checks []check) error {
-	dir := cmp.Or(f.dir, newRunDir())
+func (f *verifyFlags) conclude(checks []puzzles.Check) error {
 	cells, details, failed := human.Table{{"puzzle", "name", "agreed", "declined", "result"}}, "", 0
 	var writeErr error
 	for i := range checks {
@@ -179,16 +89,44 @@ func (f *verifyFlags) conclude(checks []check) error {
 			details += fmt.Sprintf("\n%s on %s: %s\n", c.Name, c.Puzzle, c.Failure)
 		}
 		if c.Input != "" {
-			c.File = unusedName(filepath.Join(dir, fmt.Sprint(c.Puzzle, "-", fileNamePart(c.Name))), ".txt") + ".txt"
-			// The answers get their own file, since an outside solver may not skip a note.
-			note := fmt.Sprintf("%s on %s: %s\n", c.Name, filepath.Base(c.File), c.Failure)
-			writeErr = cmp.Or(writeErr, safefile.Write(c.File, []byte(c.Input)), safefile.Write(strings.TrimSuffix(c.File, ".txt")+".answers", []byte(note)))
-			details += fmt.Sprintf("the input, written to %s:\n%s", c.File, c.Input)
+			writeErr = cmp.Or(writeErr, f.save(c))
+			details += describeInput(*c)
 		}
 		cells = append(cells, []string{string(c.Puzzle), c.Name, fmt.Sprint(c.Agreed), fmt.Sprint(c.Declined), verdict})
 	}
-	if err := cmp.Or(f.print(checks, cells.String()+details), writeErr); err != nil || failed == 0 {
+	err := cmp.Or(f.print(checks, cells.String()+details), writeErr)
+	if err != nil || failed == 0 {
 		return err
 	}
 	return fmt.Errorf("%d of %s failed", failed, human.Count(len(checks), "check"))
+}
+
+// save gives the answers their own file, since an outside solver may not skip a note.
+func (f *verifyFlags) save(c *puzzles.Check) error {
+	dir, err := safefile.Folder(f.dir)
+	if err != nil {
+		return err
+	}
+	f.dir = dir
+	stem, err := safefile.Reserve(filepath.Join(dir, fmt.Sprint(c.Puzzle, "-", safefile.NamePart(c.Name))), ".txt")
+	if err != nil {
+		return err
+	}
+	note := fmt.Sprintf("%s on %s.txt: %s\n", c.Name, filepath.Base(stem), c.Failure)
+	err = safefile.WriteAll(map[string][]byte{stem + ".txt": []byte(c.Input), stem + ".answers": []byte(note)})
+	if err == nil {
+		c.File = stem + ".txt"
+	}
+	return err
+}
+
+func describeInput(c puzzles.Check) string {
+	if c.File == "" {
+		return "the input:\n" + c.Input
+	}
+	text := fmt.Sprintf("the input, written to %s:\n%s", c.File, c.Input)
+	if c.Trace != "" {
+		text += fmt.Sprintf("see it step by step: petri %s %s %s --trace\n", c.Puzzle, shellquote.Join(c.File), c.Trace)
+	}
+	return text
 }

@@ -11,9 +11,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"example.com/petri/bench"
 	"example.com/petri/cmd/petri/internal/lab/human"
 	"example.com/petri/cmd/petri/internal/lab/safefile"
+	"example.com/petri/cmd/petri/internal/puzzles"
 	"example.com/petri/cmd/petri/internal/puzzles/picture"
 	"example.com/petri/engines/virus"
 )
@@ -39,19 +39,19 @@ func (f *walkFlags) register(cmd *cobra.Command) {
 	cmd.Flags().Var(&f.bursts, "bursts", "length of the walk, up to 1e18")
 }
 
-func (f walkFlags) problem(in input) (virus.Problem, error) {
+func (f walkFlags) problem(in puzzles.Input) (virus.Problem, error) {
 	p := virus.Problem{Rule: virus.Rule(strings.ToUpper(f.rule)), Bursts: int64(f.bursts)}
 	if err := p.Rule.Validate(); err != nil {
 		return p, usageError{err}
 	}
 	err := f.bursts.atMost("bursts", virus.MaxBursts, "10^18")
 	if err == nil {
-		p.Map, err = parse(in, virus.Parse)
+		p.Map, err = puzzles.Parse(in, virus.Parse)
 	}
 	if err != nil {
 		return p, err
 	}
-	return p, in.blame(p.Validate())
+	return p, in.Blame(p.Validate())
 }
 
 func virusCommand() *cobra.Command {
@@ -67,7 +67,7 @@ func virusCommand() *cobra.Command {
 			return f.limit(cmd.Context(), func(ctx context.Context) error { return f.run(ctx, args) })
 		},
 	}
-	f.simulationFlags.register(cmd, bench.Virus)
+	f.simulationFlags.register(cmd, puzzles.Virus)
 	f.walkFlags.register(cmd)
 	cmd.Flags().Var(&f.maxMemory, "max-memory", "limit on the grid")
 	cmd.Flags().BoolVar(&f.trace, "trace", false, "draw the grid around the carrier after every burst")
@@ -97,12 +97,11 @@ type highway struct {
 }
 
 func (f virusFlags) run(ctx context.Context, args []string) error {
-	walk, engineErr := chooseRunner(virus.Engines(), f.engine, virus.Walk)
 	format, err := imageFormat(f.image, ".png", ".gif")
-	if err := cmp.Or(engineErr, err); err != nil {
+	if err := cmp.Or(f.checkEngine(puzzles.Virus), err); err != nil {
 		return err
 	}
-	in, err := readOrExample(ctx, args, bench.Virus)
+	in, err := puzzles.Virus.ReadOrExample(args, notef)
 	if err != nil {
 		return err
 	}
@@ -121,9 +120,10 @@ func (f virusFlags) run(ctx context.Context, args []string) error {
 	}
 
 	watched, stop := showProgress(ctx, "bursts", p.Bursts)
-	r, engine, err := walk(watched, p)
+	r, engine, err := puzzles.Walker(f.engine)(watched, p)
 	elapsed := time.Since(start)
-	if stop(); err != nil {
+	stop()
+	if err != nil {
 		return err
 	}
 	result := walkResult{p.Rule, p.Bursts, r.Infections, r.Position.X, r.Position.Y, r.Heading.String(), r.Marked, nil, engine, elapsed}

@@ -7,6 +7,7 @@ import (
 
 	"example.com/petri/engines"
 	"example.com/petri/engines/combat/internal/lanes"
+	"example.com/petri/engines/internal/ladder"
 )
 
 // An Engine runs one fight. [Searcher] turns it into a boost search.
@@ -23,6 +24,12 @@ func Engines() []Engine {
 	}
 }
 
+// Reference returns the engine that reads like the rules, and checks the others.
+func Reference() Engine { return sortEngine{} }
+
+// Named returns one of [Engines], if there is one of that name.
+func Named(name string) (e Engine, ok bool) { return ladder.Find(Engines(), name) }
+
 // Resolve runs f on the fastest engine that can take it, and names that engine.
 func Resolve(ctx context.Context, f Fight) (outcome Outcome, engine string, err error) {
 	// One fight would leave all lanes but one empty.
@@ -36,10 +43,10 @@ func MinBoost(ctx context.Context, s Search) (result SearchResult, engine string
 }
 
 func highestRung[R any](withLanes bool, run func(Engine) (R, error)) (R, string, error) {
-	ladder := slices.DeleteFunc(Engines(), func(e Engine) bool { return !withLanes && e == lanesEngine{} })
-	for i := len(ladder) - 1; ; i-- {
-		if result, err := run(ladder[i]); i == 0 || !errors.Is(err, errors.ErrUnsupported) {
-			return result, ladder[i].Name(), err
+	rungs := slices.DeleteFunc(Engines(), func(e Engine) bool { return !withLanes && e == lanesEngine{} })
+	for i := len(rungs) - 1; ; i-- {
+		if result, err := run(rungs[i]); i == 0 || !errors.Is(err, errors.ErrUnsupported) {
+			return result, rungs[i].Name(), err
 		}
 	}
 }

@@ -7,6 +7,7 @@
 package enginetest
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -50,6 +51,9 @@ type Options struct {
 	Seed uint64
 	// Cases is how many of each kind; 0 means 150.
 	Cases int
+	// Timeout limits each run of the engine and of the reference; 0 allows any
+	// correct engine its time.
+	Timeout time.Duration
 }
 
 // A Tally counts the problems of a check. An engine may decline one, other than
@@ -185,7 +189,7 @@ func (k kind[P, R]) difference(ctx context.Context, e engines.Engine[P, R], p P)
 	start := time.Now()
 	want, err := k.oracle(ctx, p)
 	if err != nil {
-		return "", fmt.Errorf("the reference cannot check this problem: %v", err)
+		return "", fmt.Errorf("the reference cannot check this problem: %v", cmp.Or(context.Cause(ctx), err))
 	}
 	// Generous enough for any correct engine: this only turns a hang into a report.
 	patient, cancel := context.WithTimeout(ctx, 30*time.Second+100*time.Since(start))
@@ -199,7 +203,7 @@ func (k kind[P, R]) difference(ctx context.Context, e engines.Engine[P, R], p P)
 	got, err := e.Run(patient, given)
 	switch {
 	case ctx.Err() != nil:
-		return "", ctx.Err()
+		return "", context.Cause(ctx)
 	case errors.Is(err, errors.ErrUnsupported):
 		return "", err
 	case errors.Is(err, context.DeadlineExceeded):

@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"example.com/petri/engines"
+	"example.com/petri/engines/internal/ladder"
 )
 
 // An Engine runs one walk.
@@ -22,6 +23,12 @@ func Engines() []Engine {
 		highwayEngine{},
 	}
 }
+
+// Reference returns the engine that reads like the rules, and checks the others.
+func Reference() Engine { return mapEngine{} }
+
+// Named returns one of [Engines], if there is one of that name.
+func Named(name string) (e Engine, ok bool) { return ladder.Find(Engines(), name) }
 
 // Walk runs p in the fastest way there is and names the engine that did it. It
 // steps on the fastest grid that fits the rule and the memory limit, and jumps

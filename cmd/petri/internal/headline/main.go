@@ -7,6 +7,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"log"
 	"os"
@@ -15,7 +16,6 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/petri/bench"
 	"example.com/petri/cmd/petri/internal/lab/human"
 	"example.com/petri/cmd/petri/internal/lab/rank"
 	"example.com/petri/cmd/petri/internal/lab/record"
@@ -54,7 +54,7 @@ func rewrite(text []byte, tables map[string]string) []byte {
 }
 
 func tablesOf(dir string) (map[string]string, error) {
-	runs, err := report.LoadAll(dir)
+	contents, err := report.Load(dir)
 	if err != nil {
 		return nil, err
 	}
@@ -62,58 +62,77 @@ func tablesOf(dir string) (map[string]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	tables := map[string]string{"headline": headline(runs), "limits": report.MarkdownTable(limitsTable(runs[0], limits))}
-	for _, puzzle := range []bench.Puzzle{bench.Virus, bench.Combat} {
-		if t, ok := report.Showcase(runs[0], puzzle); ok {
-			slices.SortFunc(t.Rows, func(a, b rank.Row) int { return a.Rung - b.Rung })
-			tables[string(puzzle)] = report.MarkdownTable(t.Cells())
-		}
+	runs := contents.Runs
+	tables := map[string]string{"headline": headline(runs), "limits": limitsTable(runs[0], limits).Markdown()}
+	for _, showcase := range runs[0].Showcases() {
+		t := showcase[0]
+		t.Rows = slices.SortedFunc(slices.Values(t.Rows), func(a, b rank.Row) int { return a.Rung - b.Rung })
+		tables[t.Suite] = t.Cells().Markdown()
 	}
 	return tables, nil
 }
 
-func headline(runs []rank.Ranking) string {
-	cells := human.Table{{"puzzle", "engine", "against", "cores", "petri", "the other", "petri is"}}
-	for _, puzzle := range []bench.Puzzle{bench.Virus, bench.Combat} {
-		if t, ok := report.Showcase(runs[0], puzzle); ok && t.Rows[0].VsBaseline != nil {
-			best := t.Rows[0]
-			cells = append(cells, []string{string(puzzle), best.Engine, "the reference, " + t.Baseline, fmt.Sprint(runs[0].Setup.Cores),
-				human.Time(best.Median), human.Time(best.Median * best.VsBaseline.Ratio), rank.Times(best.VsBaseline.Ratio)})
+func headline(runs []report.Run) string {
+	cells := human.Table{{"puzzle", "petri is", "than", "build", "cores", "petri", "the other"}}
+	for _, showcase := range runs[0].Showcases() {
+		t := showcase[0]
+		if best := t.Rows[0]; best.VsBaseline != nil {
+			cells = append(cells, []string{
+				t.Suite, rank.Times(best.VsBaseline.Ratio), "the reference, " + t.Baseline, "plain", fmt.Sprint(runs[0].Setup.Cores),
+				human.Time(best.Median) + " (" + best.Engine + ")", human.Time(t.Rows[len(t.Rows)-1].Median),
+			})
 		}
 		for _, run := range runs {
-			for _, p := range run.Peers {
-				if p.Puzzle == puzzle {
-					cells = append(cells, []string{string(puzzle), p.Engine, p.Solver, fmt.Sprint(run.Setup.Cores), human.Time(p.EngineNs), human.Time(p.SolverNs), rank.Times(p.Ratio)})
-				}
-			}
+			cells = append(cells, fastestPeer(run, t.Suite)...)
 		}
 	}
 	s := runs[0].Setup
-	return fmt.Sprintf("%s\nMeasured on %s (%s/%s, %s).\n", report.MarkdownTable(cells), s.CPU, s.OS, s.Arch, s.GoVersion)
+	return fmt.Sprintf("%s\nMeasured on %s (%s/%s, %s), and on no other processor.\n", cells.Markdown(), s.Processor(), s.OS, s.Arch, s.GoVersion)
 }
 
-func limitsTable(run rank.Ranking, limits *record.File) human.Table {
+// fastestPeer returns a row for the peer that petri leads least, if the run has any.
+func fastestPeer(run report.Run, suite string) human.Table {
+	peers := slices.DeleteFunc(slices.Clone(run.Peers), func(p rank.Peer) bool { return p.Suite != suite })
+	if len(peers) == 0 {
+		return nil
+	}
+	p, build := slices.MinFunc(peers, func(a, b rank.Peer) int { return cmp.Compare(a.Ratio, b.Ratio) }), "plain"
+	if strings.Contains(run.Folder, "portable") {
+		build = "portable"
+	}
+	return human.Table{{
+		suite, rank.Claim(p.Ratio, p.Verdict), p.Solver, build, fmt.Sprint(run.Setup.Cores),
+		human.Time(p.EngineNs) + " (" + p.Engine + ")", human.Time(p.SolverNs),
+	}}
+}
+
+func limitsTable(run report.Run, limits *record.Run) human.Table {
 	cells := human.Table{{"job", "engine", "time", "against a tenth the size", "allocations"}}
 	previous := map[string]rank.Row{}
 	for _, t := range run.Tables {
 		for _, row := range t.Rows {
-			if t.Size == 0 || row.Summary == nil || row.Engine != "tiled" && row.Engine != "heap" {
+			if t.Size == 0 || row.Summary == nil || !slices.Contains(scaled, row.Engine) {
 				continue
 			}
 			growth := ""
 			if smaller, ok := previous[row.Engine]; ok {
 				growth = human.Number(row.Median/smaller.Median) + "x"
 			}
-			cells, previous[row.Engine] = append(cells, []string{t.Name, row.Engine, row.Summary.String(), growth, fmt.Sprintf("%.0f", *row.Allocs)}), row
+			previous[row.Engine] = row
+			cells = append(cells, []string{t.Name, row.Engine, row.Summary.String(), growth, fmt.Sprintf("%.0f", *row.Allocs)})
 		}
 	}
-	for _, b := range limits.Benchmarks {
-		_, name, _ := strings.Cut(b.Name, "input=")
-		job, engine, _ := strings.Cut(name, "/engine=")
-		if engine, _, _ = strings.Cut(engine, "-"); engine != "sort" && engine != "heap" {
-			times := record.Times(b.Samples)
-			cells = append(cells, []string{job, engine, stats.Summarize(times).String(), "", fmt.Sprintf("%.0f", b.Samples[0].Allocs)})
+	for _, row := range limits.Rows {
+		if slices.Contains(swept, row.Engine) {
+			allocs := fmt.Sprintf("%.0f", stats.Median(row.Values(record.Allocs)))
+			cells = append(cells, []string{row.Input, row.Engine, stats.Summarize(row.Values(record.Time)).String(), "", allocs})
 		}
 	}
 	return cells
 }
+
+// The engines that the table of limits quotes.
+var (
+	scaled = []string{"tiled", "heap"}
+	swept  = []string{"default", "bitset", "lanes"}
+)

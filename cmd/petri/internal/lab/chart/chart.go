@@ -26,7 +26,7 @@ var (
 	SkyBlue    = color.RGBA{86, 180, 233, 255}
 	Yellow     = color.RGBA{240, 228, 66, 255}
 	Black      = color.RGBA{0, 0, 0, 255}
-	lineColors = []color.RGBA{Blue, Vermilion, Green, Purple, Orange, SkyBlue, Black}
+	LineColors = []color.RGBA{Blue, Vermilion, Green, Purple, Orange, SkyBlue, Black}
 )
 
 // A Chart is one or more plots, stacked, and their size together.
@@ -42,7 +42,11 @@ func sans(size vg.Length) font.Font {
 	return font.Font{Typeface: "Liberation", Variant: "Sans", Size: size}
 }
 
-func newPlot(title, x, y string) *plot.Plot {
+// New stacks plots into a chart of a size in points.
+func New(width, height vg.Length, plots ...*plot.Plot) Chart { return Chart{plots, width, height} }
+
+// NewPlot returns an empty plot with a grid, and room for a legend.
+func NewPlot(title, x, y string) *plot.Plot {
 	p := plot.New()
 	p.Title.Text, p.X.Label.Text, p.Y.Label.Text = title, x, y
 	p.Title.TextStyle.Font, p.Title.Padding = sans(13), 8
@@ -102,10 +106,12 @@ func logAxis(axis *plot.Axis, base float64, label func(float64) string) {
 	axis.Scale, axis.Tick.Marker, axis.Min, axis.Max = plot.LogScale{}, ticks, ticks[0].Value, ticks[len(ticks)-1].Value
 }
 
-func dots(points plotter.XYs, colour color.Color, shape draw.GlyphDrawer, radius vg.Length) *plotter.Scatter {
+// Dots marks points.
+func Dots(points plotter.XYs, colour color.Color, shape draw.GlyphDrawer, radius vg.Length) *plotter.Scatter {
 	return &plotter.Scatter{XYs: points, GlyphStyle: draw.GlyphStyle{Color: colour, Shape: shape, Radius: radius}}
 }
 
-func line(points plotter.XYs, colour color.Color) *plotter.Line {
+// Line joins points.
+func Line(points plotter.XYs, colour color.Color) *plotter.Line {
 	return &plotter.Line{XYs: points, LineStyle: draw.LineStyle{Color: colour, Width: 1.5}}
 }

@@ -3,63 +3,141 @@ package child
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"io"
+	"os"
 	"os/exec"
 	"strings"
+	"sync"
 	"time"
 )
 
 // ErrTimeout reports a program that was stopped for running too long.
 var ErrTimeout = errors.New("timed out")
 
-// Run runs a program without a shell. It returns the end of its standard output
-// and how long it ran. A limit of 0 is no limit.
-func Run(ctx context.Context, argv []string, stdin []byte, limit time.Duration) (stdout []byte, elapsed time.Duration, err error) {
-	limited := ctx
-	if limit > 0 {
-		var cancel context.CancelFunc
-		limited, cancel = context.WithTimeout(ctx, limit)
-		defer cancel()
-	}
-	var out, errOut tail
-	cmd := exec.CommandContext(limited, argv[0], argv[1:]...)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = bytes.NewReader(stdin), &out, &errOut
-	cmd.WaitDelay = 200 * time.Millisecond // for output pipes that its children hold open
-	cmd.Cancel = func() error { return killTree(cmd.Process) }
-	isolate(cmd)
-
-	start := time.Now()
-	if err := cmd.Start(); err != nil {
-		return nil, 0, err
-	}
-	err = cmd.Wait()
-	elapsed = time.Since(start)
-	killOrphans(cmd.Process)
-
-	switch {
-	case ctx.Err() != nil:
-		return nil, 0, ctx.Err()
-	case err == nil || errors.Is(err, exec.ErrWaitDelay):
-		return out.bytes, elapsed, nil
-	case limited.Err() != nil:
-		return nil, 0, fmt.Errorf("%w after %s", ErrTimeout, limit)
-	}
-	if said := strings.TrimSpace(string(errOut.bytes)); said != "" {
-		first, _, _ := strings.Cut(said, "\n")
-		err = fmt.Errorf("%w: %.200q", err, first)
-	}
-	return nil, 0, err
+// A Command is a program to run without a shell.
+type Command struct {
+	Argv []string
+	Dir  string
+	// Env is added to petri's own environment.
+	Env   []string
+	Stdin []byte
+	// A nil Stdout is discarded. The end of a nil Stderr goes into the error.
+	// If the two are one writer, the output keeps its order.
+	Stdout, Stderr io.Writer
+	// Limit is how long it may run; 0 is no limit.
+	Limit time.Duration
 }
 
-// A tail keeps at least the last megabyte, so endless output cannot fill memory.
-type tail struct{ bytes []byte }
-
-func (t *tail) Write(p []byte) (int, error) {
-	const keep = 1 << 20
-	if t.bytes = append(t.bytes, p...); len(t.bytes) > 2*keep {
-		t.bytes = append(t.bytes[:0], t.bytes[len(t.bytes)-keep:]...)
+// Run returns how long the program itself ran. Whatever it left running is killed.
+func (c Command) Run(ctx context.Context) (time.Duration, error) {
+	limited := ctx
+	if c.Limit > 0 {
+		var cancel context.CancelFunc
+		limited, cancel = context.WithTimeout(ctx, c.Limit)
+		defer cancel()
 	}
-	return len(p), nil
+	var complaint Tail
+	if c.Stderr == nil {
+		c.Stderr = &complaint
+	}
+	elapsed, err := c.run(limited)
+	switch {
+	case ctx.Err() != nil:
+		return 0, ctx.Err()
+	case err == nil:
+		return elapsed, nil
+	case limited.Err() != nil:
+		return 0, fmt.Errorf("%w after %s", ErrTimeout, c.Limit)
+	}
+	return 0, fmt.Errorf("%w%s", err, quoteCause(complaint.String()))
+}
+
+func (c Command) run(ctx context.Context) (time.Duration, error) {
+	cmd := exec.CommandContext(ctx, c.Argv[0], c.Argv[1:]...)
+	cmd.Dir = c.Dir
+	cmd.Env = append(cmd.Environ(), c.Env...)
+	var streams pipes
+	defer streams.finish()
+	err := streams.connect(cmd, c)
+	if err != nil {
+		return 0, err
+	}
+	kill, err := confine(cmd)
+	if err != nil {
+		return 0, err
+	}
+	defer kill()
+	start := time.Now()
+	err = cmd.Run()
+	return time.Since(start), err
+}
+
+// Output runs a tool such as go or git, and returns all that it printed. If it
+// fails, the error is its whole complaint.
+func (c Command) Output(ctx context.Context) (string, error) {
+	var out, complaint bytes.Buffer
+	c.Stdout, c.Stderr = &out, &complaint
+	_, err := c.Run(ctx)
+	if err != nil && ctx.Err() == nil {
+		return "", errors.New(cmp.Or(strings.TrimSpace(complaint.String()), err.Error()))
+	}
+	return strings.TrimSuffix(out.String(), "\n"), err
+}
+
+// pipes stand in for those of os/exec, whose Wait would also wait for every
+// background child that holds one open.
+type pipes struct {
+	theirs, ours []*os.File
+	copying      sync.WaitGroup
+}
+
+func (p *pipes) connect(cmd *exec.Cmd, c Command) (err error) {
+	if c.Stdin != nil {
+		read, write, err := os.Pipe()
+		if err != nil {
+			return err
+		}
+		cmd.Stdin = read
+		p.theirs, p.ours = append(p.theirs, read), append(p.ours, write)
+		p.copying.Go(func() {
+			write.Write(c.Stdin) // a program need not read its input
+			write.Close()
+		})
+	}
+	cmd.Stderr, err = p.into(c.Stderr)
+	if c.Stdout == c.Stderr {
+		cmd.Stdout = cmd.Stderr
+	} else if c.Stdout != nil && err == nil {
+		cmd.Stdout, err = p.into(c.Stdout)
+	}
+	return err
+}
+
+func (p *pipes) into(w io.Writer) (*os.File, error) {
+	read, write, err := os.Pipe()
+	if err != nil {
+		return nil, err
+	}
+	p.theirs, p.ours = append(p.theirs, write), append(p.ours, read)
+	p.copying.Go(func() { io.Copy(w, read) })
+	return write, nil
+}
+
+// finish collects the rest of the output. A child that escaped may never close
+// its end, so the wait is short.
+func (p *pipes) finish() {
+	closeAll := func(files []*os.File) {
+		for _, file := range files {
+			file.Close()
+		}
+	}
+	closeAll(p.theirs)
+	giveUp := time.AfterFunc(500*time.Millisecond, func() { closeAll(p.ours) })
+	p.copying.Wait()
+	giveUp.Stop()
+	closeAll(p.ours)
 }

@@ -2,52 +2,149 @@ package flame
 
 import (
 	"encoding/xml"
+	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
 	"github.com/google/pprof/profile"
 )
 
-func TestFoldIsPerSolveWithLinesAsLeaves(t *testing.T) {
-	call := func(name string, line int64) profile.Line {
-		return profile.Line{Function: &profile.Function{Name: name, Filename: "/src/flat.go"}, Line: line}
+// read makes a profile of ten runs from lines such as "main.f;main.g:7 100".
+// Functions of package x are in dir/x.go, and start on the line after a @.
+func read(t *testing.T, name, dir string, stacks ...string) *Profile {
+	t.Helper()
+	p := &profile.Profile{SampleType: []*profile.ValueType{{Type: "cpu", Unit: "nanoseconds"}}}
+	for _, stack := range stacks {
+		cut := strings.LastIndex(stack, " ")
+		s := &profile.Sample{Value: []int64{0}, Location: []*profile.Location{{}}}
+		fmt.Sscan(stack[cut:], &s.Value[0])
+		for call := range strings.SplitSeq(stack[:cut], ";") {
+			function, place, _ := strings.Cut(call, ":")
+			line := profile.Line{Function: &profile.Function{ID: uint64(len(p.Function) + 1), Name: function, StartLine: 1}}
+			fmt.Sscanf(place, "%d@%d", &line.Line, &line.Function.StartLine)
+			pkg, _, _ := strings.Cut(function, ".")
+			line.Function.Filename = "/go/src/" + pkg + "/" + pkg + ".go"
+			if pkg == "x" {
+				line.Function.Filename = dir + "/x.go"
+			}
+			p.Function = append(p.Function, line.Function)
+			s.Location[0].Line = append([]profile.Line{line}, s.Location[0].Line...)
+		}
+		s.Location[0].ID = uint64(len(p.Location) + 1)
+		p.Sample, p.Location = append(p.Sample, s), append(p.Location, s.Location[0])
 	}
-	callers := &profile.Location{Line: []profile.Line{call("x/sample.repeat", 1), call("main.main", 1)}}
-	sample := func(line, ns int64) *profile.Sample {
-		inlined := &profile.Location{Line: []profile.Line{call("x/virus.burst", line), call("x/virus.run[go.shape.struct { a/b.T; c }]", 1)}}
-		return &profile.Sample{Location: []*profile.Location{inlined, callers}, Value: []int64{ns}}
+	p.Function = append(p.Function, &profile.Function{ID: 999, Name: "runtime.main", Filename: "/go/src/runtime/proc.go"})
+	got, err := Read(p, Reading{Name: name, Runs: 10, Dir: dir})
+	if err != nil {
+		t.Fatal(err)
 	}
-	p := &profile.Profile{SampleType: []*profile.ValueType{{Type: "cpu"}}, Sample: []*profile.Sample{sample(7, 100), sample(8, 50), sample(7, 50)}}
-	got, err := Fold(p, Nanoseconds, 10)
-	if diff := cmp.Diff(Stacks{"virus.run;virus.burst;flat.go:7": 15, "virus.run;virus.burst;flat.go:8": 5}, got); err != nil || diff != "" {
-		t.Errorf("%v\n%s", err, diff)
+	return got
+}
+
+func withSource(t *testing.T, lines ...string) (dir string) {
+	dir = t.TempDir()
+	err := os.WriteFile(filepath.Join(dir, "x.go"), []byte(strings.Join(lines, "\n")), 0o644)
+	if err != nil {
+		t.Fatal(err)
 	}
-	if hot := got.Hottest(1); len(hot) != 1 || hot[0] != (HotLine{"flat.go:7", "virus.burst", 15, 0.75}) {
+	return dir
+}
+
+// draw returns a study's result, and the text of its file with a suffix.
+func draw(t *testing.T, s Study, suffix string) (Result, string) {
+	t.Helper()
+	var r Result
+	dir := t.TempDir()
+	s.Stem, s.Run = "s", "op"
+	err := r.Add(s, dir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	text, err := os.ReadFile(filepath.Join(dir, "s-cpu"+suffix))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return r, string(text)
+}
+
+func TestStacksArePerRunWithLinesAsTips(t *testing.T) {
+	const callers = "testing.(*B).launch;testing.(*B).runN;x.run[go.shape.struct { a/b.T }];"
+	r, folded := draw(t, Study{New: read(t, "a", "/m", callers+"x.burst:7 10000", callers+"x.burst:8 5000", callers+"x.burst:7 5000")}, ".folded")
+	if want := "x.run;x.burst;x.go:7 1500\nx.run;x.burst;x.go:8 500\n"; folded != want {
+		t.Errorf("got\n%s", folded)
+	}
+	if hot := r.Profiles[0].Hottest[0]; hot.Line != "x.go:7" || hot.Function != "x.burst" || hot.Cost != 1500 || hot.Share != 0.75 {
 		t.Errorf("hottest %+v", hot)
 	}
 }
 
-func TestDifferentialGraph(t *testing.T) {
-	const title = `<script>&"`
-	svg := Graph{Title: title, Stacks: Stacks{"run;new<T>;a.go:1": 1}, Baseline: Stacks{"run;old;b.go:1": 3}, Name: "x\x00", BaselineName: "y"}.SVG()
+func TestTimeInTheRuntimePointsAtTheUsersLine(t *testing.T) {
+	dir := withSource(t, "func f() {", "\tm[k]++", "\tn++")
+	r, _ := draw(t, Study{New: read(t, "a", dir, "x.f:2;runtime.mapassign:40 80", "x.f:2;strconv.Itoa:9 10", "x.f:3 10")}, ".svg")
+	if own := r.Profiles[0].OwnLines[0]; own.Path != "x.go" || own.Source != "m[k]++" || own.Share != 0.9 || !strings.Contains(r.String(), "Your own lines") {
+		t.Errorf("got %+v in\n%s", own, r)
+	}
+}
+
+func TestOneFunctionOnSeveralGoroutinesIsOneTower(t *testing.T) {
+	p := read(t, "a", "/m", "testing.(*B).runN;x.search;x.sweep:5 10000", "sync.(*WaitGroup).Go.func1;x.search.func1;x.sweep:5 10000", "x.logger;x.sweep:5 10000")
+	if _, folded := draw(t, Study{New: p}, ".folded"); folded != "x.logger;x.sweep;x.go:5 1000\nx.search;x.sweep;x.go:5 2000\n" {
+		t.Errorf("got\n%s", folded)
+	}
+}
+
+func TestSharedCodeMeetsInADifference(t *testing.T) {
+	new := read(t, "highway", "/m", "x.job;x.highway;x.seek;x.walk:56 20000")
+	old := read(t, "flat", "/m", "x.job;x.flat;x.walk:56 10000")
+	if _, folded := draw(t, Study{New: new, Old: old}, ".folded"); folded != "x.job;x.highway > x.seek vs x.flat;x.walk;x.go:56 1000 2000\n" {
+		t.Errorf("got\n%s", folded)
+	}
+}
+
+func TestANewCallerStaysInADifference(t *testing.T) {
+	new := read(t, "new", "/m", "x.job;x.parse:5 10000", "x.job;x.validate;x.parse:5 10000")
+	if _, folded := draw(t, Study{New: new, Old: read(t, "old", "/m", "x.job;x.parse:5 10000")}, ".folded"); !strings.Contains(folded, "x.validate;x.parse;x.go:5 0 1000") {
+		t.Errorf("got\n%s", folded)
+	}
+}
+
+func TestLinesThatMovedAreNoChange(t *testing.T) {
+	old := read(t, "old", withSource(t, "func f() {", "a()", "b()"), "x.f:2@1 100", "x.f:3@1 300")
+	new := read(t, "new", withSource(t, "// f", "func f() {", "c()", "a()", "b()"), "x.f:3@2 50", "x.f:4@2 100", "x.f:5@2 300")
+	r, _ := draw(t, Study{New: new, Old: old}, ".svg")
+	if lines := r.Differences[0].Lines; len(lines) != 1 || lines[0] != (Change{"x.f", "x.go:3", "c()", 0, 5}) {
+		t.Errorf("got %+v", lines)
+	}
+}
+
+func TestNamesAndSourceStayText(t *testing.T) {
+	const title = `<script>&"]]>`
+	new := read(t, "x\x00", withSource(t, "if a < b && c {"), "x.run;x.new<T>:1 10")
+	_, svg := draw(t, Study{Title: title, New: new, Old: read(t, "y", "/m", "x.run;x.old:2 30")}, ".svg")
 	var parsed struct {
 		Frames []struct {
 			Width string `xml:"width,attr"`
 			Name  string `xml:"text"`
 		} `xml:"svg"`
 	}
-	if err := xml.Unmarshal(svg, &parsed); err != nil {
-		t.Fatal(err)
-	}
+	err := xml.Unmarshal([]byte(svg), &parsed)
 	var frames []string
 	for _, f := range parsed.Frames {
 		frames = append(frames, f.Name+" "+f.Width)
 	}
-	if got := strings.Join(frames, ", "); got != "all 100.000%, run 100.000%, new<T> 25.000%, a.go:1 25.000%, old 75.000%, b.go:1 75.000%" {
-		t.Errorf("frames: %s", got)
+	if got := strings.Join(frames, ", "); err != nil || got != "all 100.000%, x.run 100.000%, x.new<T> 25.000%, x.go:1 25.000%, x.old 75.000%, x.go:2 75.000%" {
+		t.Errorf("frames: %s, %v", got, err)
 	}
-	if got, _, ok := Identify(svg); !ok || got != title {
-		t.Errorf("title %q", got)
+	if c, ok := Identify([]byte(svg)); !ok || c.Title != title || !strings.Contains(c.Listings[1].Cells.String(), "if a < b && c {") {
+		t.Errorf("caption %+v", c)
+	}
+}
+
+func TestGraphsOfTheFirstReleaseAreStillFound(t *testing.T) {
+	c, ok := Identify([]byte(`<svg xmlns="x" class="petri-flame" width="100%" height="250">` + "\n<title>a &amp; b</title>\n<style>"))
+	if !ok || c.Title != "a & b" || c.Height != 250 {
+		t.Errorf("got %+v", c)
 	}
 }

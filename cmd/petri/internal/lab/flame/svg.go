@@ -3,8 +3,8 @@ package flame
 import (
 	"bytes"
 	_ "embed"
+	"encoding/json"
 	"fmt"
-	"hash/crc32"
 	"html"
 	"regexp"
 	"strconv"
@@ -13,105 +13,68 @@ import (
 	"example.com/petri/cmd/petri/internal/lab/human"
 )
 
-//go:embed zoom.js
-var script string
-
-// A Graph is a flame graph to be drawn.
-type Graph struct {
-	Title, Subtitle string
-	Unit            Unit
-	Stacks          Stacks
-	// Baseline makes the graph differential. A frame is then as wide as its two
-	// costs together, so that code which only one side runs is still seen.
-	Baseline           Stacks
-	Name, BaselineName string
-}
-
-type frame struct {
-	name           string
-	cost, baseline float64
-	children       []*frame
-}
-
-func (f *frame) width() float64 { return f.cost + f.baseline }
-
-func (g Graph) tree() *frame {
-	root := &frame{name: "all"}
-	children := map[*frame]map[string]*frame{}
-	for _, stack := range union(g.Stacks, g.Baseline) {
-		path := []*frame{root}
-		for name := range strings.SplitSeq(stack, ";") {
-			parent := path[len(path)-1]
-			if children[parent] == nil {
-				children[parent] = map[string]*frame{}
-			}
-			if children[parent][name] == nil {
-				children[parent][name] = &frame{name: name}
-				parent.children = append(parent.children, children[parent][name])
-			}
-			path = append(path, children[parent][name])
-		}
-		for _, f := range path {
-			f.cost, f.baseline = f.cost+g.Stacks[stack], f.baseline+g.Baseline[stack]
-		}
-	}
-	return root
-}
-
-// A box is a frame's place, in fractions of the whole width.
-type box struct {
-	*frame
-	x, width float64
-	depth    int
-}
-
-func layOut(root *frame) (boxes []box, depth int) {
-	const narrowest = 0.0002
-	var place func(f *frame, x float64, level int)
-	place = func(f *frame, x float64, level int) {
-		if width := f.width() / root.width(); width >= narrowest {
-			boxes, depth = append(boxes, box{f, x, width, level}), max(depth, level+1)
-			for _, child := range f.children {
-				place(child, x, level+1)
-				x += child.width() / root.width()
-			}
-		}
-	}
-	place(root, 0, 0)
-	return boxes, depth
-}
-
-const (
-	rowHeight    = 20
-	headerHeight = 102
-	footerHeight = 28
+var (
+	//go:embed graph.js
+	script string
+	//go:embed graph.css
+	style string
 )
 
-// SVG draws the graph as one file that needs nothing else. Widths are in
+// A Caption is what a report says beside a graph. It travels inside the SVG.
+type Caption struct {
+	Title    string    `json:"title"`
+	Totals   string    `json:"totals"`
+	Listings []Listing `json:"listings"`
+	Warnings []string  `json:"warnings"`
+	Height   int       `json:"-"`
+}
+
+// The header and the footer have room to wrap on a phone.
+const (
+	rowHeight    = 20
+	headerHeight = 178
+	footerHeight = 68
+)
+
+var kinds = [...]struct {
+	name, colour, lineColour string
+}{
+	Own:     {"your code", "#f5a742", "#fbd7a3"},
+	Library: {"libraries", "#7cc4ea", "#c5e5f7"},
+	Runtime: {"runtime", "#b9bec6", "#dfe2e6"},
+}
+
+// svg draws the graph as one file that needs nothing else. Widths are in
 // percent, so that it fills any window with text of the same size.
-func (g Graph) SVG() []byte {
-	root := g.tree()
-	boxes, depth := layOut(root)
-	height := headerHeight + depth*rowHeight + footerHeight
-	legend := "Click to zoom. Grey-blue tips are source lines."
-	if g.Baseline != nil {
-		legend = fmt.Sprintf("Red: more in %s. Blue: more in %s.", g.Name, g.BaselineName)
-	}
+func (s Study) svg(caption Caption) []byte {
+	boxes, rows := layOut(s.tree())
+	height := headerHeight + rows*rowHeight + footerHeight
+	metadata, _ := json.Marshal(caption) // it is only text, and comes out without < or &
 	var svg bytes.Buffer
 	fmt.Fprintf(&svg, `<svg xmlns="http://www.w3.org/2000/svg" class="petri-flame" width="100%%" height="%d">
 <title>%s</title>
-<style>text{font:12px system-ui,sans-serif;fill:#111}.f{cursor:pointer}.f rect{stroke:#fff}.f:hover rect{stroke:#000}.found rect{fill:#e6a0ff}.above{opacity:.55}</style>
-<rect width="100%%" height="100%%" fill="#fff"/>
-<text x="8" y="20" style="font-size:14px;font-weight:600">%[2]s</text>
-<text x="8" y="39">%s</text>
-<text x="8" y="57">%s</text>
-<foreignObject x="8" y="66" width="210" height="30"><input xmlns="http://www.w3.org/1999/xhtml" id="search" type="search" placeholder="Search frames" aria-label="Search frames" style="width:200px"/></foreignObject>
-<text id="matched" x="222" y="82"></text>
-<text id="detail" x="8" y="%d"></text>
-`, height, escape(g.Title), escape(g.Subtitle), escape(legend), height-9)
+<metadata>%s</metadata>
+<style>%s</style>
+<rect class="page" width="100%%" height="100%%"/>
+<foreignObject width="100%%" height="%d"><header xmlns="http://www.w3.org/1999/xhtml">
+<h1>%[2]s</h1>
+<p class="controls"><input id="search" type="search" placeholder="Search frames" aria-label="Search frames"/>
+<button id="reset" disabled="">Zoom back</button> <span id="matched"></span></p>
+<p>%[6]s</p>
+<p>%s</p>
+</header></foreignObject>
+<foreignObject y="%d" width="100%%" height="%d"><footer xmlns="http://www.w3.org/1999/xhtml" id="detail">Point at a frame for its figures. Click it to zoom in; Zoom back or Escape undoes that.</footer></foreignObject>
+`, height, escape(s.Title), strings.ReplaceAll(string(metadata), "\uffff", "?"), style, headerHeight,
+		escape(caption.Totals), s.legend(), height-footerHeight, footerHeight)
 	for _, b := range boxes {
-		fmt.Fprintf(&svg, `<svg class="f" x="%.3f%%" y="%d" width="%.3f%%" height="%d" data-depth="%d"><title>%s</title><rect width="100%%" height="100%%" fill="%s"/><text x="4" y="14">%s</text></svg>`+"\n",
-			100*b.x, height-footerHeight-(b.depth+1)*rowHeight, 100*b.width, rowHeight, b.depth, escape(g.describe(b)), g.colour(b.frame), escape(b.name))
+		label := fmt.Sprintf(`<text x="4" y="14">%s</text>`, escape(b.name))
+		if b.line != nil { // set from the right, so that a narrow one keeps its number
+			label = fmt.Sprintf(`<text x="100%%" dx="-3" y="14" text-anchor="end">%s</text>`, escape(b.name))
+		}
+		fmt.Fprintf(&svg, `<svg class="f" x="%.3f%%" y="%d" width="%.3f%%" height="%d" data-depth="%d">`,
+			100*b.x, height-footerHeight-(b.depth+1)*rowHeight, 100*b.share, rowHeight, b.depth)
+		fmt.Fprintf(&svg, `<title>%s</title><rect width="100%%" height="100%%" fill="%s"/>%s</svg>`+"\n",
+			escape(s.describe(b)), s.colour(b.node), label)
 	}
 	fmt.Fprintf(&svg, "<script><![CDATA[\n%s]]></script>\n</svg>\n", script)
 	return svg.Bytes()
@@ -119,34 +82,61 @@ func (g Graph) SVG() []byte {
 
 func escape(text string) string { return html.EscapeString(human.Printable(text)) }
 
-func (g Graph) describe(b box) string {
-	if g.Baseline != nil {
-		return fmt.Sprintf("%s: %s in %s, %s in %s, per solve", b.name, g.Unit.Format(b.cost), g.Name, g.Unit.Format(b.baseline), g.BaselineName)
+func (s Study) legend() string {
+	swatch := func(colour, meaning string) string {
+		return fmt.Sprintf(`<span class="key"><i style="background:%s"></i>%s</span> `, colour, escape(meaning))
 	}
-	return fmt.Sprintf("%s: %s per solve, %.1f%%", b.name, g.Unit.Format(b.cost), 100*b.width)
+	_, what, _ := s.New.Unit.words()
+	if s.Old != nil {
+		return fmt.Sprintf("Width is the %s of both sides together. Callers are below; tips are source lines. ", escape(what)) +
+			swatch(s.colour(&node{new: 1}), "more in "+s.New.Name) + swatch(s.colour(&node{new: 1, old: 1}), "the same") +
+			swatch(s.colour(&node{old: 1}), "more in "+s.Old.Name)
+	}
+	legend := fmt.Sprintf("Width is %s. Callers are below; pale tips are source lines. ", escape(what))
+	for _, kind := range kinds {
+		legend += swatch(kind.colour, kind.name)
+	}
+	return legend
 }
 
-func (g Graph) colour(f *frame) string {
-	shade := int(crc32.ChecksumIEEE([]byte(f.name)) % 30)
-	switch lead := (f.cost - f.baseline) / f.width(); {
-	case g.Baseline != nil && lead >= 0:
-		return fmt.Sprintf("hsl(10,85%%,%.0f%%)", 94-26*lead)
-	case g.Baseline != nil:
-		return fmt.Sprintf("hsl(210,80%%,%.0f%%)", 94+24*lead)
-	case len(f.children) == 0:
-		return fmt.Sprintf("hsl(205,35%%,%d%%)", 72+shade/3)
+// describe puts the figures first, where a narrow window keeps them.
+func (s Study) describe(b box) string {
+	name := b.name
+	if b.line != nil {
+		name = strings.TrimSuffix(b.line.long()+": "+clip(b.line.Text), ": ")
 	}
-	return fmt.Sprintf("hsl(%d,90%%,68%%)", 16+shade)
+	unit := s.New.Unit
+	if s.Old != nil {
+		return fmt.Sprintf("%s in %s, %s in %s,%s: %s", unit.Format(b.new), s.New.Name, unit.Format(b.old), s.Old.Name, s.per(), name)
+	}
+	return fmt.Sprintf("%s%s, %.1f%%: %s", unit.Format(b.new), s.per(), 100*b.share, name)
 }
 
-var heading = regexp.MustCompile(`^<svg [^>]*class="petri-flame"[^>]* height="(\d+)">\s*<title>([^<]*)</title>`)
+func (s Study) colour(n *node) string {
+	lead := (n.new - n.old) / n.width()
+	switch {
+	case s.Old != nil && lead >= 0:
+		return fmt.Sprintf("hsl(10,%.0f%%,%.0f%%)", min(85, 400*lead), 90-22*lead)
+	case s.Old != nil:
+		return fmt.Sprintf("hsl(210,%.0f%%,%.0f%%)", min(85, -400*lead), 90+20*lead)
+	case n.line != nil:
+		return kinds[n.kind].lineColour
+	}
+	return kinds[n.kind].colour
+}
 
-// Identify returns the title and the height of a graph that SVG drew.
-func Identify(svg []byte) (title string, height int, ok bool) {
+var heading = regexp.MustCompile(`^<svg [^>]*class="petri-flame"[^>]* height="(\d+)">\s*<title>([^<]*)</title>(?:\s*<metadata>([^<]*)<)?`)
+
+// Identify returns the caption of a graph that petri drew. The graphs of the
+// first release have only a title.
+func Identify(svg []byte) (c Caption, ok bool) {
 	match := heading.FindSubmatch(svg)
 	if match == nil {
-		return "", 0, false
+		return c, false
 	}
-	height, _ = strconv.Atoi(string(match[1]))
-	return html.UnescapeString(string(match[2])), height, true
+	if json.Unmarshal(match[3], &c) != nil {
+		c = Caption{Title: html.UnescapeString(string(match[2]))}
+	}
+	c.Height, _ = strconv.Atoi(string(match[1]))
+	return c, true
 }

@@ -1,6 +1,8 @@
 package gate
 
 import (
+	"encoding/json"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"strings"
@@ -16,16 +18,24 @@ func lines(name string, times ...float64) (text string) {
 	return text
 }
 
-func compare(older, newer string) (Comparison, error) {
+// compare returns the comparison's problems as an error.
+func compare(older, newer string, units ...string) (Comparison, error) {
 	var sides [2]Side
 	for i, text := range []string{older, newer} {
-		file, err := record.Decode("file", []byte(text))
+		run, err := record.Decode("file", []byte(text))
 		if err != nil {
 			return Comparison{}, err
 		}
-		sides[i] = Side{"file", file}
+		sides[i] = Side{"file", run}
 	}
-	return Compare(sides[0], sides[1], 5)
+	if units == nil {
+		units = []string{record.Time}
+	}
+	c := Compare(sides[0], sides[1], Rules{5, units})
+	if problems := c.Problems(); len(problems) > 0 {
+		return c, errors.New(strings.Join(problems, "\n"))
+	}
+	return c, nil
 }
 
 var base = lines("A", 100, 100.1, 100.2, 100.3, 100.4, 100.5)
@@ -54,7 +64,7 @@ func TestRefusals(t *testing.T) {
 		"holds a failed":       {base, base + "BenchmarkA  \t--- FAIL: BenchmarkA\n"},
 		"timed out": {
 			base + lines("Virus/input=a/engine=b", 1),
-			base + `# row: {"puzzle":"virus","input":"a","engine":"b","failure":{"status":"timed out"}}`,
+			base + "# petri-format: 2\n" + `# row: {"name":"Virus/input=a/engine=b","puzzle":"virus","input":"a","engine":"b","failure":{"status":"timed out"}}`,
 		},
 		"no benchmarks in common": {base, strings.ReplaceAll(base, "A", "B")},
 		"needs 4 in each":         {base, lines("A", 1, 2, 3)},
@@ -97,5 +107,82 @@ func TestManyNoisyRowsRarelyFire(t *testing.T) {
 	}
 	if fired > 5 {
 		t.Errorf("fired in %d of 100 comparisons of the same distribution", fired)
+	}
+}
+
+func repeated(line string) string { return strings.Repeat("Benchmark"+line+"\n", 8) }
+
+func TestEveryUnitCounts(t *testing.T) {
+	for _, c := range []struct {
+		old, new, gate string
+		want           Verdict
+		shows          string
+	}{
+		{"A 1 9 ns/op 0 allocs/op", "A 1 9 ns/op 6 allocs/op", "time", WithinThreshold, "A allocs/op 0 6 from 0 regression (not gated)"},
+		{"A 1 9 ns/op 0 allocs/op", "A 1 9 ns/op 6 allocs/op", "allocs", Regression, "from 0 REGRESSION"},
+		{"A 1 9 ns/op 6 allocs/op", "A 1 90 ns/op 0 allocs/op", "allocs", Improvement, "+900% +900% to +900% regression (not gated)"},
+		{"A 1 100 blocks/s", "A 1 50 blocks/s", "blocks/s", Regression, "-50.0%"},
+		{"A 1 100 MB/s", "A 1 200 MB/s", "B/s", Improvement, "A MB/s 100 200"},
+		{"A 1 100 errors/s\nUnit errors/s better=lower", "A 1 50 errors/s", "errors/s", Improvement, "-50.0%"},
+		{"A 1 9 ns/op 5 hits\nUnit hits better=higher", "A 1 9 ns/op 1 hits", "hits", Regression, "-80.0%"},
+		{"A 1 0 ns/op", "A 1 0 ns/op", "time", WithinThreshold, "+0.0%"},
+	} {
+		got, err := compare(repeated(c.old), repeated(c.new), Unit(c.gate))
+		_, jsonErr := json.Marshal(got)
+		text := strings.Join(strings.Fields(got.String()), " ")
+		if err != nil || jsonErr != nil || got.Rows[0].Verdict != c.want || !strings.Contains(text, c.shows) {
+			t.Errorf("%s to %s, gating %s: %v, %v\n%s", c.old, c.new, c.gate, err, jsonErr, got)
+		}
+	}
+}
+
+func TestNoRowIsDroppedInSilence(t *testing.T) {
+	older := base + repeated("Rate 1 100 blocks/s") + repeated("Lost 1 9 ns/op 5 hits")
+	c, err := compare(older, base+repeated("Rate 1 100 blocks/s")+repeated("Lost 1 5 hits"))
+	encoded, _ := json.Marshal(c.Rows[1])
+	if err != nil || c.Undecided != 1 || !c.Incomplete() || !strings.Contains(c.String(), "Rate blocks/s") ||
+		!strings.Contains(string(encoded), `"old":null,"new":null,"change_percent":null`) {
+		t.Errorf("%v\n%s%s", err, c, encoded)
+	}
+	_, err = compare(base, base, "widgets")
+	if err == nil || !strings.Contains(err.Error(), "no benchmark reports widgets") {
+		t.Errorf("an unknown unit gave %v", err)
+	}
+}
+
+func TestConfigurationSeparatesRowsOnlyWithinAFile(t *testing.T) {
+	slow := lines("A", 300, 301, 302, 303, 304, 305)
+	once := strings.ReplaceAll(base, "A", "B")
+	c, err := compare("cpu: old\ndb: memory\n"+base+once+"db: disk\n"+slow, "cpu: new\ndb: memory\n"+slow+once+"db: disk\n"+slow)
+	var names []string
+	for _, row := range c.Rows {
+		names = append(names, row.Name)
+	}
+	if got := strings.Join(names, ", "); err != nil || got != "A (db: memory), B, A (db: disk)" || c.Regressions != 1 {
+		t.Errorf("%v\n%s", err, c)
+	}
+	if len(c.Warnings) != 1 || c.Warnings[0] != "cpu differs: old in file, new in file" {
+		t.Errorf("warnings %q", c.Warnings)
+	}
+}
+
+func TestManyTiedSamplesAgainstFewStillFire(t *testing.T) {
+	var many, few string
+	for row := range 40 {
+		name := fmt.Sprint("B", row)
+		many += strings.Repeat(lines(name, 100, 101, 102), 10)
+		few += lines(name, 1000, 1001, 1002, 1003)
+	}
+	c, err := compare(many, few)
+	if err != nil || c.Regressions != 40 {
+		t.Errorf("%d regressions, %v", c.Regressions, err)
+	}
+}
+
+func TestMarkdownPutsChangedRowsFirstAndKeepsNamesText(t *testing.T) {
+	c, _ := compare(base+lines("B/<b>|*", 1, 2, 3, 4, 5, 6), base+lines("B/<b>|*", 11, 12, 13, 14, 15, 16))
+	rows := strings.Split(c.Markdown(), "\n")
+	if !strings.HasPrefix(rows[4], `| B/&lt;b&gt;\|\* |`) || !strings.HasPrefix(rows[5], "| A |") {
+		t.Errorf("got\n%s", c.Markdown())
 	}
 }

@@ -65,3 +65,22 @@ func Printable(text string) string {
 		return r
 	}, text)
 }
+
+// Change formats a percentage with its sign.
+func Change(percent float64) string {
+	switch size := math.Abs(percent); {
+	case math.IsInf(size, 0):
+		return fmt.Sprintf("%+.0f", percent)[:1] + "∞"
+	case size >= 99.95:
+		return fmt.Sprintf("%+.0f%%", percent)
+	case size < 0.05 && size > 0:
+		return fmt.Sprintf("%+.1g%%", percent)
+	}
+	return fmt.Sprintf("%+.1f%%", percent)
+}
+
+// FirstLine returns the text up to its first line break.
+func FirstLine(text string) string {
+	first, _, _ := strings.Cut(text, "\n")
+	return first
+}

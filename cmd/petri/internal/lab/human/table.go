@@ -1,6 +1,9 @@
 package human
 
 import (
+	"fmt"
+	"regexp"
+	"slices"
 	"strings"
 	"unicode/utf8"
 )
@@ -21,9 +24,61 @@ func (t Table) String() string {
 	for _, row := range t {
 		var line strings.Builder
 		for i, cell := range row {
-			line.WriteString("  " + cell + strings.Repeat(" ", max(0, widths[i]-utf8.RuneCountInString(cell))))
+			fmt.Fprintf(&line, "  %-*s", widths[i], Printable(cell))
 		}
 		text.WriteString(strings.TrimRight(line.String(), " ") + "\n")
 	}
 	return text.String()
+}
+
+// Trimmed leaves out the columns that no full row fills.
+func (t Table) Trimmed() Table {
+	full := func(row []string) bool { return len(row) == len(t[0]) }
+	if !slices.ContainsFunc(t[1:], full) {
+		return t
+	}
+	trimmed := make(Table, len(t))
+	for column := range t[0] {
+		used := slices.ContainsFunc(t[1:], func(row []string) bool { return full(row) && row[column] != "" })
+		for i, row := range t {
+			if column < len(row) && (used || !full(row)) {
+				trimmed[i] = append(trimmed[i], row[column])
+			}
+		}
+	}
+	return trimmed
+}
+
+// Markdown renders the table so that its cells stay text.
+func (t Table) Markdown() string {
+	var text strings.Builder
+	for i, row := range t {
+		cells := make([]string, max(len(t[0]), len(row)))
+		for column, cell := range row {
+			cells[column] = Markdown(cell)
+		}
+		fmt.Fprintf(&text, "| %s |\n", strings.Join(cells, " | "))
+		if i == 0 {
+			fmt.Fprintf(&text, "|%s\n", strings.Repeat("---|", len(cells)))
+		}
+	}
+	return text.String()
+}
+
+var (
+	markdownSyntax = regexp.MustCompile("[\\\\`*_\\[\\]|#~$]")
+	htmlSyntax     = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", "\n", " ", "\r", " ")
+)
+
+// Markdown escapes text, and puts it on one line.
+func Markdown(text string) string {
+	return htmlSyntax.Replace(markdownSyntax.ReplaceAllString(text, `\$0`))
+}
+
+// Remarks quotes each text in Markdown, after a label.
+func Remarks(label string, texts []string) (quoted string) {
+	for _, text := range texts {
+		quoted += fmt.Sprintf("\n> %s: %s\n", label, Markdown(text))
+	}
+	return quoted
 }

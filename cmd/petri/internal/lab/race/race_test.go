@@ -3,59 +3,57 @@ package race
 import (
 	"context"
 	"errors"
-	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
+	"time"
 
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+
+	"example.com/petri/cmd/petri/internal/lab/gate"
+	"example.com/petri/cmd/petri/internal/lab/rank"
 	"example.com/petri/cmd/petri/internal/lab/record"
 )
 
-// A track has entries named by letters, in heats, and logs the order they run in.
-type track struct {
-	heats []Heat
-	rows  map[rune]*record.Row
-	log   string
-	fault func(entry rune) error
+// lettered returns a race of fixed rounds whose contestants, in heats, log their letters.
+func lettered(seed uint64, rounds int, fault func(log string) error, heats ...string) (t *track, log *string) {
+	t, log = newTrack(seed, false), new(string)
+	t.Rounds = rounds
+	for _, heat := range heats {
+		for _, name := range strings.Split(heat, "") {
+			c := t.enter(t.Tree, heat, name, func(int) (float64, float64, error) {
+				*log += name
+				return 1e6, 0, fault(*log)
+			})
+			c.Counted, c.runs = false, 1
+		}
+	}
+	return t, log
 }
 
-func newTrack(heats ...string) *track {
-	t := &track{rows: map[rune]*record.Row{}, fault: func(rune) error { return nil }}
-	for _, names := range heats {
-		var heat Heat
-		for _, name := range names {
-			t.rows[name] = &record.Row{}
-			heat = append(heat, Entry{t.rows[name], func(context.Context) (record.Sample, error) {
-				t.log += string(name)
-				return record.Sample{Runs: 1}, t.fault(name)
-			}})
-		}
-		t.heats = append(t.heats, heat)
-	}
-	return t
-}
+func noFault(string) error { return nil }
 
-func (t *track) race(rounds int, seed uint64) error {
-	random := rand.New(rand.NewPCG(seed, 0))
-	for range rounds {
-		if err := Round(context.Background(), t.heats, random, func(*record.Row) {}); err != nil {
-			return err
-		}
-		t.log += " "
+func start(t *testing.T, track *track) {
+	t.Helper()
+	err := track.Start(t.Context())
+	if err != nil {
+		t.Fatal(err)
 	}
-	return nil
 }
 
 func TestRoundsAreShuffledFairly(t *testing.T) {
-	track := newTrack("ab", "cd")
-	track.race(400, 1)
+	track, log := lettered(1, 400, noFault, "ab", "cd")
+	start(t, track)
 	first := map[byte]int{}
-	for round := range strings.FieldsSeq(track.log) {
-		if first[round[0]]++; len(round) != 4 || !strings.Contains(round, "ab") && !strings.Contains(round, "ba") {
-			t.Fatalf("round %q does not run each entry once, with its heat", round)
+	for round := range slices.Chunk([]byte(*log), 4) {
+		first[round[0]]++
+		if !slices.Contains([]string{"ab", "ba", "cd", "dc"}, string(round[:2])) || string(slices.Sorted(slices.Values(round))) != "abcd" {
+			t.Fatalf("round %q does not run each contestant once, with its heat", round)
 		}
 	}
-	for _, name := range []byte("abcd") {
-		if first[name] < 70 || first[name] > 130 || len(track.rows[rune(name)].Samples) != 400 {
+	for i, name := range []byte("abcd") {
+		if first[name] < 70 || first[name] > 130 || len(track.Tree.Rows[i].Samples) != 400 {
 			t.Errorf("%c ran first in %d of 400 rounds", name, first[name])
 		}
 	}
@@ -63,9 +61,9 @@ func TestRoundsAreShuffledFairly(t *testing.T) {
 
 func TestTheSeedFixesTheOrder(t *testing.T) {
 	order := func(seed uint64) string {
-		track := newTrack("abc", "de")
-		track.race(5, seed)
-		return track.log
+		track, log := lettered(seed, 5, noFault, "abc", "de")
+		start(t, track)
+		return *log
 	}
 	if one, again, other := order(1), order(1), order(2); one != again || one == other {
 		t.Errorf("orders %q, %q and %q", one, again, other)
@@ -73,33 +71,135 @@ func TestTheSeedFixesTheOrder(t *testing.T) {
 }
 
 func TestAFailureEndsItsRowAndTakesItsTimes(t *testing.T) {
-	track := newTrack("ab")
-	track.fault = func(entry rune) error {
-		if entry == 'a' && strings.Count(track.log, "a") == 3 {
+	track, log := lettered(1, 5, func(log string) error {
+		if strings.HasSuffix(log, "a") && strings.Count(log, "a") == 3 {
 			return &record.Failure{Status: record.Wrong}
 		}
 		return nil
-	}
-	err := track.race(5, 1)
-	if a, b := track.rows['a'], track.rows['b']; err != nil || !a.Failure.Fatal() || len(a.Samples) != 0 || len(b.Samples) != 5 || strings.Count(track.log, "a") != 3 {
-		t.Errorf("after %q: %+v, %+v, %v", track.log, a, b, err)
+	}, "ab")
+	start(t, track)
+	a, b := track.Tree.Rows[0], track.Tree.Rows[1]
+	if !a.Failure.Fatal() || len(a.Samples) != 0 || len(b.Samples) != 5 || strings.Count(*log, "a") != 3 {
+		t.Errorf("after %q: %+v, %+v", *log, a, b)
 	}
 }
 
-func TestAnInterruptedRoundLeavesNoSamples(t *testing.T) {
-	track := newTrack("abc")
-	track.fault = func(rune) error {
-		if len(track.log) == len("abc abc abc") {
+func TestAnInterruptedRaceSavesItsWholeRounds(t *testing.T) {
+	track, _ := lettered(1, 5, func(log string) error {
+		if len(log) == len("abcabcabc") {
 			return context.Canceled
 		}
 		return nil
-	}
-	if err := track.race(5, 1); !errors.Is(err, context.Canceled) {
-		t.Fatal(err)
-	}
-	for name, row := range track.rows {
-		if len(row.Samples) != 2 {
-			t.Errorf("%c has %d samples, want 2", name, len(row.Samples))
+	}, "abc")
+	var saved []int
+	track.Save = func() error {
+		saved = nil
+		for _, row := range track.Tree.Rows {
+			saved = append(saved, len(row.Samples))
 		}
+		return nil
+	}
+	err := track.Start(t.Context())
+	if !errors.Is(err, context.Canceled) || !slices.Equal(saved, []int{2, 2, 2}) {
+		t.Errorf("saved %v samples, with %v", saved, err)
+	}
+}
+
+// gated races one benchmark, and returns its row.
+func gated(t *testing.T, old, new job) (gate.Row, *track) {
+	t.Helper()
+	track := newTrack(1, true)
+	track.enter(track.Base, "x", "y", old)
+	track.enter(track.Tree, "x", "y", new)
+	start(t, track)
+	return track.compare().Rows[0], track
+}
+
+func TestAClearRowStopsAtTheFirstLookWithEqualWork(t *testing.T) {
+	for want, ns := range map[gate.Verdict]float64{gate.Regression: 1200, gate.Improvement: 800, gate.WithinThreshold: 1010} {
+		row, track := gated(t, steady(1000), steady(ns))
+		old, new := track.Base.Rows[0], track.Tree.Rows[0]
+		if row.Verdict != want || len(new.Blocks) != track.heats[0].plan.First() || old.Samples[0].Runs != new.Samples[0].Runs {
+			t.Errorf("%s after blocks %v of %d and %d runs; want %s", row.Verdict, new.Blocks, old.Samples[0].Runs, new.Samples[0].Runs, want)
+		}
+	}
+}
+
+func TestASlowRowGetsThePairsThatItNeeds(t *testing.T) {
+	row, track := gated(t, steady(8e9), steady(9e9))
+	if row.Verdict != gate.Regression || row.New.Samples != track.heats[0].plan.First() {
+		t.Errorf("%s after %d samples", row.Verdict, row.New.Samples)
+	}
+}
+
+func TestARareSlowPathIsCaught(t *testing.T) {
+	for _, ns := range []float64{50, 2_000, 10_000, 100_000} {
+		const period = 4096
+		row, _ := gated(t, steady(ns), func(runs int) (float64, float64, error) {
+			return ns*float64(runs) + float64(runs/period)*ns*period/3, 0, nil
+		})
+		if row.Verdict != gate.Regression {
+			t.Errorf("at %g ns an operation: %s, %+.1f%%", ns, row.Verdict, *row.Change)
+		}
+	}
+}
+
+func TestGarbageAloneIsCaught(t *testing.T) {
+	const ns, bytes = 500_000, 100_000
+	row, _ := gated(t, steady(ns), func(runs int) (float64, float64, error) {
+		return float64(ns*runs + bytes*runs/collection*3_000_000), bytes, nil
+	})
+	if row.Verdict != gate.Regression {
+		t.Errorf("%s, %+.1f%%", row.Verdict, *row.Change)
+	}
+}
+
+func TestTimesAreWarmOrSayThatTheyAreNot(t *testing.T) {
+	for _, warmUp := range []float64{0, 2e6, 8e6, 40e6} {
+		const ns = 30_000
+		cold := func(runs int) (float64, float64, error) { return warmUp + ns*float64(runs), 0, nil }
+		row, _ := gated(t, cold, cold)
+		if warm := row.New.Median < 1.15*ns; !warm && !row.Cold || warmUp <= 2e6 && row.Cold {
+			t.Errorf("with a warm-up of %g ns: %g ns, cold %t", warmUp, row.New.Median, row.Cold)
+		}
+	}
+}
+
+func TestABenchmarkThatStopsItsTimerStaysShort(t *testing.T) {
+	track := newTrack(1, false)
+	track.enter(track.Tree, "x", "y", func(runs int) (float64, float64, error) {
+		track.clock = track.clock.Add(time.Duration(runs) * 100 * time.Microsecond)
+		return 20 * float64(runs), 0, nil
+	})
+	start(t, track)
+	if took := track.clock.Sub(time.Time{}); took > track.Budget {
+		t.Errorf("it took %s", took)
+	}
+}
+
+func TestALadderStopsItsSlowReferenceEarly(t *testing.T) {
+	track := newTrack(1, false)
+	for i, ns := range []float64{1e9, 13e6, 10e6} {
+		track.enter(track.Tree, "x", string(rune('a'+i)), steady(ns))
+	}
+	start(t, track)
+	rows := rank.New(&track.Tree.Run).Tables[0].Rows
+	if rows[0].Engine != "c" || rows[0].VsPrevious.Verdict != rank.Faster || rows[0].VsBaseline.Verdict != rank.Faster || rows[2].Samples != fewestBlocks {
+		t.Errorf("got\n%s", rank.New(&track.Tree.Run))
+	}
+}
+
+func TestTheFilesGiveTheSameVerdicts(t *testing.T) {
+	track := simulate(t, 3, weather{name: "all", drift: true, outliers: true, layout: true}, 1.1, 5)
+	want := track.compare()
+	for _, f := range track.fields() {
+		read, err := record.Decode("file", f.Encode())
+		if err != nil {
+			t.Fatal(err)
+		}
+		f.Run = *read
+	}
+	if diff := cmp.Diff(want, track.compare(), cmpopts.IgnoreUnexported(gate.Comparison{}, gate.Row{}, gate.Metric{})); diff != "" || want.Regressions == 0 {
+		t.Errorf("%d regressions\n%s", want.Regressions, diff)
 	}
 }

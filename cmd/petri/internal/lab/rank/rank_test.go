@@ -10,28 +10,28 @@ import (
 )
 
 func row(input, engine string, role record.Role, median float64, samples int) *record.Row {
-	r := &record.Row{Puzzle: "virus", Input: input, Engine: engine, Role: role}
+	r := &record.Row{Suite: "virus", Input: input, Name: input + engine, Engine: engine, Role: role}
 	for i := range samples {
-		r.Samples = append(r.Samples, record.Sample{Runs: 1, Ns: median + float64(i-samples/2)})
+		r.Samples = append(r.Samples, record.Sample{Runs: 1, Values: []record.Value{{Amount: median + float64(i-samples/2), Unit: record.Time}}})
 	}
 	return r
 }
 
 func rankRows(rows ...*record.Row) Ranking {
-	return New(&record.Run{Inputs: []record.Input{{Puzzle: "virus", Name: "a"}, {Puzzle: "virus", Name: "b"}}, Rows: rows})
+	return New(&record.Run{Inputs: []record.Input{{Suite: "virus", Name: "a"}, {Suite: "virus", Name: "b"}}, Rows: rows})
 }
 
 func TestRanking(t *testing.T) {
 	r := rankRows(
 		row("a", "map", record.Reference, 9000, 7),
-		&record.Row{Puzzle: "virus", Input: "a", Engine: "odd", Failure: &record.Failure{Status: record.Refused, Detail: "no"}},
+		&record.Row{Suite: "virus", Input: "a", Engine: "odd", Failure: &record.Failure{Status: record.Refused, Detail: "no"}},
 		row("a", "flat", record.Engine, 901, 7),
 		row("a", "tiled", record.Engine, 900, 7),
 		row("a", "tiled", record.Control, 900, 7),
 	)
 	text := strings.Join(strings.Fields(r.String()), " ")
 	for _, want := range []string{
-		"tiled 900 ns ±0.3% 10.0x faster no clear difference 0 B 0 flat 901 ns",
+		"tiled 900 ns ±0.3% 10.0x faster ±0.3% flat: within 10% flat 901 ns",
 		"odd refused: no tiled is 10.0 times faster than the reference (map).",
 		"differs by 0.0% (no clear difference)",
 	} {
@@ -65,5 +65,21 @@ func TestPeersAreGeometricMeansAgainstOneEngine(t *testing.T) {
 	)
 	if p := r.Peers; len(p) != 1 || p[0].Engine != "x" || math.Abs(p[0].Ratio-4) > 1e-9 || p[0].Least != 2 || p[0].Most != 8 {
 		t.Errorf("got %+v", p)
+	}
+}
+
+func TestNoiseInAQuotedRowIsReported(t *testing.T) {
+	r := rankRows(row("a", "map", record.Reference, 9000, 7), row("a", "lanes", record.Engine, 7, 7))
+	if len(r.Warnings) != 1 || !strings.Contains(r.Warnings[0], "lanes on virus input a by ±43%") {
+		t.Errorf("warnings %q", r.Warnings)
+	}
+}
+
+func TestARungIsComparedWithTheOneThatItBuildsOn(t *testing.T) {
+	highway := row("a", "highway", record.Engine, 450, 7)
+	highway.BuildsOn = "flat"
+	r := rankRows(row("a", "flat", record.Engine, 900, 7), row("a", "tiled", record.Engine, 100, 7), highway)
+	if s := r.Tables[0].Rows[1].VsPrevious; s.Over != "flat" || s.Verdict != Faster {
+		t.Errorf("got %+v", s)
 	}
 }

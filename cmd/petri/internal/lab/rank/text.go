@@ -2,7 +2,6 @@ package rank
 
 import (
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
@@ -10,18 +9,60 @@ import (
 	"example.com/petri/cmd/petri/internal/lab/record"
 )
 
+// A Section is a table as it is shown, in a terminal or on a page.
+type Section struct {
+	Title   string
+	Cells   human.Table
+	Summary string
+	// Ladder is nil for a package's benchmarks that are in none.
+	Ladder *Table
+}
+
+// Sections gives each ladder its own, and one to the rest of each package.
+func (r Ranking) Sections() (sections []Section) {
+	loners := map[string]int{}
+	for _, t := range r.Tables {
+		if len(t.Rows) == 0 {
+			continue
+		}
+		if t.Suite != "" || len(t.Rows) > 1 {
+			sections = append(sections, Section{t.Title(), t.Cells(), t.Summary(), &t})
+			continue
+		}
+		if _, known := loners[t.Package]; !known {
+			loners[t.Package] = len(sections)
+			title := strings.TrimSuffix("benchmarks of "+t.Package, " of ")
+			sections = append(sections, Section{Title: title, Cells: human.Table{t.header("benchmark")}})
+		}
+		s := &sections[loners[t.Package]]
+		s.Cells = append(s.Cells, t.rowCells(t.rowTitle(t.Rows[0]), t.Rows[0]))
+	}
+	for i := range sections {
+		sections[i].Cells = sections[i].Cells.Trimmed()
+	}
+	return sections
+}
+
+// Ladders returns the ranking without the benchmarks that are in none.
+func (r Ranking) Ladders() Ranking {
+	r.Tables = slices.DeleteFunc(slices.Clone(r.Tables), func(t Table) bool { return t.Suite == "" && len(t.Rows) < 2 })
+	return r
+}
+
+const peersTitle = "outside solvers, as geometric means over the inputs"
+
 // String is the ranking as a terminal shows it, less the warnings.
 func (r Ranking) String() string {
 	var text strings.Builder
-	for _, t := range r.Tables {
-		fmt.Fprintf(&text, "%s\n%s", t.Title(), t.Cells())
-		if summary := t.Summary(); summary != "" {
-			fmt.Fprintf(&text, "  %s\n", summary)
+	for _, s := range r.Sections() {
+		fmt.Fprintf(&text, "%s\n%s", human.Printable(s.Title), s.Cells)
+		if s.Summary != "" {
+			fmt.Fprintf(&text, "  %s\n", human.Printable(s.Summary))
 		}
 		text.WriteByte('\n')
 	}
 	if len(r.Peers) > 0 {
-		fmt.Fprintf(&text, "outside solvers, as geometric means over the inputs\n%s\n", PeerCells(r.Peers))
+		fmt.Fprintf(&text, "%s\n%s\n", peersTitle, PeerCells(r.Peers))
 	}
 	for _, c := range r.Controls {
 		fmt.Fprintln(&text, c)
@@ -29,35 +70,93 @@ func (r Ranking) String() string {
 	return text.String()
 }
 
+// Markdown is String for a pull request.
+func (r Ranking) Markdown() string {
+	var text strings.Builder
+	for _, s := range r.Sections() {
+		fmt.Fprintf(&text, "\n**%s**\n\n%s", human.Markdown(s.Title), s.Cells.Markdown())
+		if s.Summary != "" {
+			fmt.Fprintf(&text, "\n%s\n", human.Markdown(s.Summary))
+		}
+	}
+	if len(r.Peers) > 0 {
+		fmt.Fprintf(&text, "\n**%s**\n\n%s", peersTitle, PeerCells(r.Peers).Markdown())
+	}
+	for _, c := range r.Controls {
+		fmt.Fprintf(&text, "\n%s\n", human.Markdown(c.String()))
+	}
+	return text.String()
+}
+
 // Title names the table.
-func (t Table) Title() string { return fmt.Sprintf("%s, input %s", t.Puzzle, t.Name) }
+func (t Table) Title() string {
+	switch {
+	case t.Suite != "":
+		return fmt.Sprintf("%s, input %s", t.Suite, t.Name)
+	case t.Package != "":
+		return t.Name + " in " + t.Package
+	}
+	return t.Name
+}
+
+func (t Table) rowTitle(row Row) string {
+	switch {
+	case t.Suite != "":
+		return fmt.Sprintf("%s on %s input %s", row.Engine, t.Suite, t.Name)
+	case strings.HasPrefix(t.Name, row.Engine):
+		return t.Name
+	}
+	return fmt.Sprintf("%s (%s)", t.Name, row.Engine)
+}
+
+func (t Table) header(first string) []string {
+	versus := "vs " + t.Baseline
+	if t.againstReference() {
+		versus = "vs reference"
+	}
+	return []string{first, "median", versus, "vs previous rung", "per " + t.WorkUnit, "memory", "allocs", "other units"}
+}
 
 // Cells lays the table out.
 func (t Table) Cells() human.Table {
-	versus := "vs reference"
-	if !t.againstReference() && t.Baseline != "" {
-		versus = "vs " + t.Baseline
-	}
-	cells := human.Table{{"engine", "median", versus, "vs previous rung", "per " + record.WorkUnit(t.Puzzle), "memory", "allocs"}}
+	cells := human.Table{t.header("engine")}
 	for _, row := range t.Rows {
-		name := row.Engine
-		if row.WholeProcess {
-			name += " (whole process)"
-		}
-		if row.Failure != nil {
-			cells = append(cells, []string{name, row.Failure.Error()})
-			continue
-		}
-		perUnit, memory, allocs := "", "", ""
-		if t.Work > 0 {
-			perUnit = human.Time(row.Median / float64(t.Work))
-		}
-		if row.Bytes != nil {
-			memory, allocs = human.Bytes(*row.Bytes), fmt.Sprintf("%.0f", *row.Allocs)
-		}
-		cells = append(cells, []string{name, row.Summary.String(), row.VsBaseline.String(), row.VsPrevious.String(), perUnit, memory, allocs})
+		cells = append(cells, t.rowCells(row.Engine, row))
 	}
-	return cells
+	return cells.Trimmed()
+}
+
+func (t Table) rowCells(name string, row Row) []string {
+	if row.WholeProcess {
+		name += " (whole process)"
+	}
+	if row.Failure != nil {
+		return []string{name, human.FirstLine(row.Failure.Error())}
+	}
+	median, previous, perUnit := row.Summary.String(), "", ""
+	if row.Cold && row.Summary != nil {
+		median += " (cold)"
+	}
+	if s := row.VsPrevious; s != nil && len(t.Rows) > 2 {
+		previous = s.Over + ": " + s.String()
+	}
+	if t.Work > 0 && row.Summary != nil {
+		perUnit = human.Time(row.Median / float64(t.Work))
+	}
+	optional := func(value *float64, unit string) string {
+		if value == nil {
+			return ""
+		}
+		return record.Format(*value, unit)
+	}
+	var others []string
+	for _, v := range row.Metrics {
+		others = append(others, record.Format(v.Amount, v.Unit)+" "+v.Unit)
+	}
+	return []string{
+		name, median, row.VsBaseline.String(), previous, perUnit,
+		optional(row.Bytes, record.Bytes), optional(row.Allocs, record.Allocs), strings.Join(others, ", "),
+	}
 }
 
 func (t Table) againstReference() bool {
@@ -66,7 +165,7 @@ func (t Table) againstReference() bool {
 
 // Summary is a sentence on the fastest contestant, or "" if there is no contest.
 func (t Table) Summary() string {
-	if len(t.Rows) < 2 || t.Rows[1].Failure != nil {
+	if len(t.Rows) < 2 || t.Rows[1].Summary == nil {
 		return ""
 	}
 	baseline := t.Baseline
@@ -75,12 +174,13 @@ func (t Table) Summary() string {
 	}
 	first := t.Rows[0]
 	switch s := first.VsBaseline; {
-	case s == nil:
-		return "Nothing is faster than " + baseline + "."
+	case s == nil || s.Verdict == Slower:
+		return "Nothing is clearly faster than " + baseline + "."
 	case s.Verdict == Unclear:
 		return fmt.Sprintf("There is no clear difference between %s and %s.", first.Engine, baseline)
 	case s.Verdict == Untested:
-		return fmt.Sprintf("%s looks %s times faster than %s, in too few rounds to be sure.", first.Engine, human.Number(s.Ratio), baseline)
+		return fmt.Sprintf("%s looks %s times faster than %s, in too few rounds to be sure.",
+			first.Engine, human.Number(s.Ratio), baseline)
 	default:
 		return fmt.Sprintf("%s is %s times faster than %s.", first.Engine, human.Number(s.Ratio), baseline)
 	}
@@ -90,12 +190,23 @@ func (s *Speedup) String() string {
 	switch {
 	case s == nil:
 		return ""
-	case s.Verdict == Unclear:
-		return string(Unclear)
-	case s.Verdict == Untested:
-		return Times(s.Ratio) + "?"
+	case s.tied:
+		return "within " + human.Percent(tie)
+	case s.Clear() && s.Low != nil && s.High != nil:
+		return Times(s.Ratio) + " ±" + human.Percent(max(*s.High/s.Ratio-1, 1-*s.Low/s.Ratio))
 	}
-	return Times(s.Ratio)
+	return Claim(s.Ratio, s.Verdict)
+}
+
+// Claim puts a ratio into words that its verdict can carry.
+func Claim(ratio float64, verdict Verdict) string {
+	switch verdict {
+	case Unclear:
+		return string(Unclear)
+	case Untested:
+		return Times(ratio) + "?"
+	}
+	return Times(ratio)
 }
 
 // Times puts a ratio of speeds into words.
@@ -110,22 +221,15 @@ func Times(ratio float64) string {
 func PeerCells(peers []Peer) human.Table {
 	cells := human.Table{{"puzzle", "petri is", "than", "its time", "petri's time", "range", "inputs"}}
 	for _, p := range peers {
-		theirs := human.Time(p.SolverNs)
+		theirs, span := human.Time(p.SolverNs), ""
 		if p.WholeProcess {
 			theirs += " (whole process)"
 		}
-		cells = append(cells, []string{
-			string(p.Puzzle), Times(p.Ratio), p.Solver, theirs, human.Time(p.EngineNs) + " (" + p.Engine + ")",
-			human.Number(p.Least) + "x to " + human.Number(p.Most) + "x", fmt.Sprint(p.Inputs),
-		})
+		if p.Inputs > 1 {
+			span = human.Number(p.Least) + "x to " + human.Number(p.Most) + "x"
+		}
+		ours := human.Time(p.EngineNs) + " (" + p.Engine + ")"
+		cells = append(cells, []string{p.Suite, Claim(p.Ratio, p.Verdict), p.Solver, theirs, ours, span, fmt.Sprint(p.Inputs)})
 	}
-	return cells
-}
-
-func (c Control) String() string {
-	verdict := c.Verdict
-	if verdict == Faster || verdict == Slower {
-		verdict = "a false alarm"
-	}
-	return fmt.Sprintf("noise floor: %s against itself on %s input %s differs by %s (%s)", c.Over, c.Puzzle, c.Input, human.Percent(math.Abs(c.Ratio-1)), verdict)
+	return cells.Trimmed()
 }

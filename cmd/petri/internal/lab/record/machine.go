@@ -1,9 +1,9 @@
 package record
 
 import (
+	"cmp"
 	"os"
 	"os/exec"
-	"regexp"
 	"runtime"
 	"strings"
 	"time"
@@ -11,27 +11,40 @@ import (
 
 // Here describes this process and its machine.
 func Here(commit string) Setup {
+	name, generation := processor()
 	return Setup{
 		Commit: commit, GoVersion: runtime.Version(), OS: runtime.GOOS, Arch: runtime.GOARCH,
-		CPU: cpuName(), Cores: runtime.GOMAXPROCS(0), Date: time.Now().UTC().Truncate(time.Second),
+		CPU: cmp.Or(name, "unknown"), Generation: generation,
+		Cores: runtime.GOMAXPROCS(0), Date: time.Now().UTC().Truncate(time.Second),
 	}
 }
 
-func cpuName() string {
-	var name []byte
+// processor gives what the system knows. On macOS and Windows the name holds
+// the generation.
+func processor() (name, generation string) {
 	switch runtime.GOOS {
 	case "darwin":
-		name, _ = exec.Command("sysctl", "-n", "machdep.cpu.brand_string").Output()
+		brand, _ := exec.Command("sysctl", "-n", "machdep.cpu.brand_string").Output()
+		return strings.TrimSpace(string(brand)), ""
 	case "windows":
-		name = []byte(os.Getenv("PROCESSOR_IDENTIFIER"))
-	default:
-		info, _ := os.ReadFile("/proc/cpuinfo")
-		if match := regexp.MustCompile(`model name\s*: (.*)`).FindSubmatch(info); match != nil {
-			name = match[1]
+		return os.Getenv("PROCESSOR_IDENTIFIER"), ""
+	}
+	info, _ := os.ReadFile("/proc/cpuinfo")
+	return readCPUInfo(string(info))
+}
+
+func readCPUInfo(info string) (name, generation string) {
+	first, _, _ := strings.Cut(info, "\n\n")
+	var parts []string
+	for line := range strings.Lines(first) {
+		key, value, _ := strings.Cut(line, ":")
+		key, value = strings.ToLower(strings.TrimSpace(key)), strings.TrimSpace(value)
+		switch key {
+		case "model name":
+			name = value
+		case "cpu family", "model", "cpu implementer", "cpu part":
+			parts = append(parts, strings.TrimPrefix(key, "cpu ")+" "+value)
 		}
 	}
-	if len(name) == 0 {
-		return "unknown"
-	}
-	return strings.TrimSpace(string(name))
+	return name, strings.Join(parts, " ")
 }

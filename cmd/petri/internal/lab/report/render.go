@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"html/template"
 	"net/url"
-	"regexp"
 	"strings"
 
 	"example.com/petri/cmd/petri/internal/lab/human"
@@ -21,6 +20,9 @@ func renderHTML(blocks []block) ([]byte, error) {
 		"dataURL": func(svg []byte) template.URL {
 			return template.URL("data:image/svg+xml;base64," + base64.StdEncoding.EncodeToString(svg))
 		},
+		"href": href,
+		// long cells wrap, so that none hides the rest of its table.
+		"long": func(cell string) bool { return len(cell) > 24 },
 		// span stretches the last cell of a short row over the missing columns.
 		"span": func(header, row []string, column int) int {
 			if column == len(row)-1 {
@@ -38,53 +40,42 @@ func renderHTML(blocks []block) ([]byte, error) {
 }
 
 func renderMarkdown(blocks []block) []byte {
-	text := []byte("# petri report\n")
-	link := func(f figure) string {
-		return fmt.Sprintf("[%s](<%s>)", escapeMarkdown(f.Title), (&url.URL{Path: f.Path}).String())
-	}
+	text := "# petri report\n"
 	for _, b := range blocks {
-		switch {
-		case b.Heading != "":
-			text = fmt.Appendf(text, "\n## %s\n", escapeMarkdown(b.Heading))
-		case b.Subheading != "":
-			text = fmt.Appendf(text, "\n### %s\n", escapeMarkdown(b.Subheading))
-		case b.Text != "":
-			text = fmt.Appendf(text, "\n%s\n", escapeMarkdown(b.Text))
-		case b.Warning != "":
-			text = fmt.Appendf(text, "\n> Warning: %s\n", escapeMarkdown(b.Warning))
-		case b.Table != nil:
-			text = fmt.Appendf(text, "\n%s", MarkdownTable(b.Table))
-		case b.Flame != nil:
-			text = fmt.Appendf(text, "\n- %s\n", link(*b.Flame))
-		}
-		for _, c := range b.Charts {
-			text = fmt.Appendf(text, "\n!%s\n", link(c))
+		if part := b.markdown(); part != "" {
+			text += "\n" + strings.TrimSpace(part) + "\n"
 		}
 	}
-	return text
+	return []byte(text)
 }
 
-// MarkdownTable renders a table whose cells stay text.
-func MarkdownTable(t human.Table) string {
-	var text strings.Builder
-	for i, row := range t {
-		cells := make([]string, len(t[0]))
-		for column, cell := range row {
-			cells[column] = escapeMarkdown(cell)
-		}
-		fmt.Fprintf(&text, "| %s |\n", strings.Join(cells, " | "))
-		if i == 0 {
-			fmt.Fprintf(&text, "|%s\n", strings.Repeat("---|", len(cells)))
-		}
+func (b block) markdown() (text string) {
+	link := func(f figure) string { return fmt.Sprintf("[%s](<%s>)", human.Markdown(f.Title), href(f.Path)) }
+	switch {
+	case b.Heading != nil:
+		return strings.Repeat("#", b.Heading.Level) + " " + human.Markdown(b.Heading.Text)
+	case b.Lead != "" || b.Label != "":
+		return "**" + human.Markdown(b.Lead+b.Label) + "**"
+	case b.Warning != "":
+		return human.Remarks("Warning", []string{b.Warning})
+	case b.Error != "":
+		return human.Remarks("Error", []string{b.Error})
+	case len(b.Table) > 1:
+		return b.Table.Markdown()
+	case b.Flame != nil:
+		return "Open the graph: " + link(*b.Flame)
+	case b.FoldStart != "":
+		return "<details><summary>" + b.FoldStart + "</summary>"
+	case b.FoldEnd:
+		return "</details>"
 	}
-	return text.String()
+	for _, h := range b.Contents {
+		text += fmt.Sprintf("%s- [%s](#%s)\n", strings.Repeat("  ", h.Level-2), human.Markdown(h.Text), h.Anchor)
+	}
+	for _, c := range b.Charts {
+		text += "!" + link(c) + "\n\n"
+	}
+	return text + human.Markdown(b.Text)
 }
 
-var (
-	markdownSyntax = regexp.MustCompile("[\\\\`*_\\[\\]|#~$]")
-	htmlSyntax     = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", "\n", " ", "\r", " ")
-)
-
-func escapeMarkdown(text string) string {
-	return htmlSyntax.Replace(markdownSyntax.ReplaceAllString(text, `\$0`))
-}
+func href(path string) string { return (&url.URL{Path: path}).String() }

@@ -1,101 +1,79 @@
-// Package revision builds petri from a checkout and from one of its revisions,
-// without touching the checkout.
+// Package revision copies a commit of a git repository aside, and leaves the
+// repository's tree, index, stash and refs as they were.
 package revision
 
 import (
-	"archive/zip"
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"os/exec"
-	"path/filepath"
 	"strings"
+
+	"example.com/petri/cmd/petri/internal/lab/child"
 )
 
-// A Build is a petri binary and the commit that it came from.
-type Build struct{ Binary, Commit string }
-
-// BuildPair builds the working tree around the current folder, and rev, the same
-// way. The binaries go into dir. The running petri will not do for the first:
-// it may be older than the tree, or built with other flags.
-func BuildPair(ctx context.Context, rev, dir string) (tree, base Build, err error) {
-	root, err := moduleRoot(ctx)
-	if err != nil {
-		return tree, base, err
-	}
-	if base.Commit, err = line(ctx, root, "git", "rev-parse", "--verify", "--end-of-options", rev+"^{commit}"); err != nil {
-		return tree, base, fmt.Errorf("--against: %q is not a revision of this checkout: %w", rev, err)
-	}
-	archive, err := output(ctx, root, "git", "archive", "--format=zip", base.Commit)
-	if err != nil {
-		return tree, base, err
-	}
-	files, err := zip.NewReader(bytes.NewReader(archive), int64(len(archive)))
-	if err != nil {
-		return tree, base, err
-	}
-	source := filepath.Join(dir, "source")
-	if err := os.CopyFS(source, files); err != nil {
-		return tree, base, err
-	}
-	// Paths of one length keep the two processes' stacks aligned alike.
-	base.Binary, tree = filepath.Join(dir, "base.exe"), Build{filepath.Join(dir, "tree.exe"), describe(ctx, root)}
-	if err := build(ctx, source, base.Binary); err != nil {
-		return tree, base, fmt.Errorf("cannot build %s: %w", rev, err)
-	}
-	if err := build(ctx, root, tree.Binary); err != nil {
-		return tree, base, fmt.Errorf("cannot build the working tree: %w", err)
-	}
-	if _, err := output(ctx, dir, base.Binary, "help", "sample"); err != nil {
-		return tree, base, fmt.Errorf("%s is too old to race: %w", rev, err)
-	}
-	return tree, base, nil
+// A Revision is a commit of the repository around some folder.
+type Revision struct {
+	// Name is what the user called it.
+	Name, Commit string
+	// Root is the top of the working tree.
+	Root string
+	// Note is set if the commit has changes that the working tree lacks.
+	Note string
 }
 
-// Current describes the petri checkout around the current folder, or returns "".
-func Current(ctx context.Context) string {
-	root, err := moduleRoot(ctx)
-	if err != nil {
-		return ""
-	}
-	return describe(ctx, root)
+func git(ctx context.Context, dir string, env []string, args ...string) (string, error) {
+	// Each of these would write into the user's repository.
+	argv := []string{"git", "--no-optional-locks", "-c", "core.splitIndex=false", "-c", "core.fsmonitor=false"}
+	return child.Command{Argv: append(argv, args...), Dir: dir, Env: env}.Output(ctx)
 }
 
-func describe(ctx context.Context, root string) string {
-	commit, _ := line(ctx, root, "git", "rev-parse", "HEAD")
-	// Without --no-optional-locks, status would rewrite the user's index.
-	if changes, _ := line(ctx, root, "git", "--no-optional-locks", "status", "--porcelain", "--", "*.go", "*.s", "go.mod"); commit != "" && changes != "" {
+// Find resolves a name in the repository around dir.
+func Find(ctx context.Context, dir, name string) (Revision, error) {
+	root, err := git(ctx, dir, nil, "rev-parse", "--show-toplevel")
+	if err != nil {
+		return Revision{}, fmt.Errorf("--against needs git, and has to run inside a checkout: %w", err)
+	}
+	r := Revision{Name: name, Root: root}
+	r.Commit, err = r.resolve(ctx, name)
+	if err != nil {
+		return r, errors.New("--against: " + r.explainMissing(ctx))
+	}
+	ahead, err := git(ctx, root, nil, "rev-list", "--count", "HEAD.."+r.Commit)
+	if err == nil && ahead != "0" {
+		r.Note = fmt.Sprintf("%s has commits that the working tree lacks (%s), and their effect is in the comparison; "+
+			"to leave them out, use --against \"$(git merge-base HEAD %.12s)\"", name, ahead, r.Commit)
+	}
+	return r, ctx.Err()
+}
+
+func (r Revision) resolve(ctx context.Context, name string) (commit string, err error) {
+	return git(ctx, r.Root, nil, "rev-parse", "--verify", "--quiet", "--end-of-options", name+"^{commit}")
+}
+
+func (r Revision) explainMissing(ctx context.Context) string {
+	missing := fmt.Sprintf("%q is not a revision of this checkout", r.Name)
+	_, err := r.resolve(ctx, "origin/"+r.Name)
+	if err == nil {
+		return fmt.Sprintf("%s; did you mean origin/%s?", missing, r.Name)
+	}
+	shallow, _ := git(ctx, r.Root, nil, "rev-parse", "--is-shallow-repository")
+	if shallow != "true" {
+		return missing
+	}
+	branch := strings.TrimPrefix(r.Name, "origin/")
+	if strings.ContainsAny(branch, "~^ '\"$`;&|") {
+		return missing + ", which is a shallow clone; run git fetch --unshallow"
+	}
+	return fmt.Sprintf("%s, which is a shallow clone; run git fetch --depth 1 origin %s, and use --against FETCH_HEAD", missing, branch)
+}
+
+// Describe returns the commit of the working tree around dir, with "-dirty" if
+// it has changes, or "" outside git.
+func Describe(ctx context.Context, dir string) string {
+	commit, _ := git(ctx, dir, nil, "rev-parse", "HEAD")
+	changes, _ := git(ctx, dir, nil, "status", "--porcelain", "--", ":/*.go", ":/*.s", ":/*go.mod")
+	if commit != "" && changes != "" {
 		commit += "-dirty"
 	}
 	return commit
-}
-
-func moduleRoot(ctx context.Context) (string, error) {
-	root, err := line(ctx, "", "go", "list", "-m", "-f", "{{if .Main}}{{.Dir}}{{end}}", "example.com/petri")
-	if err != nil || root == "" {
-		return "", errors.New("--against needs Go and git, and has to run inside a checkout of petri")
-	}
-	return root, nil
-}
-
-func build(ctx context.Context, module, binary string) error {
-	_, err := output(ctx, module, "go", "build", "-trimpath", "-buildvcs=false", "-o", binary, "./cmd/petri")
-	return err
-}
-
-func line(ctx context.Context, dir string, argv ...string) (string, error) {
-	out, err := output(ctx, dir, argv...)
-	return strings.TrimSpace(string(out)), err
-}
-
-func output(ctx context.Context, dir string, argv ...string) ([]byte, error) {
-	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
-	cmd.Dir = dir
-	out, err := cmd.Output()
-	if exit, ok := errors.AsType[*exec.ExitError](err); ok && len(exit.Stderr) > 0 {
-		return nil, errors.New(strings.TrimSpace(string(exit.Stderr)))
-	}
-	return out, err
 }

@@ -1,9 +1,8 @@
-// Package stats wraps x/perf's medians and Mann-Whitney test, which assume
-// nothing about how times are distributed.
+// Package stats estimates changes with rank tests, which assume nothing about
+// how times are distributed.
 package stats
 
 import (
-	"cmp"
 	"math"
 	"slices"
 
@@ -12,11 +11,17 @@ import (
 	"example.com/petri/cmd/petri/internal/lab/human"
 )
 
-// Alpha is the accepted chance of seeing a difference where there is none.
+// Alpha is the accepted chance that a whole run sees any difference where there is none.
 const Alpha = 0.05
 
 func sampleOf(values []float64) *benchmath.Sample {
 	return benchmath.NewSample(slices.Clone(values), &benchmath.DefaultThresholds) // it sorts in place
+}
+
+// Median needs at least one value.
+func Median(values []float64) float64 {
+	sorted := slices.Sorted(slices.Values(values))
+	return (sorted[(len(sorted)-1)/2] + sorted[len(sorted)/2]) / 2
 }
 
 // A Summary describes some times.
@@ -28,57 +33,93 @@ type Summary struct {
 	High *float64 `json:"high_ns"`
 }
 
-// Summarize needs at least one time.
-func Summarize(times []float64) Summary {
-	s := benchmath.AssumeNothing.Summary(sampleOf(times), 1-Alpha)
-	summary := Summary{Samples: len(times), Median: s.Center}
-	if !math.IsInf(s.Lo, 0) && !math.IsInf(s.Hi, 0) {
-		summary.Low, summary.High = &s.Lo, &s.Hi
+// Summarize returns nil if there are no times.
+func Summarize(times []float64) *Summary {
+	if len(times) == 0 {
+		return nil
 	}
-	return summary
+	s := benchmath.AssumeNothing.Summary(sampleOf(times), 1-Alpha)
+	return &Summary{Samples: len(times), Median: s.Center, Low: Finite(s.Lo), High: Finite(s.Hi)}
+}
+
+// Finite is null in JSON for an infinity, which JSON cannot hold.
+func Finite(x float64) *float64 {
+	if math.IsInf(x, 0) {
+		return nil
+	}
+	return &x
 }
 
 // Spread is the longer arm of the interval as a fraction of the median.
-func (s Summary) Spread() (fraction float64, known bool) {
-	if s.Low == nil || s.Median == 0 {
+func (s *Summary) Spread() (fraction float64, known bool) {
+	if s == nil || s.Low == nil || s.High == nil || s.Median == 0 {
 		return 0, false
 	}
 	return max(s.Median-*s.Low, *s.High-s.Median) / s.Median, true
 }
 
-func (s Summary) String() string {
+func (s *Summary) String() string {
+	if s == nil {
+		return ""
+	}
 	if spread, known := s.Spread(); known {
 		return human.Time(s.Median) + " ±" + human.Percent(spread)
 	}
 	return human.Time(s.Median)
 }
 
-// P is the chance of a difference this clear between samples of the same thing.
-func P(a, b []float64) float64 { return benchmath.AssumeNothing.Compare(sampleOf(a), sampleOf(b)).P }
-
-// LeastP is the P of samples of these sizes that do not overlap at all.
-func LeastP(n, m int) float64 {
-	p := 2.0
-	for i := 1; i <= n; i++ {
-		p *= float64(i) / float64(m+i)
-	}
-	return p
+// A Change is how new values differ from old ones, as fractions of the old.
+// From 0 to anything else is an infinity.
+type Change struct {
+	Estimate, Low, High float64
+	// P is the chance of a difference this clear between samples of the same thing.
+	P float64
+	// Tested is false if there are too few samples for any change to be sure.
+	Tested bool
+	Sure   bool
 }
 
-// Holm says which of many p-values are significant, such that the chance of
-// even one false alarm among them stays within Alpha.
-func Holm(ps []float64) []bool {
-	order := make([]int, len(ps))
-	for i := range order {
-		order[i] = i
+// Within reports whether the change is surely no larger than a fraction, either way.
+func (c Change) Within(fraction float64) bool { return c.Low >= -fraction && c.High <= fraction }
+
+// A scale turns values into ones whose differences measure change. Logarithms
+// make halving and doubling alike, but take no zeros.
+type scale struct {
+	logarithmic bool
+	base        float64
+}
+
+func scaleFor(old, new []float64) scale {
+	if min(slices.Min(old), slices.Min(new)) > 0 {
+		return scale{logarithmic: true}
 	}
-	slices.SortFunc(order, func(a, b int) int { return cmp.Compare(ps[a], ps[b]) })
-	significant := make([]bool, len(ps))
-	for passed, i := range order {
-		if ps[i] > Alpha/float64(len(ps)-passed) {
-			break
-		}
-		significant[i] = true
+	return scale{base: math.Abs(Median(old))}
+}
+
+func (s scale) difference(old, new float64) float64 {
+	if s.logarithmic {
+		return math.Log(new / old)
 	}
-	return significant
+	return new - old
+}
+
+func (s scale) fraction(difference float64) float64 {
+	switch {
+	case difference == 0 || math.IsInf(difference, 0):
+		return difference
+	case s.logarithmic:
+		return math.Round(math.Expm1(difference)*1e12) / 1e12 // so that exactly 5% is not over 5%
+	}
+	return difference / s.base
+}
+
+// Exact compares values that do not vary from run to run.
+func Exact(old, new []float64) Change {
+	s := scaleFor(old, new)
+	change := s.fraction(s.difference(Median(old), Median(new)))
+	c := Change{Estimate: change, Low: change, High: change, Tested: true, Sure: change != 0}
+	if !c.Sure {
+		c.P = 1
+	}
+	return c
 }

@@ -2,15 +2,13 @@
 package outside
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"regexp"
+	"runtime"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -20,26 +18,37 @@ import (
 	"example.com/petri/cmd/petri/internal/lab/child"
 	"example.com/petri/cmd/petri/internal/lab/human"
 	"example.com/petri/cmd/petri/internal/lab/record"
-	"example.com/petri/cmd/petri/internal/puzzles/sample"
 )
 
-// A Solver is a program that prints both answers of a puzzle.
+// A Solver is a program that prints the answers of a puzzle.
 type Solver struct {
 	Name string
 	// Puzzle is the only one that it solves, or "" for whichever is asked.
 	Puzzle bench.Puzzle
-	argv   []string
+	Habits
+	argv []string
+}
+
+// Habits are where a solver departs from the usual.
+type Habits struct {
+	// Answers, if set, finds the answers as its first group.
+	Answers *regexp.Regexp
+	// InputName is the fixed file that it opens, if any.
+	InputName string
+	// Part is the only one that it has, or 0.
+	Part int
 }
 
 // Parse reads [PUZZLE:]NAME=CMD.
-func Parse(flag string) (Solver, error) {
+func Parse(flag string, puzzles []string) (Solver, error) {
 	name, command, _ := strings.Cut(flag, "=")
 	s := Solver{Name: human.Printable(name)}
-	if puzzle, rest, ok := strings.Cut(s.Name, ":"); ok && (puzzle == string(bench.Virus) || puzzle == string(bench.Combat)) {
+	if puzzle, rest, ok := strings.Cut(s.Name, ":"); ok && slices.Contains(puzzles, puzzle) {
 		s.Puzzle, s.Name = bench.Puzzle(puzzle), rest
 	}
 	var err error
-	if s.argv, err = shellquote.Split(command); err != nil {
+	s.argv, err = split(command, runtime.GOOS == "windows")
+	if err != nil {
 		return Solver{}, fmt.Errorf("--exec %q: %w", flag, err)
 	}
 	if s.Name == "" || len(s.argv) == 0 {
@@ -48,9 +57,23 @@ func Parse(flag string) (Solver, error) {
 	return s, nil
 }
 
+// split follows the shell's quoting, where a backslash would escape a path away.
+func split(command string, keepBackslashes bool) ([]string, error) {
+	const standIn = "\x00" // no argument can hold it
+	if keepBackslashes {
+		command = strings.ReplaceAll(command, `\`, standIn)
+	}
+	words, err := shellquote.Split(command)
+	for i, word := range words {
+		words[i] = strings.ReplaceAll(word, standIn, `\`)
+	}
+	return words, err
+}
+
 // Find reports whether the solver's program exists.
 func (s Solver) Find() error {
-	if _, err := exec.LookPath(s.argv[0]); err != nil {
+	_, err := exec.LookPath(s.argv[0])
+	if err != nil {
 		return fmt.Errorf("solver %s: %w", s.Name, err)
 	}
 	return nil
@@ -64,73 +87,49 @@ func (s Solver) Clashes(other Solver) bool {
 	return record.NamePart(s.Name) == record.NamePart(other.Name) && (s.Puzzle == "" || other.Solves(s.Puzzle))
 }
 
-// A Timing is how long a solver took, by its own account or as a whole process.
-type Timing struct {
+// An Attempt is one run of a solver.
+type Attempt struct {
+	// Elapsed is by its own account, unless WholeProcess is set.
 	Elapsed      time.Duration
 	WholeProcess bool
+	// Got is the reading of its output that is closest to right. Said is the
+	// first reading, so it can be compared between inputs.
+	Got, Said bench.Answer
+	// Failure is nil if the answers are right.
+	Failure *record.Failure
+	// Misread is set if they are wrong, but the right numbers stand elsewhere.
+	Misread bool
 }
 
-// Check runs the solver on an input and checks its answers. Whatever is the
-// solver's fault is a *record.Failure.
-func (s Solver) Check(ctx context.Context, input []byte, want bench.Answer, limit time.Duration) (Timing, error) {
-	if want.Part1 == "" || want.Part2 == "" {
-		return Timing{}, &record.Failure{Status: record.Refused, Detail: "a part of this input has no number for an answer"}
+// FixedFileHint is for a solver that does not seem to read its input.
+const FixedFileHint = "if it opens a fixed file, name that with --input-name PATH"
+
+// Try runs the solver on an input and checks its answers.
+func (s Solver) Try(ctx context.Context, input []byte, want bench.Answer, limit time.Duration) (Attempt, error) {
+	wanted := s.parts(want)
+	if slices.Contains(wanted, "") {
+		return Attempt{Failure: &record.Failure{Status: record.Refused, Detail: "a part of this input has no number for an answer"}}, nil
 	}
-	argv, stdin := slices.Clone(s.argv), input
-	if slices.ContainsFunc(argv, func(word string) bool { return strings.Contains(word, "{}") }) {
-		dir, err := os.MkdirTemp("", "petri-")
-		if err != nil {
-			return Timing{}, err
-		}
-		defer os.RemoveAll(dir)
-		path := filepath.Join(dir, "input.txt")
-		if err := os.WriteFile(path, input, 0o644); err != nil {
-			return Timing{}, err
-		}
-		for i, word := range argv {
-			argv[i] = strings.ReplaceAll(word, "{}", path)
-		}
-		stdin = nil
-	}
-	out, elapsed, err := child.Run(ctx, argv, stdin, limit)
+	scratch, err := os.MkdirTemp("", "petri-")
 	if err != nil {
-		return Timing{}, sample.Blame(ctx, err)
+		return Attempt{}, err
 	}
-	got, timing, err := readOutput(out, elapsed)
+	defer os.RemoveAll(scratch)
+	command, err := s.stage(scratch, input)
 	if err != nil {
-		return Timing{}, &record.Failure{Status: record.Crashed, Detail: err.Error()}
+		return Attempt{}, err
 	}
-	if got.Part1 != want.Part1 || got.Part2 != want.Part2 {
-		return Timing{}, sample.WrongAnswer(got, want)
+	var out child.Tail
+	command.Stdout, command.Limit = &out, limit
+	elapsed, err := command.Run(ctx)
+	if err == nil {
+		return s.judge(out.String(), elapsed, wanted), nil
 	}
-	return timing, nil
+	failure, _ := record.Blame(ctx, err).(*record.Failure)
+	if failure != nil && s.InputName == "" && missingFile.MatchString(failure.Detail) {
+		failure.Detail += "\n  " + FixedFileHint
+	}
+	return Attempt{Failure: failure}, ctx.Err()
 }
 
-var (
-	elapsedLine = regexp.MustCompile(`^elapsed_ns=(\d{1,18})$`)
-	colourCode  = regexp.MustCompile("\x1b\\[[0-9;]*m")
-	integer     = regexp.MustCompile(`-?\d+`)
-)
-
-func readOutput(out []byte, elapsed time.Duration) (bench.Answer, Timing, error) {
-	timing := Timing{Elapsed: elapsed, WholeProcess: true}
-	var last [2][]byte
-	for line := range bytes.Lines(colourCode.ReplaceAll(out, nil)) {
-		line = bytes.TrimSpace(line)
-		if match := elapsedLine.FindSubmatch(line); match != nil {
-			ns, _ := strconv.ParseInt(string(match[1]), 10, 64)
-			timing = Timing{Elapsed: time.Duration(max(ns, 1))}
-		} else if len(line) > 0 {
-			last = [2][]byte{last[1], line}
-		}
-	}
-	var parts [2]string
-	for i, line := range last {
-		numbers := integer.FindAll(line, -1)
-		if len(numbers) == 0 {
-			return bench.Answer{}, timing, fmt.Errorf("its last two output lines should each hold an answer, but are %.60q and %.60q", last[0], last[1])
-		}
-		parts[i] = string(numbers[len(numbers)-1])
-	}
-	return bench.Answer{Part1: parts[0], Part2: parts[1]}, timing, nil
-}
+var missingFile = regexp.MustCompile(`(?i)no such file|FileNotFound|cannot find the (file|path)`)

@@ -24,7 +24,7 @@ func Fight(ctx context.Context, f combat.Fight, rounds int64) (chart.Chart, erro
 		now = combat.Outcome{Rounds: now.Rounds + o.Rounds, Immune: afterwards(now.Immune, o.Immune), Infection: afterwards(now.Infection, o.Infection)}
 		moments = append(moments, now)
 	}
-	return chart.Fight(moments), nil
+	return fightChart(moments), nil
 }
 
 func unitsOf(army []combat.Group) (units []int64) {
@@ -63,13 +63,13 @@ func Search(ctx context.Context, s combat.Search, result combat.SearchResult) (c
 		last = result.Boost + min(max(result.Boost/2, 20), mostBoosts/3)
 		first = max(0, last-mostBoosts)
 	}
-	var trials []chart.Trial
+	var trials []boostTrial
 	for boost := first; boost <= min(last, s.MaxBoost); boost++ {
 		o, _, err := combat.Resolve(ctx, combat.Fight{Armies: s.Armies, Boost: boost})
 		if err != nil {
 			return chart.Chart{}, err
 		}
-		trials = append(trials, chart.Trial{Boost: boost, Outcome: o})
+		trials = append(trials, boostTrial{Boost: boost, Outcome: o})
 	}
-	return chart.Search(trials, result), nil
+	return searchChart(trials, result), nil
 }

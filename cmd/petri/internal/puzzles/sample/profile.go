@@ -14,14 +14,14 @@ import (
 
 // TakeProfile is Take for a request with a Profile. It returns that profile and
 // how many runs of the job it covers.
-func TakeProfile(ctx context.Context, binary string, request Request, want bench.Answer) (p *pprof.Profile, runs int, err error) {
+func (s Server) TakeProfile(ctx context.Context, request Request, want bench.Answer) (p *pprof.Profile, runs int, err error) {
 	// pkg/profile uses fixed file names and drops write errors, so it gets a
 	// folder of its own, and the file is parsed before anyone relies on it.
 	if request.ProfileDir, err = os.MkdirTemp("", "petri-profile-"); err != nil {
 		return nil, 0, err
 	}
 	defer os.RemoveAll(request.ProfileDir)
-	sample, err := Take(ctx, binary, request, want, 0)
+	sample, err := s.Take(ctx, request, want)
 	if err != nil {
 		return nil, 0, err
 	}

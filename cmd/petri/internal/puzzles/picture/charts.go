@@ -1,4 +1,4 @@
-package chart
+package picture
 
 import (
 	"fmt"
@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 
+	"example.com/petri/cmd/petri/internal/lab/chart"
 	"example.com/petri/engines/combat"
 )
 
@@ -28,13 +29,13 @@ var wholeTicks = plot.TickerFunc(func(low, high float64) (ticks []plot.Tick) {
 })
 
 func countPlot(title, x, y string) *plot.Plot {
-	p := newPlot(title, x, y)
+	p := chart.NewPlot(title, x, y)
 	p.X.Tick.Marker, p.Y.Tick.Marker, p.Y.Min, p.Y.Max = wholeTicks, wholeTicks, 0, 1
 	return p
 }
 
-// Fight shows the units of each group at some moments of a fight, in order.
-func Fight(moments []combat.Outcome) Chart {
+// fightChart shows the units of each group at some moments of a fight, in order.
+func fightChart(moments []combat.Outcome) chart.Chart {
 	const mostInLegend = 14
 	var plots []*plot.Plot
 	for side, army := range []string{"Immune System", "Infection"} {
@@ -50,8 +51,8 @@ func Fight(moments []combat.Outcome) Chart {
 		}
 		p := countPlot(army, "round", "units")
 		for g, points := range groups {
-			path := line(points, lineColors[g%len(lineColors)])
-			if g/len(lineColors)%2 == 1 {
+			path := chart.Line(points, chart.LineColors[g%len(chart.LineColors)])
+			if g/len(chart.LineColors)%2 == 1 {
 				path.Dashes = []vg.Length{5, 3}
 			}
 			if p.Add(path); len(groups) <= mostInLegend {
@@ -60,23 +61,23 @@ func Fight(moments []combat.Outcome) Chart {
 		}
 		if len(moments) == 1 { // a line of one point is invisible
 			for g, points := range groups {
-				p.Add(dots(points, lineColors[g%len(lineColors)], draw.CircleGlyph{}, 3))
+				p.Add(chart.Dots(points, chart.LineColors[g%len(chart.LineColors)], draw.CircleGlyph{}, 3))
 			}
 		}
 		p.X.Min, p.X.Max = 0, max(p.X.Max, 1)
 		plots = append(plots, p)
 	}
-	return Chart{plots, 600, 460}
+	return chart.New(600, 460, plots...)
 }
 
-// A Trial is the fight at one boost.
-type Trial struct {
+// A boostTrial is the fight at one boost.
+type boostTrial struct {
 	Boost int64
 	combat.Outcome
 }
 
-// Search shows the outcome and the survivors at each boost, in order.
-func Search(trials []Trial, result combat.SearchResult) Chart {
+// searchChart shows the outcome and the survivors at each boost, in order.
+func searchChart(trials []boostTrial, result combat.SearchResult) chart.Chart {
 	title := "No boost wins"
 	if result.Found {
 		title = fmt.Sprint("The first win is at boost ", result.Boost)
@@ -94,21 +95,21 @@ func Search(trials []Trial, result combat.SearchResult) Chart {
 		}
 	}
 	first, last := float64(trials[0].Boost), float64(trials[len(trials)-1].Boost)
-	axis := line(plotter.XYs{{X: first}, {X: max(last, first+1)}}, Black)
+	axis := chart.Line(plotter.XYs{{X: first}, {X: max(last, first+1)}}, chart.Black)
 	axis.Width = 0.5
 	p.Add(axis)
 	for _, style := range []struct {
 		winner combat.Winner
 		marks  *plotter.Scatter
 	}{
-		{combat.ImmuneWins, dots(points[combat.ImmuneWins], Blue, draw.CircleGlyph{}, 2.5)},
-		{combat.Stalemate, dots(points[combat.Stalemate], Black, draw.CrossGlyph{}, 2.5)},
-		{combat.InfectionWins, dots(points[combat.InfectionWins], Vermilion, draw.PyramidGlyph{}, 2.5)},
+		{combat.ImmuneWins, chart.Dots(points[combat.ImmuneWins], chart.Blue, draw.CircleGlyph{}, 2.5)},
+		{combat.Stalemate, chart.Dots(points[combat.Stalemate], chart.Black, draw.CrossGlyph{}, 2.5)},
+		{combat.InfectionWins, chart.Dots(points[combat.InfectionWins], chart.Vermilion, draw.PyramidGlyph{}, 2.5)},
 	} {
 		p.Legend.Add(string(style.winner), style.marks)
 		if len(style.marks.XYs) > 0 {
 			p.Add(style.marks)
 		}
 	}
-	return Chart{[]*plot.Plot{p}, 600, 360}
+	return chart.New(600, 360, p)
 }

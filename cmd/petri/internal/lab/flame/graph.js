@@ -14,6 +14,7 @@ const within = (inner, outer) =>
 
 // The callers of the chosen frame stay, dimmed, as the way back.
 function zoom(chosen) {
+  document.getElementById("reset").disabled = chosen === frames[0];
   for (const f of frames) {
     const caller = f !== chosen && within(chosen, f);
     f.node.style.display = caller || within(f, chosen) ? "" : "none";
@@ -42,4 +43,5 @@ for (const f of frames) {
   f.node.addEventListener("pointerenter", () => (document.getElementById("detail").textContent = f.detail));
 }
 document.getElementById("search").addEventListener("input", (e) => search(e.target.value.toLowerCase()));
+document.getElementById("reset").addEventListener("click", () => zoom(frames[0]));
 document.addEventListener("keydown", (e) => e.key === "Escape" && zoom(frames[0]));

@@ -1,0 +1,61 @@
+package chart
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/plot"
+	"gonum.org/v1/plot/plotter"
+	"gonum.org/v1/plot/vg/draw"
+
+	"example.com/petri/cmd/petri/internal/lab/human"
+	"example.com/petri/cmd/petri/internal/lab/rank"
+)
+
+// timed returns the rows that have times, in ladder order.
+func timed(t rank.Table) []rank.Row {
+	rows := slices.DeleteFunc(slices.Clone(t.Rows), func(row rank.Row) bool { return row.Summary == nil })
+	slices.SortFunc(rows, func(a, b rank.Row) int { return cmp.Compare(a.Rung, b.Rung) })
+	return rows
+}
+
+// Scaling shows time and memory over a series of tables, each with a size and
+// a baseline.
+func Scaling(series []rank.Table) Chart {
+	suite, unit := series[0].Suite, cmp.Or(series[0].SizeUnit, "size")
+	time, memory := NewPlot(suite+": time", unit, ""), NewPlot(suite+": memory allocated", unit, "")
+	var engines []string
+	times, sizes := map[string]plotter.XYs{}, map[string]plotter.XYs{}
+	for _, t := range series {
+		for _, row := range timed(t) {
+			if row.Bytes == nil {
+				continue
+			}
+			if times[row.Engine] == nil {
+				engines = append(engines, row.Engine)
+			}
+			times[row.Engine] = append(times[row.Engine], plotter.XY{X: float64(t.Size), Y: max(row.Median, 1)})
+			sizes[row.Engine] = append(sizes[row.Engine], plotter.XY{X: float64(t.Size), Y: max(*row.Bytes, 1)})
+		}
+	}
+	shapes := []draw.GlyphDrawer{draw.CircleGlyph{}, draw.BoxGlyph{}, draw.PyramidGlyph{}, draw.CrossGlyph{}, draw.RingGlyph{}}
+	for p, points := range map[*plot.Plot]map[string]plotter.XYs{time: times, memory: sizes} {
+		for i, engine := range engines {
+			colour := LineColors[i%len(LineColors)]
+			path, marks := Line(points[engine], colour), Dots(points[engine], colour, shapes[i%len(shapes)], 3)
+			p.Add(path, marks)
+			p.Legend.Add(shorten(engine, 12), path, marks)
+		}
+		logAxis(&p.X, 10, func(size float64) string {
+			if size > 1000 {
+				return fmt.Sprintf("1e%.0f", math.Log10(size))
+			}
+			return fmt.Sprintf("%.0f", size)
+		})
+	}
+	logAxis(&time.Y, 10, human.Time)
+	logAxis(&memory.Y, 4, human.Bytes)
+	return Chart{[]*plot.Plot{time, memory}, 380, 440}
+}

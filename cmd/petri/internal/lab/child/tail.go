@@ -1,0 +1,59 @@
+package child
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"example.com/petri/cmd/petri/internal/lab/human"
+)
+
+// A Tail keeps at least the last megabyte, so endless output cannot fill memory.
+type Tail struct{ bytes []byte }
+
+func (t *Tail) Write(p []byte) (int, error) {
+	const keep = 1 << 20
+	t.bytes = append(t.bytes, p...)
+	if len(t.bytes) > 2*keep {
+		t.bytes = append(t.bytes[:0], t.bytes[len(t.bytes)-keep:]...)
+	}
+	return len(p), nil
+}
+
+func (t *Tail) String() string { return string(t.bytes) }
+
+// Excerpt returns the few lines of a failed program's output that say why, and
+// the one among them that says it best. Most programs end with the cause; a Go
+// panic starts with it.
+func Excerpt(output string) (cause string, lines []string) {
+	const most = 10
+	for line := range strings.Lines(output) {
+		if strings.TrimSpace(line) != "" {
+			line = strings.ReplaceAll(strings.TrimRight(line, " \r\n"), "\t", "    ")
+			lines = append(lines, fmt.Sprintf("%.200s", human.Printable(line)))
+		}
+	}
+	if len(lines) == 0 {
+		return "", nil
+	}
+	panicked := slices.IndexFunc(lines, func(line string) bool {
+		return strings.HasPrefix(line, "panic: ") || strings.HasPrefix(line, "fatal error: ")
+	})
+	if panicked >= 0 {
+		return lines[panicked], lines[panicked:min(panicked+most, len(lines))]
+	}
+	return strings.TrimSpace(lines[len(lines)-1]), lines[max(0, len(lines)-most):]
+}
+
+// quoteCause is what follows an exit status in an error: the cause on the same
+// line, and any more of the excerpt below it.
+func quoteCause(output string) string {
+	cause, lines := Excerpt(output)
+	switch len(lines) {
+	case 0:
+		return ""
+	case 1:
+		return fmt.Sprintf(": %q", cause)
+	}
+	return fmt.Sprintf(": %q\n    %s", cause, strings.Join(lines, "\n    "))
+}

@@ -1,0 +1,142 @@
+package gotest
+
+import (
+	"bytes"
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+
+	"example.com/petri/cmd/petri/internal/lab/child"
+	"example.com/petri/cmd/petri/internal/lab/record"
+)
+
+// An outcome is what became of one benchmark in one process.
+type outcome struct {
+	// name has neither "Benchmark" nor the number of CPUs.
+	name    string
+	result  string // its line, from the count on
+	failure *record.Failure
+	said    child.Tail
+}
+
+// A transcript reads the output of a test binary under -test.v=test2json. There
+// the testing package marks its own lines and prints each result whole, so
+// nothing that a benchmark prints gets in the way.
+type transcript struct {
+	outcomes []*outcome
+	// units are the Unit lines that the benchmarks printed.
+	units []string
+	// early is what came before any benchmark.
+	early child.Tail
+	// finished is set once the testing package has said PASS or FAIL.
+	finished bool
+	pending  []byte
+}
+
+const marker = "\x16"
+
+func (t *transcript) Write(p []byte) (int, error) {
+	const longest = 1 << 16
+	t.pending = append(t.pending, p...)
+	for {
+		line, rest, whole := bytes.Cut(t.pending, []byte("\n"))
+		if !whole {
+			t.pending = t.pending[max(0, len(t.pending)-longest):]
+			return len(p), nil
+		}
+		// Marks may follow output that lacks its newline.
+		own, marked, found := strings.Cut(strings.TrimSuffix(string(line), "\r"), marker)
+		t.readLine(own)
+		if found {
+			t.readMark(marked)
+		}
+		t.pending = rest
+	}
+}
+
+var (
+	resultLine = regexp.MustCompile(`^(?:-\d+)? *\t *(\d+(?:\t.*)?)$`)
+	unitLine   = regexp.MustCompile(`^Unit \S+( \w+=\S+)+$`)
+	controls   = strings.NewReplacer("\x0e", "", "\x0f", "", "\x1b", "")
+)
+
+func (t *transcript) readLine(line string) {
+	if unitLine.MatchString(line) && !slices.Contains(t.units, line) {
+		t.units = append(t.units, line)
+	}
+	if len(t.outcomes) == 0 {
+		t.early.Write([]byte(line + "\n"))
+		return
+	}
+	current := t.outcomes[len(t.outcomes)-1]
+	name := "Benchmark" + current.name
+	if at := strings.LastIndex(line, name); at >= 0 {
+		if match := resultLine.FindStringSubmatch(line[at+len(name):]); match != nil {
+			current.result = match[1]
+			current.said = child.Tail{} // what follows may be its parent's
+			return
+		}
+	}
+	if line != name {
+		current.said.Write([]byte(controls.Replace(line) + "\n"))
+	}
+}
+
+func (t *transcript) readMark(line string) {
+	t.finished = t.finished || line == "PASS" || line == "FAIL"
+	fields := strings.Fields(line)
+	if len(fields) < 3 || !strings.HasPrefix(fields[2], "Benchmark") {
+		return
+	}
+	name := strings.TrimPrefix(fields[2], "Benchmark")
+	switch fields[1] {
+	case "RUN":
+		t.outcomes = append(t.outcomes, &outcome{name: name})
+	case "SKIP:":
+		t.end(name, record.Skipped)
+	case "FAIL:":
+		t.end(name, record.Failed)
+	}
+}
+
+// end gives a benchmark its failure. A parent that fails only because its child
+// did has none of its own.
+func (t *transcript) end(name string, status record.Status) {
+	if len(t.outcomes) == 0 {
+		return
+	}
+	last := t.outcomes[len(t.outcomes)-1]
+	ended := last // whose name may have gained the number of CPUs
+	for _, o := range slices.Backward(t.outcomes) {
+		if strings.HasPrefix(o.name, name+"/") && o.failure.Fatal() {
+			return
+		}
+		if o.name == name {
+			ended = o
+			break
+		}
+	}
+	ended.failure = &record.Failure{Status: status, Detail: quote("", last.said.String())}
+}
+
+// quote puts a cause on one line, and more of the output below it.
+func quote(event, output string) string {
+	cause, lines := child.Excerpt(output)
+	detail := cmp.Or(cause, event)
+	if event != "" && cause != "" {
+		detail = event + ": " + cause
+	}
+	if len(lines) > 1 {
+		detail += "\n    " + strings.Join(lines, "\n    ")
+	}
+	return detail
+}
+
+// lastWords is what was printed since the last benchmark began.
+func (t *transcript) lastWords() string {
+	if len(t.outcomes) == 0 {
+		return t.early.String() + string(t.pending)
+	}
+	return t.outcomes[len(t.outcomes)-1].said.String() + string(t.pending)
+}

@@ -1,0 +1,109 @@
+package gotest
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"example.com/petri/cmd/petri/internal/lab/build"
+)
+
+// IsPattern reports whether an argument names packages.
+func IsPattern(arg string) bool { return strings.Contains(arg, "...") || isFolder(arg) }
+
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+// A query is a pattern as seen from a folder. Starting in the pattern's own
+// folder finds its module, wherever petri was started.
+type query struct{ dir, pattern string }
+
+func queryOf(arg string) (query, error) {
+	dir, pattern := arg, "."
+	if fixed, _, wild := strings.Cut(arg, "..."); wild {
+		dir, _ = filepath.Split(fixed)
+		pattern = "./" + filepath.ToSlash(arg[len(dir):])
+	}
+	if !isFolder(dir) { // an import path
+		dir, pattern = ".", arg
+	}
+	dir, err := filepath.Abs(dir)
+	if err == nil {
+		dir, err = filepath.EvalSymlinks(dir)
+	}
+	return query{dir, pattern}, err
+}
+
+// inModules returns the query or, above any module, one for each module below.
+func (q query) inModules(ctx context.Context, s *build.Source) []query {
+	module, err := s.Go(ctx, q.dir, "env", "GOMOD")
+	if err != nil || module != os.DevNull || q.pattern != "./..." {
+		return []query{q}
+	}
+	var queries []query
+	filepath.WalkDir(q.dir, func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || !entry.IsDir() || path == q.dir {
+			return nil
+		}
+		if name := entry.Name(); name[0] == '.' || name[0] == '_' || name == "testdata" || name == "vendor" {
+			return fs.SkipDir
+		}
+		_, err = os.Stat(filepath.Join(path, "go.mod"))
+		if err != nil {
+			return nil
+		}
+		queries = append(queries, query{path, q.pattern})
+		return fs.SkipDir
+	})
+	if queries == nil {
+		return []query{q} // for go's own complaint
+	}
+	return queries
+}
+
+// list returns a side's packages that have benchmarks. If optional is set, a
+// pattern need not match.
+func list(ctx context.Context, s *build.Source, queries []query, optional bool) (packages []*build.Package, err error) {
+	for _, q := range queries {
+		q.dir = s.Path(q.dir)
+		if optional && !isFolder(q.dir) {
+			continue
+		}
+		for _, q := range q.inModules(ctx, s) {
+			matched, err := s.List(ctx, q.dir, q.pattern)
+			if err != nil && optional && strings.Contains(err.Error(), "go.mod file not found") {
+				continue
+			}
+			if err != nil {
+				return nil, err
+			}
+			for _, p := range matched {
+				known := slices.ContainsFunc(packages, func(other *build.Package) bool { return other.ImportPath == p.ImportPath })
+				switch {
+				case !known && hasBenchmarks(p):
+					packages = append(packages, p)
+				case !known && p.Error != nil && !optional:
+					return nil, errors.New(p.Error.Err)
+				}
+			}
+		}
+	}
+	return packages, nil
+}
+
+var benchmarkFunc = regexp.MustCompile(`(?m)^\s*func\s+Benchmark`)
+
+// hasBenchmarks saves building the tests of a package that has none.
+func hasBenchmarks(p *build.Package) bool {
+	return slices.ContainsFunc(slices.Concat(p.TestGoFiles, p.XTestGoFiles), func(name string) bool {
+		source, err := os.ReadFile(filepath.Join(p.Dir, name))
+		return err != nil || benchmarkFunc.Match(source)
+	})
+}

@@ -1,0 +1,123 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+
+	"example.com/petri/cmd/petri/internal/lab/human"
+	"example.com/petri/cmd/petri/internal/lab/rank"
+)
+
+// named adds a subfolder's name to a heading.
+func (r Run) named(heading string) string {
+	if r.Folder == "." {
+		return heading
+	}
+	return heading + " in " + r.Folder
+}
+
+func (r Run) prefix() string {
+	if r.Folder == "." {
+		return ""
+	}
+	return r.Folder + ": "
+}
+
+// opening gives a run's findings, with its noise beside them.
+func (p *page) opening(r Run) {
+	var leads []string
+	if c := r.Comparison; c != nil {
+		leads = []string{fmt.Sprintf("%s: %s.", verdictOf(r), c.Summary())}
+	} else if r.Folder == "." || len(r.Peers) == 0 {
+		for _, tables := range r.Showcases() {
+			leads = append(leads, finding(tables))
+		}
+	}
+	leads = slices.DeleteFunc(leads, func(lead string) bool { return lead == "" })
+	const mostLeads = 4
+	if len(leads) > mostLeads {
+		leads = []string{fmt.Sprintf("%d ladders were ranked; each has its finding under its table.", len(leads))}
+	}
+	for _, lead := range leads {
+		p.add(block{Lead: r.prefix() + lead})
+	}
+	if noise := r.noise(); noise != "" && (len(leads) > 0 || r.Folder == ".") {
+		p.text("%s", noise)
+	}
+}
+
+func verdictOf(r Run) string {
+	switch c := r.Comparison; {
+	case len(c.Faults) > 0:
+		return "The gate failed with errors"
+	case c.Regressions > 0:
+		return "The gate failed"
+	case c.Incomplete():
+		return "The gate is undecided"
+	}
+	return "The gate passed"
+}
+
+func (r Run) noise() string {
+	n := r.Noise()
+	if n.Rows == 0 {
+		return ""
+	}
+	text := fmt.Sprintf("Noise: the least steady time is %s, at ±%s.", n.Where, human.Percent(n.Widest))
+	for _, c := range r.Controls {
+		text += fmt.Sprintf(" The %s.", c)
+	}
+	return text
+}
+
+func (p *page) doubts(r Run) {
+	for _, fault := range r.Faults {
+		p.add(block{Error: r.prefix() + fault})
+	}
+	for _, warning := range r.Warnings {
+		p.add(block{Warning: r.prefix() + warning})
+	}
+}
+
+// Showcases returns the tables that stand for each suite: the typical input's,
+// or else all outside its series of sizes. A package's ladder stands for itself.
+func (r Run) Showcases() (groups [][]rank.Table) {
+	bySuite := map[string]int{}
+	for _, t := range r.Ladders().Tables {
+		if t.Baseline == "" || t.Size > 0 {
+			continue
+		}
+		i, known := bySuite[t.Suite]
+		switch {
+		case !known || t.Suite == "":
+			bySuite[t.Suite] = len(groups)
+			groups = append(groups, []rank.Table{t})
+		case t.Typical:
+			groups[i] = []rank.Table{t}
+		case !groups[i][0].Typical:
+			groups[i] = append(groups[i], t)
+		}
+	}
+	return groups
+}
+
+// finding is one sentence that holds for all the tables.
+func finding(tables []rank.Table) string {
+	first := tables[0]
+	if first.Summary() == "" {
+		return ""
+	}
+	if len(tables) == 1 {
+		return first.Title() + ": " + first.Summary()
+	}
+	var ratios []float64
+	for _, t := range tables {
+		best := t.Rows[0]
+		if best.Engine != first.Rows[0].Engine || t.Baseline != first.Baseline || best.VsBaseline == nil || !best.VsBaseline.Clear() {
+			return fmt.Sprintf("%s: no engine is clearly the fastest on all %d inputs; see the tables.", first.Suite, len(tables))
+		}
+		ratios = append(ratios, best.VsBaseline.Ratio)
+	}
+	return fmt.Sprintf("%s, over %d inputs: %s is %s to %s times faster than %s.", first.Suite, len(tables),
+		first.Rows[0].Engine, human.Number(slices.Min(ratios)), human.Number(slices.Max(ratios)), first.Baseline)
+}

@@ -1,0 +1,176 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"example.com/petri/cmd/petri/internal/lab/chart"
+	"example.com/petri/cmd/petri/internal/lab/human"
+	"example.com/petri/cmd/petri/internal/lab/rank"
+	"example.com/petri/cmd/petri/internal/lab/record"
+)
+
+func (p *page) gate(r Run) {
+	if r.Comparison == nil {
+		return
+	}
+	c, against := r.Comparison.ChangedFirst(), record.BaseFileName
+	if r.Setup.Gate != nil {
+		against = r.Setup.Gate.Against
+	}
+	p.heading(2, r.named("The gate"), true)
+	p.text("Old is %s, and new is the working tree. A change is sure only if its interval leaves out 0, "+
+		"and a row is within the threshold only if its whole interval is.", against)
+	var charts []figure
+	for _, changes := range chart.Changes(c) {
+		charts = append(charts, p.figure("changes", "The change of each benchmark, with its interval", changes))
+	}
+	p.add(block{Charts: charts}, block{Table: c.Cells()})
+}
+
+func (p *page) ladders(r Run) {
+	var charts []figure
+	for _, tables := range r.Showcases() {
+		for _, t := range tables {
+			name := cmp.Or(t.Suite, t.Name)
+			if len(tables) > 1 {
+				name += "-" + t.Name
+			}
+			charts = append(charts, p.figure("ladder-"+name, "The ladder of "+t.Title(), chart.Ladder(t)))
+		}
+	}
+	if charts != nil {
+		p.heading(2, r.named("The ladders"), true)
+		p.text("Each ratio is against the first row.")
+		p.add(block{Charts: charts})
+	}
+}
+
+func (p *page) peers(runs []Run) {
+	runs = slices.DeleteFunc(slices.Clone(runs), func(r Run) bool { return len(r.Peers) == 0 })
+	if len(runs) > 0 {
+		p.heading(2, "Peers", true)
+	}
+	for _, r := range runs {
+		p.heading(3, r.named("On "+human.Count(r.Setup.Cores, "core")), false)
+		p.add(block{Table: rank.PeerCells(r.Peers)})
+		p.text("Geometric means of the median per input; the range is over the inputs. %s", r.noise())
+	}
+}
+
+func (p *page) scaling(r Run) {
+	var suites []string
+	series := map[string][]rank.Table{}
+	for _, t := range r.Tables {
+		if t.Size > 0 && t.Baseline != "" {
+			series[t.Suite] = append(series[t.Suite], t)
+		}
+		if t.Size > 0 && len(series[t.Suite]) == 2 && !slices.Contains(suites, t.Suite) {
+			suites = append(suites, t.Suite)
+		}
+	}
+	var charts []figure
+	for _, suite := range suites {
+		charts = append(charts, p.figure("scaling-"+suite, "Time and memory against size, "+suite, chart.Scaling(series[suite])))
+	}
+	if charts != nil {
+		p.heading(2, r.named("Time and memory against size"), true)
+		p.add(block{Charts: charts})
+	}
+}
+
+func (p *page) ideas(runs []Run) {
+	cells := human.Table{{"engine", "puzzle", "idea"}}
+	for _, r := range runs {
+		for _, t := range r.Tables {
+			for _, row := range slices.SortedFunc(slices.Values(t.Rows), func(a, b rank.Row) int { return a.Rung - b.Rung }) {
+				line := []string{row.Engine, t.Suite, row.Idea}
+				if row.Idea != "" && !slices.ContainsFunc(cells, func(other []string) bool { return slices.Equal(other, line) }) {
+					cells = append(cells, line)
+				}
+			}
+		}
+	}
+	if len(cells) > 1 {
+		p.heading(2, "The engines", true)
+		p.add(block{Table: cells})
+	}
+}
+
+func (p *page) tables(r Run) {
+	sections := r.Sections()
+	if sections == nil {
+		return
+	}
+	p.heading(2, r.named("Tables"), true)
+	p.text("Times are medians, with the wider arm of their 95%% interval. Memory is what one run allocates in all. " +
+		"A cold time comes from samples too short to match a long run.")
+	folded := r.Folder != "." && len(sections) > 4
+	if folded {
+		p.add(block{FoldStart: human.Count(len(sections), "table")})
+	}
+	for _, s := range sections {
+		p.heading(3, s.Title, false)
+		p.add(block{Table: s.Cells}, block{Text: s.Summary})
+	}
+	p.add(block{FoldEnd: folded})
+}
+
+func (p *page) graphs(graphs []graph) {
+	if graphs != nil {
+		p.heading(2, "Flame graphs", true)
+	}
+	for _, g := range graphs {
+		p.heading(3, g.Title, true)
+		p.add(block{Text: g.Totals})
+		for _, warning := range g.Warnings {
+			p.add(block{Warning: warning})
+		}
+		p.add(block{Flame: &figure{g.path, g.Title, g.svg, g.Height}})
+		for _, l := range g.Listings {
+			p.add(block{Label: l.Title}, block{Table: l.Cells})
+		}
+	}
+}
+
+func (p *page) machine(r Run) {
+	s := r.Setup
+	cells := human.Table{{"item", "value"}}
+	add := func(item, value string) {
+		if value != "" && value != "/" {
+			cells = append(cells, []string{item, value})
+		}
+	}
+	add("CPU", s.Processor())
+	add("system", s.OS+"/"+s.Arch)
+	if s.Rounds > 0 { // go test records no more
+		add("cores", fmt.Sprint(s.Cores))
+		add("Go", s.GoVersion)
+		add("commit", s.Commit)
+		add("old Go", r.base.GoVersion)
+		add("old commit", r.base.Commit)
+		add("date", s.Date.Format("2006-01-02"))
+		add("method", method(s))
+	}
+	if len(cells) > 1 {
+		p.heading(2, r.named("The machine"), true)
+		p.add(block{Table: cells})
+	}
+}
+
+func method(s record.Setup) string {
+	rounds, sample := human.Count(s.Rounds, "round"), "one cold run"
+	if s.Budget > 0 {
+		rounds = fmt.Sprintf("up to %s, until decided or for %s", rounds, s.Budget)
+	}
+	if s.Layouts {
+		rounds += ", on many layouts of the code"
+	}
+	if s.Fitted {
+		sample = fmt.Sprintf("the mean of at least %s of runs", s.SampleTime)
+	} else if s.SampleTime > 0 {
+		sample = fmt.Sprintf("the mean of the runs that fill %s", s.SampleTime)
+	}
+	return fmt.Sprintf("%s, shuffled with seed %d; each sample is %s in a fresh process.", rounds, s.Seed, sample)
+}

@@ -1,0 +1,22 @@
+package safefile
+
+import (
+	"errors"
+	"path/filepath"
+
+	"golang.org/x/sys/windows"
+)
+
+func lock(dir string) (unlock func() error, err error) {
+	path, err := windows.UTF16PtrFromString(filepath.Join(dir, ".petri-lock"))
+	if err != nil {
+		return nil, err
+	}
+	const unshared = 0
+	handle, err := windows.CreateFile(path, windows.GENERIC_WRITE, unshared, nil,
+		windows.OPEN_ALWAYS, windows.FILE_FLAG_DELETE_ON_CLOSE, 0)
+	if errors.Is(err, windows.ERROR_SHARING_VIOLATION) {
+		return nil, errLocked
+	}
+	return func() error { return windows.CloseHandle(handle) }, err
+}

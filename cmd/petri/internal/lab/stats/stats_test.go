@@ -1,0 +1,82 @@
+package stats
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+)
+
+// Counting every way to sign the ranks gives the tails too.
+func TestSignedRankTails(t *testing.T) {
+	const n = 10
+	var atMost [n*(n+1)/2 + 1]float64
+	for signs := range 1 << n {
+		sum := 0
+		for rank := range n {
+			sum += (signs >> rank & 1) * (rank + 1)
+		}
+		for k := sum; k < len(atMost); k++ {
+			atMost[k] += 2.0 / (1 << n)
+		}
+	}
+	if got := signedRankTails(n); !slices.Equal(got, atMost[:]) {
+		t.Errorf("got %v, want %v", got, atMost)
+	}
+}
+
+func TestIntervalsCoverTheChangeAndAgreeWithP(t *testing.T) {
+	const trials, level, change = 2000, 0.05, 0.02
+	random := rand.New(rand.NewPCG(1, 1))
+	missed := map[string]int{}
+	for range trials {
+		var old, new [][]float64
+		for range 12 {
+			old = append(old, []float64{math.Exp(0.03 * random.NormFloat64())})
+			new = append(new, []float64{(1 + change) * math.Exp(0.03*random.NormFloat64())})
+		}
+		for name, c := range map[string]Change{"paired": Paired(old, new, level), "unpaired": Unpaired(medians(old), medians(new), level)} {
+			if c.Low > change || c.High < change {
+				missed[name]++
+			}
+			if c.Sure != (c.P <= level) || c.Sure != (c.Low > 0 || c.High < 0) {
+				t.Fatalf("%s: %+v", name, c)
+			}
+		}
+	}
+	for name, count := range missed {
+		if count > trials*6/100 || count < trials*2/100 {
+			t.Errorf("the %s interval missed the change %d times in %d", name, count, trials)
+		}
+	}
+}
+
+func TestTiesDoNotMakePDependOnTheOrder(t *testing.T) {
+	random := rand.New(rand.NewPCG(2, 2))
+	draw := func() (values []float64) {
+		for range 4 + random.IntN(9) {
+			values = append(values, float64(random.IntN(3)))
+		}
+		return values
+	}
+	for range 300 {
+		a, b := draw(), draw()
+		if math.Abs(P(a, b)-P(b, a)) > 1e-9 {
+			t.Fatalf("%v and %v: %g one way, %g the other", a, b, P(a, b), P(b, a))
+		}
+	}
+}
+
+func TestTheLooksShareOutAlpha(t *testing.T) {
+	for _, tests := range []int{1, 5, 500} {
+		p, spent := Plan{tests, true}, 0.0
+		for blocks := 1; blocks <= p.Last(); blocks++ {
+			if p.Looks(blocks) {
+				spent += p.Level(blocks) * float64(tests)
+			}
+		}
+		if math.Abs(spent-Alpha) > 1e-12 || signedRankTails(p.First())[0] > p.Level(p.First()) || p.Last() > mostBlocks {
+			t.Errorf("%d tests spend %g, in %d to %d blocks", tests, spent, p.First(), p.Last())
+		}
+	}
+}

@@ -1,0 +1,200 @@
+package puzzles
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"math"
+	"slices"
+	"time"
+
+	"example.com/petri/bench"
+	"example.com/petri/cmd/petri/internal/lab/race"
+	"example.com/petri/cmd/petri/internal/lab/record"
+	"example.com/petri/cmd/petri/internal/puzzles/outside"
+	"example.com/petri/cmd/petri/internal/puzzles/sample"
+)
+
+// benchPackage is where go test has the same benchmarks.
+const benchPackage = "example.com/petri/bench"
+
+// typicalInput is the built-in workload that is most like a real one.
+const typicalInput = "puzzle"
+
+// A Side is a petri binary and the field that its engines enter.
+type Side struct {
+	*race.Field
+	Binary string
+	// Program is nil if the binary cannot be linked again.
+	Program race.Program
+}
+
+// Engines of one build cannot do the same work in a short sample, since some
+// are a hundred times slower than others. They get the same time instead.
+const (
+	ladderWarmUp = 10 * time.Millisecond
+	ladderSample = 15 * time.Millisecond
+	// An old build can neither count nor warm up.
+	uncountedSample = 50 * time.Millisecond
+)
+
+// Enter has the reference answer each workload, and enters the engines on every
+// side and the solvers on the first.
+func (c Contest) Enter(ctx context.Context, workloads []bench.Workload, sides ...Side) error {
+	method, counted, err := c.method(ctx, workloads[0], sides)
+	if err != nil {
+		return err
+	}
+	// A short limit is meant for contestants; without the reference there is no race.
+	patience := max(c.Limit, 2*time.Minute)
+	fixed := fixedAnswers{}
+	for i, w := range workloads {
+		c.Progress(race.Progress{Phase: "asking the references", Done: i, Total: len(workloads), Detail: w.Name})
+		patient, cancel := context.WithTimeout(ctx, patience)
+		want, work, err := expect(patient, w, fmt.Sprint(patience, ", or --timeout if that is longer"), c.Notef)
+		cancel()
+		if err != nil {
+			return err
+		}
+		p := All.Named(w.Puzzle)
+		job := job{w, want, record.Input{
+			Package: benchPackage, Suite: string(w.Puzzle), Name: w.Name, SHA256: fmt.Sprintf("%x", sha256.Sum256(w.Input)),
+			Work: work, WorkUnit: p.WorkUnit, Size: w.Size, Typical: w.Name == typicalInput,
+		}}
+		if w.Size > 0 {
+			job.input.SizeUnit = p.SizeUnit
+		}
+		typical := job.input.Typical || !slices.ContainsFunc(workloads[i+1:], func(later bench.Workload) bool {
+			return later.Puzzle == w.Puzzle && later.BothParts()
+		})
+		for _, side := range sides {
+			side.Inputs = append(side.Inputs, job.input)
+			for _, e := range c.Engines {
+				if e.Puzzle == w.Puzzle {
+					contestant := c.engine(job, e, side, method)
+					contestant.Counted, contestant.Controlled = counted, typical && w.BothParts()
+					side.Enter(contestant)
+				}
+			}
+		}
+		for _, s := range c.Solvers {
+			if w.BothParts() && s.Solves(w.Puzzle) {
+				sides[0].Enter(c.solver(job, s, sides[0], fixed))
+			}
+		}
+	}
+	return nil
+}
+
+// method decides how the engines take their samples. If they are counted, the
+// race says how many runs each holds.
+func (c Contest) method(ctx context.Context, w bench.Workload, sides []Side) (method sample.Request, counted bool, err error) {
+	setup := sides[0].Setup
+	counted = len(sides) > 1
+	for _, side := range sides[1:] {
+		counts, err := sample.Server{Binary: side.Binary, Cores: setup.Cores}.Counts(ctx, w)
+		if err != nil {
+			return method, false, fmt.Errorf("the revision is too old to race: %w", err)
+		}
+		counted = counted && counts
+	}
+	switch {
+	case counted:
+		return method, true, nil
+	case !setup.Fitted:
+		method.AtLeast = setup.SampleTime
+	case len(sides) > 1:
+		method.AtLeast = uncountedSample
+	default:
+		method.AtLeast, method.WarmUp = ladderSample, ladderWarmUp
+	}
+	for _, side := range sides {
+		side.Setup.SampleTime, side.Setup.Fitted = method.AtLeast, false
+	}
+	return method, false, nil
+}
+
+// A job is a workload and what the reference made of it.
+type job struct {
+	workload bench.Workload
+	want     bench.Answer
+	input    record.Input
+}
+
+func (j job) row(name string, role record.Role, cores int) *record.Row {
+	in := j.input
+	return &record.Row{
+		Package: in.Package, Name: record.CellName(in.Suite, in.Name, name, cores),
+		Suite: in.Suite, Input: in.Name, Engine: name, Role: role,
+	}
+}
+
+// withWork adds the time per unit of work, as the Go benchmarks report it.
+func (j job) withWork(s record.Sample) record.Sample {
+	if ns, ok := s.Value(record.Time); ok && j.input.Work > 0 {
+		perUnit := math.Round(1e4*ns/float64(j.input.Work)) / 1e4
+		s.Values = slices.Insert(s.Values, 1, record.Value{Amount: perUnit, Unit: "ns/" + j.input.WorkUnit})
+	}
+	return s
+}
+
+func (c Contest) engine(j job, e Engine, side Side, method sample.Request) *race.Contestant {
+	row := j.row(e.Name, record.Engine, side.Setup.Cores)
+	row.Idea, row.BuildsOn = e.Idea, e.BuildsOn
+	if e.Reference {
+		row.Role = record.Reference
+	}
+	server := sample.Server{Binary: side.Binary, Cores: side.Setup.Cores, Limit: c.Limit}
+	return &race.Contestant{Row: row, Program: side.Program, Take: func(ctx context.Context, runs int) (record.Sample, error) {
+		request := method
+		request.Workload, request.Engine, request.Runs = j.workload, e.Name, runs
+		s, err := server.Take(ctx, request, j.want)
+		if ns, _ := s.Value(record.Time); runs == 0 && method.WarmUp == 0 {
+			row.Cold = ns*float64(s.Runs) < float64(race.WarmSample)
+		}
+		return j.withWork(s), err
+	}}
+}
+
+func (c Contest) solver(j job, s outside.Solver, side Side, fixed fixedAnswers) *race.Contestant {
+	row := j.row(s.Name, record.Outside, side.Setup.Cores)
+	return &race.Contestant{Row: row, Take: func(ctx context.Context, _ int) (record.Sample, error) {
+		attempt, err := s.Try(ctx, j.workload.Input, j.want, c.Limit)
+		if err != nil {
+			return record.Sample{}, err
+		}
+		fixed.note(s, j, attempt)
+		if attempt.Failure != nil {
+			return record.Sample{}, attempt.Failure
+		}
+		row.WholeProcess = row.WholeProcess || attempt.WholeProcess
+		row.Cold = attempt.Elapsed < race.WarmSample
+		return j.withWork(record.Sample{Runs: 1, Values: []record.Value{{Amount: float64(attempt.Elapsed), Unit: record.Time}}}), nil
+	}}
+}
+
+// fixedAnswers spots a solver that answers different inputs alike.
+type fixedAnswers map[[3]string]firstAnswer
+
+type firstAnswer struct {
+	input   string
+	failure *record.Failure
+}
+
+const sameAnswers = "\n  it gives the same answers to different inputs; " + outside.FixedFileHint
+
+func (f fixedAnswers) note(s outside.Solver, j job, a outside.Attempt) {
+	key := [3]string{s.Name, a.Said.Part1, a.Said.Part2}
+	first, seen := f[key]
+	switch {
+	case a.Said == bench.Answer{}:
+	case !seen:
+		f[key] = firstAnswer{j.input.SHA256, a.Failure}
+	case first.input == j.input.SHA256:
+	case a.Failure != nil:
+		a.Failure.Detail += sameAnswers
+	case first.failure != nil:
+		first.failure.Detail += sameAnswers
+		f[key] = firstAnswer{input: first.input}
+	}
+}

@@ -1,0 +1,114 @@
+package puzzles
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"time"
+
+	"example.com/petri/bench"
+	"example.com/petri/cmd/petri/internal/lab/flame"
+	"example.com/petri/cmd/petri/internal/lab/safefile"
+	"example.com/petri/cmd/petri/internal/puzzles/sample"
+)
+
+// A Profiling asks for the profile of an engine on a workload.
+type Profiling struct {
+	Workload bench.Workload
+	// Engine is "" for the default. It is set against another engine or a
+	// revision, if Vs or Against is not "".
+	Engine, Vs, Against string
+	// Mode is "cpu" or "mem".
+	Mode     string
+	Duration time.Duration
+	Cores    int
+	// Limit describes the context's deadline.
+	Limit string
+	Notef Notef
+}
+
+// A profiled is one side of a study.
+type profiled struct {
+	engine, binary string
+	reading        flame.Reading
+}
+
+// A SameEngineError reports an engine that is set against itself.
+type SameEngineError string
+
+func (e SameEngineError) Error() string { return "--vs needs an engine other than " + string(e) }
+
+// Study takes the profiles, each in a fresh process where no other work can
+// leak in. It may build in scratch.
+func (p Profiling) Study(ctx context.Context, scratch string) (s flame.Study, err error) {
+	w := p.Workload
+	if p.Engine == "" {
+		p.Engine, err = All.Named(w.Puzzle).fastest(ctx, w)
+	}
+	if err != nil {
+		return s, err
+	}
+	if p.Vs == p.Engine {
+		return s, SameEngineError(p.Vs)
+	}
+	want, _, err := expect(ctx, w, p.Limit, p.Notef)
+	if err != nil {
+		return s, err
+	}
+	sides, err := p.sides(ctx, scratch)
+	if err != nil {
+		return s, err
+	}
+	s = flame.Study{Title: p.Engine, Stem: fmt.Sprint(w.Puzzle, "-", p.Engine), Run: "solve"}
+	if other := cmp.Or(p.Vs, p.Against); other != "" {
+		s.Title, s.Stem = s.Title+" vs "+other, s.Stem+"-vs-"+safefile.NamePart(other)
+	}
+	s.Title += fmt.Sprintf(": %s, input %s", w.Puzzle, w.Name)
+	s.New, err = p.take(ctx, sides[0], want)
+	if err == nil && len(sides) > 1 {
+		s.Old, err = p.take(ctx, sides[1], want)
+	}
+	return s, err
+}
+
+func (p Profiling) sides(ctx context.Context, scratch string) ([]profiled, error) {
+	root := Checkout(ctx)
+	if p.Against != "" {
+		p.Notef("building %s and the working tree", p.Against)
+		tree, base, err := BuildPair(ctx, p.Against, scratch)
+		if err != nil {
+			return nil, err
+		}
+		side := func(b Build) profiled {
+			return profiled{p.Engine, b.Program.Path, flame.Reading{Name: b.Name, Dir: b.Source.Path(root)}}
+		}
+		return []profiled{side(tree), side(base)}, nil
+	}
+	self, err := os.Executable()
+	if err != nil {
+		return nil, err
+	}
+	info, err := os.Stat(self)
+	if err != nil {
+		return nil, err
+	}
+	side := func(engine string) profiled {
+		return profiled{engine, self, flame.Reading{Name: engine, Dir: root, Built: info.ModTime()}}
+	}
+	if p.Vs == "" {
+		return []profiled{side(p.Engine)}, nil
+	}
+	return []profiled{side(p.Engine), side(p.Vs)}, nil
+}
+
+func (p Profiling) take(ctx context.Context, side profiled, want bench.Answer) (*flame.Profile, error) {
+	p.Notef("profiling %s", side.reading.Name)
+	request := sample.Request{Workload: p.Workload, Engine: side.engine, AtLeast: p.Duration, Profile: p.Mode}
+	raw, runs, err := sample.Server{Binary: side.binary, Cores: p.Cores}.TakeProfile(ctx, request, want)
+	if err != nil {
+		return nil, err
+	}
+	side.reading.Mode, side.reading.Runs, side.reading.Harness = p.Mode, runs, sample.Root
+	return flame.Read(raw, side.reading)
+}
