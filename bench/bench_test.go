@@ -17,7 +17,7 @@ func BenchmarkReach(b *testing.B) {
 	fmt.Println("puzzle: reach")
 	b.Run("input=ant_1e18/engine=default", func(b *testing.B) {
 		p := virus.Problem{Map: virus.Map{Rows: []string{"."}}, Rule: "LR", Bursts: 9977 + (virus.MaxBursts-9977)%104}
-		start, _ := virus.Engines()[0].Run(b.Context(), p)
+		start, _ := virus.Reference().Run(b.Context(), p)
 		want := start.Marked + (virus.MaxBursts-9977)/104*12 // OEIS A255938
 		p.Bursts = virus.MaxBursts
 		b.ReportAllocs()

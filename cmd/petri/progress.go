@@ -13,6 +13,7 @@ import (
 
 	"example.com/petri/cmd/petri/internal/lab/human"
 	"example.com/petri/cmd/petri/internal/lab/race"
+	"example.com/petri/cmd/petri/internal/puzzles"
 	"example.com/petri/engines"
 )
 
@@ -83,6 +84,9 @@ func showProgress(ctx context.Context, unit string, total int64) (_ context.Cont
 		return ctx, func() {}
 	}
 	var done atomic.Int64
+	var reach atomic.Pointer[string]
+	reach.Store(new(string))
+	ctx = puzzles.WithReach(ctx, func(text string) { reach.Store(new(", " + text)) })
 	quit, quitted := make(chan struct{}), make(chan struct{})
 	go func() {
 		defer close(quitted)
@@ -95,7 +99,7 @@ func showProgress(ctx context.Context, unit string, total int64) (_ context.Cont
 				}
 				return
 			case <-tick:
-				fmt.Fprintf(os.Stderr, "\r%-70s", describeProgress(done.Load(), total, unit, time.Since(start)))
+				fmt.Fprintf(os.Stderr, "\r%-70s", describeProgress(done.Load(), total, unit, time.Since(start))+*reach.Load())
 			}
 		}
 	}()

@@ -94,6 +94,7 @@ type highway struct {
 	DriftX  int64 `json:"drift_x"`
 	DriftY  int64 `json:"drift_y"`
 	Stepped int64 `json:"stepped"`
+	Start   int64 `json:"start"`
 }
 
 func (f virusFlags) run(ctx context.Context, args []string) error {
@@ -128,7 +129,7 @@ func (f virusFlags) run(ctx context.Context, args []string) error {
 	}
 	result := walkResult{p.Rule, p.Bursts, r.Infections, r.Position.X, r.Position.Y, r.Heading.String(), r.Marked, nil, engine, elapsed}
 	if h := r.Highway; h != nil {
-		result.Highway = &highway{h.Period, h.Drift.X, h.Drift.Y, h.Stepped}
+		result.Highway = &highway{h.Period, h.Drift.X, h.Drift.Y, h.Stepped, h.Start}
 	}
 	if err := f.printAfterTrace(f.trace, result, result.text()); err != nil || f.image == "" {
 		return err
@@ -140,7 +141,8 @@ func (r walkResult) text() string {
 	text := fmt.Sprintf("%s for %s, by %s in %s\ninfections: %d\nmarked nodes: %d\ncarrier: (%d, %d), facing %s\n",
 		r.Rule, human.Count(r.Bursts, "burst"), r.Engine, human.Time(float64(r.Elapsed)), r.Infections, r.Marked, r.X, r.Y, r.Heading)
 	if h := r.Highway; h != nil {
-		text += fmt.Sprintf("highway: period %d, drift (%d, %d); jumped after %d bursts\n", h.Period, h.DriftX, h.DriftY, h.Stepped)
+		text += fmt.Sprintf("highway: period %d from burst %d, drift (%d, %d); jumped after %d bursts\n",
+			h.Period, h.Start, h.DriftX, h.DriftY, h.Stepped)
 	}
 	return text
 }

@@ -1,64 +1,36 @@
-// The bitset engine keeps what it can from one round to the next.
+// The bitset engine keeps what it can from one round to the next, in two steps.
 //
-// Powers change slowly, so last round's ranking is nearly right: an insertion
-// pass repairs it with a swap or two. If nothing moved and nobody died, even
-// the targets stand.
+// Repair. Powers change slowly, so last round's ranking is nearly right: an
+// insertion pass mends it with a swap or two. If nothing moved, the targets stand.
 //
-// Sets of defenders are bits in rank order, so the best target is the lowest
-// set bit:
+// Choose. Sets of defenders are bits in rank order, kept through those swaps, so
+// the best target is the lowest set bit. In a round in which rank 3 has fallen
+// below rank 4, for a fire attacker that comes third:
 //
-//	rank            5 4 3 2 1 0
-//	weak to fire    1 0 1 0 0 1
-//	free            1 1 1 1 0 0
-//	and             1 0 1 0 0 0     rank 3
+//	rank             5 4 3 2 1 0
+//	weak to fire     1 0 1 0 0 1     last round
+//	                 1 1 0 0 0 1     repaired: bits 3 and 4 swap
+//	free             1 1 1 1 0 0     two are taken
+//	and              1 1 0 0 0 0     it takes rank 4
 //
-// All state is in fixed arrays that a search reuses for every boost, and a
-// search drops a fight as soon as some infection group can no longer be hurt.
+// Like the rungs above it, it is a Sweeper: a search reuses its arrays for every
+// boost, and drops the fights that are hopeless.
 
 package combat
 
 import (
 	"context"
-	"fmt"
 	"math/bits"
-
-	"example.com/petri/engines"
 )
 
 type bitsetEngine struct{}
 
-func (bitsetEngine) Name() string { return "bitset" }
-func (bitsetEngine) Idea() string { return "target bit sets, and an order repaired rather than sorted" }
+func (bitsetEngine) Name() string     { return "bitset" }
+func (bitsetEngine) Idea() string     { return "target bit sets, and an order repaired rather than sorted" }
+func (bitsetEngine) BuildsOn() string { return heapEngine{}.Name() }
 
-func (e bitsetEngine) Run(ctx context.Context, f Fight) (Outcome, error) {
-	if err := f.Validate(); err != nil {
-		return Outcome{}, err
-	}
-	b, err := newBitsetFight(newRoster(f.Armies))
-	if err != nil {
-		return Outcome{}, err
-	}
-	rounds, ending, err := b.fight(ctx, f.Boost, f.MaxRounds, func() bool { return false })
-	if err != nil {
-		return Outcome{}, err
-	}
-	return b.outcome(b.unitsOf, rounds, ending), nil
-}
-
-func (bitsetEngine) newSweeper(r *roster) (sweeper, error) { return newBitsetFight(r) }
-
-func (b *bitsetFight) sweep(ctx context.Context, s *sweep) error {
-	for boost, ok := s.take(1); ok; boost, ok = s.take(1) {
-		rounds, ending, err := b.fight(ctx, boost, 0, func() bool { return !s.wants(boost) || boost > 0 && b.hopeless() })
-		if err != nil {
-			return err
-		}
-		if boost == 0 || b.armies[infection].living == 0 {
-			s.record(boost, b.outcome(b.unitsOf, rounds, ending))
-		}
-	}
-	return nil
-}
+func (e bitsetEngine) Run(ctx context.Context, f Fight) (Outcome, error) { return runFight(ctx, e, f) }
+func (e bitsetEngine) Sweep(ctx context.Context, s *Sweep) error         { return sweepArena(ctx, e, s) }
 
 // bitsetGroups is the most groups a side: one for each bit of a word.
 const bitsetGroups = 64
@@ -82,12 +54,13 @@ type bitsetArmy struct {
 
 type bitsetFight struct {
 	*roster
-	state  [256]bitsetGroup // any uint8 is an index, so there are no bounds checks
-	armies [2]bitsetArmy
+	state   [256]bitsetGroup // any uint8 is an index, so there are no bounds checks
+	armies  [2]bitsetArmy
+	planned bool
 }
 
-func newBitsetFight(r *roster) (*bitsetFight, error) {
-	if max(r.sizes[immune], r.sizes[infection]) > bitsetGroups {
+func (bitsetEngine) newArena(r *roster) (arena, error) {
+	if r.largestArmy() > bitsetGroups {
 		return nil, tooManyGroups(bitsetEngine{}, bitsetGroups)
 	}
 	b := &bitsetFight{roster: r}
@@ -97,13 +70,13 @@ func newBitsetFight(r *roster) (*bitsetFight, error) {
 	return b, nil
 }
 
-func tooManyGroups(e Engine, most int) error {
-	return &engines.UnsupportedError{Engine: e.Name(), What: fmt.Sprintf("armies of more than %d groups", most)}
+func (b *bitsetFight) count(units []int64) {
+	for i := range units {
+		units[i] = b.state[i].units
+	}
 }
 
-func (b *bitsetFight) unitsOf(group int) int64 { return b.state[group].units }
-
-func (b *bitsetFight) reset(boost int64) {
+func (b *bitsetFight) start(units []int64, boost int64) error {
 	for s := range b.armies {
 		army := &b.armies[s]
 		army.living = 0
@@ -113,7 +86,7 @@ func (b *bitsetFight) reset(boost int64) {
 	}
 	for i := range b.groups {
 		m := &b.groups[i]
-		b.state[i] = bitsetGroup{units: m.units, damage: m.boostedDamage(boost), hitPoints: m.hitPoints, kind: uint8(m.kind), target: nobody}
+		b.state[i] = bitsetGroup{units: units[i], damage: m.boostedDamage(boost), hitPoints: m.hitPoints, kind: uint8(m.kind), target: nobody}
 		army := &b.armies[m.side]
 		for _, kind := range m.weakTo {
 			army.exposed[kind].weak |= 1 << army.living
@@ -124,30 +97,23 @@ func (b *bitsetFight) reset(boost int64) {
 		army.ranking[army.living] = uint8(i)
 		army.living++
 	}
+	b.planned = false
+	return nil
 }
 
-// fight runs until the end, or until abandon returns true at a checkpoint.
-func (b *bitsetFight) fight(ctx context.Context, boost, maxRounds int64, abandon func() bool) (rounds int64, ending Winner, err error) {
-	const roundsPerCheckpoint = 32
-	b.reset(boost)
-	for ; maxRounds <= 0 || rounds < maxRounds; rounds++ {
-		if immuneMoved, infectionMoved := b.repair(immune), b.repair(infection); immuneMoved || infectionMoved || rounds == 0 {
-			if b.armies[immune].living == 0 || b.armies[infection].living == 0 {
-				break
-			}
+func (b *bitsetFight) advance(rounds int64) (done int64) {
+	for ; done < rounds; done++ {
+		immuneMoved, infectionMoved := b.repair(immune), b.repair(infection)
+		if immuneMoved || infectionMoved || !b.planned {
 			b.choose(immune)
 			b.choose(infection)
-		}
-		if rounds%roundsPerCheckpoint == 0 {
-			if err := engines.Checkpoint(ctx, min(rounds, roundsPerCheckpoint)); err != nil || abandon() {
-				return rounds, Undecided, err
-			}
+			b.planned = true
 		}
 		if !b.attack() {
-			return rounds, Stalemate, nil
+			break
 		}
 	}
-	return rounds, Undecided, nil
+	return done
 }
 
 // strength orders groups by power, and puts the dead below any living group.
@@ -220,23 +186,4 @@ func (b *bitsetFight) attack() bool {
 		deaths |= killed
 	}
 	return deaths != 0
-}
-
-// hopeless reports whether some infection group is safe from every immune
-// group. Powers only fall, so it then outlives the fight.
-func (b *bitsetFight) hopeless() bool {
-	attackers, defenders := &b.armies[immune], &b.armies[infection]
-next:
-	for rank, defender := range defenders.ranking[:defenders.living] {
-		for _, attacker := range attackers.ranking[:attackers.living] {
-			g := &b.state[attacker]
-			exposed := defenders.exposed[g.kind]
-			factor := int64(exposed.hurt>>rank&1 + exposed.weak>>rank&1)
-			if factor*g.units*g.damage >= b.state[defender].hitPoints {
-				continue next
-			}
-		}
-		return true
-	}
-	return false
 }

@@ -3,7 +3,6 @@ package combat
 import (
 	"context"
 	"errors"
-	"slices"
 
 	"example.com/petri/engines"
 	"example.com/petri/engines/combat/internal/lanes"
@@ -14,13 +13,16 @@ import (
 type Engine = engines.Engine[Fight, Outcome]
 
 // Engines returns the ladder, the reference first. Each rung adds one idea,
-// which its Idea() string method states.
+// which its Idea() string method states, to the rung that its BuildsOn() string
+// method names. New rungs go at the end.
 func Engines() []Engine {
 	return []Engine{
 		sortEngine{},
 		heapEngine{},
 		bitsetEngine{},
 		lanesEngine{},
+		keysEngine{},
+		jumpEngine{},
 	}
 }
 
@@ -33,20 +35,25 @@ func Named(name string) (e Engine, ok bool) { return ladder.Find(Engines(), name
 // Resolve runs f on the fastest engine that can take it, and names that engine.
 func Resolve(ctx context.Context, f Fight) (outcome Outcome, engine string, err error) {
 	// One fight would leave all lanes but one empty.
-	return highestRung(false, func(e Engine) (Outcome, error) { return e.Run(ctx, f) })
+	return firstToFit(func(e Engine) (Outcome, error) { return e.Run(ctx, f) }, keysEngine{}, jumpEngine{})
 }
 
 // MinBoost runs s on the fastest engine that can take it, and names that engine.
 func MinBoost(ctx context.Context, s Search) (result SearchResult, engine string, err error) {
-	// The lanes' portable twin is there to be read and checked, not to be fast.
-	return highestRung(lanes.Vectorised(), func(e Engine) (SearchResult, error) { return Searcher(e).Run(ctx, s) })
+	search := func(e Engine) (SearchResult, error) { return Searcher(e).Run(ctx, s) }
+	if !lanes.Vectorised() { // their portable twin is there to be read and checked, not to be fast
+		return firstToFit(search, keysEngine{}, jumpEngine{})
+	}
+	return firstToFit(search, lanesEngine{}, keysEngine{}, jumpEngine{})
 }
 
-func highestRung[R any](withLanes bool, run func(Engine) (R, error)) (R, string, error) {
-	rungs := slices.DeleteFunc(Engines(), func(e Engine) bool { return !withLanes && e == lanesEngine{} })
-	for i := len(rungs) - 1; ; i-- {
-		if result, err := run(rungs[i]); i == 0 || !errors.Is(err, errors.ErrUnsupported) {
-			return result, rungs[i].Name(), err
+func firstToFit[R any](run func(Engine) (R, error), defaults ...Engine) (result R, engine string, err error) {
+	for _, e := range defaults {
+		engine = e.Name()
+		result, err = run(e)
+		if !errors.Is(err, errors.ErrUnsupported) {
+			break
 		}
 	}
+	return result, engine, err
 }

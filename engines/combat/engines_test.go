@@ -19,7 +19,7 @@ func TestMain(m *testing.M) {
 	os.Exit(m.Run())
 }
 
-var reference = combat.Engines()[0]
+var reference = combat.Reference()
 
 func allEngines() []combat.Engine { return append(combat.Engines(), combat.PortableLanes) }
 
@@ -40,7 +40,8 @@ func TestConformance(t *testing.T) {
 // Hits just short of a kill, and just enough for one, at every scale and on both
 // sides of each limit at which an engine changes its arithmetic.
 func TestDivisionIsExact(t *testing.T) {
-	attackers := [][2]int64{{1, 1}, {7, 9}, {85, 32767}, {43, 65026 / 2}, {2047, 1366}, {65535, 42}, {65535, 43}, {256, 32767}, {65535, 128}, {65536, 128}, {1, 54362489}, {999_999, 1000}}
+	attackers := [][2]int64{{1, 1}, {7, 9}, {85, 32767}, {43, 65026 / 2}, {2047, 1366}, {65535, 42}, {65535, 43}, {256, 32767}, {65535, 128}, {65536, 128}, {1, 54362489}, {8191, 8193}, {8192, 8192},
+		{999_999, 1000}}
 	for _, attacker := range attackers {
 		for factor, weakTo := range map[int64][]string{1: nil, 2: {"fire"}} {
 			hit := factor * attacker[0] * attacker[1]
@@ -72,23 +73,27 @@ func TestLargestHitFits(t *testing.T) {
 }
 
 func TestDefaultIsTheFastestEngineThatFits(t *testing.T) {
-	for groups, want := range map[int]string{10: "lanes", 11: "bitset", 64: "bitset", 65: "heap"} {
+	for groups, want := range map[int]string{10: "lanes", 11: "keys", 15: "keys", 16: "jump", 65: "jump"} {
 		if want == "lanes" && !lanes.Vectorised() {
-			want = "bitset"
+			want = "keys"
 		}
 		armies := combat.Generate(groups, 1)
 		if _, engine, err := combat.MinBoost(t.Context(), combat.Search{Armies: armies}); err != nil || engine != want {
 			t.Errorf("a search of %d groups ran on %s, %v; want %s", groups, engine, err, want)
 		}
 	}
-	if _, engine, err := combat.Resolve(t.Context(), combat.Fight{Armies: combat.Example()}); err != nil || engine != "bitset" {
-		t.Errorf("one fight ran on %s, %v; want bitset", engine, err)
+	if _, engine, err := combat.Resolve(t.Context(), combat.Fight{Armies: combat.Example()}); err != nil || engine != "keys" {
+		t.Errorf("one fight ran on %s, %v; want keys", engine, err)
 	}
 }
 
 func TestEndlessFightReportsProgressAndStops(t *testing.T) {
-	armies := duel(combat.Group{Units: 1, HitPoints: 1, Damage: 1, Initiative: 1}, combat.Group{Units: 30_000, HitPoints: 1})
+	armies := duel(combat.Group{Units: 1, HitPoints: 1, Damage: 1, Initiative: 1}, combat.Group{Units: 30_000, HitPoints: 1, Damage: 1})
+	armies.Immune[0].ImmuneTo = []string{"fire"}
 	for _, e := range allEngines() {
+		if e.Name() == "jump" { // no fight is endless there
+			continue
+		}
 		ctx, cancel := context.WithCancel(t.Context())
 		var rounds int64
 		_, err := e.Run(engines.WithProgress(ctx, func(work int64) {

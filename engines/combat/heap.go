@@ -1,12 +1,13 @@
 // The heap engine never compares all pairs, so a round costs n log n.
 //
 // An attacker wants the strongest free enemy that is weak to it, or failing
-// that the strongest that is not immune. So one heap ranks each army, which
-// gives both the order in which it chooses and the order in which it is chosen.
-// Then each attack type gets a heap of the ranks that are weak to it:
+// that the strongest that is not immune. So ranking each army once gives both
+// the order in which it chooses and the order in which it is chosen. A heap does
+// that ranking, but any sort would: the gain is in what follows. Each attack type
+// gets a queue of the ranks that are weak to it:
 //
 //	ranking        0 1 2 3 4 5 6      strongest first
-//	weak to fire     1     4   6      pop until one is free
+//	weak to fire     1     4   6      take from the front until one is free
 //	weak to cold   0       4
 //
 // For plain damage, each attack type keeps its place in the ranking, and all
@@ -15,41 +16,19 @@
 
 package combat
 
-import (
-	"context"
-
-	"example.com/petri/engines"
-)
+import "context"
 
 type heapEngine struct{}
 
 func (heapEngine) Name() string { return "heap" }
 func (heapEngine) Idea() string {
-	return "heaps for the choosing order and for targets: n log n a round"
+	return "ranks each army once, and takes targets from queues: n log n a round"
 }
+func (heapEngine) BuildsOn() string { return sortEngine{}.Name() }
 
-func (heapEngine) Run(ctx context.Context, f Fight) (Outcome, error) {
-	if err := f.Validate(); err != nil {
-		return Outcome{}, err
-	}
-	h := newHeapFight(newRoster(f.Armies))
-	h.reset(f.Boost)
-	rounds, ending := int64(0), Undecided
-	for ; (f.MaxRounds <= 0 || rounds < f.MaxRounds) && h.plan(); rounds++ {
-		if err := engines.Checkpoint(ctx, 1); err != nil {
-			return Outcome{}, err
-		}
-		var deaths int64
-		for attacker := range h.groups {
-			deaths += h.strike(attacker)
-		}
-		if deaths == 0 {
-			ending = Stalemate
-			break
-		}
-	}
-	return h.outcome(func(group int) int64 { return h.units[group] }, rounds, ending), nil
-}
+func (e heapEngine) Run(ctx context.Context, f Fight) (Outcome, error) { return runFight(ctx, e, f) }
+
+func (heapEngine) newArena(r *roster) (arena, error) { return newHeapFight(r), nil }
 
 // A heapItem comes out first if its key is larger or, on a tie, its index less.
 type heapItem struct {
@@ -87,7 +66,8 @@ func (h binaryHeap) sink(hole int, item heapItem) {
 func (h *binaryHeap) pop() (index int) {
 	index, last := (*h)[0].index, len(*h)-1
 	item := (*h)[last]
-	if *h = (*h)[:last]; last > 0 {
+	*h = (*h)[:last]
+	if last > 0 {
 		h.sink(0, item)
 	}
 	return index
@@ -104,9 +84,10 @@ type heapFight struct {
 
 	// Scratch space for one round.
 	byPower  [2]binaryHeap
-	weakTo   []binaryHeap // ranks, per attack type
-	place    []int        // in the ranking, per attack type
-	nextFree []int        // per rank; a free rank points at itself
+	weakTo   [][]int // ranks, per attack type
+	head     []int   // of each of those queues
+	place    []int   // in the ranking, per attack type
+	nextFree []int   // per rank; a free rank points at itself
 }
 
 func newHeapFight(r *roster) *heapFight {
@@ -114,14 +95,32 @@ func newHeapFight(r *roster) *heapFight {
 	return &heapFight{
 		roster: r,
 		units:  make([]int64, n), damage: make([]int64, n), targets: make([]int, n), factors: make([]int64, n),
-		weakTo: make([]binaryHeap, kinds), place: make([]int, kinds), nextFree: make([]int, n),
+		weakTo: make([][]int, kinds), head: make([]int, kinds),
+		place: make([]int, kinds), nextFree: make([]int, n),
 	}
 }
 
-func (h *heapFight) reset(boost int64) {
+func (h *heapFight) start(units []int64, boost int64) error {
+	copy(h.units, units)
 	for i := range h.groups {
-		h.units[i], h.damage[i] = h.groups[i].units, h.groups[i].boostedDamage(boost)
+		h.damage[i] = h.groups[i].boostedDamage(boost)
 	}
+	return nil
+}
+
+func (h *heapFight) count(units []int64) { copy(units, h.units) }
+
+func (h *heapFight) advance(rounds int64) (done int64) {
+	for ; done < rounds && h.plan(); done++ {
+		var deaths int64
+		for attacker := range h.groups {
+			deaths += h.strike(attacker)
+		}
+		if deaths == 0 {
+			break
+		}
+	}
+	return done
 }
 
 func (h *heapFight) power(group int) int64 { return h.units[group] * h.damage[group] }
@@ -149,12 +148,12 @@ func (h *heapFight) plan() bool {
 func (h *heapFight) choose(s side) {
 	defenders := h.ranking[s.enemy()]
 	for kind := range h.kinds[s] {
-		h.weakTo[kind], h.place[kind] = h.weakTo[kind][:0], 0
+		h.weakTo[kind], h.head[kind], h.place[kind] = h.weakTo[kind][:0], 0, 0
 	}
 	for rank, defender := range defenders {
 		h.nextFree[rank] = rank
 		for _, kind := range h.groups[defender].weakTo {
-			h.weakTo[kind] = append(h.weakTo[kind], heapItem{index: rank}) // in order, so already a heap
+			h.weakTo[kind] = append(h.weakTo[kind], rank)
 		}
 	}
 	h.nextFree[len(defenders)] = len(defenders)
@@ -172,8 +171,9 @@ func (h *heapFight) choose(s side) {
 
 // bestTarget returns len(defenders) if the attack can damage no free group.
 func (h *heapFight) bestTarget(kind int, defenders []int) (rank int, factor int64) {
-	for weak := &h.weakTo[kind]; len(*weak) > 0; {
-		if rank := weak.pop(); h.nextFree[rank] == rank {
+	for _, rank := range h.weakTo[kind][h.head[kind]:] {
+		h.head[kind]++
+		if h.nextFree[rank] == rank {
 			return rank, 2
 		}
 	}

@@ -10,14 +10,14 @@
 //
 // A lane stops when its fight is over or hopeless, and a group leaves when it is
 // dead in every lane. The sixteen stay in step, without refilling, because close
-// boosts lose the same groups and so the rounds get cheaper as they go.
+// boosts lose the same groups and so the rounds get cheaper as they go. The last
+// few fights, for which a whole register is no bargain, are handed to keys.
 // Package lanes has the details.
 
 package combat
 
 import (
 	"context"
-	"fmt"
 	"math/bits"
 
 	"example.com/petri/engines"
@@ -27,108 +27,157 @@ import (
 // lanesEngine uses assembly where the processor allows, unless portable is set.
 type lanesEngine struct{ portable bool }
 
-func (lanesEngine) Name() string { return "lanes" }
-func (lanesEngine) Idea() string { return "sixteen boosts at once in AVX2 lanes, without a branch" }
-
-// roundsPerLook is how often the lanes stop for the context and for cuts.
-const roundsPerLook = 32
+func (lanesEngine) Name() string     { return "lanes" }
+func (lanesEngine) Idea() string     { return "sixteen boosts at once in AVX2 lanes, without a branch" }
+func (lanesEngine) BuildsOn() string { return keysEngine{}.Name() }
 
 // Run fights in one lane.
-func (e lanesEngine) Run(ctx context.Context, f Fight) (Outcome, error) {
-	if err := f.Validate(); err != nil {
-		return Outcome{}, err
-	}
-	l, err := e.newFights(newRoster(f.Armies))
-	if err != nil {
-		return Outcome{}, err
-	}
-	if !l.batch.Fits(f.Boost) {
-		return Outcome{}, tooStrongForLanes(f.Boost)
-	}
-	busy := l.batch.Start(f.Boost, 1)
-	for rounds := int64(0); ; l.batch.Compact() {
-		stretch := int64(roundsPerLook)
-		if f.MaxRounds > 0 {
-			stretch = min(stretch, f.MaxRounds-rounds)
-		}
-		over, done := l.batch.Run(busy, stretch)
-		rounds += done
-		switch err := engines.Checkpoint(ctx, done); {
-		case err != nil:
-			return Outcome{}, err
-		case over != 0:
-			return l.outcomeOf(0, rounds, Stalemate), nil
-		case rounds == f.MaxRounds:
-			return l.outcomeOf(0, rounds, Undecided), nil
-		}
-	}
+func (e lanesEngine) Run(ctx context.Context, f Fight) (Outcome, error) { return runFight(ctx, e, f) }
+
+func (e lanesEngine) newArena(r *roster) (arena, error) {
+	batch, err := e.newBatch(r)
+	return oneLane{batch}, err
 }
 
-func tooStrongForLanes(boost int64) error {
-	return &engines.UnsupportedError{Engine: lanesEngine{}.Name(), What: fmt.Sprintf(
-		"groups of over %d units, %d damage or %d effective power, as there are at boost %d", lanes.MaxUnits, lanes.MaxDamage, lanes.MaxPower, boost)}
-}
-
-func (e lanesEngine) newSweeper(r *roster) (sweeper, error) { return e.newFights(r) }
-
-type laneFights struct {
-	*roster
-	batch *lanes.Batch
-}
-
-func (e lanesEngine) newFights(r *roster) (laneFights, error) {
-	if max(r.sizes[immune], r.sizes[infection]) > lanes.MaxGroups {
-		return laneFights{}, tooManyGroups(e, lanes.MaxGroups)
+func (e lanesEngine) newBatch(r *roster) (*lanes.Batch, error) {
+	if r.largestArmy() > lanes.MaxGroups {
+		return nil, tooManyGroups(e, lanes.MaxGroups)
 	}
 	groups := make([]lanes.Group, len(r.groups))
 	for i, m := range r.groups {
-		groups[i] = lanes.Group{Immune: m.side == immune, Units: m.units, HitPoints: m.hitPoints, Damage: m.damage}
+		groups[i] = lanes.Group{Immune: m.side == immune, Units: r.units[i], HitPoints: m.hitPoints, Damage: m.damage}
 	}
 	factor := func(attacker, defender int) int64 { return r.groups[defender].factor(r.groups[attacker].kind) }
-	return laneFights{r, lanes.New(groups, factor, e.portable)}, nil
+	return lanes.New(groups, factor, e.portable), nil
 }
 
-func (l laneFights) outcomeOf(lane int, rounds int64, ifStanding Winner) Outcome {
-	return l.outcome(func(group int) int64 { return l.batch.Units(lane, group) }, rounds, ifStanding)
+func tooStrongForLanes(boost int64) error {
+	return unsupported(lanesEngine{}, "groups of over %d units, %d damage or %d effective power, as there are at boost %d",
+		lanes.MaxUnits, lanes.MaxDamage, lanes.MaxPower, boost)
 }
 
-func (l laneFights) sweep(ctx context.Context, s *sweep) error {
-	for first, ok := s.take(lanes.Count); ok; first, ok = s.take(lanes.Count) {
-		fights := 0
-		for ; fights < lanes.Count && s.wants(first+int64(fights)); fights++ {
-			if boost := first + int64(fights); !l.batch.Fits(boost) {
-				s.fail(boost, tooStrongForLanes(boost))
-				break
-			}
+// oneLane is the arena for a single fight, which starts from the full armies.
+type oneLane struct{ *lanes.Batch }
+
+func (l oneLane) start(_ []int64, boost int64) error {
+	if !l.Fits(boost) {
+		return tooStrongForLanes(boost)
+	}
+	l.Start(boost, 1)
+	return nil
+}
+
+func (l oneLane) advance(rounds int64) int64 {
+	l.Compact()
+	_, done := l.Run(1, rounds)
+	return done
+}
+
+func (l oneLane) count(units []int64) { l.Count(0, units) }
+
+// A laneSweep is one goroutine's part of a search.
+type laneSweep struct {
+	*Sweep
+	batch *lanes.Batch
+	// tail is nil if keys cannot take these armies.
+	tail  *referee
+	units []int64
+}
+
+// tailFights cost less one by one than side by side.
+const tailFights = 3
+
+func (e lanesEngine) Sweep(ctx context.Context, s *Sweep) error {
+	batch, err := e.newBatch(s.roster)
+	if err != nil {
+		return err
+	}
+	l := laneSweep{Sweep: s, batch: batch, units: make([]int64, len(s.roster.groups))}
+	tail, err := newReferee(keysEngine{brief: true}, s.roster)
+	if err == nil {
+		l.tail = tail
+	}
+	for first, end := s.Take(lanes.Count); first < end; first, end = s.Take(lanes.Count) {
+		fits := end
+		for fits > first && !batch.Fits(fits-1) {
+			fits--
 		}
-		if err := l.fightBatch(ctx, s, first, fights); err != nil {
+		err := l.fight(ctx, first, int(fits-first))
+		if err != nil {
 			return err
+		}
+		if fits < end {
+			return tooStrongForLanes(fits)
 		}
 	}
 	return nil
 }
 
-func (l laneFights) fightBatch(ctx context.Context, s *sweep, first int64, fights int) error {
+func (l laneSweep) fight(ctx context.Context, first int64, fights int) error {
 	busy := l.batch.Start(first, fights)
 	for rounds := int64(0); busy != 0; l.batch.Compact() {
 		over, done := l.batch.Run(busy, roundsPerLook-rounds%roundsPerLook)
-		if err := engines.Checkpoint(ctx, done*int64(bits.OnesCount32(uint32(busy)))); err != nil {
-			return err
-		}
 		rounds += done
-		for lane := range fights {
-			boost := first + int64(lane)
-			if over.Has(lane) && (boost == 0 || l.batch.ImmuneWon(lane)) {
-				s.record(boost, l.outcomeOf(lane, rounds, Stalemate))
-			}
-			if over.Has(lane) || busy.Has(lane) && (!s.wants(boost) || over == 0 && boost > 0 && l.batch.Hopeless(lane)) {
-				busy &^= 1 << lane
-				l.batch.Drop(lane)
-			}
+		for lane := range over.Lanes {
+			l.batch.Count(lane, l.units)
+			l.finish(first+int64(lane), l.units, rounds)
 		}
+		busy = l.drop(busy, over)
 		if over != 0 {
 			rounds++
 		}
+		if rounds%roundsPerLook != 0 {
+			continue
+		}
+		err := engines.Checkpoint(ctx, roundsPerLook*int64(bits.OnesCount32(uint32(busy))))
+		if err != nil {
+			return err
+		}
+		busy = l.drop(busy, l.lost(busy, first, rounds))
+		if l.tail != nil && bits.OnesCount32(uint32(busy)) <= tailFights {
+			settled, err := l.handOver(ctx, busy, first, rounds)
+			if err != nil {
+				return err
+			}
+			busy = l.drop(busy, settled)
+		}
 	}
 	return nil
+}
+
+func (l laneSweep) drop(busy, done lanes.Set) lanes.Set {
+	for lane := range done.Lanes {
+		l.batch.Drop(lane)
+	}
+	return busy &^ done
+}
+
+// lost returns lanes that need not go on. Lower boosts mostly give out first, so
+// only now and then does it look past one that has not.
+func (l laneSweep) lost(busy lanes.Set, first, rounds int64) (lost lanes.Set) {
+	thorough, looking := rounds%(8*roundsPerLook) == 0, true
+	for lane := range busy.Lanes {
+		boost := first + int64(lane)
+		if !looking && l.Wants(boost) || boost == 0 {
+			continue
+		}
+		l.batch.Count(lane, l.units)
+		if l.givesUp(boost, l.units) {
+			lost |= 1 << lane
+		} else {
+			looking = thorough
+		}
+	}
+	return lost
+}
+
+// handOver finishes on keys the fights that it can take, and returns their lanes.
+func (l laneSweep) handOver(ctx context.Context, busy lanes.Set, first, rounds int64) (settled lanes.Set, err error) {
+	for lane := range busy.Lanes {
+		l.batch.Count(lane, l.units)
+		if l.tail.settle(ctx, l.Sweep, first+int64(lane), l.units, rounds) == nil {
+			settled |= 1 << lane
+		}
+	}
+	return settled, ctx.Err()
 }

@@ -35,6 +35,8 @@ func Parse(data []byte) (armies Armies, notes []string, err error) {
 		return Armies{}, nil, text.NoContent(file, `army: a heading such as "Immune System:" with groups below it`)
 	}
 	p := parser{at: first, initiativeLine: make(map[int64]int, 20)}
+	const usual = 10
+	p.groups = [2][]Group{make([]Group, 0, usual), make([]Group, 0, usual)}
 	p.armies()
 	if p.err != nil {
 		return Armies{}, nil, p.err
@@ -72,7 +74,10 @@ type parser struct {
 	err            error
 }
 
-func (p *parser) advance() { p.lastLine, p.at = p.at.line, p.at.next() }
+func (p *parser) advance() {
+	p.lastLine = p.at.line
+	p.at.step()
+}
 
 func (p *parser) fail(line int, format string, args ...any) {
 	if p.err == nil {

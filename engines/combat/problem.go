@@ -5,6 +5,7 @@ package combat
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"example.com/petri/engines/internal/text"
@@ -51,15 +52,10 @@ func (g Group) validate() error {
 			return fmt.Errorf("a group with %d %s: the limit is %d to 10^9", field.value, field.name, field.least)
 		}
 	}
-	if len(g.WeakTo) == 0 || len(g.ImmuneTo) == 0 {
-		return nil
-	}
-	weak := map[string]bool{}
-	for _, kind := range g.WeakTo {
-		weak[kind] = true
-	}
+	weak := append(make([]string, 0, 8), g.WeakTo...)
+	slices.Sort(weak)
 	for _, kind := range g.ImmuneTo {
-		if weak[kind] {
+		if _, both := slices.BinarySearch(weak, kind); both {
 			return fmt.Errorf("a group is both weak and immune to %s", text.Quote(kind))
 		}
 	}

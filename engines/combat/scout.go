@@ -13,25 +13,33 @@ const never = math.MaxInt64
 // A scout proves that whole ranges of boosts lose, so that a search ends.
 //
 // A boost acts on a fight in only three ways: it changes a kill count, reorders
-// the immune groups, or arms a group that had no damage. The scout runs a fight
-// and keeps the least extra boost that would do any of those. Every boost short
-// of that replays the same fight, blow for blow.
+// the immune groups, or arms a group that had no damage. The scout runs the fight
+// at one boost, and keeps a number, replays, under this invariant:
 //
-// It also watches for an infection group that no immune group can hurt. Such a
-// group settles the fight early, before later blows narrow the range.
-type scout struct{ *heapFight }
+//	every boost from this one up to, but not including, this one + replays
+//	has fought exactly the same fight so far, blow for blow.
+//
+// Each choice and each blow can only lower it. For example, 10 units of damage 7
+// kill 2 units of 30 hit points. A third kill takes 90 damage, which is an extra
+// boost of 2, so replays is at most 2 from then on. If the fight is lost, so are
+// all those boosts.
+//
+// A fight that is hopeless midway is lost too, for those of the boosts that
+// would still leave it hopeless. That settles it before later blows narrow the
+// range.
+type scout struct {
+	*heapFight
+	stretches *stretcher
+}
 
-func newScout(r *roster) scout { return scout{newHeapFight(r)} }
-
-// firstHope returns a boost below which every boost loses.
-func (s scout) firstHope() int64 {
-	s.reset(0)
-	return s.extraToHurtAll()
+func newScout(r *roster) *scout {
+	h := newHeapFight(r)
+	return &scout{h, newStretcher(h)}
 }
 
 // skipFrom starts at a boost that is known to lose, and returns the next that
 // may win. It stops once skips get so short that sweeping is faster.
-func (s scout) skipFrom(ctx context.Context, lost, maxBoost int64) (int64, error) {
+func (s *scout) skipFrom(ctx context.Context, lost, maxBoost int64, ruleOut func(below int64)) (int64, error) {
 	const (
 		costInFights = 8   // of scouting one boost, on a fast engine
 		patience     = 256 // in fights: how much it may lose before it stops
@@ -46,22 +54,24 @@ func (s scout) skipFrom(ctx context.Context, lost, maxBoost int64) (int64, error
 			return boost, nil
 		}
 		boost += losing
+		ruleOut(min(boost, maxBoost+1))
 		credit = min(credit+losing-costInFights, patience)
 	}
 	return boost, nil
 }
 
 // losingRun returns how many boosts in a row, from this one, surely lose.
-func (s scout) losingRun(ctx context.Context, boost int64) (int64, error) {
-	s.reset(boost)
-	replays := int64(never) // boosts that fight the same so far
-	proved := s.extraToHurtAll()
-	for proved < replays && s.plan() {
-		if err := engines.Checkpoint(ctx, 1); err != nil {
-			return 0, err
+func (s *scout) losingRun(ctx context.Context, boost int64) (int64, error) {
+	s.start(s.roster.units, boost)
+	replays, proved := int64(never), s.extraToHope(s.units, boost)
+	for round, deaths := 1, int64(1); deaths > 0 && proved < replays && s.plan(); round++ {
+		replays, deaths = min(replays, s.extraToReplan()), 0
+		// Within a stretch, each bound moves one way, so only its first round and
+		// its last can lower replays. This is the first, and the next is the last.
+		skipped := int64(0)
+		if round%roundsPerLook == 0 {
+			skipped = max(s.stretches.measure()-2, 0)
 		}
-		replays = min(replays, s.extraToReplan())
-		var deaths int64
 		for attacker, defender := range s.targets {
 			killed := s.strike(attacker)
 			deaths += killed
@@ -69,33 +79,30 @@ func (s scout) losingRun(ctx context.Context, boost int64) (int64, error) {
 			case defender == noTarget || s.units[attacker] == 0:
 			case s.groups[attacker].side == immune && s.units[defender] > 0:
 				replays = min(replays, s.extraToKill(attacker, defender, s.factors[attacker], killed+1))
-			case s.groups[attacker].side == infection && s.units[defender] == 0:
-				proved = max(proved, min(replays, s.extraToHurtAll()))
-				if err := ctx.Err(); err != nil {
-					return 0, err
-				}
+			case s.groups[attacker].side == infection && s.units[defender] == 0 && ctx.Err() == nil:
+				proved = max(proved, min(replays, s.extraToHope(s.units, boost)))
 			}
 		}
-		if deaths == 0 {
-			break
+		s.stretches.skip(skipped)
+		err := engines.Checkpoint(ctx, 1)
+		if err != nil {
+			return 0, err
 		}
 	}
-	for i := range s.groups {
-		if s.groups[i].side == infection && s.units[i] > 0 {
-			return max(proved, replays), nil
-		}
+	if s.wiped(infection, s.units) {
+		return 0, nil
 	}
-	return 0, nil
+	return max(proved, replays), nil
 }
 
 // extraToKill returns the least extra boost with which an attack kills so many.
-func (s scout) extraToKill(attacker, defender int, factor, kills int64) int64 {
+func (s *scout) extraToKill(attacker, defender int, factor, kills int64) int64 {
 	return divideUp(kills*s.groups[defender].hitPoints, factor*s.units[attacker]) - s.damage[attacker]
 }
 
 // extraToReplan returns the least extra boost that could change this round's
 // targets. Among groups in order, the first to swap are neighbours.
-func (s scout) extraToReplan() int64 {
+func (s *scout) extraToReplan() int64 {
 	extra, ranking := int64(never), s.ranking[immune]
 	for rank, group := range ranking {
 		if s.damage[group] == 0 {
@@ -115,27 +122,3 @@ func (s scout) extraToReplan() int64 {
 	}
 	return extra
 }
-
-// extraToHurtAll returns the least extra boost with which every infection group
-// can lose a unit to some immune group as they now stand.
-func (s scout) extraToHurtAll() (extra int64) {
-	for defender := range s.groups {
-		if s.groups[defender].side != infection || s.units[defender] == 0 {
-			continue
-		}
-		least := int64(never)
-		for attacker := 0; attacker < len(s.groups) && least > extra; attacker++ {
-			if a := &s.groups[attacker]; a.side == immune && s.units[attacker] > 0 {
-				if factor := s.groups[defender].factor(a.kind); factor > 0 {
-					least = min(least, s.extraToKill(attacker, defender, factor, 1))
-				}
-			}
-		}
-		if extra = max(extra, least); extra == never {
-			break
-		}
-	}
-	return extra
-}
-
-func divideUp(a, b int64) int64 { return (a + b - 1) / b }

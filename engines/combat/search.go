@@ -28,7 +28,7 @@ type SearchResult struct {
 }
 
 // Searcher returns an exact boost search whose fights run on e, on all cores.
-// Its answer does not depend on their number.
+// Its answer does not depend on their number. It is much faster if e is a [Sweeper].
 //
 // A larger boost can lose again, so bisection would be wrong: every boost below
 // the answer is either fought or proved to lose.
@@ -41,43 +41,76 @@ func (s searcher) Name() string { return s.fights.Name() }
 // boostsPerSweep covers any real puzzle input, so those never wait for a scout.
 const boostsPerSweep = 256
 
+// SearchProgress is what a search has found so far.
+type SearchProgress struct {
+	// Unboosted has no Winner until that fight is over.
+	Unboosted Outcome
+	// RuledOut is how many boosts, from 0 up, are known to lose.
+	RuledOut int64
+}
+
+type watcherKey struct{}
+
+// WatchSearch returns a context under which a search tells watch of its
+// progress, one call at a time.
+func WatchSearch(ctx context.Context, watch func(SearchProgress)) context.Context {
+	return context.WithValue(ctx, watcherKey{}, watch)
+}
+
+// searching is one search under way.
+type searching struct {
+	search   Search
+	roster   *roster
+	result   SearchResult
+	ruledOut int64
+	watcher  func(SearchProgress)
+}
+
+func (s *searching) tell(ruledOut int64) {
+	s.ruledOut = max(s.ruledOut, ruledOut)
+	if s.watcher != nil {
+		s.watcher(SearchProgress{s.result.Unboosted, s.ruledOut})
+	}
+}
+
 // Run alternates between sweeping a range of boosts with the engine, and
 // letting a scout skip those that provably lose.
-func (s searcher) Run(ctx context.Context, search Search) (SearchResult, error) {
-	if err := (Fight{Armies: search.Armies, Boost: search.MaxBoost}).Validate(); err != nil {
+func (e searcher) Run(ctx context.Context, search Search) (SearchResult, error) {
+	err := Fight{Armies: search.Armies, Boost: search.MaxBoost}.Validate()
+	if err != nil {
 		return SearchResult{}, err
 	}
-	roster := newRoster(search.Armies)
-	sweepers := make([]sweeper, runtime.GOMAXPROCS(0))
-	newSweeper := func() (sweeper, error) {
-		if e, ok := s.fights.(sweepEngine); ok {
-			return e.newSweeper(roster)
-		}
-		return fightByFight{s.fights, search.Armies}, nil
+	sweeper, sweeps := e.fights.(Sweeper)
+	if !sweeps {
+		sweeper = fightByFight{e.fights}
 	}
+	s := &searching{search: search, roster: newRoster(search.Armies)}
+	s.watcher, _ = ctx.Value(watcherKey{}).(func(SearchProgress))
 
-	scout := newScout(roster)
-	width := int64(boostsPerSweep)
-	firstHope := scout.firstHope()
+	firstHope, width := s.roster.extraToHope(s.roster.units, 0), int64(boostsPerSweep)
 	if firstHope >= boostsPerSweep {
 		width = 1 // only the unboosted fight is worth running yet
 	}
-	var sweep sweep
+	var scout *scout
 	next := int64(0)
 	for next <= search.MaxBoost {
 		end := min(next+width, search.MaxBoost+1)
-		if err := sweep.run(ctx, next, end, sweepers, newSweeper); err != nil || sweep.result.Found {
-			return sweep.result, err
+		err := s.sweep(ctx, sweeper, next, end, runtime.GOMAXPROCS(0))
+		if err != nil || s.result.Found {
+			return s.result, err
 		}
 		if width == 1 {
 			next, width = firstHope, boostsPerSweep
 			continue
 		}
-		var err error
-		if next, err = scout.skipFrom(ctx, end-1, search.MaxBoost); err != nil {
-			return SearchResult{}, err
+		if scout == nil {
+			scout = newScout(s.roster)
+		}
+		next, err = scout.skipFrom(ctx, end-1, search.MaxBoost, s.tell)
+		if err != nil {
+			return s.result, err
 		}
 	}
-	sweep.result.Proved = next == never
-	return sweep.result, nil
+	s.result.Proved = next == never
+	return s.result, nil
 }

@@ -34,10 +34,20 @@ func drawArmies(t *rapid.T) combat.Armies {
 	return combat.Armies{Immune: sides[0], Infection: sides[1]}
 }
 
+// byDefault puts MinBoost through the tests of a search.
+type byDefault struct{}
+
+func (byDefault) Name() string { return "default" }
+
+func (byDefault) Run(ctx context.Context, s combat.Search) (combat.SearchResult, error) {
+	r, _, err := combat.MinBoost(ctx, s)
+	return r, err
+}
+
 func TestSearchMatchesThePlainScan(t *testing.T) {
 	rapid.Check(t, func(rt *rapid.T) {
 		s := combat.Search{Armies: drawArmies(rt), MaxBoost: 3000}
-		if err := enginetest.CompareSearch(t.Context(), combat.Searcher(combat.Engines()[3]), s); err != nil {
+		if err := enginetest.CompareSearch(t.Context(), byDefault{}, s); err != nil {
 			rt.Fatal(err)
 		}
 	})
@@ -125,6 +135,15 @@ func TestSearchesThatEnd(t *testing.T) {
 	lostKey.Infection[0] = combat.Group{Units: 9000, HitPoints: 10, Damage: 50, Initiative: 99, AttackType: "frost", ImmuneTo: all}
 	needle := duel(combat.Group{Units: 1, HitPoints: 5, Damage: 1, Initiative: 2}, combat.Group{Units: 28, HitPoints: 19_296_042, Damage: 9})
 
+	// The immune groups tie at boost 598, and the infection turns on the other from 599.
+	tie := combat.Armies{
+		Immune: []combat.Group{
+			{Units: 1, HitPoints: 1000, Damage: 600, Initiative: 2, AttackType: "cold"},
+			{Units: 2, HitPoints: 1, Damage: 1, Initiative: 1, AttackType: "fire"},
+		},
+		Infection: []combat.Group{{Units: 1, HitPoints: 1, Damage: 1000, Initiative: 3, AttackType: "fire", ImmuneTo: []string{"fire"}}},
+	}
+
 	type ending struct {
 		Found, Proved bool
 		Boost         int64
@@ -137,6 +156,7 @@ func TestSearchesThatEnd(t *testing.T) {
 		"ambush":        {combat.Search{Armies: ambush, MaxBoost: combat.MaxValue}, ending{Proved: true}},
 		"lost key":      {combat.Search{Armies: lostKey, MaxBoost: combat.MaxValue}, ending{Proved: true}},
 		"needle":        {combat.Search{Armies: needle, MaxBoost: combat.MaxValue}, ending{Found: true, Boost: 28*19_296_042 - 1}},
+		"exact tie":     {combat.Search{Armies: tie, MaxBoost: combat.MaxValue}, ending{Found: true, Boost: 599}},
 		"limit too low": {combat.Search{Armies: combat.Example(), MaxBoost: 1569}, ending{}},
 		"limit is it":   {combat.Search{Armies: combat.Example(), MaxBoost: 1570}, ending{Found: true, Boost: 1570}},
 	} {
@@ -144,5 +164,49 @@ func TestSearchesThatEnd(t *testing.T) {
 		if got := (ending{r.Found, r.Proved, r.Boost}); err != nil || got != c.want {
 			t.Errorf("%s: got %+v, %v; want %+v", name, got, err, c.want)
 		}
+	}
+}
+
+func TestScoutSkipsOnlyLossesInLongFights(t *testing.T) {
+	bitset, _ := combat.Named("bitset")
+	rapid.Check(t, func(rt *rapid.T) {
+		armies, scale := drawLongFight(rt), rapid.Int64Range(20, 400).Draw(rt, "damage")
+		for _, army := range [][]combat.Group{armies.Immune, armies.Infection} {
+			for i := range army {
+				army[i].Damage, army[i].HitPoints = army[i].Damage*scale, army[i].HitPoints*scale
+			}
+		}
+		for boost := int64(0); boost < 300; {
+			run, err := combat.LosingRun(t.Context(), armies, boost)
+			for end := boost + min(max(run, 1), 300); boost < end; boost++ {
+				o, _ := bitset.Run(t.Context(), combat.Fight{Armies: armies, Boost: boost})
+				if wins := o.Winner == combat.ImmuneWins; err != nil || wins != (run == 0) {
+					rt.Fatalf("boost %d: winner %s, in a run of %d losses, %v\n%s", boost, o.Winner, run, err, armies)
+				}
+			}
+		}
+	})
+}
+
+func TestTheScoutJumpsToo(t *testing.T) {
+	// The immune system takes 10^9 rounds to win.
+	armies := duel(combat.Group{Units: 1, HitPoints: 1, Damage: 1000, Initiative: 2}, combat.Group{Units: 1e9, HitPoints: 1000})
+	run, err := combat.LosingRun(stepsAtMost(t, 100_000), armies, 0)
+	if err != nil || run != 0 {
+		t.Errorf("a run of %d, %v", run, err)
+	}
+}
+
+func TestAWatcherSeesPart1AndOnlyLossesRuledOut(t *testing.T) {
+	var last combat.SearchProgress
+	ctx := combat.WatchSearch(t.Context(), func(p combat.SearchProgress) {
+		if p.RuledOut < last.RuledOut || p.RuledOut > 1570 {
+			t.Errorf("it went from %d to %d", last.RuledOut, p.RuledOut)
+		}
+		last = p
+	})
+	_, _, err := combat.MinBoost(ctx, combat.Search{Armies: combat.Example(), MaxBoost: combat.MaxValue})
+	if units, _ := last.Unboosted.Units(); err != nil || units != 5216 || last.RuledOut < 1300 {
+		t.Errorf("it ended with %+v, %v", last, err)
 	}
 }

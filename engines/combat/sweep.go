@@ -1,136 +1,190 @@
 package combat
 
 import (
-	"cmp"
 	"context"
+	"fmt"
+	"runtime"
 	"sync"
 	"sync/atomic"
+	"time"
 )
 
-// A sweeper fights boosts from a sweep on one goroutine until none is left. It
-// records at least the unboosted fight and every win. It may abandon any other
-// fight that it can prove lost, or that the sweep no longer wants.
-type sweeper interface {
-	sweep(context.Context, *sweep) error
+// A Sweeper is an engine that can fight many boosts in one call, and so share
+// its set-up, its memory or its vector lanes among them. [Searcher] uses this
+// method if an engine has it.
+type Sweeper interface {
+	Engine
+	// Sweep takes boosts from s and fights them until none is left. It reports
+	// the fight at boost 0 and every win. It may drop any other fight that it
+	// knows is lost, or that s no longer wants.
+	//
+	// If it cannot fight a boost, it settles the lower ones that it has taken and
+	// returns the error. Several calls run at once, each with its own s.
+	Sweep(ctx context.Context, s *Sweep) error
 }
 
-// A sweepEngine can share its setup and its memory between boosts.
-type sweepEngine interface {
-	newSweeper(*roster) (sweeper, error)
+// A Sweep hands out the boosts of a search to one goroutine, in rising order.
+type Sweep struct {
+	*span
+	// first and last are the boosts of its latest Take.
+	first, last atomic.Int64
+	// cancel ends the work on those.
+	cancel context.CancelFunc
 }
 
-// A sweep hands out a range of boosts in order, and keeps the lowest that ends
-// the search, by winning or by failing. Every lower boost is still fought to
-// the end, which makes the result independent of scheduling.
-type sweep struct {
+// A span is a range of boosts that several sweeps share. It ends early at the
+// lowest that wins or fails. Every lower boost is still settled, which makes
+// the result independent of scheduling.
+type span struct {
+	*searching
 	next, end atomic.Int64
+	sweeps    []Sweep
 
-	mu      sync.Mutex
-	result  SearchResult
-	err     error
-	running map[int64]context.CancelFunc
+	mu  sync.Mutex
+	err error
 }
 
-// run sweeps the boosts from first up to end with one goroutine per sweeper.
-// It fills in missing sweepers, each on its own goroutine.
-func (s *sweep) run(ctx context.Context, first, end int64, sweepers []sweeper, newSweeper func() (sweeper, error)) error {
-	s.next.Store(first)
-	s.end.Store(end)
-	errs := make([]error, min(int64(len(sweepers)), end-first))
-	work := func(i int) {
-		if sweepers[i] == nil {
-			if sweepers[i], errs[i] = newSweeper(); errs[i] != nil {
-				return
-			}
-		}
-		errs[i] = sweepers[i].sweep(ctx, s)
+// Armies are those of the search. They are valid, and must not be changed.
+func (s *Sweep) Armies() Armies { return s.search.Armies }
+
+// Take claims up to so many boosts: from first up to, but not including, end.
+// Those are equal if none is left. All that were taken before must be settled.
+func (s *Sweep) Take(most int) (first, end int64) {
+	end = s.next.Add(int64(max(most, 1)))
+	first = end - int64(max(most, 1))
+	s.first.Store(first)
+	end = max(first, min(end, s.end.Load()))
+	s.last.Store(end - 1)
+	if s.watcher != nil {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.tell(s.settled())
 	}
-	var helpers sync.WaitGroup
-	for i := 1; i < len(errs); i++ {
-		helpers.Go(func() { work(i) })
+	return first, end
+}
+
+// settled returns a boost below which all are known to lose.
+func (s *span) settled() int64 {
+	lowest := s.end.Load()
+	for i := range s.sweeps {
+		lowest = min(lowest, s.sweeps[i].first.Load())
 	}
-	work(0)
-	helpers.Wait()
-	return cmp.Or(cmp.Or(errs...), s.err)
+	return lowest
 }
 
-// take claims the next so many boosts, of which the sweep may want only some.
-func (s *sweep) take(boosts int64) (first int64, ok bool) {
-	first = s.next.Add(boosts) - boosts
-	return first, s.wants(first)
-}
+// Wants reports whether a boost that was taken can still be the answer.
+func (s *Sweep) Wants(boost int64) bool { return boost < s.end.Load() }
 
-func (s *sweep) wants(boost int64) bool { return boost < s.end.Load() }
-
-func (s *sweep) record(boost int64, o Outcome) {
+// Report hands over the outcome of a whole fight.
+func (s *Sweep) Report(boost int64, o Outcome) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if boost == 0 {
 		s.result.Unboosted = o
+		s.tell(0)
 	}
 	if o.Winner == ImmuneWins && s.endAt(boost) {
 		s.result.Found, s.result.Boost, s.result.Winning, s.err = true, boost, o, nil
 	}
 }
 
-// fail ends the search with an error, unless a lower boost wins.
-func (s *sweep) fail(boost int64, err error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.endAt(boost) {
-		s.err = err
+// givesUp reports whether a fight that stands so need not go on.
+func (s *Sweep) givesUp(boost int64, units []int64) bool {
+	return !s.Wants(boost) || boost > 0 && s.roster.hopeless(units, boost)
+}
+
+// finish reports a fight that is over, if that matters. Most do not, and so
+// allocate nothing.
+func (s *Sweep) finish(boost int64, units []int64, rounds int64) {
+	if boost == 0 || s.roster.wiped(infection, units) {
+		s.Report(boost, s.roster.outcome(units, rounds, Stalemate))
 	}
 }
 
-// endAt reports whether boost is the lowest to end the search so far.
-func (s *sweep) endAt(boost int64) bool {
-	if !s.wants(boost) {
+// endAt reports whether boost is the lowest to end the span so far. If so, it
+// stops the sweeps that have only higher ones.
+func (s *span) endAt(boost int64) bool {
+	if boost >= s.end.Load() {
 		return false
 	}
 	s.end.Store(boost)
-	for other, cancel := range s.running {
-		if other > boost {
-			cancel()
+	for i := range s.sweeps {
+		if s.sweeps[i].first.Load() > boost {
+			s.sweeps[i].cancel()
 		}
 	}
 	return true
 }
 
-// watch returns a context that ends when the sweep stops wanting the boost.
-func (s *sweep) watch(ctx context.Context, boost int64) (_ context.Context, release func()) {
-	ctx, cancel := context.WithCancel(ctx)
+// sweep settles the boosts from first up to end, on so many goroutines.
+func (s *searching) sweep(ctx context.Context, e Sweeper, first, end int64, goroutines int) error {
+	span := &span{searching: s, sweeps: make([]Sweep, min(int64(goroutines), end-first))}
+	span.next.Store(first)
+	span.end.Store(end)
+	contexts := make([]context.Context, len(span.sweeps))
+	for i := range span.sweeps {
+		sweep := &span.sweeps[i]
+		sweep.span = span
+		sweep.first.Store(first)
+		sweep.last.Store(first - 1)
+		contexts[i], sweep.cancel = context.WithCancel(ctx)
+		defer sweep.cancel()
+	}
+	// A helper that has not begun by the end is not waited for: waking a core can
+	// take longer than a whole search.
+	var working sync.RWMutex
+	for i := 1; i < len(span.sweeps); i++ {
+		go func() {
+			if working.TryRLock() {
+				defer working.RUnlock()
+				span.sweeps[i].run(contexts[i], e)
+			}
+		}()
+	}
+	span.sweeps[0].run(contexts[0], e)
+	// For the same reason, a helper that is nearly done is awaited without sleeping.
+	for start := time.Now(); !working.TryLock(); runtime.Gosched() {
+		if time.Since(start) > time.Millisecond {
+			working.Lock()
+			break
+		}
+	}
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	return span.err
+}
+
+func (s *Sweep) run(ctx context.Context, e Sweeper) {
+	err := e.Sweep(ctx, s)
+	if err == nil && s.next.Load() < s.end.Load() {
+		err = fmt.Errorf("engine %s left boosts of a sweep untaken", e.Name())
+	}
+	if err == nil {
+		return
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.running == nil {
-		s.running = map[int64]context.CancelFunc{}
+	// The error is that of the last boost taken, so a win among those outranks it.
+	at := max(s.first.Load(), s.last.Load())
+	if s.result.Found && s.result.Boost <= at {
+		return
 	}
-	if s.running[boost] = cancel; !s.wants(boost) {
-		cancel()
-	}
-	return ctx, func() {
-		cancel()
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		delete(s.running, boost)
+	if s.endAt(at) || s.err == nil && !s.result.Found {
+		s.err = err
 	}
 }
 
 // fightByFight sweeps with any engine, by one whole Run per boost.
-type fightByFight struct {
-	engine Engine
-	armies Armies
-}
+type fightByFight struct{ Engine }
 
-func (f fightByFight) sweep(ctx context.Context, s *sweep) error {
-	for boost, ok := s.take(1); ok; boost, ok = s.take(1) {
-		fightCtx, release := s.watch(ctx, boost)
-		outcome, err := f.engine.Run(fightCtx, Fight{Armies: f.armies, Boost: boost})
-		release()
+func (f fightByFight) Sweep(ctx context.Context, s *Sweep) error {
+	for boost, end := s.Take(1); boost < end; boost, end = s.Take(1) {
+		outcome, err := f.Run(ctx, Fight{Armies: s.Armies(), Boost: boost})
 		if err != nil {
-			s.fail(boost, err)
-		} else {
-			s.record(boost, outcome)
+			return err
 		}
+		s.Report(boost, outcome)
 	}
 	return nil
 }

@@ -29,6 +29,8 @@ func (t token) start() int { return t.end - len(t.word) }
 
 func isPunctuation(c byte) bool { return c == '(' || c == ')' || c == ',' || c == ';' || c == ':' }
 
+func isLowerOrDigit(c byte) bool { return c-'a' < 26 || c-'0' < 10 }
+
 // spaceAt returns the length of the space at offset i, or 0.
 func spaceAt(file string, i int) int {
 	if c := file[i]; c > ' ' && c < utf8.RuneSelf {
@@ -41,8 +43,17 @@ func spaceAt(file string, i int) int {
 }
 
 func (t token) next() token {
+	t.step()
+	return t
+}
+
+// step moves on to the next token, in place.
+func (t *token) step() {
 	file, start, line := t.file, t.end, t.line
-	for start < len(file) {
+	if start < len(file) && file[start] == ' ' { // nearly always
+		start++
+	}
+	for start < len(file) && !isLowerOrDigit(file[start]) {
 		size := spaceAt(file, start)
 		if size == 0 {
 			break
@@ -53,15 +64,16 @@ func (t token) next() token {
 		start += size
 	}
 	if start == len(file) {
-		return token{file: file, end: start, line: t.line} // blame the last line with text
+		t.word, t.end, t.opensLine = "", start, false // its line stays the last with text
+		return
 	}
 	end := start + 1
 	if !isPunctuation(file[start]) {
-		for end < len(file) && !isPunctuation(file[end]) && spaceAt(file, end) == 0 {
+		for end < len(file) && (isLowerOrDigit(file[end]) || file[end] != ' ' && !isPunctuation(file[end]) && spaceAt(file, end) == 0) {
 			end++
 		}
 	}
-	return token{file[start:end], file, end, line, line > t.line}
+	t.word, t.end, t.line, t.opensLine = file[start:end], end, line, line > t.line
 }
 
 // is compares with a lower-case ASCII word, ignoring case.

@@ -26,7 +26,7 @@ func CompareFight(ctx context.Context, e combat.Engine, f combat.Fight) error {
 }
 
 var fights = kind[combat.Fight, combat.Outcome]{
-	oracle:  combat.Engines()[0].Run,
+	oracle:  combat.Reference().Run,
 	differ:  differentOutcomes,
 	smaller: smallerFights,
 	clone: func(f combat.Fight) combat.Fight {
@@ -47,7 +47,11 @@ var fights = kind[combat.Fight, combat.Outcome]{
 		}
 	},
 	answer: winningUnits,
-	tiny:   tinyFights,
+	edges:  tinyFights,
+	puzzleLike: func(seed uint64) []combat.Fight {
+		armies := combat.Generate(10, seed)
+		return []combat.Fight{{Armies: armies}, {Armies: armies, Boost: 188}} // the most that a real input is known to need
+	},
 	random: randomFight,
 }
 
@@ -117,14 +121,22 @@ func tinyFights(yield func(combat.Fight) bool) {
 
 func randomFight(random *rand.Rand) combat.Fight {
 	f := combat.Fight{Boost: random.Int64N(1 << random.IntN(8))}
-	switch random.IntN(8) {
+	switch random.IntN(9) {
 	case 0:
 		f.Armies = combat.Generate(10, random.Uint64())
 	case 1:
 		f.Armies, f.MaxRounds = randomArmies(random, 80, 200), 1+random.Int64N(30)
 	case 2: // numbers at which 32 bits and floats give out
 		f.Armies, f.MaxRounds = randomArmies(random, 4, min(combat.MaxValue, int64(1)<<(10+random.IntN(22)))), 200
-	case 3:
+	case 3: // long stretches of the same kills
+		f.Armies, f.MaxRounds = randomArmies(random, 4, 3000), 1+random.Int64N(3000)
+		for _, army := range [][]combat.Group{f.Armies.Immune, f.Armies.Infection} {
+			for i := range army {
+				army[i].Damage, army[i].HitPoints = 1+army[i].Damage%4, 1000+army[i].HitPoints
+			}
+		}
+		f.Boost %= 3
+	case 4:
 		f.Armies, f.MaxRounds = randomArmies(random, 6, 40), 1+random.Int64N(8)
 	default:
 		f.Armies = randomArmies(random, 10, 4<<random.IntN(6))

@@ -72,7 +72,10 @@ func (chunked) Run(ctx context.Context, p virus.Problem) (r virus.Result, err er
 func TestChunked(t *testing.T) { enginetest.TestVirus(t, chunked{}) }
 
 // One call races it on every workload, here with flat as the baseline.
-func BenchmarkChunked(b *testing.B) { bench.RunVirus(b, virus.Engines()[1], chunked{}) }
+func BenchmarkChunked(b *testing.B) {
+	flat, _ := virus.Named("flat")
+	bench.RunVirus(b, flat, chunked{})
+}
 
 func Example_outsideEngine() {
 	r, _ := chunked{}.Run(context.Background(), virus.Part1(virus.Example()))

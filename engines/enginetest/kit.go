@@ -1,8 +1,8 @@
 // Package enginetest checks engines, petri's and anyone's, against the
 // reference engines.
 //
-// A check runs known answers, every tiny case and seeded random problems, and
-// compares the whole final state. It shrinks a disagreement to a small input.
+// A check runs known answers, every tiny case, extreme ones and seeded random
+// problems, and compares the whole final state. It shrinks a disagreement to a small input.
 // The Check functions return errors; the Test functions wrap them for go test.
 package enginetest
 
@@ -13,7 +13,7 @@ import (
 	"fmt"
 	"iter"
 	"math/rand/v2"
-	"reflect"
+	"slices"
 	"sync"
 	"testing"
 	"time"
@@ -56,8 +56,8 @@ type Options struct {
 	Timeout time.Duration
 }
 
-// A Tally counts the problems of a check. An engine may decline one, other than
-// the puzzles' examples, with an error that matches [errors.ErrUnsupported].
+// A Tally counts the problems of a check. An engine may decline one with an
+// error that matches [errors.ErrUnsupported], unless it is like a real input.
 type Tally struct{ Agreed, Declined int }
 
 // A Disagreement is a problem on which an engine differs from the reference.
@@ -91,8 +91,13 @@ type kind[P, R any] struct {
 
 	known  func() []knownAnswer[P]
 	answer func(R) int64
-	tiny   iter.Seq[P]
+	// edges are the tiny cases and the extreme ones.
+	edges  iter.Seq[P]
 	random func(*rand.Rand) P
+	// puzzleLike are what no engine may decline.
+	puzzleLike func(seed uint64) []P
+
+	timeout time.Duration
 }
 
 type knownAnswer[P any] struct {
@@ -100,25 +105,19 @@ type knownAnswer[P any] struct {
 	answer  int64
 }
 
+// check runs the problems in order of what an engine may decline.
 func (k kind[P, R]) check(ctx context.Context, e engines.Engine[P, R], o Options, tally *Tally) error {
-	known := k.known()
-	for _, c := range known {
-		if err := k.compare(ctx, e, c.problem); err != nil {
-			return err
-		}
-		// This also holds the reference to the puzzle's own figures.
-		if got, err := e.Run(ctx, c.problem); err != nil {
-			return err
-		} else if k.answer(got) != c.answer {
-			return k.disagreement(e, c.problem, fmt.Sprintf("the answer is %d, the puzzle says %d", k.answer(got), c.answer))
-		}
-		tally.Agreed++
-	}
-	if err := k.checkManners(ctx, e, known[len(known)-1].problem); err != nil {
+	k.timeout = o.Timeout
+	err := k.checkKnown(ctx, e, tally)
+	if err != nil {
 		return err
 	}
-
-	try := func(p P) error {
+	random := rand.New(rand.NewPCG(o.Seed, 0))
+	optional := slices.Collect(k.edges)
+	for range cmp.Or(o.Cases, 150) {
+		optional = append(optional, k.random(random))
+	}
+	for _, p := range optional {
 		switch err := k.compare(ctx, e, p); {
 		case errors.Is(err, errors.ErrUnsupported):
 			tally.Declined++
@@ -127,30 +126,46 @@ func (k kind[P, R]) check(ctx context.Context, e engines.Engine[P, R], o Options
 		default:
 			tally.Agreed++
 		}
-		return nil
 	}
-	for p := range k.tiny {
-		if err := try(p); err != nil {
+	for _, p := range k.puzzleLike(o.Seed) {
+		err := k.compare(ctx, e, p)
+		if errors.Is(err, errors.ErrUnsupported) {
+			return k.disagreement(e, p, fmt.Sprintf("it declines a problem like the puzzle's, which every engine must take (%v)", err))
+		}
+		if err != nil {
 			return err
 		}
-	}
-	if o.Cases == 0 {
-		o.Cases = 150
-	}
-	random := rand.New(rand.NewPCG(o.Seed, 0))
-	for range o.Cases {
-		if err := try(k.random(random)); err != nil {
-			return err
-		}
+		tally.Agreed++
 	}
 	return nil
+}
+
+// checkKnown also holds the reference to the puzzle's own figures.
+func (k kind[P, R]) checkKnown(ctx context.Context, e engines.Engine[P, R], tally *Tally) error {
+	known := k.known()
+	for _, c := range known {
+		err := k.compare(ctx, e, c.problem)
+		if err != nil {
+			return err
+		}
+		got, err := e.Run(ctx, c.problem)
+		if err != nil {
+			return err
+		}
+		if k.answer(got) != c.answer {
+			return k.disagreement(e, c.problem, fmt.Sprintf("the answer is %d, the puzzle says %d", k.answer(got), c.answer))
+		}
+		tally.Agreed++
+	}
+	return k.checkManners(ctx, e, known[len(known)-1].problem)
 }
 
 // checkManners tests the promises of the Engine interface beyond the answer.
 func (k kind[P, R]) checkManners(ctx context.Context, e engines.Engine[P, R], p P) error {
 	cancelled, cancel := context.WithCancel(ctx)
 	cancel()
-	if _, err := e.Run(cancelled, p); !errors.Is(err, context.Canceled) {
+	_, err := e.Run(cancelled, p)
+	if !errors.Is(err, context.Canceled) {
 		return fmt.Errorf("engine %s does not stop when its context is cancelled: call engines.Checkpoint between chunks of work", e.Name())
 	}
 	var calls sync.WaitGroup
@@ -163,75 +178,4 @@ func (k kind[P, R]) checkManners(ctx context.Context, e engines.Engine[P, R], p 
 		return k.disagreement(e, p, "in concurrent calls, "+detail)
 	}
 	return ctx.Err()
-}
-
-// compare returns a shrunk *Disagreement, a refusal, or nil.
-func (k kind[P, R]) compare(ctx context.Context, e engines.Engine[P, R], p P) error {
-	detail, err := k.difference(ctx, e, p)
-	if detail == "" {
-		return err
-	}
-	if detail != endless { // every try would wait as long again
-		p = shrink(p, k.smaller, func(candidate P) bool {
-			found, _ := k.difference(ctx, e, candidate)
-			if found != "" {
-				detail = found
-			}
-			return found != ""
-		})
-	}
-	return k.disagreement(e, p, detail)
-}
-
-const endless = "it does not finish, and the reference does"
-
-func (k kind[P, R]) difference(ctx context.Context, e engines.Engine[P, R], p P) (detail string, err error) {
-	start := time.Now()
-	want, err := k.oracle(ctx, p)
-	if err != nil {
-		return "", fmt.Errorf("the reference cannot check this problem: %v", cmp.Or(context.Cause(ctx), err))
-	}
-	// Generous enough for any correct engine: this only turns a hang into a report.
-	patient, cancel := context.WithTimeout(ctx, 30*time.Second+100*time.Since(start))
-	defer cancel()
-	defer func() {
-		if cause := recover(); cause != nil {
-			detail, err = fmt.Sprint("it panics: ", cause), nil
-		}
-	}()
-	given := k.clone(p)
-	got, err := e.Run(patient, given)
-	switch {
-	case ctx.Err() != nil:
-		return "", context.Cause(ctx)
-	case errors.Is(err, errors.ErrUnsupported):
-		return "", err
-	case errors.Is(err, context.DeadlineExceeded):
-		return endless, nil
-	case err != nil:
-		return "it fails: " + err.Error(), nil
-	case !reflect.DeepEqual(given, p):
-		return "it changes the problem that it is given", nil
-	}
-	return k.differ(want, got), nil
-}
-
-func (k kind[P, R]) disagreement(e engines.Engine[P, R], p P, detail string) error {
-	input, command := k.replay(p)
-	return &Disagreement{Engine: e.Name(), Detail: detail, Input: input, Command: command}
-}
-
-// A field is one comparable part of two results.
-type field struct {
-	name      string
-	want, got any
-}
-
-func firstDifference(fields ...field) string {
-	for _, f := range fields {
-		if f.want != f.got {
-			return fmt.Sprintf("%s is %v, want %v", f.name, f.got, f.want)
-		}
-	}
-	return ""
 }

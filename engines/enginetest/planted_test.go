@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"sort"
@@ -148,7 +149,7 @@ func disagreement(t *testing.T, err error) *enginetest.Disagreement {
 	if !ok {
 		t.Fatalf("the kit returned %v, want a disagreement", err)
 	}
-	t.Log(d)
+	t.Logf("%.2000v", d)
 	return d
 }
 
@@ -179,9 +180,9 @@ func TestCatchesCombatMistakes(t *testing.T) {
 			if err != nil || len(armies.Immune)+len(armies.Infection) > 3 {
 				t.Fatalf("the shrunk input is large or unreadable: %v", err)
 			}
-			if d.Command[2] == "0" {
-				disagreement(t, enginetest.CompareFight(t.Context(), e, combat.Fight{Armies: armies}))
-			}
+			replay := combat.Fight{Armies: armies}
+			fmt.Sscanf(strings.Join(d.Command, " "), "combat --boost %d --max-rounds %d", &replay.Boost, &replay.MaxRounds)
+			disagreement(t, enginetest.CompareFight(t.Context(), e, replay))
 		})
 	}
 }
@@ -206,7 +207,8 @@ func (tamper tampered) Run(ctx context.Context, p virus.Problem) (virus.Result, 
 
 func TestCatchesBadManners(t *testing.T) {
 	for want, e := range map[string]tampered{
-		"panics": func(*virus.Problem, *virus.Result, *error) { panic("oops") },
+		"planted_test.go:": func(p *virus.Problem, _ *virus.Result, _ *error) { p.Map.Rows[99] = "" },
+		"oops":             func(*virus.Problem, *virus.Result, *error) { panic("oops") },
 		"changes the problem": func(p *virus.Problem, _ *virus.Result, _ *error) {
 			p.Map.Rows[0] = strings.Repeat("#", len(p.Map.Rows[0]))
 		},
@@ -214,10 +216,88 @@ func TestCatchesBadManners(t *testing.T) {
 		"missing": func(_ *virus.Problem, r *virus.Result, _ *error) {
 			r.Nodes = func(func(virus.Point, virus.State) bool) {}
 		},
-		"unsupported": func(_ *virus.Problem, _ *virus.Result, err *error) { *err = errors.ErrUnsupported },
+		"every engine must take": func(p *virus.Problem, _ *virus.Result, err *error) {
+			if p.Map.String() != virus.Example().String() {
+				*err = errors.ErrUnsupported
+			}
+		},
+		"the position": func(_ *virus.Problem, r *virus.Result, _ *error) { r.Position.X = int64(int16(r.Position.X)) },
+		"unsupported":  func(_ *virus.Problem, _ *virus.Result, err *error) { *err = errors.ErrUnsupported },
 	} {
 		if _, err := enginetest.CheckVirus(t.Context(), e, enginetest.Options{}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want an error with %q", err, want)
 		}
 	}
+}
+
+// narrowKeys wraps one axis at 16 bits, and has only the puzzle's rules.
+func narrowKeys(wrap func(*virus.Point)) tampered {
+	return func(p *virus.Problem, r *virus.Result, err *error) {
+		if p.Rule != "LR" && p.Rule != "LNRU" {
+			*err = errors.ErrUnsupported
+		}
+		nodes := r.Nodes
+		r.Nodes = func(yield func(virus.Point, virus.State) bool) {
+			nodes(func(at virus.Point, state virus.State) bool {
+				wrap(&at)
+				return yield(at, state)
+			})
+		}
+	}
+}
+
+func TestCatchesCoordinatesThatWrap(t *testing.T) {
+	for _, wrap := range []func(*virus.Point){
+		func(at *virus.Point) { at.X = int64(int16(at.X)) },
+		func(at *virus.Point) { at.Y = int64(int16(at.Y)) },
+	} {
+		_, err := enginetest.CheckVirus(t.Context(), narrowKeys(wrap), enginetest.Options{})
+		if d, ok := errors.AsType[*enginetest.Disagreement](err); !ok || !strings.Contains(d.Detail, "is given as") {
+			t.Errorf("got %.200v", err)
+		}
+	}
+}
+
+// hasty is a Sweeper as another module would write it. It is right if it fights
+// every boost that it takes.
+type hasty struct {
+	combat.Engine
+	step int64
+}
+
+func (e hasty) Sweep(ctx context.Context, s *combat.Sweep) error {
+	for first, end := s.Take(8); first < end; first, end = s.Take(8) {
+		for boost := first; boost < end && s.Wants(boost); boost += e.step {
+			outcome, err := e.Run(ctx, combat.Fight{Armies: s.Armies(), Boost: boost})
+			if err != nil {
+				return err
+			}
+			s.Report(boost, outcome)
+		}
+	}
+	return nil
+}
+
+func TestChecksASweeper(t *testing.T) {
+	bitset, _ := combat.Named("bitset")
+	_, err := enginetest.CheckCombat(t.Context(), hasty{bitset, 1}, enginetest.Options{Cases: 30})
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, err = enginetest.CheckCombat(t.Context(), hasty{bitset, 2}, enginetest.Options{Cases: 30})
+	disagreement(t, err)
+}
+
+type onlyTheExample struct{ combat.Engine }
+
+func (e onlyTheExample) Run(ctx context.Context, f combat.Fight) (combat.Outcome, error) {
+	if f.Armies.String() != combat.Example().String() {
+		return combat.Outcome{}, errors.ErrUnsupported
+	}
+	return e.Engine.Run(ctx, f)
+}
+
+func TestCatchesAFighterThatDeclinesAllElse(t *testing.T) {
+	_, err := enginetest.CheckCombat(t.Context(), onlyTheExample{combat.Reference()}, enginetest.Options{})
+	disagreement(t, err)
 }

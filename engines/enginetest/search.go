@@ -39,7 +39,10 @@ var searches = kind[combat.Search, combat.SearchResult]{
 		return []knownAnswer[combat.Search]{{combat.Search{Armies: combat.Example(), MaxBoost: combat.MaxValue}, 51}}
 	},
 	answer: func(r combat.SearchResult) int64 { return winningUnits(r.Winning) },
-	tiny:   relapses,
+	edges:  relapses,
+	puzzleLike: func(seed uint64) []combat.Search {
+		return []combat.Search{{Armies: combat.Generate(10, seed), MaxBoost: 100}}
+	},
 	random: func(random *rand.Rand) combat.Search {
 		armies := randomArmies(random, 5, 8<<random.IntN(4))
 		toughness := int64(1) << random.IntN(7)

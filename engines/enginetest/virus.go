@@ -25,7 +25,7 @@ func CompareWalk(ctx context.Context, e virus.Engine, p virus.Problem) error {
 }
 
 var walks = kind[virus.Problem, virus.Result]{
-	oracle:  virus.Engines()[0].Run,
+	oracle:  virus.Reference().Run,
 	differ:  differentWalks,
 	smaller: smallerWalks,
 	clone: func(p virus.Problem) virus.Problem {
@@ -45,7 +45,11 @@ var walks = kind[virus.Problem, virus.Result]{
 		}
 	},
 	answer: func(r virus.Result) int64 { return r.Infections },
-	tiny:   tinyWalks,
+	edges:  edgeWalks,
+	puzzleLike: func(seed uint64) []virus.Problem {
+		m := virus.Generate(25, seed)
+		return []virus.Problem{virus.Part1(m), {Map: m, Rule: virus.Part2(m).Rule, Bursts: 200_000}}
+	},
 	random: randomWalk,
 }
 
@@ -93,6 +97,31 @@ func smallerWalks(p virus.Problem) iter.Seq[virus.Problem] {
 			}
 		}
 	}
+}
+
+func edgeWalks(yield func(virus.Problem) bool) {
+	for _, p := range slices.Concat(slices.Collect(tinyWalks), farWalks()) {
+		if !yield(p) {
+			return
+		}
+	}
+}
+
+// farWalks reach past 16 bits on each side: by walking straight and, for an
+// engine that has only the puzzle's rules, by the map.
+func farWalks() (walks []virus.Problem) {
+	const far = 1 << 16
+	for _, rule := range []virus.Rule{"NN", "NR", "NU", "NL"} {
+		walks = append(walks, virus.Problem{Map: virus.Map{Rows: []string{"#"}}, Rule: rule, Bursts: far + 100})
+	}
+	line := "#" + strings.Repeat(".", 2*far-1) + "#"
+	for _, m := range []virus.Map{{Rows: []string{line}, StartColumn: far}, {Rows: strings.Split(line, ""), StartRow: far}} {
+		walks = append(walks, virus.Problem{Map: m, Rule: "LR", Bursts: 10})
+	}
+	for i := range walks {
+		walks[i].MaxMemory = 256 << 20
+	}
+	return walks
 }
 
 // tinyWalks yields every 3x3 map under the puzzle's rules, every count of the

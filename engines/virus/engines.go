@@ -13,7 +13,8 @@ import (
 type Engine = engines.Engine[Problem, Result]
 
 // Engines returns the ladder, the reference first. Each rung adds one idea,
-// which its Idea() string method states.
+// which its Idea() string method states, to the rung that its BuildsOn() string
+// method names. New rungs go at the end.
 func Engines() []Engine {
 	return []Engine{
 		mapEngine{},
@@ -21,6 +22,7 @@ func Engines() []Engine {
 		packedEngine{},
 		tiledEngine{},
 		highwayEngine{},
+		tableEngine{},
 	}
 }
 

@@ -24,8 +24,8 @@ func TestMain(m *testing.M) {
 var blank = virus.Map{Rows: []string{"."}}
 
 func named(name string) virus.Engine {
-	ladder := virus.Engines()
-	return ladder[slices.IndexFunc(ladder, func(e virus.Engine) bool { return e.Name() == name })]
+	e, _ := virus.Named(name)
+	return e
 }
 
 // byDefault puts Walk through the tests of an engine.
@@ -39,7 +39,7 @@ func (byDefault) Run(ctx context.Context, p virus.Problem) (virus.Result, error)
 }
 
 func allEngines() []virus.Engine {
-	return slices.Concat(virus.Engines(), virus.TiledVariants, []virus.Engine{byDefault{}})
+	return append(virus.Engines(), virus.PortableTiled, byDefault{})
 }
 
 func TestConformance(t *testing.T) {
@@ -84,14 +84,40 @@ func TestMemoryLimit(t *testing.T) {
 }
 
 func TestWalkMovesToSparserEngines(t *testing.T) {
-	// A short walk on a large blank map: any rectangle is mostly empty.
-	rows := slices.Repeat([]string{strings.Repeat(".", 2001)}, 2001)
-	p := virus.Problem{Map: virus.Map{Rows: rows, StartColumn: 1000, StartRow: 1000}, Rule: "LNRU", Bursts: 1000}
-	want, _ := named("map").Run(t.Context(), p)
-	for limit, engine := range map[int64]string{0: "tiled", 4_010_000: "flat", 2 << 20: "packed", 100_000: "map"} {
+	p := virus.Problem{Map: blank, Rule: "LLRLR", Bursts: 10}
+	for limit, engine := range map[int64]string{0: "flat", 1000: "packed"} {
 		p.MaxMemory = limit
-		if got, ran, err := virus.Walk(t.Context(), p); err != nil || ran != engine || got.Infections != want.Infections {
-			t.Errorf("limit %d: %s found %d infections, %v; want %s and %d", limit, ran, got.Infections, err, engine, want.Infections)
+		wantEngine(t, p, engine)
+	}
+	p = virus.Problem{Map: blank, Rule: "LR", Bursts: 10}
+	for limit, engine := range map[int64]string{0: "tiled", 300: "packed"} {
+		p.MaxMemory = limit
+		wantEngine(t, p, engine)
+	}
+	wantEngine(t, virus.Problem{Map: blank, Rule: "LNRULNRULNRULNRUL", Bursts: 10, MaxMemory: 800}, "map")
+}
+
+func wantEngine(t *testing.T, p virus.Problem, engine string) {
+	t.Helper()
+	got, ran, err := virus.Walk(t.Context(), p)
+	limit := p.MaxMemory
+	p.MaxMemory = 0
+	want, _ := virus.Reference().Run(t.Context(), p)
+	if err != nil || ran != engine || got.Infections != want.Infections {
+		t.Errorf("limit %d: %s found %d infections, %v; want %s and %d", limit, ran, got.Infections, err, engine, want.Infections)
+	}
+}
+
+func TestMemoryFollowsTheWalkAndNotTheMap(t *testing.T) {
+	rows := slices.Repeat([]string{"#", ".", "#"}, 100_001)
+	p := virus.Problem{Map: virus.Map{Rows: rows, StartRow: len(rows) / 2}, Rule: "LNRU", Bursts: 5000}
+	for _, e := range allEngines()[1:] {
+		p.MaxMemory = 1_000_000
+		got, err := e.Run(t.Context(), p)
+		p.MaxMemory = 0
+		want, _ := virus.Reference().Run(t.Context(), p)
+		if err != nil || got.Infections != want.Infections || !maps.Equal(maps.Collect(got.Nodes), maps.Collect(want.Nodes)) {
+			t.Errorf("%s: %d infections, %v; want %d and the same nodes", e.Name(), got.Infections, err, want.Infections)
 		}
 	}
 }

@@ -1,4 +1,4 @@
 package virus
 
-// TiledVariants are the tiled engine with and without its assembly on every walk.
-var TiledVariants = []Engine{tiledEngine{eager: true}, tiledEngine{eager: true, portable: true}}
+// PortableTiled is the tiled engine without its assembly.
+var PortableTiled Engine = tiledEngine{portable: true}

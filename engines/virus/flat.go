@@ -16,26 +16,21 @@ import "context"
 
 type flatEngine struct{}
 
-func (flatEngine) Name() string { return "flat" }
-func (flatEngine) Idea() string { return "a byte per node in one growing array" }
+func (flatEngine) Name() string     { return "flat" }
+func (flatEngine) Idea() string     { return "a byte per node in one growing array" }
+func (flatEngine) BuildsOn() string { return mapEngine{}.Name() }
 
 func (e flatEngine) Run(ctx context.Context, p Problem) (Result, error) {
 	return runWalker(ctx, e, p)
 }
 
-func (flatEngine) start(p Problem) (walker, error) {
-	w := &flatWalker{limit: p.memoryLimit()}
-	w.rule.compile(p.Rule)
-	if err := w.resize(startFrame(p.Map, likelyReach(p))); err != nil {
-		return nil, err
-	}
-	for at, state := range p.Map.Nodes(p.Rule) {
-		w.nodes[w.frame.index(at)] = state
-	}
-	return w, nil
+func (flatEngine) newGrid(p Problem) (grid, error) {
+	g := &flatGrid{limit: p.memoryLimit()}
+	g.rule.compile(p.Rule)
+	return g, g.resize(squareFrame(likelyReach(p)))
 }
 
-type flatWalker struct {
+type flatGrid struct {
 	rule       transitions
 	frame      frame
 	nodes      []State
@@ -44,56 +39,47 @@ type flatWalker struct {
 	limit      int64
 }
 
-func (w *flatWalker) advance(limit int64) int64 {
-	return advanceInside(w.frame, &w.ant, limit, w.burst)
+func (g *flatGrid) advance(limit int64) int64 {
+	return advanceInside(g.frame, &g.ant, limit, g.burst)
 }
 
-func (w *flatWalker) burst(bursts int64) {
-	nodes, strides := w.nodes, w.frame.strides()
-	i, heading, infections := w.frame.index(w.ant.at), uint(w.ant.heading), w.infections
+func (g *flatGrid) burst(bursts int64) {
+	nodes, strides := g.nodes, g.frame.strides()
+	i, heading, infections := g.frame.index(g.ant.at), uint(g.ant.heading), g.infections
 	for range bursts {
-		t := &w.rule[nodes[i]]
+		t := &g.rule[nodes[i]]
 		nodes[i] = t.next
 		infections += int64(t.infections)
 		heading = (heading + uint(t.turn)) % 4
 		i += strides[heading]
 	}
-	w.ant, w.infections = carrier{w.frame.point(i), Heading(heading)}, infections
+	g.ant, g.infections = carrier{g.frame.point(i), Heading(heading)}, infections
 }
 
-func (w *flatWalker) grow() error { return w.resize(w.frame.grown(w.ant.at, margin)) }
+func (g *flatGrid) grow() error { return g.resize(g.frame.grown(g.ant.at)) }
 
-func (w *flatWalker) resize(to frame) error {
-	from := w.frame
-	if from.cells()+to.cells() > w.limit { // both exist during the copy
-		return errMemory(flatEngine{}.Name(), w.limit)
+func (g *flatGrid) resize(to frame) error {
+	if g.frame.cells()+to.cells() > g.limit { // both exist during the copy
+		return errMemory(flatEngine{}.Name(), g.limit)
 	}
-	nodes := make([]State, to.cells())
-	for i := int64(0); i < from.cells(); i += from.width {
-		copy(nodes[to.index(from.point(i)):], w.nodes[i:i+from.width])
-	}
-	w.frame, w.nodes = to, nodes
+	g.frame, g.nodes = to, reframe(g.nodes, g.frame, to)
 	return nil
 }
 
-func (w *flatWalker) carrier() carrier { return w.ant }
-func (w *flatWalker) bounds() frame    { return w.frame }
+func (g *flatGrid) carrier() carrier { return g.ant }
+func (g *flatGrid) bounds() frame    { return g.frame }
 
-func (w *flatWalker) state(p Point) State {
-	if w.frame.clearance(p) < 0 {
-		return 0
-	}
-	return w.nodes[w.frame.index(p)]
-}
+func (g *flatGrid) state(p Point) State      { return g.nodes[g.frame.index(p)] }
+func (g *flatGrid) set(p Point, state State) { g.nodes[g.frame.index(p)] = state }
 
-func (w *flatWalker) result() Result {
-	r := Result{Infections: w.infections, Position: w.ant.at, Heading: w.ant.heading}
-	for _, state := range w.nodes {
+func (g *flatGrid) result() Result {
+	r := Result{Infections: g.infections, Position: g.ant.at, Heading: g.ant.heading}
+	for _, state := range g.nodes {
 		r.Marked += int64(min(state, 1))
 	}
 	r.Nodes = func(yield func(Point, State) bool) {
-		for i, state := range w.nodes {
-			if state != 0 && !yield(w.frame.point(int64(i)), state) {
+		for i, state := range g.nodes {
+			if state != 0 && !yield(g.frame.point(int64(i)), state) {
 				return
 			}
 		}

@@ -3,25 +3,23 @@ package virus
 import "math"
 
 // A frame is the rectangle that an array covers, row by row. Its cells are
-// nodes, or tiles for the tiled engine.
+// nodes, or tiles in a tileGrid.
 type frame struct {
 	corner        Point // top left
 	width, height int64
 }
 
-// startFrame covers the map and the nodes within reach of the start.
-func startFrame(m Map, reach int64) frame {
-	left := max(int64(m.StartColumn), reach)
-	top := max(int64(m.StartRow), reach)
-	right := max(int64(len(m.Rows[0])-m.StartColumn), reach)
-	bottom := max(int64(len(m.Rows)-m.StartRow), reach)
-	return frame{Point{-left, -top}, left + right, top + bottom}
-}
+// squareFrame covers the cells within reach of the start.
+func squareFrame(reach int64) frame { return frame{Point{-reach, -reach}, 2 * reach, 2 * reach} }
 
 // likelyReach guesses how far the walk will stray, to save the first few
 // regrowths. A chaotic walk spreads with the square root of its length.
 func likelyReach(p Problem) int64 {
-	const least, most = 16, 250
+	const least, most = 16, 288
+	// A walk may follow a large map in one direction, and should then keep a narrow grid.
+	if f := p.Map.frame(); max(f.width, f.height) > 2*most {
+		return least
+	}
 	affordable := int64(math.Sqrt(float64(p.memoryLimit()))) / 16
 	return max(least, min(int64(math.Sqrt(float64(p.Bursts)))/5, affordable, most))
 }
@@ -34,10 +32,22 @@ func (f frame) point(index int64) Point {
 	return f.corner.plus(Point{index % f.width, index / f.width})
 }
 
-// including returns the least frame that holds f and p.
-func (f frame) including(p Point) frame {
-	corner := Point{min(f.corner.X, p.X), min(f.corner.Y, p.Y)}
-	return frame{corner, max(f.corner.X+f.width, p.X+1) - corner.X, max(f.corner.Y+f.height, p.Y+1) - corner.Y}
+// end is just past the bottom right.
+func (f frame) end() Point { return f.corner.plus(Point{f.width, f.height}) }
+
+// union returns the least frame that holds both.
+func (f frame) union(other frame) frame {
+	corner := Point{min(f.corner.X, other.corner.X), min(f.corner.Y, other.corner.Y)}
+	return frame{corner, max(f.end().X, other.end().X) - corner.X, max(f.end().Y, other.end().Y) - corner.Y}
+}
+
+// reframe copies cells into a new array for a larger frame.
+func reframe[Cell any](cells []Cell, from, to frame) []Cell {
+	larger := make([]Cell, to.cells())
+	for i := int64(0); i < from.cells(); i += from.width {
+		copy(larger[to.index(from.point(i)):], cells[i:i+from.width])
+	}
+	return larger
 }
 
 // clearance is how many moves from p surely stay inside. It is negative for a
@@ -49,7 +59,7 @@ func (f frame) clearance(p Point) int64 {
 
 // grown doubles the frame toward each edge that is less than margin from p.
 // The axes grow separately, so a straight trail keeps a narrow grid.
-func (f frame) grown(p Point, margin int64) frame {
+func (f frame) grown(p Point) frame {
 	double := func(start, size *int64, at int64) {
 		if at-*start < margin {
 			*start -= *size
@@ -63,11 +73,11 @@ func (f frame) grown(p Point, margin int64) frame {
 	return f
 }
 
-// margin is how near the carrier of a node array may come to an edge. Being n
-// nodes from every edge buys n bursts with no thought for bounds.
+// margin is how near the carrier may come to an edge. Being n cells from every
+// edge buys n moves with no thought for bounds.
 const margin = 8
 
-// advanceInside implements walker.advance over a loop that never checks edges.
+// advanceInside implements grid.advance over a loop that never checks edges.
 func advanceInside(f frame, c *carrier, limit int64, unchecked func(bursts int64)) (done int64) {
 	for done < limit {
 		clearance := f.clearance(c.at)

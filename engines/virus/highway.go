@@ -26,8 +26,9 @@ import (
 
 type highwayEngine struct{}
 
-func (highwayEngine) Name() string { return "highway" }
-func (highwayEngine) Idea() string { return "proves that the walk is periodic, then jumps to the end" }
+func (highwayEngine) Name() string     { return "highway" }
+func (highwayEngine) Idea() string     { return "proves that the walk is periodic, then jumps to the end" }
+func (highwayEngine) BuildsOn() string { return flatEngine{}.Name() }
 
 func (e highwayEngine) Run(ctx context.Context, p Problem) (Result, error) {
 	result, _, err := stepOrJump(ctx, p, flatEngine{}, packedEngine{})
@@ -44,8 +45,9 @@ func stepOrJump(ctx context.Context, p Problem, grids ...gridEngine) (result Res
 		return Result{}, "", err
 	}
 	for _, grid := range grids {
-		var w walker
-		if w, err = grid.start(p); err != nil {
+		var w *walker
+		w, err = newWalker(grid, p)
+		if err != nil {
 			continue
 		}
 		result, err = seekHighway(ctx, w, p)
@@ -72,7 +74,7 @@ const (
 	longWalk        = 1 << 24 // a shorter cycle is stepped through in a fraction of a second
 )
 
-func seekHighway(ctx context.Context, w walker, p Problem) (Result, error) {
+func seekHighway(ctx context.Context, w *walker, p Problem) (Result, error) {
 	var rule transitions
 	rule.compile(p.Rule)
 	timedLook := p.Bursts
@@ -80,35 +82,50 @@ func seekHighway(ctx context.Context, w walker, p Problem) (Result, error) {
 		timedLook = firstTimedLook
 	}
 	for stepped := int64(0); ; {
-		done, err := walkToEdge(ctx, w, min(p.Bursts, timedLook)-stepped)
+		done, err := w.walkToEdge(ctx, min(p.Bursts, timedLook)-stepped)
 		if err != nil {
 			return Result{}, err
 		}
-		if stepped += done; stepped == p.Bursts {
+		stepped += done
+		if stepped == p.Bursts {
 			return w.result(), nil
 		}
 
 		atEdge := stepped < timedLook
 		window := stepped / burstsPerWindow
 		if atEdge {
-			window = max(window, w.bounds().cells()/nodesPerWindow)
+			window = max(window, w.loaded.cells()/nodesPerWindow)
 		} else {
 			timedLook *= 8
 		}
 		window = min(max(window, shortestWindow), longestWindow)
-		if left := p.Bursts - stepped; left > 32*window {
-			if length := guessPeriod(w, &rule, window); length > 0 && tracePeriod(w, &rule, length).repeatsForEver() {
-				// Stepping the odd bursts first leaves whole periods to jump.
-				if err := walkFor(ctx, w, left%length); err != nil {
-					return Result{}, err
-				}
-				return tracePeriod(w, &rule, length).jump(stepped+left%length, left/length), nil
+		if p.Bursts-stepped > 32*window {
+			length := guessPeriod(w, &rule, window)
+			if length > 0 && tracePeriod(w, &rule, length).repeatsForEver() {
+				return jumpToEnd(ctx, w, &rule, stepped, length)
 			}
 		}
 		if atEdge {
-			if err := w.grow(); err != nil {
-				return Result{}, err
-			}
+			err = w.grow()
+		}
+		if err != nil {
+			return Result{}, err
 		}
 	}
+}
+
+// jumpToEnd finishes a walk that is proved to repeat every so many bursts.
+func jumpToEnd(ctx context.Context, w *walker, rule *transitions, stepped, length int64) (Result, error) {
+	// Stepping the odd bursts first leaves whole periods to jump.
+	repeats, odd := (w.problem.Bursts-stepped)/length, (w.problem.Bursts-stepped)%length
+	err := w.walkFor(ctx, odd)
+	if err != nil {
+		return Result{}, err
+	}
+	p := tracePeriod(w, rule, length)
+	start, err := p.start(ctx, stepped+odd)
+	if err != nil {
+		return Result{}, err
+	}
+	return p.jump(start, stepped+odd, repeats), nil
 }

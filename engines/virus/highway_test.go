@@ -1,6 +1,7 @@
 package virus_test
 
 import (
+	"maps"
 	"slices"
 	"strings"
 	"testing"
@@ -75,7 +76,7 @@ func TestNoHighwayInChaos(t *testing.T) {
 }
 
 func TestJumpsMatchTheReference(t *testing.T) {
-	jumps := 0
+	walks, jumps := 0, 0
 	rapid.Check(t, func(rt *rapid.T) {
 		p := virus.Problem{
 			Map:    virus.Generate(rapid.IntRange(1, 15).Draw(rt, "size"), rapid.Uint64().Draw(rt, "seed")),
@@ -87,11 +88,73 @@ func TestJumpsMatchTheReference(t *testing.T) {
 				rt.Fatal(err)
 			}
 		}
-		if jump(t, p.Map, p.Rule, p.Bursts).Highway != nil {
+		walks++
+		if h := jump(t, p.Map, p.Rule, p.Bursts).Highway; h != nil {
 			jumps++
+			if want := plainStart(p, h); h.Start != want {
+				rt.Fatalf("the highway starts at %d, want %d", h.Start, want)
+			}
 		}
 	})
-	if jumps < 20 {
+	if jumps < walks/5 {
 		t.Errorf("only %d walks jumped, too few to test jumping", jumps)
+	}
+}
+
+// plainStart finds the last state met that differs from the one a period later.
+func plainStart(p virus.Problem, h *virus.Highway) int64 {
+	grid, at, heading := maps.Collect(p.Map.Nodes(p.Rule)), virus.Point{}, 0
+	met, start := make([]virus.State, h.Stepped+2*h.Period), int64(0)
+	for i := range int64(len(met)) {
+		met[i] = grid[at]
+		grid[at] = (met[i] + 1) % virus.State(len(p.Rule))
+		heading = (heading + strings.IndexByte("NRUL", p.Rule[met[i]])) % 4
+		at = virus.Point{X: at.X + []int64{0, 1, 0, -1}[heading], Y: at.Y + []int64{-1, 0, 1, 0}[heading]}
+		if i >= h.Period && met[i] != met[i-h.Period] {
+			start = i - h.Period + 1
+		}
+	}
+	return start
+}
+
+func TestPublishedStarts(t *testing.T) {
+	for rule, start := range map[virus.Rule]int64{"LR": 9977, "LLR": 39, "LLLR": 79} {
+		r, _, err := virus.Walk(t.Context(), virus.Problem{Map: blank, Rule: rule, Bursts: virus.MaxBursts})
+		if err != nil || r.Highway.Start != start || jump(t, blank, rule, virus.MaxBursts).Highway.Start != start {
+			t.Errorf("%s: %+v, %v; want a start of %d", rule, r.Highway, err, start)
+		}
+	}
+}
+
+// A walk this long looks for its highway early, when the wall is still far
+// beyond both the period and the grid.
+func TestHighwayThatHitsAFarWall(t *testing.T) {
+	rows := slices.Repeat([]string{strings.Repeat(".", 1001)}, 1001)
+	rows[900] = strings.Repeat("#", 1001)
+	p := virus.Problem{Map: virus.Map{Rows: rows, StartColumn: 500, StartRow: 500}, Rule: "LR", Bursts: 20_000_000}
+	for _, e := range []virus.Engine{named("highway"), byDefault{}} {
+		r, err := e.Run(t.Context(), p)
+		if err != nil || r.Infections != 11150353 {
+			t.Errorf("%s: %d infections, %v", e.Name(), r.Infections, err)
+		}
+	}
+}
+
+// One node in the way is enough, whichever way the carrier goes and however far off.
+func TestStraightWalksStopAtOneNode(t *testing.T) {
+	const reach = 3000
+	for name, p := range map[string]virus.Problem{
+		"up":    {Rule: "NU", Map: virus.Map{Rows: append([]string{"#"}, slices.Repeat([]string{"."}, reach)...), StartRow: reach}},
+		"down":  {Rule: "NU", Map: virus.Map{Rows: slices.Concat([]string{"#"}, slices.Repeat([]string{"."}, reach), []string{"#"})}},
+		"right": {Rule: "NR", Map: virus.Map{Rows: []string{"#" + strings.Repeat(".", reach) + "#"}}},
+		"left":  {Rule: "NL", Map: virus.Map{Rows: []string{"#" + strings.Repeat(".", reach) + "#"}, StartColumn: reach + 1}},
+	} {
+		p.Bursts = 100_000
+		for _, e := range []virus.Engine{named("highway"), byDefault{}} {
+			err := enginetest.CompareWalk(t.Context(), e, p)
+			if err != nil {
+				t.Errorf("%s: %.200v", name, err)
+			}
+		}
 	}
 }

@@ -19,34 +19,27 @@ import (
 
 type packedEngine struct{}
 
-func (packedEngine) Name() string { return "packed" }
-func (packedEngine) Idea() string { return "1 to 8 bits per node, packed into words" }
+func (packedEngine) Name() string     { return "packed" }
+func (packedEngine) Idea() string     { return "1 to 8 bits per node, packed into words" }
+func (packedEngine) BuildsOn() string { return flatEngine{}.Name() }
 
 func (e packedEngine) Run(ctx context.Context, p Problem) (Result, error) {
 	return runWalker(ctx, e, p)
 }
 
-func (packedEngine) start(p Problem) (walker, error) {
-	w := &packedWalker{limit: p.memoryLimit(), nodeBits: 1}
-	for 1<<w.nodeBits < len(p.Rule) {
-		w.nodeBits *= 2
+func (packedEngine) newGrid(p Problem) (grid, error) {
+	g := &packedGrid{limit: p.memoryLimit(), nodeBits: 1}
+	for 1<<g.nodeBits < len(p.Rule) {
+		g.nodeBits *= 2
 	}
-	w.rule.compile(p.Rule)
+	g.rule.compile(p.Rule)
 	// Rows of whole words stay whole as they double, so growth copies words.
-	f, perWord := startFrame(p.Map, likelyReach(p)), 64/w.nodeBits
+	f, perWord := squareFrame(likelyReach(p)), 64/g.nodeBits
 	f.width = (f.width + perWord - 1) / perWord * perWord
-	if err := w.resize(f); err != nil {
-		return nil, err
-	}
-	for at, state := range p.Map.Nodes(p.Rule) {
-		bit := w.bit(at)
-		w.words[bit/64] |= uint64(state) << (bit % 64)
-		w.marked++
-	}
-	return w, nil
+	return g, g.resize(f)
 }
 
-type packedWalker struct {
+type packedGrid struct {
 	rule               transitions
 	frame              frame
 	words              []uint64
@@ -56,67 +49,70 @@ type packedWalker struct {
 	limit              int64
 }
 
-func (w *packedWalker) bit(p Point) uint64 { return uint64(w.frame.index(p) * w.nodeBits) }
-func (w *packedWalker) mask() uint64       { return 1<<w.nodeBits - 1 }
+func (g *packedGrid) bit(p Point) uint64 { return uint64(g.frame.index(p) * g.nodeBits) }
+func (g *packedGrid) mask() uint64       { return 1<<g.nodeBits - 1 }
 
-func (w *packedWalker) advance(limit int64) int64 {
-	return advanceInside(w.frame, &w.ant, limit, w.burst)
+func (g *packedGrid) advance(limit int64) int64 {
+	return advanceInside(g.frame, &g.ant, limit, g.burst)
 }
 
-func (w *packedWalker) burst(bursts int64) {
-	words, strides, mask := w.words, w.frame.strides(), w.mask()
+func (g *packedGrid) burst(bursts int64) {
+	words, strides, mask := g.words, g.frame.strides(), g.mask()
 	for heading := range strides {
-		strides[heading] *= w.nodeBits
+		strides[heading] *= g.nodeBits
 	}
-	bit, heading := w.bit(w.ant.at), uint(w.ant.heading)
+	bit, heading := g.bit(g.ant.at), uint(g.ant.heading)
 	for range bursts {
 		word := &words[bit/64]
 		state := State(*word >> (bit % 64) & mask)
-		t := &w.rule[state]
+		t := &g.rule[state]
 		*word ^= uint64(state^t.next) << (bit % 64)
-		w.infections += int64(t.infections)
-		w.marked += int64(t.marks)
+		g.infections += int64(t.infections)
+		g.marked += int64(t.marks)
 		heading = (heading + uint(t.turn)) % 4
 		bit += uint64(strides[heading])
 	}
-	w.ant = carrier{w.frame.point(int64(bit >> bits.TrailingZeros64(uint64(w.nodeBits)))), Heading(heading)}
+	g.ant = carrier{g.frame.point(int64(bit >> bits.TrailingZeros64(uint64(g.nodeBits)))), Heading(heading)}
 }
 
-func (w *packedWalker) grow() error { return w.resize(w.frame.grown(w.ant.at, margin)) }
+func (g *packedGrid) grow() error { return g.resize(g.frame.grown(g.ant.at)) }
 
-func (w *packedWalker) resize(to frame) error {
-	from, perWord := w.frame, 64/w.nodeBits
-	if (from.cells()+to.cells())/perWord*8 > w.limit { // both exist during the copy
-		return errMemory(packedEngine{}.Name(), w.limit)
+func (g *packedGrid) resize(to frame) error {
+	from, perWord := g.frame, 64/g.nodeBits
+	if (from.cells()+to.cells())/perWord*8 > g.limit { // both exist during the copy
+		return errMemory(packedEngine{}.Name(), g.limit)
 	}
 	words := make([]uint64, to.cells()/perWord)
 	for i := int64(0); i < from.cells(); i += from.width {
-		copy(words[to.index(from.point(i))/perWord:], w.words[i/perWord:(i+from.width)/perWord])
+		copy(words[to.index(from.point(i))/perWord:], g.words[i/perWord:(i+from.width)/perWord])
 	}
-	w.frame, w.words = to, words
+	g.frame, g.words = to, words
 	return nil
 }
 
-func (w *packedWalker) carrier() carrier { return w.ant }
-func (w *packedWalker) bounds() frame    { return w.frame }
+func (g *packedGrid) carrier() carrier { return g.ant }
+func (g *packedGrid) bounds() frame    { return g.frame }
 
-func (w *packedWalker) state(p Point) State {
-	if w.frame.clearance(p) < 0 {
-		return 0
-	}
-	bit := w.bit(p)
-	return State(w.words[bit/64] >> (bit % 64) & w.mask())
+func (g *packedGrid) state(p Point) State {
+	bit := g.bit(p)
+	return State(g.words[bit/64] >> (bit % 64) & g.mask())
 }
 
-func (w *packedWalker) result() Result {
+func (g *packedGrid) set(p Point, state State) {
+	old, bit := g.state(p), g.bit(p)
+	g.words[bit/64] ^= uint64(old^state) << (bit % 64)
+	g.marked += int64(min(state, 1)) - int64(min(old, 1))
+}
+
+func (g *packedGrid) result() Result {
 	nodes := func(yield func(Point, State) bool) {
-		for i, word := range w.words {
-			for node := int64(i) * (64 / w.nodeBits); word != 0; node, word = node+1, word>>w.nodeBits {
-				if state := State(word & w.mask()); state != 0 && !yield(w.frame.point(node), state) {
+		for i, word := range g.words {
+			for node := int64(i) * (64 / g.nodeBits); word != 0; node, word = node+1, word>>g.nodeBits {
+				if state := State(word & g.mask()); state != 0 && !yield(g.frame.point(node), state) {
 					return
 				}
 			}
 		}
 	}
-	return Result{Infections: w.infections, Marked: w.marked, Position: w.ant.at, Heading: w.ant.heading, Nodes: nodes}
+	return Result{Infections: g.infections, Marked: g.marked, Position: g.ant.at, Heading: g.ant.heading, Nodes: nodes}
 }

@@ -14,11 +14,12 @@ func Parse(data []byte) (m Map, notes []string, err error) {
 	if err != nil {
 		return Map{}, nil, err
 	}
-	start, end := locateMap(file)
+	start, end, rows := locateMap(file)
 	if start == end {
 		return Map{}, nil, text.NoContent(file, "map of . and # nodes")
 	}
 	var reader mapReader
+	reader.m.Rows = make([]string, 0, rows) // growing it would take several times the memory
 	line := text.LineAt(file, start)
 	for content := range strings.Lines(file[start:end]) {
 		if err := reader.addRow(content, line); err != nil {
@@ -35,19 +36,19 @@ func Parse(data []byte) (m Map, notes []string, err error) {
 func isNode(r rune) bool { return r == '.' || r == '#' || r == 'W' || r == 'F' }
 
 // locateMap returns the span from the first line that looks like a row to the
-// last. Damaged rows count, so that they are refused and not skipped.
-func locateMap(file string) (start, end int) {
+// last, and their number. Damaged rows count, so that they are refused and not skipped.
+func locateMap(file string) (start, end, rows int) {
 	offset := 0
 	for line := range strings.Lines(file) {
 		if looksLikeRow(line) {
 			if end == 0 {
 				start = offset
 			}
-			end = offset + len(line)
+			end, rows = offset+len(line), rows+1
 		}
 		offset += len(line)
 	}
-	return start, end
+	return start, end, rows
 }
 
 // looksLikeRow accepts a line that is mostly nodes, or that starts with a word

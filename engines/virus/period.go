@@ -4,15 +4,15 @@ import "iter"
 
 // A preview walks ahead of a walker without changing it.
 type preview struct {
-	base               walker
+	base               *walker
 	rule               *transitions
 	touched            map[Point]State
 	ant                carrier
 	infections, marked int64
 }
 
-func newPreview(w walker, rule *transitions) *preview {
-	return &preview{base: w, rule: rule, touched: map[Point]State{}, ant: w.carrier()}
+func newPreview(w *walker, rule *transitions) *preview {
+	return &preview{base: w, rule: rule, touched: map[Point]State{}, ant: w.grid.carrier()}
 }
 
 func (p *preview) state(at Point) State {
@@ -35,7 +35,7 @@ func (p *preview) burst() State {
 
 // guessPeriod returns the shortest period of the next bursts, or 0 if they do
 // not repeat at least twice within the window.
-func guessPeriod(w walker, rule *transitions, window int64) int64 {
+func guessPeriod(w *walker, rule *transitions, window int64) int64 {
 	ahead := newPreview(w, rule)
 	seen := make([]byte, window)
 	for i := range seen {
@@ -64,8 +64,9 @@ func guessPeriod(w walker, rule *transitions, window int64) int64 {
 // A period is a preview of exactly one repeat.
 type period struct {
 	*preview
-	length int64
-	drift  Point
+	// met is the state that each of its bursts found.
+	met   []State
+	drift Point
 	// horizon is as far along the drift as any marked or touched node lies,
 	// on the axis on which the drift is longer.
 	horizon int64
@@ -84,14 +85,15 @@ func (p period) progress(at Point) int64 {
 	return -at.Y
 }
 
-func tracePeriod(w walker, rule *transitions, length int64) period {
+func tracePeriod(w *walker, rule *transitions, length int64) period {
 	ahead := newPreview(w, rule)
-	for range length {
-		ahead.burst()
+	met := make([]State, length)
+	for i := range met {
+		met[i] = ahead.burst()
 	}
-	p := period{preview: ahead, length: length, drift: ahead.ant.at.plus(w.carrier().at.times(-1))}
+	p := period{preview: ahead, met: met, drift: ahead.ant.at.plus(w.grid.carrier().at.times(-1))}
 	f := w.bounds()
-	p.horizon = max(p.progress(f.corner), p.progress(f.corner.plus(Point{f.width, f.height})))
+	p.horizon = max(p.progress(f.corner), p.progress(f.end()))
 	for at := range p.touched {
 		p.horizon = max(p.horizon, p.progress(at))
 	}
@@ -118,7 +120,7 @@ func (p period) lane(from Point) iter.Seq2[Point, int64] {
 // the next period reads what this one read and ends in the same situation again.
 // Beyond the horizon every node is clean, so the check is finite.
 func (p period) repeatsForEver() bool {
-	if p.ant.heading != p.base.carrier().heading {
+	if p.ant.heading != p.base.grid.carrier().heading {
 		return false
 	}
 	for from := range p.touched {
@@ -132,12 +134,12 @@ func (p period) repeatsForEver() bool {
 }
 
 // jump returns the result after so many repeats of a proven period.
-func (p period) jump(stepped, repeats int64) Result {
+func (p period) jump(start, stepped, repeats int64) Result {
 	r := p.base.result()
 	r.Infections += repeats * p.infections
 	r.Marked += repeats * p.marked
 	r.Position = r.Position.plus(p.drift.times(repeats))
-	r.Highway = &Highway{Stepped: stepped, Period: p.length, Drift: p.drift}
+	r.Highway = &Highway{Stepped: stepped, Period: int64(len(p.met)), Drift: p.drift, Start: start}
 	if p.drift != (Point{}) {
 		r.Nodes = p.pave(r.Nodes, repeats)
 	}

@@ -71,17 +71,55 @@ type Map struct {
 }
 
 // Nodes yields the marked nodes of the map under a rule.
-func (m Map) Nodes(rule Rule) iter.Seq2[Point, State] {
-	states := [256]State{'#': rule.Infected(), 'W': 1, 'F': 3}
+func (m Map) Nodes(rule Rule) iter.Seq2[Point, State] { return m.nodesIn(m.frame(), rule) }
+
+func (m Map) frame() frame {
+	f := frame{corner: Point{int64(-m.StartColumn), int64(-m.StartRow)}, height: int64(len(m.Rows))}
+	if len(m.Rows) > 0 {
+		f.width = int64(len(m.Rows[0]))
+	}
+	return f
+}
+
+func (m Map) nodesIn(f frame, rule Rule) iter.Seq2[Point, State] {
 	return func(yield func(Point, State) bool) {
-		for y, row := range m.Rows {
-			for x := range len(row) {
-				if state := states[row[x]]; state != 0 && !yield(Point{int64(x - m.StartColumn), int64(y - m.StartRow)}, state) {
+		corner := m.frame().corner
+		for y := max(f.corner.Y, corner.Y); y < min(f.end().Y, m.frame().end().Y); y++ {
+			row := m.Rows[y-corner.Y]
+			for x := max(f.corner.X, corner.X); x < min(f.end().X, corner.X+int64(len(row))); x++ {
+				if state := stateOf(row[x-corner.X], rule); state != 0 && !yield(Point{x, y}, state) {
 					return
 				}
 			}
 		}
 	}
+}
+
+func stateOf(node byte, rule Rule) State {
+	switch node {
+	case '#':
+		return rule.Infected()
+	case 'W':
+		return 1
+	case 'F':
+		return 3
+	}
+	return 0
+}
+
+// state is that of any node before the walk.
+func (m Map) state(at Point, rule Rule) State {
+	if m.frame().clearance(at) < 0 {
+		return 0
+	}
+	return stateOf(m.Rows[at.Y+int64(m.StartRow)][at.X+int64(m.StartColumn)], rule)
+}
+
+func (m Map) marked() (nodes int64) {
+	for _, row := range m.Rows {
+		nodes += int64(len(row) - strings.Count(row, "."))
+	}
+	return nodes
 }
 
 // String returns the map as an input file. It marks the start node in brackets
@@ -166,4 +204,6 @@ type Highway struct {
 	Period int64
 	// Drift is how far one repeat moves the carrier. It is zero for a cycle.
 	Drift Point
+	// Start is the fewest bursts after which the states met repeat with the period.
+	Start int64
 }

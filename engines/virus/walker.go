@@ -2,104 +2,142 @@ package virus
 
 import (
 	"context"
-	"strings"
 
 	"example.com/petri/engines"
 )
 
-// A walker is a walk in progress on a rectangular grid. The array engines are
-// walkers: they own the inner loop, and share the growing and the checkpoints.
-type walker interface {
+// A grid is a rectangle of nodes with the carrier on it. Each array engine has
+// its own, with its own inner loop.
+type grid interface {
 	// advance runs up to limit bursts. It runs fewer only if the carrier has
 	// come so near an edge that the grid must grow.
 	advance(limit int64) (done int64)
-	// grow enlarges the grid beyond the edge that the carrier is near.
+	// grow adds clean nodes beyond the edge that the carrier is near.
 	grow() error
 	carrier() carrier
-	// bounds holds every marked node.
 	bounds() frame
+	// state and set are for nodes within the bounds. Setting one is no burst.
 	state(Point) State
+	set(Point, State)
 	result() Result
 }
 
-// A gridEngine is an engine that can hand out its walker.
+// A gridEngine is an engine that can hand out its grid.
 type gridEngine interface {
 	Name() string
-	start(Problem) (walker, error)
+	newGrid(Problem) (grid, error)
+}
+
+// A walker is a walk in progress. It copies the map into its grid only as that
+// grows, so memory follows the walk and not the size of the map.
+type walker struct {
+	grid    grid
+	problem Problem
+	// loaded is the part of the plane that the grid holds.
+	loaded frame
+	// unloaded counts the marked nodes of the map outside it.
+	unloaded int64
+}
+
+func newWalker(e gridEngine, p Problem) (*walker, error) {
+	g, err := e.newGrid(p)
+	if err != nil {
+		return nil, err
+	}
+	w := &walker{grid: g, problem: p, unloaded: p.Map.marked()}
+	w.load()
+	return w, nil
+}
+
+func (w *walker) load() {
+	bounds := w.grid.bounds()
+	for at, state := range w.problem.Map.nodesIn(bounds, w.problem.Rule) {
+		if w.loaded.clearance(at) < 0 {
+			w.grid.set(at, state)
+			w.unloaded--
+		}
+	}
+	w.loaded = bounds
+}
+
+func (w *walker) grow() error {
+	err := w.grid.grow()
+	if err == nil {
+		w.load()
+	}
+	return err
+}
+
+// state is that of any node.
+func (w *walker) state(at Point) State {
+	if w.loaded.clearance(at) >= 0 {
+		return w.grid.state(at)
+	}
+	return w.problem.Map.state(at, w.problem.Rule)
+}
+
+// bounds holds every marked node.
+func (w *walker) bounds() frame { return w.loaded.union(w.problem.Map.frame()) }
+
+func (w *walker) result() Result {
+	r := w.grid.result()
+	if w.unloaded == 0 {
+		return r
+	}
+	r.Marked += w.unloaded
+	inGrid := r.Nodes
+	r.Nodes = func(yield func(Point, State) bool) {
+		for at, state := range w.problem.Map.Nodes(w.problem.Rule) {
+			if w.loaded.clearance(at) < 0 && !yield(at, state) {
+				return
+			}
+		}
+		inGrid(yield)
+	}
+	return r
 }
 
 func runWalker(ctx context.Context, e gridEngine, p Problem) (Result, error) {
-	if err := p.Validate(); err != nil {
-		return Result{}, err
-	}
-	w, err := e.start(p)
+	err := p.Validate()
 	if err != nil {
 		return Result{}, err
 	}
-	if err := walkFor(ctx, w, p.Bursts); err != nil {
+	w, err := newWalker(e, p)
+	if err == nil {
+		err = w.walkFor(ctx, p.Bursts)
+	}
+	if err != nil {
 		return Result{}, err
 	}
 	return w.result(), nil
 }
 
 // walkFor runs exactly the given number of bursts, growing the grid as needed.
-func walkFor(ctx context.Context, w walker, bursts int64) error {
+func (w *walker) walkFor(ctx context.Context, bursts int64) error {
 	for {
-		done, err := walkToEdge(ctx, w, bursts)
-		if bursts -= done; err != nil || bursts == 0 {
+		done, err := w.walkToEdge(ctx, bursts)
+		bursts -= done
+		if err != nil || bursts == 0 {
 			return err
 		}
-		if err := w.grow(); err != nil {
+		err = w.grow()
+		if err != nil {
 			return err
 		}
 	}
 }
 
-// walkToEdge is advance with checkpoints.
-func walkToEdge(ctx context.Context, w walker, limit int64) (done int64, err error) {
+// walkToEdge is the grid's advance, with checkpoints.
+func (w *walker) walkToEdge(ctx context.Context, limit int64) (done int64, err error) {
 	const burstsPerCheckpoint = 1 << 20
 	for done < limit {
 		chunk := min(limit-done, burstsPerCheckpoint)
-		ran := w.advance(chunk)
+		ran := w.grid.advance(chunk)
 		done += ran
-		if err := engines.Checkpoint(ctx, ran); err != nil || ran < chunk {
-			return done, err
+		err = engines.Checkpoint(ctx, ran)
+		if err != nil || ran < chunk {
+			break
 		}
 	}
-	return done, nil
-}
-
-type carrier struct {
-	at      Point
-	heading Heading
-}
-
-var forward = [4]Point{Up: {0, -1}, Right: {1, 0}, Down: {0, 1}, Left: {-1, 0}}
-
-func (p Point) plus(q Point) Point  { return Point{p.X + q.X, p.Y + q.Y} }
-func (p Point) times(n int64) Point { return Point{p.X * n, p.Y * n} }
-
-// move turns the carrier and takes it one node forward.
-func (c *carrier) move(turn Heading) {
-	c.heading = (c.heading + turn) % 4
-	c.at = c.at.plus(forward[c.heading])
-}
-
-// A transition is what a burst does on a node of one state.
-type transition struct {
-	turn       Heading // quarter turns to the right
-	next       State
-	infections uint8 // 0 or 1, so that counting needs no branch
-	marks      int8  // the change in the number of marked nodes
-}
-
-// transitions has room for any State, so that indexing needs no bounds check.
-type transitions [256]transition
-
-func (t *transitions) compile(rule Rule) {
-	for state, letter := range []byte(rule) {
-		t[state] = transition{turn: Heading(strings.IndexByte("NRUL", letter)), next: State((state + 1) % len(rule))}
-	}
-	t[rule.Infected()-1].infections = 1
-	t[0].marks, t[len(rule)-1].marks = 1, -1
+	return done, err
 }

@@ -15,7 +15,7 @@ func Watch(ctx context.Context, p Problem, every int64, visit func(bursts int64,
 	if every < 1 {
 		return errors.New("a walk is watched every 1 or more bursts")
 	}
-	w, err := packedEngine{}.start(p) // its results cost nothing to make
+	w, err := newWalker(packedEngine{}, p) // its results cost nothing to make
 	if err != nil {
 		return err
 	}
@@ -24,7 +24,7 @@ func Watch(ctx context.Context, p Problem, every int64, visit func(bursts int64,
 			return err
 		}
 		bursts := min(every, p.Bursts-done)
-		if err := walkFor(ctx, w, bursts); err != nil {
+		if err := w.walkFor(ctx, bursts); err != nil {
 			return err
 		}
 		done += bursts

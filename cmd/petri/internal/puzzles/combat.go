@@ -3,6 +3,7 @@ package puzzles
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 
 	"example.com/petri/bench"
@@ -60,7 +61,38 @@ func Fighter(engine string) Runner[combat.Fight, combat.Outcome] {
 
 // Searcher is Fighter for the boost search.
 func Searcher(engine string) Runner[combat.Search, combat.SearchResult] {
-	return choose(engine, namedSearcher, combat.MinBoost)
+	search := choose(engine, namedSearcher, combat.MinBoost)
+	return func(ctx context.Context, s combat.Search) (combat.SearchResult, string, error) {
+		var found combat.SearchProgress
+		report, _ := ctx.Value(reachKey{}).(func(string))
+		if _, limited := ctx.Deadline(); limited || report != nil { // watching costs a lock per boost
+			ctx = combat.WatchSearch(ctx, func(p combat.SearchProgress) {
+				found = p
+				if report != nil {
+					report(fmt.Sprint("at boost ", p.RuledOut))
+				}
+			})
+		}
+		r, name, err := search(ctx, s)
+		if errors.Is(err, context.DeadlineExceeded) {
+			err = fmt.Errorf("%w; %s", err, describeProgress(found))
+		}
+		return r, name, err
+	}
+}
+
+type reachKey struct{}
+
+// WithReach returns a context under which a search says how far it has got.
+func WithReach(ctx context.Context, report func(string)) context.Context {
+	return context.WithValue(ctx, reachKey{}, report)
+}
+
+func describeProgress(p combat.SearchProgress) string {
+	if p.Unboosted.Winner == "" {
+		return "the fight without a boost had not ended"
+	}
+	return fmt.Sprintf("%s; part 2: every boost below %d loses", part1Line(p.Unboosted), p.RuledOut)
 }
 
 func namedSearcher(name string) (engines.Engine[combat.Search, combat.SearchResult], bool) {
@@ -84,15 +116,15 @@ func solveCombat(ctx context.Context, in Input, o SolveOptions) (Solution, error
 		Part1: Optional(r.Unboosted.Units()), Part2: Optional(r.Winning.Units()),
 		BoostFinding: &BoostFinding{Optional(r.Boost, r.Found), r.Proved}, Engine: engine,
 	}
-	s.lines = [2]string{Part1Line(r.Unboosted), "part 2: none, " + NoWin(r.Proved, o.MaxBoost)}
+	s.lines = [2]string{part1Line(r.Unboosted), "part 2: none, " + NoWin(r.Proved, o.MaxBoost)}
 	if r.Found {
 		s.lines[1] = fmt.Sprintf("part 2 (boost %d): %d", r.Boost, *s.Part2)
 	}
 	return s, err
 }
 
-// Part1Line puts the unboosted fight into words.
-func Part1Line(o combat.Outcome) string {
+// part1Line puts the unboosted fight into words.
+func part1Line(o combat.Outcome) string {
 	return "part 1: " + cmp.Or(Solution{Part1: Optional(o.Units())}.answer().Part1, "none, the fight is a stalemate")
 }
 

@@ -8,6 +8,7 @@ package lanes
 
 import (
 	"math"
+	"math/bits"
 	"slices"
 )
 
@@ -31,8 +32,11 @@ const (
 // A Set has one bit per lane.
 type Set uint32
 
-// Has reports whether the lane is in the set.
-func (s Set) Has(lane int) bool { return s>>lane&1 != 0 }
+// Lanes yields the lanes of the set, in order.
+func (s Set) Lanes(yield func(lane int) bool) {
+	for ; s != 0 && yield(bits.TrailingZeros32(uint32(s))); s &= s - 1 {
+	}
+}
 
 // A Group is a group before any boost.
 type Group struct {
@@ -59,6 +63,8 @@ func (t *table) set(id uint16, value uint8) { t[0][id], t[1][id] = value, value 
 type slot struct {
 	units, damage row
 	id            row // from 1 within its army, the same in every lane
+	idBytes       [Count]uint8
+	_             [Count]uint8
 	// appeal is its worth to each enemy: weakAppeal, plainAppeal or 0.
 	appeal table
 	// reciprocal is 1/hitPoints, rounded up.
@@ -67,7 +73,8 @@ type slot struct {
 	// The rest is worked out in each round.
 	//lint:ignore U1000 only the assembly, which is short of registers, keeps these
 	powerHigh, powerLow row
-	rank                row
+	// bid is its rank under two flags, or 0 if it is dead.
+	bid row
 	// attacker is the id of the enemy that chose it, if any.
 	attacker row
 	// hit is the damage that each unit of that enemy does to it.
@@ -83,7 +90,30 @@ type army struct {
 	damageLow, damageHigh table // before the boost
 	size                  int64
 	groups                [MaxGroups]int // the Group in each slot
-	_                     [1]int64       // keeps the next army's rows aligned
+	_                     [1]int64       // keeps what follows aligned
+}
+
+// A pair is the two armies' slots of one index, as bytes. Choosing needs no more
+// than bytes, so one register does it for both armies at once: its lower half
+// for the immune system's attackers, and its upper half for the infection's.
+type pair struct {
+	id [2][Count]uint8
+	// appeal is that of each half's defender.
+	appeal table
+	// bids are those of each half's attacker when the targets were last chosen.
+	bids [2][Count]uint8
+}
+
+// A field is all that a round works on. It has no pointers, since an object with
+// any gets a header, which would misalign every row.
+type field struct {
+	// The immune system is first.
+	armies [2]army
+	pairs  [MaxGroups]pair
+	// size is that of the larger army, and largerHalf has a bit for each byte of
+	// the half in which it attacks.
+	size, smaller int64
+	largerHalf    uint32
 }
 
 // A step applies the blows of some neighbouring slots to one defender.
@@ -96,41 +126,37 @@ type step struct {
 
 // A Batch is the sixteen fights.
 type Batch struct {
-	// The immune system is first. The armies are allocated apart because an
-	// object with pointers gets a header, which would misalign every row.
-	armies, fresh      *[2]army
-	steps              []step
-	groups             []Group
-	assembly, multiply bool
+	*field
+	groups []Group
+	// appeals are by group.
+	appeals [2 * MaxGroups]table
+	steps   []step
+	// kernel is nil for the portable round.
+	kernel   kernel
+	multiply bool
 }
 
 // Vectorised reports whether this build and processor can use the assembly.
-func Vectorised() bool { return hasAssembly }
+func Vectorised() bool { return assembly != nil }
 
 // New prepares fights between groups that are given in attacking order. The
 // factor of an attack on an enemy is 0, 1 or 2. Run will use assembly if it can
 // and portable is false.
 func New(groups []Group, factor func(attacker, defender int) int64, portable bool) *Batch {
-	b := &Batch{armies: new([2]army), fresh: new([2]army), groups: groups, steps: make([]step, 0, 2*len(groups)), assembly: hasAssembly && !portable}
-	for i, g := range groups {
-		a := &b.fresh[sideOf(g)]
-		s := &a.slots[a.size]
-		a.groups[a.size] = i
-		a.size++
-		s.id = rowOf(uint16(a.size))
-		hitPoints := float32(g.HitPoints) // rounded only beyond any hit
-		reciprocal := reciprocalUp(hitPoints)
-		for lane := range s.hitPoints {
-			s.hitPoints[lane], s.reciprocal[lane] = hitPoints, reciprocal
-		}
-		a.damageLow.set(s.id[0], uint8(g.Damage))
-		a.damageHigh.set(s.id[0], uint8(g.Damage>>8))
+	b := &Batch{field: new(field), groups: groups, steps: make([]step, 0, 2*len(groups))}
+	if !portable {
+		b.kernel = assembly
 	}
-	for side := range b.fresh {
-		attackers, defenders := &b.fresh[side], &b.fresh[1-side]
-		for a, attacker := range attackers.groups[:attackers.size] {
-			for d, defender := range defenders.groups[:defenders.size] {
-				defenders.slots[d].appeal.set(uint16(a+1), [3]uint8{0, plainAppeal, weakAppeal}[factor(attacker, defender)])
+	var ids [2]uint16
+	for attacker, g := range groups {
+		a := &b.armies[sideOf(g)]
+		ids[sideOf(g)]++
+		id := ids[sideOf(g)]
+		a.damageLow.set(id, uint8(g.Damage))
+		a.damageHigh.set(id, uint8(g.Damage>>8))
+		for defender, enemy := range groups {
+			if enemy.Immune != g.Immune {
+				b.appeals[defender].set(id, [3]uint8{0, plainAppeal, weakAppeal}[factor(attacker, defender)])
 			}
 		}
 	}
@@ -165,21 +191,52 @@ func (b *Batch) within(boost, power int64) bool {
 
 // Start begins so many fights, with boosts from first upward, which must fit.
 func (b *Batch) Start(first int64, fights int) (busy Set) {
-	*b.armies, b.multiply = *b.fresh, b.within(first+int64(fights)-1, multiplyPower)
+	b.multiply = b.within(first+int64(fights)-1, multiplyPower)
+	b.armies[0].size, b.armies[1].size = 0, 0
 	for lane := range fights {
 		b.armies[0].boost[lane] = uint16(first) + uint16(lane)
 	}
-	for side := range b.armies {
-		a := &b.armies[side]
-		for i, group := range a.groups[:a.size] {
-			for lane := range fights {
-				a.slots[i].units[lane] = uint16(b.groups[group].Units)
-				a.slots[i].damage[lane] = uint16(b.groups[group].Damage) + a.boost[lane]
-			}
+	for i, g := range b.groups {
+		a := &b.armies[sideOf(g)]
+		s := &a.slots[a.size]
+		a.groups[a.size] = i
+		a.size++
+		s.id, s.appeal, s.units = rowOf(uint16(a.size)), b.appeals[i], row{}
+		for lane := range s.idBytes {
+			s.idBytes[lane] = uint8(a.size)
+		}
+		hitPoints := float32(g.HitPoints) // rounded only beyond any hit
+		reciprocal := reciprocalUp(hitPoints)
+		for lane := range s.hitPoints {
+			s.hitPoints[lane], s.reciprocal[lane] = hitPoints, reciprocal
+		}
+		for lane := range fights {
+			s.units[lane], s.damage[lane] = uint16(g.Units), uint16(g.Damage)+a.boost[lane]
 		}
 	}
+	b.pairUp()
 	b.schedule()
 	return 1<<fights - 1
+}
+
+// pairUp fills the pairs. The smaller army's spare slots count as dead.
+func (b *Batch) pairUp() {
+	b.size, b.smaller, b.largerHalf = b.armies[0].size, b.armies[1].size, 1<<Count-1
+	if b.size < b.smaller {
+		b.size, b.smaller, b.largerHalf = b.smaller, b.size, b.largerHalf<<Count
+	}
+	for side := range b.armies {
+		a := &b.armies[side]
+		for i := range b.size {
+			s, p := &a.slots[i], &b.pairs[i]
+			if i >= a.size {
+				s.bid = row{}
+			}
+			p.appeal[1-side] = s.appeal[0]
+			p.id[side] = s.idBytes
+		}
+	}
+	b.pairs[0].bids[0][0] = 1 // which is no bid, so that targets are chosen afresh
 }
 
 // schedule lists the steps of the attack phase. In attacking order, each group
@@ -205,12 +262,16 @@ func (b *Batch) schedule() {
 	}
 }
 
-// Run fights up to so many rounds, and returns how many had a death in every
+// Run fights up to so many rounds, at least one, and returns how many had a death in every
 // busy lane. It stops at the first that did not, and returns the lanes
 // concerned: their fights are over. The others have then had one more round.
 func (b *Batch) Run(busy Set, rounds int64) (over Set, done int64) {
+	if b.kernel != nil {
+		return b.kernel(b.field, b.steps, b.multiply, busy, rounds)
+	}
 	for ; done < rounds; done++ {
-		if over = busy &^ b.round(); over != 0 {
+		over = busy &^ b.round()
+		if over != 0 {
 			break
 		}
 	}
@@ -241,46 +302,18 @@ func (b *Batch) Compact() {
 		}
 	}
 	if b.armies[0].size+b.armies[1].size < before {
+		b.pairUp()
 		b.schedule()
 	}
 }
 
-// Units returns what is left of a group.
-func (b *Batch) Units(lane, group int) int64 {
-	a := &b.armies[sideOf(b.groups[group])]
-	if i := slices.Index(a.groups[:a.size], group); i >= 0 {
-		return int64(a.slots[i].units[lane])
-	}
-	return 0
-}
-
-// ImmuneWon reports whether the infection has no units left.
-func (b *Batch) ImmuneWon(lane int) bool {
-	for i := range b.armies[1].size {
-		if b.armies[1].slots[i].units[lane] > 0 {
-			return false
+// Count writes what is left of each group in a lane.
+func (b *Batch) Count(lane int, units []int64) {
+	clear(units)
+	for side := range b.armies {
+		a := &b.armies[side]
+		for i, group := range a.groups[:a.size] {
+			units[group] = int64(a.slots[i].units[lane%Count])
 		}
 	}
-	return true
-}
-
-// Hopeless reports whether some infection group is safe from every immune
-// group. Powers only fall, so it then outlives the fight.
-func (b *Batch) Hopeless(lane int) bool {
-	attackers, defenders := &b.armies[0], &b.armies[1]
-next:
-	for d, group := range defenders.groups[:defenders.size] {
-		defender := &defenders.slots[d]
-		if defender.units[lane] == 0 {
-			continue
-		}
-		for a := range attackers.size {
-			s := &attackers.slots[a]
-			if int64(defender.factor(s.id[0]))*int64(s.power(lane)) >= b.groups[group].HitPoints {
-				continue next
-			}
-		}
-		return true
-	}
-	return false
 }

@@ -1,5 +1,7 @@
 package lanes
 
+import "slices"
+
 //go:generate go run -tags purego ./gen -out round_amd64.s -pkg lanes
 
 // Choosing a target is taking a maximum. A defender's bid is two flags over its
@@ -26,21 +28,15 @@ func (s *slot) power(lane int) uint32 { return uint32(s.units[lane]) * uint32(s.
 // factor is the multiplier on the damage of the enemy with an id.
 func (s *slot) factor(id uint16) uint16 { return uint16(s.appeal[0][id%16] >> 6) }
 
+// A kernel is Batch.Run for all lanes at once.
+type kernel func(f *field, steps []step, multiply bool, busy Set, rounds int64) (over Set, done int64)
+
 // round fights one round and returns the lanes in which a unit died.
 func (b *Batch) round() (deaths Set) {
 	immune, infection := &b.armies[0], &b.armies[1]
-	if b.assembly {
-		rankAssembly(immune)
-		rankAssembly(infection)
-		chooseAssembly(immune, infection)
-		chooseAssembly(infection, immune)
-		if b.multiply {
-			return attackMultiplying(b.steps)
-		}
-		return attackDividing(b.steps)
-	}
 	for lane := range Count {
-		if b.ImmuneWon(lane) { // or the lane is empty
+		standing := func(s slot) bool { return s.units[lane] > 0 }
+		if !slices.ContainsFunc(infection.slots[:infection.size], standing) { // or the lane is empty
 			continue
 		}
 		rank(immune, lane)
@@ -60,11 +56,16 @@ func (b *Batch) round() (deaths Set) {
 func rank(a *army, lane int) {
 	for i := range a.size {
 		s := &a.slots[i]
-		s.rank[lane], s.striking[lane] = TopRank-uint16(i), s.units[lane]
+		s.bid[lane], s.striking[lane] = TopRank-uint16(i), s.units[lane]
 		for j := range i {
 			outpowers := uint16((a.slots[j].power(lane) - s.power(lane)) >> 31)
-			s.rank[lane] += outpowers
-			a.slots[j].rank[lane] -= outpowers
+			s.bid[lane] += outpowers
+			a.slots[j].bid[lane] -= outpowers
+		}
+	}
+	for i := range a.size {
+		if s := &a.slots[i]; s.units[lane] == 0 {
+			s.bid[lane] = 0
 		}
 	}
 }
@@ -74,12 +75,12 @@ func rank(a *army, lane int) {
 func choose(attackers, defenders *army, lane int) {
 	var bids, ids [MaxGroups]uint16
 	for d := range defenders.size {
-		if s := &defenders.slots[d]; s.units[lane] > 0 {
-			bids[d] = s.rank[lane]
-		}
+		bids[d] = defenders.slots[d].bid[lane]
 	}
 	for a := range attackers.size {
-		ids[TopRank-attackers.slots[a].rank[lane]] = attackers.slots[a].id[lane]
+		if s := &attackers.slots[a]; s.bid[lane] != 0 {
+			ids[TopRank-s.bid[lane]] = s.id[lane]
+		}
 	}
 	for _, id := range ids[:attackers.size] {
 		best := uint16(NoBid)

@@ -4,16 +4,14 @@ package lanes
 
 import "golang.org/x/sys/cpu"
 
-var hasAssembly = cpu.X86.HasAVX2
+// assembly is nil on a processor that cannot run it.
+var assembly kernel
+
+func init() {
+	if cpu.X86.HasAVX2 {
+		assembly = runAssembly
+	}
+}
 
 //go:noescape
-func rankAssembly(a *army)
-
-//go:noescape
-func chooseAssembly(attackers, defenders *army)
-
-//go:noescape
-func attackDividing(steps []step) (deaths Set)
-
-//go:noescape
-func attackMultiplying(steps []step) (deaths Set)
+func runAssembly(f *field, steps []step, multiply bool, busy Set, rounds int64) (over Set, done int64)

@@ -1,22 +1,8 @@
-// Package tile is the kernel of the tiled engine: it carries an ant across 2x2
-// tiles, one tile per step.
+// Package tile is the kernel of the table and tiled engines: it carries an ant
+// across 2x2 tiles, one tile per step. The grid is a byte per tile, row by row.
 //
-// The plain loop, which is the portable one, loads a tile, then loads its exit
-// from a table, and only then knows which tile to load next. For the assembly,
-// the tile's Word already holds the exit for each of its 8 entries:
-//
-//	word     = grid[tile]            4 cycles
-//	distance = word >> shift & mask  2 cycles
-//	tile    += distance              folded into the next load
-//
-// The table is still read, for the tile's new word and the next shift, but the
-// processor does that while it waits for the next tile.
-//
-// A distance has to survive a plain AND, and 8 of them have to fit in a word. So
-// the grid is laid out diagonally, with strides r-1 and r+1 for a power of two
-// r. After adding a bias of r+1, the four moves differ in only two bits:
-//
-//	up 0    left 2    right 2r    down 2r+2
+// tile.go works out one crossing, and table.go all of them. plain.go and
+// ahead.go are the two loops that use the table, and leash.go stops them.
 package tile
 
 // MaxStates is the most states that a node can have.

@@ -24,7 +24,8 @@ type heat struct {
 	pair bool
 
 	rounds int
-	spent  time.Duration
+	// spent counts sizing and a share of the linking too. It was reviewed at the last review.
+	spent, reviewed time.Duration
 }
 
 // fewestBlocks give a median its interval.
@@ -87,7 +88,9 @@ func (h *heat) dropFailed() {
 // pair is tested only at the plan's looks. A table gets one earlier look, at
 // which only a twofold difference counts, so that a slow reference stops soon.
 func (h *heat) review(blocks int, budget time.Duration) {
-	outOfTime := h.spent >= budget && blocks >= h.plan.First() || blocks >= h.plan.Last()
+	next := h.spent - h.reviewed // what another block would cost
+	h.reviewed = h.spent
+	outOfTime := h.spent+next > budget && blocks >= h.plan.First() || blocks >= h.plan.Last()
 	switch {
 	case outOfTime && blocks >= fewestBlocks:
 		h.running = nil

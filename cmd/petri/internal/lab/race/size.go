@@ -52,7 +52,7 @@ func (p pace) longRun() time.Duration {
 // shortRuns is the fewest runs that make an honest sample, by all that is known.
 func (p pace) shortRuns() int {
 	runs := p.runsFor(max(ShortestSample, min(p.setUp, longestRun)/2))
-	if p.timeOf(manyRuns) <= WarmSample*6/10 {
+	if p.timeOf(manyRuns) <= 3*ShortestSample {
 		runs = max(runs, manyRuns)
 	}
 	if warm := p.runsFor(WarmSample); p.bytes*float64(warm) >= collection {
@@ -194,7 +194,7 @@ func (s sizer) lengthen(ctx context.Context, runs int, paces []pace, slowest pac
 // if they are faster, and otherwise 0. Once could be the machine. A long run's
 // time that is already known saves the first.
 func (s sizer) bias(ctx context.Context, c *Contestant, short, long int, known float64) (bias int, err error) {
-	const checks, tolerance = 3, 1.10
+	const checks, colder, quicker = 3, 1.10, 0.93
 	timeOf := func(runs int) float64 {
 		var sample record.Sample
 		if err == nil {
@@ -212,9 +212,9 @@ func (s sizer) bias(ctx context.Context, c *Contestant, short, long int, known f
 		switch {
 		case err != nil:
 			return 0, err
-		case ratio > tolerance && bias >= 0:
+		case ratio > colder && bias >= 0:
 			bias = 1
-		case ratio < 1/tolerance && bias <= 0:
+		case ratio < quicker && bias <= 0:
 			bias = -1
 		default:
 			return 0, nil

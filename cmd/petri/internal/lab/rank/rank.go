@@ -110,12 +110,15 @@ func timed(row *record.Row) bool { return len(row.Values(record.Time)) > 0 }
 // that it builds on or else the one before it. Either may be nil.
 func rivals(row *record.Row, table []*record.Row) (baseline, previous *record.Row) {
 	for _, other := range table[:slices.Index(table, row)] {
-		if !timed(other) {
-			continue
+		if timed(other) {
+			baseline = cmp.Or(baseline, other)
 		}
-		baseline = cmp.Or(baseline, other)
-		named := previous != nil && previous.Engine == row.BuildsOn
-		if other.Role != record.Outside && row.Role != record.Outside && !named {
+		if timed(other) && other.Role != record.Outside && row.Role != record.Outside {
+			previous = other
+		}
+	}
+	for _, other := range table {
+		if other.Engine == row.BuildsOn && timed(other) {
 			previous = other
 		}
 	}

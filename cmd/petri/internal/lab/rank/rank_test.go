@@ -31,7 +31,7 @@ func TestRanking(t *testing.T) {
 	)
 	text := strings.Join(strings.Fields(r.String()), " ")
 	for _, want := range []string{
-		"tiled 900 ns ±0.3% 10.0x faster ±0.3% flat: within 10% flat 901 ns",
+		"tiled 900 ns ±0.3% 10.0x faster (9.97 to 10.0) flat: within 10% flat 901 ns",
 		"odd refused: no tiled is 10.0 times faster than the reference (map).",
 		"differs by 0.0% (no clear difference)",
 	} {

@@ -138,7 +138,7 @@ func (t Table) rowCells(name string, row Row) []string {
 		median += " (cold)"
 	}
 	if s := row.VsPrevious; s != nil && len(t.Rows) > 2 {
-		previous = s.Over + ": " + s.String()
+		previous = s.Over + ": " + s.brief()
 	}
 	if t.Work > 0 && row.Summary != nil {
 		perUnit = human.Time(row.Median / float64(t.Work))
@@ -190,10 +190,20 @@ func (s *Speedup) String() string {
 	switch {
 	case s == nil:
 		return ""
-	case s.tied:
-		return "within " + human.Percent(tie)
 	case s.Clear() && s.Low != nil && s.High != nil:
-		return Times(s.Ratio) + " ±" + human.Percent(max(*s.High/s.Ratio-1, 1-*s.Low/s.Ratio))
+		low, high := *s.Low, *s.High
+		if s.Ratio < 1 {
+			low, high = 1/high, 1/low
+		}
+		return fmt.Sprintf("%s (%s to %s)", Times(s.Ratio), human.Number(low), human.Number(high))
+	}
+	return s.brief()
+}
+
+// brief leaves out the interval.
+func (s *Speedup) brief() string {
+	if s.tied {
+		return "within " + human.Percent(tie)
 	}
 	return Claim(s.Ratio, s.Verdict)
 }

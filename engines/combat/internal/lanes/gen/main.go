@@ -1,5 +1,5 @@
-// Gen writes the assembly twins of rank, choose and attack in round.go, each for
-// all lanes at once. It reads the layout from the Go types, so run it again when
+// Gen writes the assembly twin of the rounds in round.go: rank, choose and attack,
+// each for all lanes at once. It reads the layout from the Go types, so run it again when
 // those change.
 //
 // Loops over groups are unrolled, so that each group can have a register, and
@@ -18,19 +18,55 @@ import (
 )
 
 var (
-	armyType = fieldOf(reflect.TypeFor[lanes.Batch](), "armies").Type.Elem().Elem()
-	slotType = fieldOf(armyType, "slots").Type.Elem()
-	stepType = fieldOf(reflect.TypeFor[lanes.Batch](), "steps").Type.Elem()
+	fieldType = fieldOf(reflect.TypeFor[lanes.Batch](), "field").Type.Elem()
+	armyType  = fieldOf(fieldType, "armies").Type.Elem()
+	pairType  = fieldOf(fieldType, "pairs").Type.Elem()
+	slotType  = fieldOf(armyType, "slots").Type.Elem()
+	stepType  = fieldOf(reflect.TypeFor[lanes.Batch](), "steps").Type.Elem()
 )
 
 func main() {
 	asm.ConstraintExpr("!purego")
-	topRank, flags, noBid, signBit := constant("topRank", lanes.TopRank), constant("flags", lanes.Flags), constant("noBid", lanes.NoBid), constant("signBit", 0x8000)
-	minusOne := constant("minusOne", 0xffff)
-	rank(topRank, signBit, minusOne)
-	choose(topRank, flags, noBid, minusOne)
-	attack("attackDividing", "hitPoints", func(h, damage, kills operand.Op) { asm.VDIVPS(h, damage, kills) })
-	attack("attackMultiplying", "reciprocal", func(r, damage, kills operand.Op) { asm.VMULPS(r, damage, kills) })
+	const inBothBytes = 0x0101
+	topRank, signBit, minusOne := constant("topRank", lanes.TopRank), constant("signBit", 0x8000), constant("minusOne", 0xffff)
+	c := chooser{
+		topRank: constant("topRankBytes", lanes.TopRank*inBothBytes), minusOne: minusOne,
+		flags: constant("flags", lanes.Flags*inBothBytes), noBid: constant("noBid", lanes.NoBid*inBothBytes),
+	}
+	asm.TEXT("runAssembly", asm.NOSPLIT, "func(f *byte, steps []byte, multiply bool, busy uint32, rounds int64) (over uint32, done int64)")
+	c.f = asm.Load(asm.Param("f"), asm.GP64())
+	done, over := asm.GP64(), asm.GP32()
+	asm.XORQ(done, done)
+
+	asm.Label("round")
+	for side := range 2 {
+		rank(army{c.f, side}, topRank, signBit, minusOne)
+	}
+	c.emit()
+	kills := zero()
+	asm.CMPB(asm.Load(asm.Param("multiply"), asm.GP8()), operand.U8(0))
+	asm.JNE(operand.LabelRef("reciprocal"))
+	attack(kills, "hitPoints", func(h, damage, kills operand.Op) { asm.VDIVPS(h, damage, kills) })
+	asm.JMP(operand.LabelRef("struck"))
+	attack(kills, "reciprocal", func(r, damage, kills operand.Op) { asm.VMULPS(r, damage, kills) })
+	asm.Label("struck")
+
+	asm.Comment("Stop if a busy lane had no death.")
+	upper := asm.XMM()
+	asm.VPCMPEQW(zero(), kills, kills)
+	asm.VEXTRACTI128(operand.U8(1), kills, upper)
+	asm.VPACKSSWB(upper, kills.AsX(), upper)
+	asm.VPMOVMSKB(upper, over)
+	asm.ANDL(asm.Load(asm.Param("busy"), asm.GP32()), over)
+	asm.JNZ(operand.LabelRef("stop"))
+	asm.INCQ(done)
+	asm.CMPQ(done, asm.Load(asm.Param("rounds"), asm.GP64()))
+	asm.JLT(operand.LabelRef("round"))
+	asm.Label("stop")
+	asm.VZEROUPPER()
+	asm.Store(over, asm.Return("over"))
+	asm.Store(done, asm.Return("done"))
+	asm.RET()
 	asm.Generate()
 }
 
@@ -55,9 +91,23 @@ func field(t reflect.Type, base reg.Register, name string) operand.Mem {
 	return operand.Mem{Base: base, Disp: int(fieldOf(t, name).Offset)}
 }
 
-// slot addresses a field of the ith slot after base. An army starts with its slots.
+// slot addresses a field of the ith slot after base.
 func slot(base reg.Register, i int, name string) operand.Mem {
 	return field(slotType, base, name).Offset(i * int(slotType.Size()))
+}
+
+// An army addresses one side of the field that a register points to.
+type army struct {
+	base reg.Register
+	side int
+}
+
+func (a army) field(name string) operand.Mem {
+	return field(fieldType, a.base, "armies").Offset(a.side*int(armyType.Size()) + int(fieldOf(armyType, name).Offset))
+}
+
+func (a army) slot(i int, name string) operand.Mem {
+	return a.field("slots").Offset(slot(a.base, i, name).Disp)
 }
 
 func load(from operand.Mem) reg.VecVirtual {
@@ -72,19 +122,18 @@ func zero() reg.VecVirtual {
 	return row
 }
 
-func armyParam(name string) (base, size reg.Register) {
-	base, size = asm.Load(asm.Param(name), asm.GP64()), asm.GP64()
-	asm.MOVQ(field(armyType, base, "size"), size)
-	return base, size
-}
+// sliceLength is where a slice keeps its length: after its pointer.
+var sliceLength = int(reflect.TypeFor[uintptr]().Size())
 
 var labels int
 
 // unroll emits body for each of the first size groups; there is at least one.
-func unroll(size reg.Register, body func(i int)) {
+func unroll(size reg.Register, body func(i int)) { unrollUpTo(lanes.MaxGroups, size, body) }
+
+func unrollUpTo(most int, size reg.Register, body func(i int)) {
 	labels++
 	done := fmt.Sprint("done", labels)
-	for i := range lanes.MaxGroups {
+	for i := range most {
 		if i > 0 {
 			asm.CMPQ(size, operand.U8(i))
 			asm.JEQ(operand.LabelRef(done))
@@ -94,146 +143,38 @@ func unroll(size reg.Register, body func(i int)) {
 	asm.Label(done)
 }
 
-func rank(topRank, signBit, minusOne operand.Mem) {
-	asm.TEXT("rankAssembly", asm.NOSPLIT, "func(a *byte)")
-	a, size := armyParam("a")
-	start := load(topRank)
+func rank(a army, topRank, signBit, minusOne operand.Mem) {
+	size, start := asm.GP64(), load(topRank)
+	asm.MOVQ(a.field("size"), size)
 	var ranks [lanes.MaxGroups]reg.VecVirtual
 	for i := range ranks {
 		ranks[i] = zero()
 	}
 	unroll(size, func(i int) {
 		asm.Commentf("Group %d. Its power is two words; the low one is biased, to compare as unsigned.", i)
-		low, high := load(slot(a, i, "units")), asm.YMM()
-		asm.VMOVDQU(low, slot(a, i, "striking"))
-		asm.VPMULHUW(slot(a, i, "damage"), low, high)
-		asm.VPMULLW(slot(a, i, "damage"), low, low)
+		low, high := load(a.slot(i, "units")), asm.YMM()
+		asm.VMOVDQU(low, a.slot(i, "striking"))
+		asm.VPMULHUW(a.slot(i, "damage"), low, high)
+		asm.VPMULLW(a.slot(i, "damage"), low, low)
 		asm.VPXOR(signBit, low, low)
-		asm.VMOVDQU(high, slot(a, i, "powerHigh"))
-		asm.VMOVDQU(low, slot(a, i, "powerLow"))
+		asm.VMOVDQU(high, a.slot(i, "powerHigh"))
+		asm.VMOVDQU(low, a.slot(i, "powerLow"))
 		asm.VMOVDQU(start, ranks[i])
 		asm.VPADDW(minusOne, start, start)
 		for j := range i {
 			outpowers := asm.YMM()
-			asm.VPCMPGTW(slot(a, j, "powerLow"), low, outpowers)
+			asm.VPCMPGTW(a.slot(j, "powerLow"), low, outpowers)
 			asm.VPSUBW(outpowers, high, outpowers)
-			asm.VPCMPGTW(slot(a, j, "powerHigh"), outpowers, outpowers)
+			asm.VPCMPGTW(a.slot(j, "powerHigh"), outpowers, outpowers)
 			asm.VPSUBW(outpowers, ranks[i], ranks[i])
 			asm.VPADDW(outpowers, ranks[j], ranks[j])
 		}
 	})
-	unroll(size, func(i int) { asm.VMOVDQU(ranks[i], slot(a, i, "rank")) })
-	asm.VZEROUPPER()
-	asm.RET()
-}
-
-func choose(topRank, flags, noBid, minusOne operand.Mem) {
-	asm.TEXT("chooseAssembly", asm.NOSPLIT, "func(attackers, defenders *byte)")
-	attackers, attackerCount := armyParam("attackers")
-	defenders, defenderCount := armyParam("defenders")
-	var bids [lanes.MaxGroups]reg.VecVirtual
-	for d := range bids {
-		bids[d] = zero()
-	}
-	unroll(defenderCount, func(d int) {
-		asm.VPCMPEQW(slot(defenders, d, "units"), bids[d], bids[d])
-		asm.VPANDN(slot(defenders, d, "rank"), bids[d], bids[d])
+	none := zero()
+	unroll(size, func(i int) {
+		dead := asm.YMM()
+		asm.VPCMPEQW(a.slot(i, "units"), none, dead)
+		asm.VPANDN(ranks[i], dead, ranks[i])
+		asm.VMOVDQU(ranks[i], a.slot(i, "bid"))
 	})
-	turn, left := load(topRank), asm.GP64()
-	asm.MOVQ(attackerCount, left)
-
-	asm.Label("pick")
-	asm.Comment("Find the attacker whose turn it is.")
-	id := zero()
-	unroll(attackerCount, func(a int) {
-		isTurn := asm.YMM()
-		asm.VPCMPEQW(slot(attackers, a, "rank"), turn, isTurn)
-		asm.VPBLENDVB(isTurn, slot(attackers, a, "id"), id, id)
-	})
-	asm.Comment("Find the best bid that appeals to it.")
-	best := load(noBid)
-	unroll(defenderCount, func(d int) {
-		offer := load(slot(defenders, d, "appeal"))
-		asm.VPSHUFB(id, offer, offer)
-		asm.VPAND(bids[d], offer, offer)
-		asm.VPMAXUW(offer, best, best)
-	})
-	asm.Comment("Put its id in place of that bid.")
-	asm.VPOR(flags, best, best)
-	unroll(defenderCount, func(d int) {
-		chosen := asm.YMM()
-		asm.VPCMPEQW(bids[d], best, chosen)
-		asm.VPBLENDVB(chosen, id, bids[d], bids[d])
-	})
-	asm.VPADDW(minusOne, turn, turn)
-	asm.DECQ(left)
-	asm.JNZ(operand.LabelRef("pick"))
-
-	asm.Comment("Look up each attacker's damage. A bid has its top bit set, which a shuffle turns into 0.")
-	damageLow, damageHigh := load(field(armyType, attackers, "damageLow")), load(field(armyType, attackers, "damageHigh"))
-	unroll(defenderCount, func(d int) {
-		hit, high, factor := asm.YMM(), asm.YMM(), load(slot(defenders, d, "appeal"))
-		asm.VMOVDQU(bids[d], slot(defenders, d, "attacker"))
-		asm.VPSHUFB(bids[d], damageLow, hit)
-		asm.VPSHUFB(bids[d], damageHigh, high)
-		asm.VPSHUFB(bids[d], factor, factor)
-		asm.VPSLLW(operand.U8(8), high, high)
-		asm.VPSRLW(operand.U8(6), factor, factor)
-		asm.VPADDW(field(armyType, attackers, "boost"), hit, hit)
-		asm.VPADDW(high, hit, hit)
-		asm.VPMULLW(factor, hit, hit)
-		asm.VMOVDQU(hit, slot(defenders, d, "hit"))
-	})
-	asm.VZEROUPPER()
-	asm.RET()
-}
-
-// attack turns damage into kills by applying divide to it and a field of the slot.
-func attack(name, divisor string, divide func(divisor, damage, kills operand.Op)) {
-	asm.TEXT(name, asm.NOSPLIT, "func(steps []byte) (deaths uint32)")
-	step, left := asm.Load(asm.Param("steps").Base(), asm.GP64()), asm.Load(asm.Param("steps").Len(), asm.GP64())
-	allKills := zero()
-
-	asm.Label("step")
-	defender, attacker, count, also := asm.GP64(), asm.GP64(), asm.GP64(), asm.GP64()
-	asm.MOVQ(field(stepType, step, "defender"), defender)
-	asm.MOVQ(field(stepType, step, "attackers"), attacker)
-	asm.MOVQ(field(stepType, step, "attackers").Offset(8), count)
-	asm.MOVQ(field(stepType, step, "also"), also)
-	chosenBy, units := load(slot(defender, 0, "attacker")), zero()
-	unroll(count, func(a int) {
-		isAttacker := asm.YMM()
-		asm.VPCMPEQW(slot(attacker, a, "id"), chosenBy, isAttacker)
-		asm.VPBLENDVB(isAttacker, slot(attacker, a, "striking"), units, units)
-	})
-	asm.Comment("Widen the damage to 32 bits, divide, and narrow again with saturation.")
-	low, high, halves := asm.YMM(), asm.YMM(), [2]reg.VecVirtual{asm.YMM(), asm.YMM()}
-	asm.VPMULLW(slot(defender, 0, "hit"), units, low)
-	asm.VPMULHUW(slot(defender, 0, "hit"), units, high)
-	asm.VPUNPCKLWD(high, low, halves[0])
-	asm.VPUNPCKHWD(high, low, halves[1])
-	for _, half := range halves {
-		asm.VCVTDQ2PS(half, half)
-		divide(slot(defender, 0, divisor), half, half)
-		asm.VCVTTPS2DQ(half, half)
-	}
-	kills, survivors := asm.YMM(), load(slot(defender, 0, "units"))
-	asm.VPACKUSDW(halves[1], halves[0], kills)
-	asm.VPSUBUSW(kills, survivors, survivors)
-	asm.VMOVDQU(survivors, operand.Mem{Base: also})
-	asm.VMOVDQU(survivors, slot(defender, 0, "units"))
-	asm.VPOR(kills, allKills, allKills)
-	asm.ADDQ(operand.U8(stepType.Size()), step)
-	asm.DECQ(left)
-	asm.JNZ(operand.LabelRef("step"))
-
-	upper, deaths := asm.XMM(), asm.GP32()
-	asm.VPCMPEQW(zero(), allKills, allKills)
-	asm.VEXTRACTI128(operand.U8(1), allKills, upper)
-	asm.VPACKSSWB(upper, allKills.AsX(), upper)
-	asm.VPMOVMSKB(upper, deaths)
-	asm.XORL(operand.U32(1<<lanes.Count-1), deaths)
-	asm.VZEROUPPER()
-	asm.Store(deaths, asm.Return("deaths"))
-	asm.RET()
 }

@@ -1,82 +1,107 @@
-// Gen writes the assembly loops of Table.Cross. They say three things that the
-// compiler does not: add the distance inside the load's address, shift without
-// going through CL, and load the tile's contents apart from its word.
+// Gen writes the assembly twin of AheadInGo. It picks the next tile by two
+// levels of conditional moves, so a crossing waits for one load and three
+// instructions. It reads the layout from the Go type.
 package main
 
 import (
+	"math/bits"
+	"reflect"
+
 	asm "github.com/mmcloughlin/avo/build"
+	"github.com/mmcloughlin/avo/ir"
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
+
+	"example.com/petri/engines/virus/internal/tile"
 )
 
-// The layout of a record.
+// An entry is twice its heading plus its lane, and headings run up, right, down, left.
 const (
-	planeField  = 4
-	shiftField  = 6
-	burstsField = 7
-	recordSize  = 8
+	horizontal = 2
+	downOrLeft = 4
 )
+
+var (
+	tableType = reflect.TypeFor[tile.Table]()
+	rowType   = fieldOf(tableType, "rows").Type.Elem()
+)
+
+func fieldOf(t reflect.Type, name string) reflect.StructField {
+	f, ok := t.FieldByName(name)
+	if !ok {
+		panic("no field " + name)
+	}
+	return f
+}
+
+// element addresses one of an array in the struct that base points to.
+func element(t reflect.Type, base reg.Register, name string, index reg.Register) operand.Mem {
+	f := fieldOf(t, name)
+	return operand.Mem{Base: base, Disp: int(f.Offset), Index: index, Scale: uint8(f.Type.Elem().Size())}
+}
+
+func param(name string) reg.GPVirtual {
+	r := asm.GP64()
+	asm.Load(asm.Param(name), r)
+	return r
+}
+
+func loadByte(from operand.Mem) reg.GPVirtual {
+	r := asm.GP64()
+	asm.MOVBLZX(from, r.As32())
+	return r
+}
 
 func main() {
 	asm.ConstraintExpr("!purego")
-	cross("crossNarrow", asm.MOVWLZX, 1)
-	cross("crossWide", asm.MOVBLZX, recordSize)
-	asm.Generate()
-}
-
-// cross finds a record at scale times what loadContents gives.
-func cross(name string, loadContents func(from, to operand.Op), scale uint8) {
-	asm.TEXT(name, asm.NOSPLIT, "func(records *byte, grid []uint32, index int64, plane, shift uint64, bias, mask, budget int64) (endIndex int64, endPlane uint64, left int64)")
-	param := func(name string) reg.GPVirtual {
-		r := asm.GP64()
-		asm.Load(asm.Param(name), r)
-		return r
+	asm.TEXT("aheadInAssembly", asm.NOSPLIT, "func(t, tile *byte, entry int64, word, taut uint64) (moved, endEntry int64, endWord uint64)")
+	table, here, row, word, taut := param("t"), param("tile"), param("entry"), param("word"), param("taut")
+	findRow := func() { // from the entry in its register
+		asm.SHLQ(operand.U8(bits.TrailingZeros(uint(rowType.Size()))), row)
+		asm.LEAQ(operand.Mem{Base: table, Index: row, Scale: 1, Disp: int(fieldOf(tableType, "rows").Offset)}, row)
 	}
-	records, plane, shift, distance := param("records"), param("plane"), param("shift"), param("index")
-	bias, mask, left := param("bias"), param("mask"), param("budget")
-	tile := asm.Load(asm.Param("grid").Base(), asm.GP64())
-	threeRows, rowBack := asm.GP64(), asm.GP64()
-	asm.LEAQ(operand.Mem{Base: bias, Index: bias, Scale: 2}, threeRows)
-	asm.MOVQ(bias, rowBack)
-	asm.NEGQ(rowBack)
-	asm.SHLQ(operand.U8(2), distance)
-	asm.ADDQ(records, plane)
+	if bits.OnesCount(uint(rowType.Size())) != 1 {
+		panic("the size of a row is no power of two")
+	}
+	width, back := asm.GP64(), asm.GP64()
+	asm.MOVQ(operand.Mem{Base: table, Disp: int(fieldOf(tableType, "width").Offset)}, width)
+	asm.MOVQ(width, back)
+	asm.NEGQ(back)
+	findRow()
+	contents := loadByte(operand.Mem{Base: here})
+	crossing := func(name string) operand.Mem { return element(rowType, row, name, contents) }
 
+	asm.Instruction(&ir.Instruction{Opcode: "PCALIGN", Operands: []operand.Op{operand.U8(64)}})
 	asm.Label("cross")
-	contents, word, scratch := asm.GP64(), asm.GP64(), asm.GP64()
-	next := operand.Mem{Base: tile, Index: distance, Scale: 1}
-	record := operand.Mem{Base: plane, Index: contents, Scale: scale}
-	asm.Comment("Load the tile that the ant enters.")
-	loadContents(next, contents.As32())
-	asm.MOVL(next, word.As32())
-	asm.TESTL(word.As32(), word.As32())
-	asm.JZ(operand.LabelRef("done"))
-	asm.ADDQ(distance, tile)
-	asm.Comment("Rewrite it at once: the ant often comes straight back.")
-	asm.MOVL(record, scratch.As32())
-	asm.MOVL(scratch.As32(), operand.Mem{Base: tile})
-	asm.Comment("The next load waits only for these two.")
-	asm.SHRXQ(shift, word, distance)
-	asm.ANDQ(mask, distance)
-	asm.Comment("The rest runs in its shadow.")
-	asm.MOVBLZX(record.Offset(shiftField), shift.As32())
-	asm.MOVBLZX(record.Offset(burstsField), scratch.As32())
-	asm.MOVWLZX(record.Offset(planeField), plane.As32())
-	asm.ADDQ(records, plane)
-	asm.SUBQ(bias, tile)
-	asm.Comment("Fetch the tiles two rows down and two rows up.")
-	asm.PREFETCHT0(operand.Mem{Base: tile, Index: threeRows, Scale: 1})
-	asm.PREFETCHT0(operand.Mem{Base: tile, Index: rowBack, Scale: 1})
-	asm.SUBQ(scratch, left)
-	asm.JG(operand.LabelRef("cross"))
+	asm.Comment("The exit goes first, since all else waits for it.")
+	exit := loadByte(crossing("exit"))
+	up, down := loadByte(operand.Mem{Base: here, Index: back, Scale: 1}), loadByte(operand.Mem{Base: here, Index: width, Scale: 1})
+	right, left := loadByte(operand.Mem{Base: here, Disp: 1}), loadByte(operand.Mem{Base: here, Disp: -1})
+	asm.Comment("The store goes after the loads, or the processor would hold them back for it.")
+	asm.MOVB(loadByte(crossing("after")).As8(), operand.Mem{Base: here})
+	distance := asm.GP64()
+	asm.MOVLQSX(crossing("distance"), distance)
+	asm.ADDQ(distance, here)
+	asm.ADDQ(loadByte(crossing("bursts")), word)
 
-	asm.Label("done")
-	asm.ADDQ(distance, tile)
-	asm.SUBQ(asm.Load(asm.Param("grid").Base(), asm.GP64()), tile)
-	asm.SHRQ(operand.U8(2), tile)
-	asm.SUBQ(records, plane)
-	asm.Store(tile, asm.Return("endIndex"))
-	asm.Store(plane, asm.Return("endPlane"))
-	asm.Store(left, asm.Return("left"))
+	asm.Comment("Pick within each axis, and then between the axes.")
+	asm.TESTL(operand.U32(downOrLeft), exit.As32())
+	asm.CMOVLNE(down.As32(), up.As32())
+	asm.CMOVLNE(left.As32(), right.As32())
+	asm.TESTL(operand.U32(horizontal), exit.As32())
+	asm.CMOVLNE(right.As32(), up.As32())
+	asm.MOVQ(up, contents)
+
+	asm.ADDQ(element(tableType, table, "pulls", exit), word)
+	asm.MOVL(exit.As32(), row.As32())
+	findRow()
+	asm.TESTQ(taut, word)
+	asm.JZ(operand.LabelRef("cross"))
+
+	asm.SUBQ(param("tile"), here)
+	asm.Store(here, asm.Return("moved"))
+	asm.Store(exit, asm.Return("endEntry"))
+	asm.Store(word, asm.Return("endWord"))
 	asm.RET()
+	asm.Generate()
 }

@@ -1,0 +1,48 @@
+package main
+
+import (
+	asm "github.com/mmcloughlin/avo/build"
+	"github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+// attack emits the loop over the steps, and ORs all its kills together. It turns
+// damage into kills by applying divide to it and a field of the slot, which is
+// also its label.
+func attack(allKills reg.VecVirtual, divisor string, divide func(divisor, damage, kills operand.Op)) {
+	asm.Label(divisor)
+	step, left := asm.Load(asm.Param("steps").Base(), asm.GP64()), asm.Load(asm.Param("steps").Len(), asm.GP64())
+
+	asm.Label(divisor + "Step")
+	defender, attacker, count, also := asm.GP64(), asm.GP64(), asm.GP64(), asm.GP64()
+	asm.MOVQ(field(stepType, step, "defender"), defender)
+	asm.MOVQ(field(stepType, step, "attackers"), attacker)
+	asm.MOVQ(field(stepType, step, "attackers").Offset(sliceLength), count)
+	asm.MOVQ(field(stepType, step, "also"), also)
+	chosenBy, units := load(slot(defender, 0, "attacker")), zero()
+	unroll(count, func(a int) {
+		isAttacker := asm.YMM()
+		asm.VPCMPEQW(slot(attacker, a, "id"), chosenBy, isAttacker)
+		asm.VPBLENDVB(isAttacker, slot(attacker, a, "striking"), units, units)
+	})
+	asm.Comment("Widen the damage to 32 bits, divide, and narrow again with saturation.")
+	low, high, halves := asm.YMM(), asm.YMM(), [2]reg.VecVirtual{asm.YMM(), asm.YMM()}
+	asm.VPMULLW(slot(defender, 0, "hit"), units, low)
+	asm.VPMULHUW(slot(defender, 0, "hit"), units, high)
+	asm.VPUNPCKLWD(high, low, halves[0])
+	asm.VPUNPCKHWD(high, low, halves[1])
+	for _, half := range halves {
+		asm.VCVTDQ2PS(half, half)
+		divide(slot(defender, 0, divisor), half, half)
+		asm.VCVTTPS2DQ(half, half)
+	}
+	kills, survivors := asm.YMM(), load(slot(defender, 0, "units"))
+	asm.VPACKUSDW(halves[1], halves[0], kills)
+	asm.VPSUBUSW(kills, survivors, survivors)
+	asm.VMOVDQU(survivors, operand.Mem{Base: also})
+	asm.VMOVDQU(survivors, slot(defender, 0, "units"))
+	asm.VPOR(kills, allKills, allKills)
+	asm.ADDQ(operand.U8(stepType.Size()), step)
+	asm.DECQ(left)
+	asm.JNZ(operand.LabelRef(divisor + "Step"))
+}
