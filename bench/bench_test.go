@@ -28,6 +28,20 @@ func BenchmarkReach(b *testing.B) {
 		}
 	})
 
+	b.Run("input=rounds_1e9/engine=default", func(b *testing.B) {
+		armies := combat.Armies{
+			Immune:    []combat.Group{{Units: 1, HitPoints: 1, Damage: 1, Initiative: 1, AttackType: "fire"}},
+			Infection: []combat.Group{{Units: combat.MaxValue, HitPoints: 1, Initiative: 2, AttackType: "fire"}},
+		}
+		b.ReportAllocs()
+		for b.Loop() {
+			o, _, err := combat.Resolve(b.Context(), combat.Fight{Armies: armies})
+			if err != nil || o.Rounds != combat.MaxValue {
+				b.Fatalf("%d rounds, %v", o.Rounds, err)
+			}
+		}
+	})
+
 	invulnerable, ambush := combat.Generate(10, 1), combat.Generate(10, 1)
 	invulnerable.Infection[0].WeakTo = nil
 	invulnerable.Infection[0].ImmuneTo = []string{"bludgeoning", "cold", "fire", "radiation", "slashing"}

@@ -134,5 +134,5 @@ func limitsTable(run report.Run, limits *record.Run) human.Table {
 // The engines that the table of limits quotes.
 var (
 	scaled = []string{"tiled", "heap"}
-	swept  = []string{"default", "bitset", "lanes"}
+	swept  = []string{"default", "keys", "lanes"}
 )
