@@ -33,7 +33,8 @@ type family struct {
 var families = map[Puzzle]family{Virus: virusFamily, Combat: combatFamily}
 
 // binder looks engines up by name for a family.
-func binder[E any](named func(string) (E, bool), job func(Workload, E) (Job, error)) func(Workload, string) (Job, error) {
+func binder[E any](named func(string) (E, bool), job func(Workload, E) (Job, error)) func(Workload,
+	string) (Job, error) {
 	return func(w Workload, name string) (Job, error) {
 		e, ok := named(name)
 		if !ok {

@@ -47,7 +47,8 @@ func TestBoundedFightsDoNotEndEarly(t *testing.T) {
 	for _, w := range bench.Workloads() {
 		if w.Rounds > 0 {
 			armies, _, _ := combat.Parse(w.Input)
-			if o, _, err := combat.Resolve(t.Context(), combat.Fight{Armies: armies, MaxRounds: w.Rounds}); err != nil || o.Rounds != w.Rounds {
+			if o, _, err := combat.Resolve(t.Context(), combat.Fight{Armies: armies, MaxRounds: w.Rounds}); err != nil ||
+				o.Rounds != w.Rounds {
 				t.Errorf("%s: %d rounds, %v", w.Name, o.Rounds, err)
 			}
 		}

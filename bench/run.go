@@ -21,7 +21,8 @@ func RunCombat(b *testing.B, ladder ...combat.Engine) {
 	runPuzzle(b, Combat, "ns/round", ladder, Workload.combatJob)
 }
 
-func runPuzzle[P, R any](b *testing.B, puzzle Puzzle, unit string, ladder []engines.Engine[P, R], bind func(Workload, engines.Engine[P, R]) (Job, error)) {
+func runPuzzle[P, R any](b *testing.B, puzzle Puzzle, unit string, ladder []engines.Engine[P, R],
+	bind func(Workload, engines.Engine[P, R]) (Job, error)) {
 	// This line gives each puzzle its own table, and so its own baseline.
 	fmt.Printf("puzzle: %s\n", puzzle)
 	for _, w := range Workloads() {
@@ -52,7 +53,8 @@ func runJob(b *testing.B, job Job, want Answer) {
 	var answer func() Answer
 	for b.Loop() {
 		var err error
-		if answer, err = job(b.Context()); errors.Is(err, errors.ErrUnsupported) {
+		answer, err = job(b.Context())
+		if errors.Is(err, errors.ErrUnsupported) {
 			b.Skip(err)
 		} else if err != nil {
 			b.Fatal(err)

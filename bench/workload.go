@@ -51,7 +51,9 @@ func Workloads() []Workload {
 		{Puzzle: Virus, Name: "highway", Input: grid, Rule: "LR", Bursts: 200_000},
 	}
 	for exponent, bursts := 5, int64(100_000); exponent <= 8; exponent, bursts = exponent+1, bursts*10 {
-		workloads = append(workloads, Workload{Puzzle: Virus, Name: fmt.Sprint("walk_1e", exponent), Input: grid, Rule: "LNRU", Bursts: bursts, Size: bursts})
+		workloads = append(workloads,
+			Workload{Puzzle: Virus, Name: fmt.Sprint("walk_1e", exponent), Input: grid, Rule: "LNRU", Bursts: bursts,
+				Size: bursts})
 	}
 	workloads = append(workloads,
 		Workload{Puzzle: Combat, Name: "example", Input: []byte(combat.Example().String())},
@@ -59,7 +61,8 @@ func Workloads() []Workload {
 	)
 	for _, groups := range []int{10, 100, 1000} {
 		armies := []byte(combat.Generate(groups, combatSeed).String())
-		workloads = append(workloads, Workload{Puzzle: Combat, Name: fmt.Sprint("groups_", groups), Input: armies, Rounds: 50, Size: int64(groups)})
+		workloads = append(workloads,
+			Workload{Puzzle: Combat, Name: fmt.Sprint("groups_", groups), Input: armies, Rounds: 50, Size: int64(groups)})
 	}
 	return workloads
 }

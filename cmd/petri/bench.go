@@ -62,10 +62,13 @@ when its verdict is sure. With --against, the exit status is 3 if the working tr
 	f.contestFlags.register(cmd, time.Minute)
 	f.packageFlags.register(cmd, "race the working tree against this git `revision`; exit 3 on a regression")
 	flags := cmd.Flags()
-	flags.StringVar(&f.by, "by", record.DefaultKey, "rank the benchmarks that differ only in the name part `KEY`=..., or at this level")
-	flags.DurationVar(&f.budget, "budget", 10*time.Second, "measuring time after which a row, or a ladder, is left undecided")
+	flags.StringVar(&f.by, "by", record.DefaultKey,
+		"rank the benchmarks that differ only in the name part `KEY`=..., or at this level")
+	flags.DurationVar(&f.budget, "budget", 10*time.Second,
+		"measuring time after which a row, or a ladder, is left undecided")
 	flags.Var(&f.rounds, "rounds", "take exactly so many samples of each row (default: until it is decided)")
-	flags.DurationVar(&f.sampleTime, "sample-time", 0, "repeat the job for this long in each sample; 0, as with --exec, is one cold run (default: fitted to each row)")
+	flags.DurationVar(&f.sampleTime, "sample-time", 0,
+		"repeat the job for this long in each sample; 0, as with --exec, is one cold run (default: fitted to each row)")
 	flags.BoolVar(&f.all, "all", false, "add the engines' large workloads")
 	flags.StringVar(&f.dir, "out", "", "`folder` for the raw samples (default: a new one in petri-runs)")
 	flags.BoolVar(&f.force, "force", false, "replace the results that --out already holds")
@@ -122,7 +125,8 @@ func (f *benchFlags) newRace(progress *meter) *race.Race {
 	r := &race.Race{Rounds: int(f.rounds), Budget: f.budget, Progress: progress.show, Now: time.Now}
 	if f.against != "" {
 		rules := f.rules()
-		setup.Gate = &record.Gate{Race: fmt.Sprintf("%016x", rand.Uint64()), Against: f.against, Threshold: rules.Threshold, Units: rules.Units}
+		setup.Gate = &record.Gate{Race: fmt.Sprintf("%016x", rand.Uint64()), Against: f.against, Threshold: rules.Threshold,
+			Units: rules.Units}
 		r.Base = &race.Field{Run: record.Run{Setup: setup}}
 	}
 	r.Tree = &race.Field{Run: record.Run{Setup: setup}}
@@ -208,7 +212,9 @@ func faults(run *record.Run) error {
 	if faults == nil {
 		return nil
 	}
-	solverFailed := slices.ContainsFunc(run.Rows, func(row *record.Row) bool { return row.Role == record.Outside && row.Failure.Fatal() })
+	solverFailed := slices.ContainsFunc(run.Rows, func(row *record.Row) bool {
+		return row.Role == record.Outside && row.Failure.Fatal()
+	})
 	if solverFailed && run.Inputs[0].Suite != run.Inputs[len(run.Inputs)-1].Suite {
 		faults = append(faults, puzzles.SolverHint)
 	}

@@ -151,7 +151,8 @@ func (r fightResult) text(maxBoost int64) string {
 	}
 	rounds := human.Count(*r.Rounds, "round")
 	if r.Units == nil {
-		return text + fmt.Sprintf("%s after %s: the immune system has %s, the infection %d\n", *r.Winner, rounds, human.Count(*r.ImmuneUnits, "unit"), *r.InfectionUnits)
+		return text + fmt.Sprintf("%s after %s: the immune system has %s, the infection %d\n", *r.Winner, rounds,
+			human.Count(*r.ImmuneUnits, "unit"), *r.InfectionUnits)
 	}
 	winner := map[combat.Winner]string{combat.ImmuneWins: "immune system", combat.InfectionWins: "infection"}[*r.Winner]
 	return text + fmt.Sprintf("the %s wins after %s with %s\n", winner, rounds, human.Count(*r.Units, "unit"))

@@ -67,7 +67,8 @@ func (f *gateFlags) register(cmd *cobra.Command) {
 	f.threshold = gate.DefaultThreshold
 	flags := cmd.Flags()
 	flags.Var(&f.threshold, "threshold", "a loss must be larger than this to be a regression")
-	flags.StringSliceVar(&f.units, "gate", []string{"time"}, "what can be a regression: time, allocs, bytes or any `units`, separated by commas")
+	flags.StringSliceVar(&f.units, "gate", []string{"time"},
+		"what can be a regression: time, allocs, bytes or any `units`, separated by commas")
 	flags.BoolVar(&f.strict, "strict", false, "exit 4 if a row is undecided, vanished or newly skipped")
 	flags.BoolVar(&f.markdown, "markdown", false, "print the result for a pull request")
 	cmd.MarkFlagsMutuallyExclusive("json", "markdown")

@@ -27,9 +27,12 @@ func (f *contestFlags) register(cmd *cobra.Command, timeout time.Duration) {
 	flags := cmd.Flags()
 	flags.StringVar(&f.puzzle, "puzzle", "", "only this puzzle: "+puzzleChoice(" or "))
 	flags.StringSliceVar(&f.engines, "engine", nil, "only these engines, separated by commas")
-	flags.StringArrayVar(&f.commands, "exec", nil, "enter an outside solver as `[PUZZLE:]NAME=CMD`; {} in CMD is the input's path (repeatable)")
-	flags.StringVar(&f.answers, "answers", "", "find a solver's answers as the first group of this `regexp`'s last two matches")
-	flags.StringVar(&f.inputName, "input-name", "", "the fixed file that a solver opens, as a `path` from here; it is never changed")
+	flags.StringArrayVar(&f.commands, "exec", nil,
+		"enter an outside solver as `[PUZZLE:]NAME=CMD`; {} in CMD is the input's path (repeatable)")
+	flags.StringVar(&f.answers, "answers", "",
+		"find a solver's answers as the first group of this `regexp`'s last two matches")
+	flags.StringVar(&f.inputName, "input-name", "",
+		"the fixed file that a solver opens, as a `path` from here; it is never changed")
 	flags.IntVar(&f.part, "part", 0, "check only this part of a solver: 1 or 2")
 	flags.DurationVar(&f.timeout, "timeout", timeout, "stop a contestant that takes longer on one input")
 	complete(cmd, "puzzle", puzzles.All.Names()...)
@@ -50,7 +53,9 @@ func (f *contestFlags) contest(progress *meter) (c puzzles.Contest, err error) {
 		return c, err
 	}
 	chosen := func(e puzzles.Engine) bool { return len(f.engines) == 0 || slices.Contains(f.engines, e.Name) }
-	c.Puzzles = slices.DeleteFunc(slices.Clone(c.Puzzles), func(p *puzzles.Puzzle) bool { return !slices.ContainsFunc(p.Engines, chosen) })
+	c.Puzzles = slices.DeleteFunc(slices.Clone(c.Puzzles), func(p *puzzles.Puzzle) bool {
+		return !slices.ContainsFunc(p.Engines, chosen)
+	})
 	c.Engines = slices.DeleteFunc(c.Puzzles.Engines(), func(e puzzles.Engine) bool { return !chosen(e) })
 	c.Solvers, err = f.solvers()
 	return c, err

@@ -29,7 +29,8 @@ func (f *benchFlags) packageEntry(r *race.Race, patterns []string) entry {
 		}
 		err = project.Enter(ctx, gotest.Entry{Key: f.by, MeasureIdentical: f.rounds > 0, Out: out}, r.Tree, r.Base)
 		if err == nil && f.changed("by") && len(r.Tree.Inputs) == len(r.Tree.Rows) && len(r.Tree.Rows) > 0 {
-			r.Tree.Warnings = append(r.Tree.Warnings, fmt.Sprintf("--by %s: no two benchmarks differ only in that part of their names", f.by))
+			r.Tree.Warnings = append(r.Tree.Warnings,
+				fmt.Sprintf("--by %s: no two benchmarks differ only in that part of their names", f.by))
 		}
 		return err
 	}

@@ -32,7 +32,8 @@ func (c *count) Set(text string) error {
 	if !value.IsInt() {
 		return errors.New("expected a whole number")
 	}
-	if *c = math.MaxInt64; value.Num().IsInt64() {
+	*c = math.MaxInt64
+	if value.Num().IsInt64() {
 		*c = count(value.Num().Int64())
 	}
 	return nil
@@ -116,7 +117,8 @@ func (f *simulationFlags) limit(ctx context.Context, work func(context.Context) 
 	err := promptly(ctx, 300*time.Millisecond, func() error { return work(ctx) })
 	if errors.Is(err, context.DeadlineExceeded) {
 		// An error that wraps the deadline adds what was done by then.
-		return fmt.Errorf("timed out after %s (--timeout)%s", f.timeout, strings.TrimPrefix(err.Error(), context.DeadlineExceeded.Error()))
+		_, progress, _ := strings.Cut(err.Error(), context.DeadlineExceeded.Error())
+		return fmt.Errorf("timed out after %s (--timeout)%s", f.timeout, progress)
 	}
 	return err
 }

@@ -158,14 +158,16 @@ func TestAgainst(t *testing.T) {
 	edit("../../go.sum", "go.sum", "", "")
 	run(0, "git", "init", "-q")
 	run(0, "git", "add", ".")
-	run(0, "git", "-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false", "commit", "-qm", "base")
+	run(0, "git", "-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false", "commit",
+		"-qm", "base")
 
 	// The tree reports a time that no noise can bridge, so no clock decides this test.
 	const sampler = "cmd/petri/internal/puzzles/sample/serve.go"
 	edit(filepath.Join(dir, sampler), sampler, "max(1, mean(", "max(1e15, mean(")
 	before := run(0, "git", "status", "--porcelain")
 	out := filepath.Join(t.TempDir(), "run")
-	bench := []string{"petri", "bench", "--engine", "bitset", "--sample-time", "0", "--rounds", "5", "--out", out, "--force", "--against"}
+	bench := []string{"petri", "bench", "--engine", "bitset", "--sample-time", "0", "--rounds", "5", "--out", out,
+		"--force", "--against"}
 	if said := run(exitRegression, append(bench, "HEAD")...); !strings.Contains(said, "2 regressions in 2 rows") {
 		t.Errorf("it said %s", said)
 	}
@@ -192,7 +194,8 @@ func TestCounts(t *testing.T) {
 }
 
 func TestSizes(t *testing.T) {
-	for text, want := range map[string]byteSize{"1GiB": 1 << 30, "512m": 512 << 20, "1.5 KB": 1536, "1e6": 1e6, "4096B": 4096, "0": 0, "-1G": 0, "big": 0} {
+	for text, want := range map[string]byteSize{"1GiB": 1 << 30, "512m": 512 << 20, "1.5 KB": 1536, "1e6": 1e6,
+		"4096B": 4096, "0": 0, "-1G": 0, "big": 0} {
 		var s byteSize
 		if err := s.Set(text); (err != nil) != (want == 0) || s != want {
 			t.Errorf("%q: got %d, %v; want %d", text, s, err, want)

@@ -74,7 +74,8 @@ type studier func(ctx context.Context, scratch string, keep func(flame.Study) er
 
 // only refuses the flags that are for other kinds of argument.
 func (f *profileFlags) only(kind string, allowed ...string) error {
-	for _, flag := range []string{"engine", "vs", "against", "bench", "tags", "cpu", "duration", "rule", "bursts", "max-rounds"} {
+	for _, flag := range []string{"engine", "vs", "against", "bench", "tags", "cpu", "duration", "rule", "bursts",
+		"max-rounds"} {
 		if f.changed(flag) && !slices.Contains(allowed, flag) {
 			return usagef("--%s is not for %s", flag, kind)
 		}

@@ -116,5 +116,6 @@ func describeProgress(done, total int64, unit string, elapsed time.Duration) str
 	} else if left > 120 {
 		left, scale = left/60, "min"
 	}
-	return fmt.Sprintf("%.3g of %.3g %s in %s; %.0f %s left at this rate", float64(done), float64(total), unit, elapsed.Round(time.Second), left, scale)
+	return fmt.Sprintf("%.3g of %.3g %s in %s; %.0f %s left at this rate", float64(done), float64(total), unit,
+		elapsed.Round(time.Second), left, scale)
 }

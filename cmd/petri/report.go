@@ -40,7 +40,8 @@ A FILE is the output of go test -bench, or - for standard input.`,
 		},
 	}
 	out.register(cmd)
-	cmd.Flags().StringVar(&dir, "out", "", "`folder` for the report of a FILE (default: the file's own; for -, a new one in petri-runs)")
+	cmd.Flags().StringVar(&dir, "out", "",
+		"`folder` for the report of a FILE (default: the file's own; for -, a new one in petri-runs)")
 	return cmd
 }
 

@@ -78,5 +78,6 @@ func (f solveFlags) solve(ctx context.Context, in puzzles.Input) (puzzles.Soluti
 	}
 	ctx, stop := showProgress(ctx, p.WorkUnit+"s", p.Work)
 	defer stop()
-	return p.Solve(ctx, in, puzzles.SolveOptions{Engine: f.engine, MaxMemory: int64(f.maxMemory), MaxBoost: int64(f.maxBoost)})
+	return p.Solve(ctx, in, puzzles.SolveOptions{Engine: f.engine, MaxMemory: int64(f.maxMemory),
+		MaxBoost: int64(f.maxBoost)})
 }

@@ -35,7 +35,8 @@ type walkFlags struct {
 func (f *walkFlags) register(cmd *cobra.Command) {
 	part2 := virus.Part2(virus.Map{})
 	f.bursts = count(part2.Bursts)
-	cmd.Flags().StringVar(&f.rule, "rule", string(part2.Rule), "a letter per state: L left, R right, N no turn, U reverse; part 1 is LR")
+	cmd.Flags().StringVar(&f.rule, "rule", string(part2.Rule),
+		"a letter per state: L left, R right, N no turn, U reverse; part 1 is LR")
 	cmd.Flags().Var(&f.bursts, "bursts", "length of the walk, up to 1e18")
 }
 
@@ -127,7 +128,8 @@ func (f virusFlags) run(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
-	result := walkResult{p.Rule, p.Bursts, r.Infections, r.Position.X, r.Position.Y, r.Heading.String(), r.Marked, nil, engine, elapsed}
+	result := walkResult{p.Rule, p.Bursts, r.Infections, r.Position.X, r.Position.Y, r.Heading.String(), r.Marked, nil,
+		engine, elapsed}
 	if h := r.Highway; h != nil {
 		result.Highway = &highway{h.Period, h.Drift.X, h.Drift.Y, h.Stepped, h.Start}
 	}
@@ -139,7 +141,8 @@ func (f virusFlags) run(ctx context.Context, args []string) error {
 
 func (r walkResult) text() string {
 	text := fmt.Sprintf("%s for %s, by %s in %s\ninfections: %d\nmarked nodes: %d\ncarrier: (%d, %d), facing %s\n",
-		r.Rule, human.Count(r.Bursts, "burst"), r.Engine, human.Time(float64(r.Elapsed)), r.Infections, r.Marked, r.X, r.Y, r.Heading)
+		r.Rule, human.Count(r.Bursts,
+			"burst"), r.Engine, human.Time(float64(r.Elapsed)), r.Infections, r.Marked, r.X, r.Y, r.Heading)
 	if h := r.Highway; h != nil {
 		text += fmt.Sprintf("highway: period %d from burst %d, drift (%d, %d); jumped after %d bursts\n",
 			h.Period, h.Start, h.DriftX, h.DriftY, h.Stepped)
@@ -155,7 +158,8 @@ func drawWalk(ctx context.Context, p virus.Problem, r virus.Result, path, format
 	ctx, stop := showProgress(ctx, "bursts drawn", p.Bursts)
 	defer stop()
 	if r.Highway != nil {
-		if r, _, err = virus.Walk(ctx, p); err != nil {
+		r, _, err = virus.Walk(ctx, p)
+		if err != nil {
 			return err
 		}
 	}

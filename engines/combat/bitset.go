@@ -86,7 +86,8 @@ func (b *bitsetFight) start(units []int64, boost int64) error {
 	}
 	for i := range b.groups {
 		m := &b.groups[i]
-		b.state[i] = bitsetGroup{units: units[i], damage: m.boostedDamage(boost), hitPoints: m.hitPoints, kind: uint8(m.kind), target: nobody}
+		b.state[i] = bitsetGroup{units: units[i], damage: m.boostedDamage(boost), hitPoints: m.hitPoints,
+			kind: uint8(m.kind), target: nobody}
 		army := &b.armies[m.side]
 		for _, kind := range m.weakTo {
 			army.exposed[kind].weak |= 1 << army.living

@@ -40,7 +40,8 @@ func TestConformance(t *testing.T) {
 // Hits just short of a kill, and just enough for one, at every scale and on both
 // sides of each limit at which an engine changes its arithmetic.
 func TestDivisionIsExact(t *testing.T) {
-	attackers := [][2]int64{{1, 1}, {7, 9}, {85, 32767}, {43, 65026 / 2}, {2047, 1366}, {65535, 42}, {65535, 43}, {256, 32767}, {65535, 128}, {65536, 128}, {1, 54362489}, {8191, 8193}, {8192, 8192},
+	attackers := [][2]int64{{1, 1}, {7, 9}, {85, 32767}, {43, 65026 / 2}, {2047, 1366}, {65535, 42}, {65535, 43},
+		{256, 32767}, {65535, 128}, {65536, 128}, {1, 54362489}, {8191, 8193}, {8192, 8192},
 		{999_999, 1000}}
 	for _, attacker := range attackers {
 		for factor, weakTo := range map[int64][]string{1: nil, 2: {"fire"}} {
@@ -65,7 +66,8 @@ func TestDivisionIsExact(t *testing.T) {
 
 func TestLargestHitFits(t *testing.T) {
 	const most = combat.MaxValue
-	armies := duel(combat.Group{Units: most, HitPoints: most, Damage: most, Initiative: 2}, combat.Group{Units: most, HitPoints: most, Damage: most, WeakTo: []string{"fire"}})
+	armies := duel(combat.Group{Units: most, HitPoints: most, Damage: most, Initiative: 2},
+		combat.Group{Units: most, HitPoints: most, Damage: most, WeakTo: []string{"fire"}})
 	o, _, err := combat.Resolve(t.Context(), combat.Fight{Armies: armies, Boost: most})
 	if units, _ := o.Units(); err != nil || o.Winner != combat.ImmuneWins || units != most {
 		t.Errorf("got %+v, %v", o, err)
@@ -82,13 +84,15 @@ func TestDefaultIsTheFastestEngineThatFits(t *testing.T) {
 			t.Errorf("a search of %d groups ran on %s, %v; want %s", groups, engine, err, want)
 		}
 	}
-	if _, engine, err := combat.Resolve(t.Context(), combat.Fight{Armies: combat.Example()}); err != nil || engine != "keys" {
+	if _, engine, err := combat.Resolve(t.Context(), combat.Fight{Armies: combat.Example()}); err != nil ||
+		engine != "keys" {
 		t.Errorf("one fight ran on %s, %v; want keys", engine, err)
 	}
 }
 
 func TestEndlessFightReportsProgressAndStops(t *testing.T) {
-	armies := duel(combat.Group{Units: 1, HitPoints: 1, Damage: 1, Initiative: 1}, combat.Group{Units: 30_000, HitPoints: 1, Damage: 1})
+	armies := duel(combat.Group{Units: 1, HitPoints: 1, Damage: 1, Initiative: 1},
+		combat.Group{Units: 30_000, HitPoints: 1, Damage: 1})
 	armies.Immune[0].ImmuneTo = []string{"fire"}
 	for _, e := range allEngines() {
 		if e.Name() == "jump" { // no fight is endless there
@@ -97,11 +101,13 @@ func TestEndlessFightReportsProgressAndStops(t *testing.T) {
 		ctx, cancel := context.WithCancel(t.Context())
 		var rounds int64
 		_, err := e.Run(engines.WithProgress(ctx, func(work int64) {
-			if rounds += work; rounds > 1000 {
+			rounds += work
+			if rounds > 1000 {
 				cancel()
 			}
 		}), combat.Fight{Armies: armies})
-		if cancel(); !errors.Is(err, context.Canceled) || rounds > 2000 {
+		cancel()
+		if !errors.Is(err, context.Canceled) || rounds > 2000 {
 			t.Errorf("%s: %v after %d rounds", e.Name(), err, rounds)
 		}
 	}

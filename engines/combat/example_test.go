@@ -14,7 +14,8 @@ func ExampleResolve() {
 }
 
 func ExampleMinBoost() {
-	result, _, _ := combat.MinBoost(context.Background(), combat.Search{Armies: combat.Example(), MaxBoost: combat.MaxValue})
+	result, _, _ := combat.MinBoost(context.Background(),
+		combat.Search{Armies: combat.Example(), MaxBoost: combat.MaxValue})
 	units, _ := result.Winning.Units()
 	fmt.Println(result.Boost, units)
 	// Output: 1570 51

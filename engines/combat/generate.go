@@ -9,12 +9,15 @@ import (
 func Example() Armies {
 	return Armies{
 		Immune: []Group{
-			{Units: 17, HitPoints: 5390, Damage: 4507, Initiative: 2, AttackType: "fire", WeakTo: []string{"radiation", "bludgeoning"}},
-			{Units: 989, HitPoints: 1274, Damage: 25, Initiative: 3, AttackType: "slashing", WeakTo: []string{"bludgeoning", "slashing"}, ImmuneTo: []string{"fire"}},
+			{Units: 17, HitPoints: 5390, Damage: 4507, Initiative: 2, AttackType: "fire",
+				WeakTo: []string{"radiation", "bludgeoning"}},
+			{Units: 989, HitPoints: 1274, Damage: 25, Initiative: 3, AttackType: "slashing",
+				WeakTo: []string{"bludgeoning", "slashing"}, ImmuneTo: []string{"fire"}},
 		},
 		Infection: []Group{
 			{Units: 801, HitPoints: 4706, Damage: 116, Initiative: 1, AttackType: "bludgeoning", WeakTo: []string{"radiation"}},
-			{Units: 4485, HitPoints: 2961, Damage: 12, Initiative: 4, AttackType: "slashing", WeakTo: []string{"fire", "cold"}, ImmuneTo: []string{"radiation"}},
+			{Units: 4485, HitPoints: 2961, Damage: 12, Initiative: 4, AttackType: "slashing", WeakTo: []string{"fire", "cold"},
+				ImmuneTo: []string{"radiation"}},
 		},
 	}
 }

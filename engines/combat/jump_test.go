@@ -26,7 +26,8 @@ func stepsAtMost(t *testing.T, most int64) context.Context {
 
 func TestABillionRoundsAreJumped(t *testing.T) {
 	const most = combat.MaxValue
-	armies := duel(combat.Group{Units: 1, HitPoints: most, Damage: 1, Initiative: 1}, combat.Group{Units: most, HitPoints: 1})
+	armies := duel(combat.Group{Units: 1, HitPoints: most, Damage: 1, Initiative: 1},
+		combat.Group{Units: most, HitPoints: 1})
 	for _, bystanders := range []int64{0, 70} { // beyond bitset too
 		for i := range bystanders {
 			armies.Immune = append(armies.Immune, combat.Group{Units: 1, HitPoints: 1, Initiative: 5 + i, AttackType: "fire"})

@@ -49,7 +49,8 @@ func Parse(data []byte) (armies Armies, notes []string, err error) {
 func locateArmies(t token) (first token, found bool) {
 	for ; t.word != ""; t = t.next() {
 		if _, after, ok := t.heading(); ok {
-			if first, found = t, true; after.showsGroup() || after.next().isUnits() {
+			first, found = t, true
+			if after.showsGroup() || after.next().isUnits() {
 				break
 			}
 		}
@@ -172,7 +173,8 @@ func (p *parser) traits(g *Group) {
 	var list *[]string
 	for more := !p.at.is(")"); more && p.err == nil; {
 		if weak := p.at.is("weak"); (weak || p.at.is("immune")) && p.at.next().is("to") {
-			if list = &g.ImmuneTo; weak {
+			list = &g.ImmuneTo
+			if weak {
 				list = &g.WeakTo
 			}
 			p.advance()
@@ -182,7 +184,8 @@ func (p *parser) traits(g *Group) {
 			return
 		}
 		*list = append(*list, p.attackType())
-		if more = p.accept(","); !more && p.accept(";") {
+		more = p.accept(",")
+		if !more && p.accept(";") {
 			more, list = !p.at.is(")"), nil
 		}
 	}

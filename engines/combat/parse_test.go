@@ -35,7 +35,8 @@ func savedArmies() map[string]string {
 		"noted: answers":   "5216\n51\n---\n" + cleanArmies + "5216\n51\n",
 		"noted: in units":  "Part 1: 5216 units\n" + cleanArmies + "Part 2: 51 units left\n",
 		"noted: by army":   "Infection: 5216\n" + cleanArmies + "Immune System: 51\n",
-		"noted: template":  cleanArmies + "% units each with % hit points with an attack that does % % damage at initiative %\n",
+		"noted: template": cleanArmies +
+			"% units each with % hit points with an attack that does % % damage at initiative %\n",
 	}
 }
 
@@ -52,7 +53,8 @@ func TestParseSavedForms(t *testing.T) {
 }
 
 func TestParseSingularAndEmptyTraits(t *testing.T) {
-	armies, _, err := combat.Parse([]byte(edit("17 units each with 5390 hit points (weak to radiation, bludgeoning)", "1 unit each with 1 hit point ()")))
+	armies, _, err := combat.Parse([]byte(edit("17 units each with 5390 hit points (weak to radiation, bludgeoning)",
+		"1 unit each with 1 hit point ()")))
 	if err != nil || armies.Immune[0].String() != "1 units each with 1 hit points with an attack that does 4507 fire damage at initiative 2" {
 		t.Errorf("got %v, %v", armies, err)
 	}
@@ -101,10 +103,12 @@ func TestParseRefusals(t *testing.T) {
 }
 
 func TestGroupLimit(t *testing.T) {
-	if armies, _, err := combat.Parse([]byte(combat.Generate(combat.MaxGroups, 1).String())); err != nil || len(armies.Infection) != combat.MaxGroups {
+	if armies, _, err := combat.Parse([]byte(combat.Generate(combat.MaxGroups, 1).String())); err != nil ||
+		len(armies.Infection) != combat.MaxGroups {
 		t.Errorf("at the limit: %v", err)
 	}
-	if _, _, err := combat.Parse([]byte(combat.Generate(combat.MaxGroups+1, 1).String())); err == nil || !strings.Contains(err.Error(), "limit of 10000 groups") {
+	if _, _, err := combat.Parse([]byte(combat.Generate(combat.MaxGroups+1, 1).String())); err == nil ||
+		!strings.Contains(err.Error(), "limit of 10000 groups") {
 		t.Errorf("past the limit: %v", err)
 	}
 }
@@ -133,7 +137,8 @@ func FuzzParse(f *testing.F) {
 		if err := armies.Validate(); err != nil || !combat.Recognize(data) {
 			t.Fatalf("parsed armies that are invalid or not recognised: %v", err)
 		}
-		if again, notes, err := combat.Parse([]byte(armies.String())); err != nil || len(notes) > 0 || again.String() != armies.String() {
+		if again, notes, err := combat.Parse([]byte(armies.String())); err != nil || len(notes) > 0 ||
+			again.String() != armies.String() {
 			t.Fatalf("%q reads back as %q, notes %q, %v", armies, again, notes, err)
 		}
 	})

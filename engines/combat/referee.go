@@ -68,7 +68,8 @@ func runFight(ctx context.Context, e arenaEngine, f Fight) (Outcome, error) {
 
 // fight runs the arena to the end, to maxRounds if that is positive, or until
 // abandon returns true.
-func (r *referee) fight(ctx context.Context, maxRounds int64, abandon func() bool) (rounds int64, ending Winner, err error) {
+func (r *referee) fight(ctx context.Context, maxRounds int64, abandon func() bool) (rounds int64, ending Winner,
+	err error) {
 	if maxRounds <= 0 {
 		maxRounds = math.MaxInt64
 	}

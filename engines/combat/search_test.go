@@ -131,9 +131,12 @@ func TestSearchesThatEnd(t *testing.T) {
 		ambush.Infection[i].Damage, ambush.Infection[i].Initiative, ambush.Infection[i].AttackType = 10_000_000, int64(100+i), "acid"
 	}
 	// The only group that can hurt the infection's first is killed before it can.
-	lostKey.Immune[0] = combat.Group{Units: 1, HitPoints: 1, Damage: 1, Initiative: 0, AttackType: "acid", WeakTo: []string{"frost"}}
-	lostKey.Infection[0] = combat.Group{Units: 9000, HitPoints: 10, Damage: 50, Initiative: 99, AttackType: "frost", ImmuneTo: all}
-	needle := duel(combat.Group{Units: 1, HitPoints: 5, Damage: 1, Initiative: 2}, combat.Group{Units: 28, HitPoints: 19_296_042, Damage: 9})
+	lostKey.Immune[0] = combat.Group{Units: 1, HitPoints: 1, Damage: 1, Initiative: 0, AttackType: "acid",
+		WeakTo: []string{"frost"}}
+	lostKey.Infection[0] = combat.Group{Units: 9000, HitPoints: 10, Damage: 50, Initiative: 99, AttackType: "frost",
+		ImmuneTo: all}
+	needle := duel(combat.Group{Units: 1, HitPoints: 5, Damage: 1, Initiative: 2},
+		combat.Group{Units: 28, HitPoints: 19_296_042, Damage: 9})
 
 	// The immune groups tie at boost 598, and the infection turns on the other from 599.
 	tie := combat.Armies{
@@ -141,7 +144,8 @@ func TestSearchesThatEnd(t *testing.T) {
 			{Units: 1, HitPoints: 1000, Damage: 600, Initiative: 2, AttackType: "cold"},
 			{Units: 2, HitPoints: 1, Damage: 1, Initiative: 1, AttackType: "fire"},
 		},
-		Infection: []combat.Group{{Units: 1, HitPoints: 1, Damage: 1000, Initiative: 3, AttackType: "fire", ImmuneTo: []string{"fire"}}},
+		Infection: []combat.Group{{Units: 1, HitPoints: 1, Damage: 1000, Initiative: 3, AttackType: "fire",
+			ImmuneTo: []string{"fire"}}},
 	}
 
 	type ending struct {
@@ -152,10 +156,11 @@ func TestSearchesThatEnd(t *testing.T) {
 		search combat.Search
 		want   ending
 	}{
-		"invulnerable":  {combat.Search{Armies: invulnerable, MaxBoost: combat.MaxValue}, ending{Proved: true}},
-		"ambush":        {combat.Search{Armies: ambush, MaxBoost: combat.MaxValue}, ending{Proved: true}},
-		"lost key":      {combat.Search{Armies: lostKey, MaxBoost: combat.MaxValue}, ending{Proved: true}},
-		"needle":        {combat.Search{Armies: needle, MaxBoost: combat.MaxValue}, ending{Found: true, Boost: 28*19_296_042 - 1}},
+		"invulnerable": {combat.Search{Armies: invulnerable, MaxBoost: combat.MaxValue}, ending{Proved: true}},
+		"ambush":       {combat.Search{Armies: ambush, MaxBoost: combat.MaxValue}, ending{Proved: true}},
+		"lost key":     {combat.Search{Armies: lostKey, MaxBoost: combat.MaxValue}, ending{Proved: true}},
+		"needle": {combat.Search{Armies: needle, MaxBoost: combat.MaxValue},
+			ending{Found: true, Boost: 28*19_296_042 - 1}},
 		"exact tie":     {combat.Search{Armies: tie, MaxBoost: combat.MaxValue}, ending{Found: true, Boost: 599}},
 		"limit too low": {combat.Search{Armies: combat.Example(), MaxBoost: 1569}, ending{}},
 		"limit is it":   {combat.Search{Armies: combat.Example(), MaxBoost: 1570}, ending{Found: true, Boost: 1570}},
@@ -190,7 +195,8 @@ func TestScoutSkipsOnlyLossesInLongFights(t *testing.T) {
 
 func TestTheScoutJumpsToo(t *testing.T) {
 	// The immune system takes 10^9 rounds to win.
-	armies := duel(combat.Group{Units: 1, HitPoints: 1, Damage: 1000, Initiative: 2}, combat.Group{Units: 1e9, HitPoints: 1000})
+	armies := duel(combat.Group{Units: 1, HitPoints: 1, Damage: 1000, Initiative: 2},
+		combat.Group{Units: 1e9, HitPoints: 1000})
 	run, err := combat.LosingRun(stepsAtMost(t, 100_000), armies, 0)
 	if err != nil || run != 0 {
 		t.Errorf("a run of %d, %v", run, err)

@@ -69,7 +69,8 @@ func (t *token) step() {
 	}
 	end := start + 1
 	if !isPunctuation(file[start]) {
-		for end < len(file) && (isLowerOrDigit(file[end]) || file[end] != ' ' && !isPunctuation(file[end]) && spaceAt(file, end) == 0) {
+		for end < len(file) && (isLowerOrDigit(file[end]) ||
+			file[end] != ' ' && !isPunctuation(file[end]) && spaceAt(file, end) == 0) {
 			end++
 		}
 	}

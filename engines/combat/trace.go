@@ -28,7 +28,8 @@ func Trace(ctx context.Context, w io.Writer, f Fight) (Outcome, error) {
 		field.attack()
 		for _, g := range field.living {
 			if g.killed >= 0 {
-				fmt.Fprintf(out, "%s group %d attacks defending group %d, killing %s\n", g.side, g.number, g.target.number, countUnits(g.killed))
+				fmt.Fprintf(out, "%s group %d attacks defending group %d, killing %s\n", g.side, g.number, g.target.number,
+					countUnits(g.killed))
 			}
 		}
 		if _, err := fmt.Fprintln(out); err != nil {

@@ -99,7 +99,8 @@ func smallerFights(f combat.Fight) iter.Seq[combat.Fight] {
 func tinyFights(yield func(combat.Fight) bool) {
 	var palette []combat.Group
 	fire := []string{"fire"}
-	for _, g := range []combat.Group{{Units: 4, HitPoints: 1}, {Units: 2, HitPoints: 3, Damage: 3}, {Units: 6, HitPoints: 4, Damage: 1}} {
+	for _, g := range []combat.Group{{Units: 4, HitPoints: 1}, {Units: 2, HitPoints: 3, Damage: 3},
+		{Units: 6, HitPoints: 4, Damage: 1}} {
 		g.AttackType = "fire"
 		weak, immune := g, g
 		weak.WeakTo, immune.ImmuneTo = fire, fire

@@ -47,7 +47,8 @@ func (chunked) Run(ctx context.Context, p virus.Problem) (r virus.Result, err er
 		}
 		state := node(r.Position)
 		r.Heading = (r.Heading + virus.Heading(strings.IndexByte("NRUL", p.Rule[*state]))) % 4
-		if *state = (*state + 1) % virus.State(len(p.Rule)); *state == p.Rule.Infected() {
+		*state = (*state + 1) % virus.State(len(p.Rule))
+		if *state == p.Rule.Infected() {
 			r.Infections++
 		}
 		r.Position.X += [4]int64{0, 1, 0, -1}[r.Heading]

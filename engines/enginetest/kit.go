@@ -76,7 +76,8 @@ func (d *Disagreement) Error() string {
 	for _, word := range d.Command[1:] {
 		replay += " " + word
 	}
-	return fmt.Sprintf("engine %s disagrees with the reference: %s\nreplay: %s, where FILE is\n%s", d.Engine, d.Detail, replay, d.Input)
+	return fmt.Sprintf("engine %s disagrees with the reference: %s\nreplay: %s, where FILE is\n%s", d.Engine, d.Detail,
+		replay, d.Input)
 }
 
 // A kind is all that the kit knows about one type of problem.

@@ -35,7 +35,8 @@ func (e growingGrid) Run(ctx context.Context, p virus.Problem) (r virus.Result, 
 		state := grid[r.Position]
 		r.Heading = (r.Heading + virus.Heading(strings.IndexByte("NRUL", p.Rule[state]))) % 4
 		state = (state + 1) % virus.State(len(p.Rule))
-		if grid[r.Position] = state; state == p.Rule.Infected() {
+		grid[r.Position] = state
+		if state == p.Rule.Infected() {
 			r.Infections++
 		}
 		r.Position.X += [4]int64{0, 1, 0, -1}[r.Heading]
@@ -137,7 +138,8 @@ func (bisection) Run(ctx context.Context, s combat.Search) (r combat.SearchResul
 		return o
 	}
 	r.Unboosted = fight(0)
-	if boost := sort.Search(int(s.MaxBoost)+1, func(b int) bool { return fight(b).Winner == combat.ImmuneWins }); boost <= int(s.MaxBoost) {
+	if boost := sort.Search(int(s.MaxBoost)+1,
+		func(b int) bool { return fight(b).Winner == combat.ImmuneWins }); boost <= int(s.MaxBoost) {
 		r.Found, r.Boost, r.Winning = true, int64(boost), fight(boost)
 	}
 	return r, ctx.Err()
@@ -168,11 +170,13 @@ func TestCatchesOffByOneInGrowth(t *testing.T) {
 	if err != nil || len(d.Input) > 12 {
 		t.Fatalf("shrunk input %q is large or unreadable: %v", d.Input, err)
 	}
-	disagreement(t, enginetest.CompareWalk(t.Context(), growingGrid{slip: 1}, virus.Problem{Map: m, Rule: virus.Rule(d.Command[2]), Bursts: 1000}))
+	disagreement(t, enginetest.CompareWalk(t.Context(), growingGrid{slip: 1},
+		virus.Problem{Map: m, Rule: virus.Rule(d.Command[2]), Bursts: 1000}))
 }
 
 func TestCatchesCombatMistakes(t *testing.T) {
-	for name, e := range map[string]sloppyFight{"zero-damage target": {zeroDamageTargets: true}, "stale power": {stalePower: true}} {
+	for name, e := range map[string]sloppyFight{"zero-damage target": {zeroDamageTargets: true},
+		"stale power": {stalePower: true}} {
 		t.Run(name, func(t *testing.T) {
 			_, err := enginetest.CheckCombat(t.Context(), e, enginetest.Options{})
 			d := disagreement(t, err)
@@ -224,7 +228,8 @@ func TestCatchesBadManners(t *testing.T) {
 		"the position": func(_ *virus.Problem, r *virus.Result, _ *error) { r.Position.X = int64(int16(r.Position.X)) },
 		"unsupported":  func(_ *virus.Problem, _ *virus.Result, err *error) { *err = errors.ErrUnsupported },
 	} {
-		if _, err := enginetest.CheckVirus(t.Context(), e, enginetest.Options{}); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := enginetest.CheckVirus(t.Context(), e, enginetest.Options{}); err == nil ||
+			!strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want an error with %q", err, want)
 		}
 	}

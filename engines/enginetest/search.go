@@ -13,7 +13,8 @@ import (
 
 // CheckSearch runs the whole kit on a boost search of any design. The error is
 // a *[Disagreement] if it differs from fighting every boost in turn.
-func CheckSearch(ctx context.Context, e engines.Engine[combat.Search, combat.SearchResult], o Options) (tally Tally, err error) {
+func CheckSearch(ctx context.Context, e engines.Engine[combat.Search, combat.SearchResult], o Options) (tally Tally,
+	err error) {
 	err = searches.check(ctx, e, o, &tally)
 	return tally, err
 }
@@ -70,7 +71,8 @@ func plainScan(ctx context.Context, s combat.Search) (r combat.SearchResult, err
 		}
 	}
 	for boost := s.MaxBoost + 1; boost <= combat.MaxValue; boost += 1 + boost/2 {
-		if outcome, err := fights.oracle(ctx, combat.Fight{Armies: s.Armies, Boost: boost}); err != nil || outcome.Winner == combat.ImmuneWins {
+		if outcome, err := fights.oracle(ctx, combat.Fight{Armies: s.Armies, Boost: boost}); err != nil ||
+			outcome.Winner == combat.ImmuneWins {
 			return r, err
 		}
 	}

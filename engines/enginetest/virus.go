@@ -115,7 +115,8 @@ func farWalks() (walks []virus.Problem) {
 		walks = append(walks, virus.Problem{Map: virus.Map{Rows: []string{"#"}}, Rule: rule, Bursts: far + 100})
 	}
 	line := "#" + strings.Repeat(".", 2*far-1) + "#"
-	for _, m := range []virus.Map{{Rows: []string{line}, StartColumn: far}, {Rows: strings.Split(line, ""), StartRow: far}} {
+	for _, m := range []virus.Map{{Rows: []string{line}, StartColumn: far},
+		{Rows: strings.Split(line, ""), StartRow: far}} {
 		walks = append(walks, virus.Problem{Map: m, Rule: "LR", Bursts: 10})
 	}
 	for i := range walks {

@@ -104,7 +104,8 @@ func wantEngine(t *testing.T, p virus.Problem, engine string) {
 	p.MaxMemory = 0
 	want, _ := virus.Reference().Run(t.Context(), p)
 	if err != nil || ran != engine || got.Infections != want.Infections {
-		t.Errorf("limit %d: %s found %d infections, %v; want %s and %d", limit, ran, got.Infections, err, engine, want.Infections)
+		t.Errorf("limit %d: %s found %d infections, %v; want %s and %d", limit, ran, got.Infections, err, engine,
+			want.Infections)
 	}
 }
 
@@ -162,10 +163,11 @@ func TestMirrorImage(t *testing.T) {
 
 func TestWatch(t *testing.T) {
 	seen := map[int64]int64{}
-	err := virus.Watch(t.Context(), virus.Problem{Map: virus.Example(), Rule: "LR", Bursts: 70}, 7, func(bursts int64, r virus.Result) error {
-		seen[bursts] = r.Infections
-		return nil
-	})
+	err := virus.Watch(t.Context(), virus.Problem{Map: virus.Example(), Rule: "LR", Bursts: 70}, 7,
+		func(bursts int64, r virus.Result) error {
+			seen[bursts] = r.Infections
+			return nil
+		})
 	if err != nil || len(seen) != 11 || seen[0] != 0 || seen[7] != 5 || seen[70] != 41 {
 		t.Errorf("infections by burst: %v, %v", seen, err)
 	}

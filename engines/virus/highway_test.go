@@ -23,7 +23,8 @@ func jump(t *testing.T, m virus.Map, rule virus.Rule, bursts int64) virus.Result
 
 // The periods are those listed by MrCamoga/Langton-s-Ant, except the last.
 func TestPublishedPeriods(t *testing.T) {
-	for rule, period := range map[virus.Rule]int64{"LR": 104, "LLR": 18, "LLLR": 52, "RRLR": 384, "RRRLLLR": 268, "RRLLLR": 896, "LLRRRLRLRLLR": 1968} {
+	for rule, period := range map[virus.Rule]int64{"LR": 104, "LLR": 18, "LLLR": 52, "RRLR": 384, "RRRLLLR": 268,
+		"RRLLLR": 896, "LLRRRLRLRLLR": 1968} {
 		if h := jump(t, blank, rule, virus.MaxBursts).Highway; h == nil || h.Period != period {
 			t.Errorf("%s: highway %+v, want period %d", rule, h, period)
 		}
@@ -144,8 +145,10 @@ func TestHighwayThatHitsAFarWall(t *testing.T) {
 func TestStraightWalksStopAtOneNode(t *testing.T) {
 	const reach = 3000
 	for name, p := range map[string]virus.Problem{
-		"up":    {Rule: "NU", Map: virus.Map{Rows: append([]string{"#"}, slices.Repeat([]string{"."}, reach)...), StartRow: reach}},
-		"down":  {Rule: "NU", Map: virus.Map{Rows: slices.Concat([]string{"#"}, slices.Repeat([]string{"."}, reach), []string{"#"})}},
+		"up": {Rule: "NU", Map: virus.Map{Rows: append([]string{"#"}, slices.Repeat([]string{"."}, reach)...),
+			StartRow: reach}},
+		"down": {Rule: "NU", Map: virus.Map{Rows: slices.Concat([]string{"#"}, slices.Repeat([]string{"."}, reach),
+			[]string{"#"})}},
 		"right": {Rule: "NR", Map: virus.Map{Rows: []string{"#" + strings.Repeat(".", reach) + "#"}}},
 		"left":  {Rule: "NL", Map: virus.Map{Rows: []string{"#" + strings.Repeat(".", reach) + "#"}, StartColumn: reach + 1}},
 	} {

@@ -30,7 +30,8 @@ func (e mapEngine) Run(ctx context.Context, p Problem) (Result, error) {
 	mostNodes := p.memoryLimit() / mapBytesPerNode
 	grid := map[Point]State{}
 	for at, state := range p.Map.Nodes(p.Rule) {
-		if grid[at] = state; int64(len(grid)) > mostNodes {
+		grid[at] = state
+		if int64(len(grid)) > mostNodes {
 			return Result{}, errMemory(e.Name(), p.memoryLimit())
 		}
 	}

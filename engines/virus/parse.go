@@ -27,7 +27,8 @@ func Parse(data []byte) (m Map, notes []string, err error) {
 		}
 		line++
 	}
-	if m, err = reader.finish(); err != nil {
+	m, err = reader.finish()
+	if err != nil {
 		return Map{}, nil, err
 	}
 	return m, text.Skipped(file, start, end, "map"), nil
@@ -118,7 +119,8 @@ func (r *mapReader) readNodes(content string, line int) (string, error) {
 	}
 	for column, c := range row {
 		if !isNode(c) {
-			return "", fmt.Errorf("%q at node %d of %s is not a node; a map is made of . and #", c, column+1, text.Quote(content))
+			return "", fmt.Errorf("%q at node %d of %s is not a node; a map is made of . and #", c, column+1,
+				text.Quote(content))
 		}
 	}
 	return row, nil

@@ -65,7 +65,8 @@ func TestParseRefusals(t *testing.T) {
 			t.Errorf("%q: got %v, want an error with %q", input, err, want)
 		}
 	}
-	if _, _, err := virus.Parse(make([]byte, engines.MaxInputBytes+1)); err == nil || !strings.Contains(err.Error(), "64 MiB") {
+	if _, _, err := virus.Parse(make([]byte, engines.MaxInputBytes+1)); err == nil ||
+		!strings.Contains(err.Error(), "64 MiB") {
 		t.Errorf("got %v, want the size limit", err)
 	}
 }
@@ -102,7 +103,8 @@ func FuzzParse(f *testing.F) {
 		if err := virus.Part2(m).Validate(); err != nil {
 			t.Fatalf("parsed an invalid map: %v", err)
 		}
-		if again, notes, err := virus.Parse([]byte(m.String())); err != nil || len(notes) > 0 || again.String() != m.String() {
+		if again, notes, err := virus.Parse([]byte(m.String())); err != nil || len(notes) > 0 ||
+			again.String() != m.String() {
 			t.Fatalf("%q reads back as %q, notes %q, %v", m, again, notes, err)
 		}
 	})

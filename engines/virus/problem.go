@@ -165,7 +165,8 @@ func (p Problem) Validate() error {
 	case m.StartRow < 0 || m.StartRow >= len(m.Rows) || m.StartColumn < 0 || m.StartColumn >= len(m.Rows[0]):
 		return errors.New("the start node is not on the map")
 	case m.fourStateLine > 0 && len(p.Rule) != 4:
-		return fmt.Errorf("line %d: W and F are nodes only under a four-state rule, and %s has %d states", m.fourStateLine, p.Rule, len(p.Rule))
+		return fmt.Errorf("line %d: W and F are nodes only under a four-state rule, and %s has %d states", m.fourStateLine,
+			p.Rule, len(p.Rule))
 	}
 	nodes := ".#"
 	if len(p.Rule) == 4 {

@@ -23,7 +23,8 @@ type tileGrid struct {
 
 func newTileGrid(engine string, p Problem, loop tile.Loop) (grid, error) {
 	if len(p.Rule) > tile.MaxStates {
-		return nil, &engines.UnsupportedError{Engine: engine, What: fmt.Sprintf("rules of more than %d states", tile.MaxStates)}
+		return nil, &engines.UnsupportedError{Engine: engine,
+			What: fmt.Sprintf("rules of more than %d states", tile.MaxStates)}
 	}
 	g := &tileGrid{engine: engine, loop: loop, ledger: ledger{rule: p.Rule}, limit: p.memoryLimit()}
 	g.rule.compile(p.Rule)

@@ -47,7 +47,8 @@ func Quote(s string) string {
 // precede it, or "" if there is none.
 func firstLine(s string) (line string, before int) {
 	for line := range strings.Lines(s) {
-		if line = strings.TrimFunc(line, IsSpace); line != "" {
+		line = strings.TrimFunc(line, IsSpace)
+		if line != "" {
 			return line, before
 		}
 		before++
@@ -59,10 +60,12 @@ func firstLine(s string) (line string, before int) {
 // lies before offset start or after offset end.
 func Skipped(text string, start, end int, content string) (notes []string) {
 	if line, before := firstLine(text[:start]); line != "" {
-		notes = append(notes, fmt.Sprintf("line %d: skipped the text above the %s, starting %s", before+1, content, Quote(line)))
+		notes = append(notes, fmt.Sprintf("line %d: skipped the text above the %s, starting %s", before+1, content,
+			Quote(line)))
 	}
 	if line, before := firstLine(text[end:]); line != "" {
-		notes = append(notes, fmt.Sprintf("line %d: skipped the text below the %s, starting %s", LineAt(text, end)+before, content, Quote(line)))
+		notes = append(notes, fmt.Sprintf("line %d: skipped the text below the %s, starting %s", LineAt(text, end)+before,
+			content, Quote(line)))
 	}
 	return notes
 }

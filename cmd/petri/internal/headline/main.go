@@ -78,7 +78,8 @@ func headline(runs []report.Run) string {
 		t := showcase[0]
 		if best := t.Rows[0]; best.VsBaseline != nil {
 			cells = append(cells, []string{
-				t.Suite, rank.Times(best.VsBaseline.Ratio), "the reference, " + t.Baseline, "plain", fmt.Sprint(runs[0].Setup.Cores),
+				t.Suite, rank.Times(best.VsBaseline.Ratio), "the reference, " +
+					t.Baseline, "plain", fmt.Sprint(runs[0].Setup.Cores),
 				human.Time(best.Median) + " (" + best.Engine + ")", human.Time(t.Rows[len(t.Rows)-1].Median),
 			})
 		}
@@ -87,7 +88,8 @@ func headline(runs []report.Run) string {
 		}
 	}
 	s := runs[0].Setup
-	return fmt.Sprintf("%s\nMeasured on %s (%s/%s, %s), and on no other processor.\n", cells.Markdown(), s.Processor(), s.OS, s.Arch, s.GoVersion)
+	return fmt.Sprintf("%s\nMeasured on %s (%s/%s, %s), and on no other processor.\n", cells.Markdown(), s.Processor(),
+		s.OS, s.Arch, s.GoVersion)
 }
 
 // fastestPeer returns a row for the peer that petri leads least, if the run has any.

@@ -88,7 +88,8 @@ func (c Contest) Enter(ctx context.Context, workloads []bench.Workload, sides ..
 
 // method decides how the engines take their samples. If they are counted, the
 // race says how many runs each holds.
-func (c Contest) method(ctx context.Context, w bench.Workload, sides []Side) (method sample.Request, counted bool, err error) {
+func (c Contest) method(ctx context.Context, w bench.Workload, sides []Side) (method sample.Request, counted bool,
+	err error) {
 	setup := sides[0].Setup
 	counted = len(sides) > 1
 	for _, side := range sides[1:] {
@@ -145,15 +146,16 @@ func (c Contest) engine(j job, e Engine, side Side, method sample.Request) *race
 		row.Role = record.Reference
 	}
 	server := sample.Server{Binary: side.Binary, Cores: side.Setup.Cores, Limit: c.Limit}
-	return &race.Contestant{Row: row, Program: side.Program, Take: func(ctx context.Context, runs int) (record.Sample, error) {
-		request := method
-		request.Workload, request.Engine, request.Runs = j.workload, e.Name, runs
-		s, err := server.Take(ctx, request, j.want)
-		if ns, _ := s.Value(record.Time); runs == 0 && method.WarmUp == 0 {
-			row.Cold = ns*float64(s.Runs) < float64(race.WarmSample)
-		}
-		return j.withWork(s), err
-	}}
+	return &race.Contestant{Row: row, Program: side.Program,
+		Take: func(ctx context.Context, runs int) (record.Sample, error) {
+			request := method
+			request.Workload, request.Engine, request.Runs = j.workload, e.Name, runs
+			s, err := server.Take(ctx, request, j.want)
+			if ns, _ := s.Value(record.Time); runs == 0 && method.WarmUp == 0 {
+				row.Cold = ns*float64(s.Runs) < float64(race.WarmSample)
+			}
+			return j.withWork(s), err
+		}}
 }
 
 func (c Contest) solver(j job, s outside.Solver, side Side, fixed fixedAnswers) *race.Contestant {
@@ -169,7 +171,8 @@ func (c Contest) solver(j job, s outside.Solver, side Side, fixed fixedAnswers) 
 		}
 		row.WholeProcess = row.WholeProcess || attempt.WholeProcess
 		row.Cold = attempt.Elapsed < race.WarmSample
-		return j.withWork(record.Sample{Runs: 1, Values: []record.Value{{Amount: float64(attempt.Elapsed), Unit: record.Time}}}), nil
+		return j.withWork(record.Sample{Runs: 1,
+			Values: []record.Value{{Amount: float64(attempt.Elapsed), Unit: record.Time}}}), nil
 	}}
 }
 

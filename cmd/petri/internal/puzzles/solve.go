@@ -39,7 +39,8 @@ func (p *Puzzle) Solve(ctx context.Context, in Input, o SolveOptions) (Solution,
 
 // String ends with the two answers, as --exec expects of any solver.
 func (s Solution) String() string {
-	return fmt.Sprintf("%s, solved by %s in %s\n%s\n%s\n", s.Puzzle, s.Engine, human.Time(float64(s.Elapsed)), s.lines[0], s.lines[1])
+	return fmt.Sprintf("%s, solved by %s in %s\n%s\n%s\n", s.Puzzle, s.Engine, human.Time(float64(s.Elapsed)),
+		s.lines[0], s.lines[1])
 }
 
 func (s Solution) answer() bench.Answer {

@@ -65,7 +65,8 @@ func (t trial) try(ctx context.Context, input []byte) (finding, error) {
 	defer cancel()
 	s, err := t.puzzle.solve(limited, Input{Name: "input", Data: input}, SolveOptions{MaxBoost: combat.MaxValue})
 	if err != nil {
-		return finding{}, fmt.Errorf("petri cannot answer an input, so it is not checked: %w", cmp.Or(context.Cause(limited), err))
+		return finding{}, fmt.Errorf("petri cannot answer an input, so it is not checked: %w",
+			cmp.Or(context.Cause(limited), err))
 	}
 	attempt, err := t.solver.Try(ctx, input, s.answer(), t.Limit)
 	return finding{attempt, input, s.answer()}, err

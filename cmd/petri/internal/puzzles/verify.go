@@ -81,7 +81,8 @@ func (v Verification) checkEngine(ctx context.Context, p *Puzzle, engine string,
 	result := Check{Puzzle: p.Name, Name: engine, Agreed: tally.Agreed, Declined: tally.Declined}
 	if d, ok := errors.AsType[*enginetest.Disagreement](err); ok {
 		result.Input = d.Input
-		result.Failure = fmt.Sprintf("%s; replay with petri %s --engine %s FILE", d.Detail, strings.Join(d.Command, " "), d.Engine)
+		result.Failure = fmt.Sprintf("%s; replay with petri %s --engine %s FILE", d.Detail,
+			strings.Join(d.Command, " "), d.Engine)
 	} else if err != nil {
 		result.Failure = err.Error()
 	}

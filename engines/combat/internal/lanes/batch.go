@@ -248,7 +248,8 @@ func (b *Batch) schedule() {
 		var turn [2]int64
 		for turn[0] < b.armies[0].size || turn[1] < b.armies[1].size {
 			side := 0
-			if turn[0] == b.armies[0].size || turn[1] < b.armies[1].size && b.armies[1].groups[turn[1]] < b.armies[0].groups[turn[0]] {
+			if turn[0] == b.armies[0].size ||
+				turn[1] < b.armies[1].size && b.armies[1].groups[turn[1]] < b.armies[0].groups[turn[0]] {
 				side = 1
 			}
 			s, enemy, earlier := &b.armies[side].slots[turn[side]], &b.armies[1-side], turn[1-side]

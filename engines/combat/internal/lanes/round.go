@@ -95,7 +95,8 @@ func choose(attackers, defenders *army, lane int) {
 	}
 	for d := range defenders.size {
 		s, id := &defenders.slots[d], bids[d]
-		if s.attacker[lane] = id; id < Flags {
+		s.attacker[lane] = id
+		if id < Flags {
 			damage := uint16(attackers.damageHigh[0][id])<<8 + uint16(attackers.damageLow[0][id]) + attackers.boost[lane]
 			s.hit[lane] = s.factor(id) * damage
 		}

@@ -48,7 +48,8 @@ func EntryAt(x, y, heading int) (entry Entry, ok bool) {
 // Place is the inverse of EntryAt.
 func (e Entry) Place() (x, y, heading int) {
 	lane := int(e % 2)
-	switch heading = int(e / 2); heading {
+	heading = int(e / 2)
+	switch heading {
 	case up:
 		return lane, 1, heading
 	case right:

@@ -26,7 +26,8 @@ func TestTheWorkedCrossing(t *testing.T) {
 	table.SetWidth(3)
 	ant, bursts := tile.Plain(table, grid, tile.Ant{Index: 4, Entry: entry}, tile.NewLeash(1, 2))
 	want := tile.Contents(0).With(0, 0, infected+1).With(1, 0, clean+1).With(0, 1, weakened+1)
-	if x, _, heading := ant.Entry.Place(); grid[4] != want || ant.Index != 1 || x != 1 || heading != int(virus.Up) || bursts != 3 {
+	if x, _, heading := ant.Entry.Place(); grid[4] != want || ant.Index != 1 || x != 1 || heading != int(virus.Up) ||
+		bursts != 3 {
 		t.Errorf("tile %08b, %+v after %d bursts", grid[4], ant, bursts)
 	}
 }

@@ -33,7 +33,8 @@ type module struct {
 // List finds the packages of a pattern, as seen from one of this side's folders.
 // A package that cannot be loaded has its Error.
 func (s *Source) List(ctx context.Context, dir, pattern string) (matched []*Package, err error) {
-	args := slices.Concat([]string{"list", "-e", "-json", "-deps", "-test", "-buildvcs=false"}, s.flags, []string{"--", pattern})
+	args := slices.Concat([]string{"list", "-e", "-json", "-deps", "-test", "-buildvcs=false"}, s.flags,
+		[]string{"--", pattern})
 	out, err := s.Go(ctx, dir, args...)
 	byPath := map[string]*Package{}
 	for decoder := json.NewDecoder(strings.NewReader(out)); err == nil && decoder.More(); {
@@ -79,7 +80,8 @@ func (p *Package) files() (paths []string) {
 	if !p.editable() {
 		return nil
 	}
-	for _, name := range slices.Concat(p.GoFiles, p.CgoFiles, p.CFiles, p.CXXFiles, p.HFiles, p.SFiles, p.SysoFiles, p.EmbedFiles) {
+	for _, name := range slices.Concat(p.GoFiles, p.CgoFiles, p.CFiles, p.CXXFiles, p.HFiles, p.SFiles, p.SysoFiles,
+		p.EmbedFiles) {
 		paths = append(paths, filepath.Join(p.Dir, name))
 	}
 	return paths

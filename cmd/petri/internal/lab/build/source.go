@@ -147,7 +147,8 @@ func (s *Source) Describe(run *record.Run) {
 		run.Warnings = append(run.Warnings, s.checkout.Note)
 	}
 	if !s.canShuffle() {
-		run.Warnings = append(run.Warnings, s.GoVersion+" links in one layout only, so code that merely moved can look slower; use go1.23 or later")
+		run.Warnings = append(run.Warnings,
+			s.GoVersion+" links in one layout only, so code that merely moved can look slower; use go1.23 or later")
 	}
 }
 

@@ -101,7 +101,8 @@ func logAxis(axis *plot.Axis, base float64, label func(float64) string) {
 	var ticks plot.ConstantTicks
 	for power := first; power <= last; power++ {
 		value := math.Pow(base, power)
-		ticks = append(ticks, plot.Tick{Value: value, Label: strings.NewReplacer(".00 ", " ", ".0 ", " ").Replace(label(value))})
+		ticks = append(ticks, plot.Tick{Value: value,
+			Label: strings.NewReplacer(".00 ", " ", ".0 ", " ").Replace(label(value))})
 	}
 	axis.Scale, axis.Tick.Marker, axis.Min, axis.Max = plot.LogScale{}, ticks, ticks[0].Value, ticks[len(ticks)-1].Value
 }

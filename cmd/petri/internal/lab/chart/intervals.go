@@ -46,13 +46,21 @@ func (rows intervals) Plot(c draw.Canvas, p *plot.Plot) {
 		c.FillText(left, vg.Point{X: c.Min.X, Y: level + 6}, name)
 		c.FillText(right, vg.Point{X: c.Max.X, Y: level + 6}, row.caption)
 		c.StrokeLine2(draw.LineStyle{Color: row.colour, Width: 2}, clamp(row.low), level, clamp(row.high), level)
-		c.DrawGlyph(draw.GlyphStyle{Color: row.colour, Shape: draw.CircleGlyph{}, Radius: 3.5}, vg.Point{X: clamp(row.at), Y: level})
+		c.DrawGlyph(draw.GlyphStyle{Color: row.colour, Shape: draw.CircleGlyph{}, Radius: 3.5},
+			vg.Point{X: clamp(row.at), Y: level})
 	}
+}
+
+// GlyphBoxes keeps room for the labels at the ends of the axis.
+func (rows intervals) GlyphBoxes(*plot.Plot) []plot.GlyphBox {
+	room := vg.Rectangle{Min: vg.Point{X: -16}, Max: vg.Point{X: 16}}
+	return []plot.GlyphBox{{X: 0, Rectangle: room}, {X: 1, Rectangle: room}}
 }
 
 func (rows intervals) chart(p *plot.Plot) Chart {
 	p.Add(rows)
-	p.HideY()
+	p.Y.Tick.Marker, p.Y.Width, p.Y.Padding = plot.ConstantTicks{}, 0, 0
+	p.X.Padding = 0
 	p.Legend.XOffs, p.Y.Min, p.Y.Max = 0, -0.3, float64(len(rows))-0.3
 	return New(380, 76+intervalHeight*vg.Length(len(rows)), p)
 }
@@ -94,7 +102,8 @@ func Ladder(t rank.Table) Chart {
 // returns one chart for every so many rows, all on one scale.
 func Changes(c gate.Comparison) (charts []Chart) {
 	const rowsPerChart = 25
-	colours := map[gate.Verdict]color.Color{gate.Regression: Vermilion, gate.Improvement: Green, gate.WithinThreshold: Blue, gate.Unclear: color.Gray{130}}
+	colours := map[gate.Verdict]color.Color{gate.Regression: Vermilion, gate.Improvement: Green,
+		gate.WithinThreshold: Blue, gate.Unclear: color.Gray{130}}
 	// On a log scale, halving and doubling look alike.
 	place := func(percent *float64, otherwise float64) float64 {
 		if percent == nil {
@@ -124,7 +133,8 @@ func Changes(c gate.Comparison) (charts []Chart) {
 		p := NewPlot("Change of each benchmark", "change and its interval; the band is the threshold", "")
 		p.X.Min, p.X.Max, p.X.Tick.Marker = -reach, reach, changeTicks(reach)
 		low, high, top := math.Log1p(max(-c.Threshold/100, -0.99)), math.Log1p(c.Threshold/100), float64(len(chunk))-0.3
-		band := plotter.XYs{{X: max(low, -reach), Y: -0.3}, {X: high, Y: -0.3}, {X: high, Y: top}, {X: max(low, -reach), Y: top}}
+		band := plotter.XYs{{X: max(low, -reach), Y: -0.3}, {X: high, Y: -0.3}, {X: high, Y: top},
+			{X: max(low, -reach), Y: top}}
 		p.Add(&plotter.Polygon{XYs: []plotter.XYs{band}, Color: color.NRGBA{128, 128, 128, 40}})
 		charts = append(charts, chunk.chart(p))
 	}
@@ -134,7 +144,8 @@ func Changes(c gate.Comparison) (charts []Chart) {
 // changeTicks marks round percentages, as far apart as their labels need.
 func changeTicks(reach float64) (ticks plot.ConstantTicks) {
 	ticks = append(ticks, plot.Tick{Label: "0"})
-	for _, percents := range [][]float64{{1, 2, 5, 10, 20, 50, 100, 400, 900, 9900}, {-1, -2, -5, -10, -20, -50, -80, -90, -99}} {
+	for _, percents := range [][]float64{{1, 2, 5, 10, 20, 50, 100, 400, 900, 9900},
+		{-1, -2, -5, -10, -20, -50, -80, -90, -99}} {
 		last := 0.0
 		for _, percent := range percents {
 			x := math.Log1p(percent / 100)

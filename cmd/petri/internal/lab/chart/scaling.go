@@ -40,7 +40,8 @@ func Scaling(series []rank.Table) Chart {
 			sizes[row.Engine] = append(sizes[row.Engine], plotter.XY{X: float64(t.Size), Y: max(*row.Bytes, 1)})
 		}
 	}
-	shapes := []draw.GlyphDrawer{draw.CircleGlyph{}, draw.BoxGlyph{}, draw.PyramidGlyph{}, draw.CrossGlyph{}, draw.RingGlyph{}}
+	shapes := []draw.GlyphDrawer{draw.CircleGlyph{}, draw.BoxGlyph{}, draw.PyramidGlyph{}, draw.CrossGlyph{},
+		draw.RingGlyph{}}
 	for p, points := range map[*plot.Plot]map[string]plotter.XYs{time: times, memory: sizes} {
 		for i, engine := range engines {
 			colour := LineColors[i%len(LineColors)]

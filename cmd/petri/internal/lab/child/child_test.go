@@ -23,7 +23,8 @@ func TestACrashShowsItsCause(t *testing.T) {
 // The background child would speak a minute later, were it waited for.
 func TestABackgroundChildIsNotWaitedFor(t *testing.T) {
 	var out bytes.Buffer
-	_, err := Command{Argv: []string{"sh", "-c", "(sleep 60; echo late) & cat"}, Stdin: []byte("early"), Stdout: &out}.Run(t.Context())
+	_, err := Command{Argv: []string{"sh", "-c", "(sleep 60; echo late) & cat"}, Stdin: []byte("early"),
+		Stdout: &out}.Run(t.Context())
 	if err != nil || out.String() != "early" {
 		t.Errorf("got %q, %v", out.String(), err)
 	}

@@ -67,7 +67,8 @@ func alignCallers(new, old *Profile) {
 		for i, s := range p.Stacks {
 			p.Stacks[i].Frames = crossGaps(s, shared, func(g gap, way []Frame) []Frame {
 				ours, theirs := ways[g][0], ways[g][1]
-				if ours == nil || theirs == nil || slices.ContainsFunc(ours, func(w string) bool { return slices.Contains(theirs, w) }) {
+				if ours == nil || theirs == nil ||
+					slices.ContainsFunc(ours, func(w string) bool { return slices.Contains(theirs, w) }) {
 					return way
 				}
 				return []Frame{{Function: slices.Min(ours) + " vs " + slices.Min(theirs)}}

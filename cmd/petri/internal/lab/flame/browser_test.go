@@ -31,7 +31,8 @@ func openBrowser(t *testing.T) *browser {
 		t.Skip("needs chromium on the PATH, or named by CHROMIUM")
 	}
 	profile, _ := os.MkdirTemp("", "petri-chromium-") // its helpers may still write as the test ends
-	cmd := exec.Command(program, "--headless", "--disable-gpu", "--no-first-run", "--disable-quic", "--disable-background-networking",
+	cmd := exec.Command(program, "--headless", "--disable-gpu", "--no-first-run", "--disable-quic",
+		"--disable-background-networking",
 		"--disable-component-update", "--disable-sync", "--remote-debugging-pipe", "--user-data-dir="+profile)
 	if os.Geteuid() == 0 {
 		cmd.Args = append(cmd.Args, "--no-sandbox")

@@ -71,26 +71,32 @@ func draw(t *testing.T, s Study, suffix string) (Result, string) {
 
 func TestStacksArePerRunWithLinesAsTips(t *testing.T) {
 	const callers = "testing.(*B).launch;testing.(*B).runN;x.run[go.shape.struct { a/b.T }];"
-	r, folded := draw(t, Study{New: read(t, "a", "/m", callers+"x.burst:7 10000", callers+"x.burst:8 5000", callers+"x.burst:7 5000")}, ".folded")
+	r, folded := draw(t, Study{New: read(t, "a", "/m", callers+"x.burst:7 10000", callers+"x.burst:8 5000",
+		callers+"x.burst:7 5000")}, ".folded")
 	if want := "x.run;x.burst;x.go:7 1500\nx.run;x.burst;x.go:8 500\n"; folded != want {
 		t.Errorf("got\n%s", folded)
 	}
-	if hot := r.Profiles[0].Hottest[0]; hot.Line != "x.go:7" || hot.Function != "x.burst" || hot.Cost != 1500 || hot.Share != 0.75 {
+	if hot := r.Profiles[0].Hottest[0]; hot.Line != "x.go:7" || hot.Function != "x.burst" || hot.Cost != 1500 ||
+		hot.Share != 0.75 {
 		t.Errorf("hottest %+v", hot)
 	}
 }
 
 func TestTimeInTheRuntimePointsAtTheUsersLine(t *testing.T) {
 	dir := withSource(t, "func f() {", "\tm[k]++", "\tn++")
-	r, _ := draw(t, Study{New: read(t, "a", dir, "x.f:2;runtime.mapassign:40 80", "x.f:2;strconv.Itoa:9 10", "x.f:3 10")}, ".svg")
-	if own := r.Profiles[0].OwnLines[0]; own.Path != "x.go" || own.Source != "m[k]++" || own.Share != 0.9 || !strings.Contains(r.String(), "Your own lines") {
+	r, _ := draw(t, Study{New: read(t, "a", dir, "x.f:2;runtime.mapassign:40 80", "x.f:2;strconv.Itoa:9 10",
+		"x.f:3 10")}, ".svg")
+	if own := r.Profiles[0].OwnLines[0]; own.Path != "x.go" || own.Source != "m[k]++" || own.Share != 0.9 ||
+		!strings.Contains(r.String(), "Your own lines") {
 		t.Errorf("got %+v in\n%s", own, r)
 	}
 }
 
 func TestOneFunctionOnSeveralGoroutinesIsOneTower(t *testing.T) {
-	p := read(t, "a", "/m", "testing.(*B).runN;x.search;x.sweep:5 10000", "sync.(*WaitGroup).Go.func1;x.search.func1;x.sweep:5 10000", "x.logger;x.sweep:5 10000")
-	if _, folded := draw(t, Study{New: p}, ".folded"); folded != "x.logger;x.sweep;x.go:5 1000\nx.search;x.sweep;x.go:5 2000\n" {
+	p := read(t, "a", "/m", "testing.(*B).runN;x.search;x.sweep:5 10000",
+		"sync.(*WaitGroup).Go.func1;x.search.func1;x.sweep:5 10000", "x.logger;x.sweep:5 10000")
+	_, folded := draw(t, Study{New: p}, ".folded")
+	if folded != "x.logger;x.sweep;x.go:5 1000\nx.search;x.sweep;x.go:5 2000\n" {
 		t.Errorf("got\n%s", folded)
 	}
 }
@@ -98,21 +104,24 @@ func TestOneFunctionOnSeveralGoroutinesIsOneTower(t *testing.T) {
 func TestSharedCodeMeetsInADifference(t *testing.T) {
 	new := read(t, "highway", "/m", "x.job;x.highway;x.seek;x.walk:56 20000")
 	old := read(t, "flat", "/m", "x.job;x.flat;x.walk:56 10000")
-	if _, folded := draw(t, Study{New: new, Old: old}, ".folded"); folded != "x.job;x.highway > x.seek vs x.flat;x.walk;x.go:56 1000 2000\n" {
+	_, folded := draw(t, Study{New: new, Old: old}, ".folded")
+	if folded != "x.job;x.highway > x.seek vs x.flat;x.walk;x.go:56 1000 2000\n" {
 		t.Errorf("got\n%s", folded)
 	}
 }
 
 func TestANewCallerStaysInADifference(t *testing.T) {
 	new := read(t, "new", "/m", "x.job;x.parse:5 10000", "x.job;x.validate;x.parse:5 10000")
-	if _, folded := draw(t, Study{New: new, Old: read(t, "old", "/m", "x.job;x.parse:5 10000")}, ".folded"); !strings.Contains(folded, "x.validate;x.parse;x.go:5 0 1000") {
+	_, folded := draw(t, Study{New: new, Old: read(t, "old", "/m", "x.job;x.parse:5 10000")}, ".folded")
+	if !strings.Contains(folded, "x.validate;x.parse;x.go:5 0 1000") {
 		t.Errorf("got\n%s", folded)
 	}
 }
 
 func TestLinesThatMovedAreNoChange(t *testing.T) {
 	old := read(t, "old", withSource(t, "func f() {", "a()", "b()"), "x.f:2@1 100", "x.f:3@1 300")
-	new := read(t, "new", withSource(t, "// f", "func f() {", "c()", "a()", "b()"), "x.f:3@2 50", "x.f:4@2 100", "x.f:5@2 300")
+	new := read(t, "new", withSource(t, "// f", "func f() {", "c()", "a()", "b()"), "x.f:3@2 50", "x.f:4@2 100",
+		"x.f:5@2 300")
 	r, _ := draw(t, Study{New: new, Old: old}, ".svg")
 	if lines := r.Differences[0].Lines; len(lines) != 1 || lines[0] != (Change{"x.f", "x.go:3", "c()", 0, 5}) {
 		t.Errorf("got %+v", lines)
@@ -134,16 +143,19 @@ func TestNamesAndSourceStayText(t *testing.T) {
 	for _, f := range parsed.Frames {
 		frames = append(frames, f.Name+" "+f.Width)
 	}
-	if got := strings.Join(frames, ", "); err != nil || got != "all 100.000%, x.run 100.000%, x.new<T> 25.000%, x.go:1 25.000%, x.old 75.000%, x.go:2 75.000%" {
+	if got := strings.Join(frames, ", "); err != nil ||
+		got != "all 100.000%, x.run 100.000%, x.new<T> 25.000%, x.go:1 25.000%, x.old 75.000%, x.go:2 75.000%" {
 		t.Errorf("frames: %s, %v", got, err)
 	}
-	if c, ok := Identify([]byte(svg)); !ok || c.Title != title || !strings.Contains(c.Listings[1].Cells.String(), "if a < b && c {") {
+	if c, ok := Identify([]byte(svg)); !ok || c.Title != title ||
+		!strings.Contains(c.Listings[1].Cells.String(), "if a < b && c {") {
 		t.Errorf("caption %+v", c)
 	}
 }
 
 func TestGraphsOfTheFirstReleaseAreStillFound(t *testing.T) {
-	c, ok := Identify([]byte(`<svg xmlns="x" class="petri-flame" width="100%" height="250">` + "\n<title>a &amp; b</title>\n<style>"))
+	c, ok := Identify([]byte(`<svg xmlns="x" class="petri-flame" width="100%" height="250">` +
+		"\n<title>a &amp; b</title>\n<style>"))
 	if !ok || c.Title != "a & b" || c.Height != 250 {
 		t.Errorf("got %+v", c)
 	}

@@ -3,6 +3,7 @@ package flame
 import (
 	"cmp"
 	"maps"
+	"math"
 	"regexp"
 	"slices"
 )
@@ -17,11 +18,8 @@ func joinGoroutines(placed, others []Stack) []Stack {
 		byRoot[root] = append(byRoot[root], s)
 		costs[root] += s.Cost
 	}
-	isMain := func(root string) bool { return root == "runtime.main" }
+	costs["runtime.main"] = math.Inf(1) // it starts the others
 	roots := slices.SortedFunc(maps.Keys(byRoot), func(a, b string) int {
-		if isMain(a) != isMain(b) {
-			return map[bool]int{true: -1, false: 1}[isMain(a)]
-		}
 		return cmp.Or(cmp.Compare(costs[b], costs[a]), cmp.Compare(a, b))
 	})
 	for _, root := range roots {

@@ -22,6 +22,16 @@ function zoom(chosen) {
     f.node.setAttribute("x", (caller ? 0 : (100 * (f.x - chosen.x)) / chosen.width) + "%");
     f.node.setAttribute("width", (caller ? 100 : (100 * f.width) / chosen.width) + "%");
   }
+  hideCutNumbers();
+}
+
+// A part of a line number would read as another line.
+function hideCutNumbers() {
+  for (const f of frames) {
+    const text = f.node.querySelector("text[text-anchor]");
+    const pixels = (parseFloat(f.node.getAttribute("width")) * window.innerWidth) / 100;
+    if (text) text.style.visibility = pixels < 8 * f.name.split(":").pop().length + 3 ? "hidden" : "";
+  }
 }
 
 function search(text) {
@@ -44,4 +54,6 @@ for (const f of frames) {
 }
 document.getElementById("search").addEventListener("input", (e) => search(e.target.value.toLowerCase()));
 document.getElementById("reset").addEventListener("click", () => zoom(frames[0]));
+window.addEventListener("resize", hideCutNumbers);
+hideCutNumbers();
 document.addEventListener("keydown", (e) => e.key === "Escape" && zoom(frames[0]));

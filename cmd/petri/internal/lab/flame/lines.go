@@ -46,7 +46,9 @@ func (p *Profile) hottest(payer blame) []HotLine {
 	for f, cost := range p.costs(payer) {
 		lines = append(lines, HotLine{f.short(), f.Path, f.Function, f.Text, cost, cost / total, f.long()})
 	}
-	slices.SortFunc(lines, func(a, b HotLine) int { return cmp.Or(cmp.Compare(b.Cost, a.Cost), cmp.Compare(a.long, b.long)) })
+	slices.SortFunc(lines, func(a, b HotLine) int {
+		return cmp.Or(cmp.Compare(b.Cost, a.Cost), cmp.Compare(a.long, b.long))
+	})
 	return lines[:min(mostListed, len(lines))]
 }
 
@@ -86,7 +88,8 @@ func changes(new, old *Profile, byLine bool) []Change {
 		}
 	}
 	slices.SortFunc(list, func(a, b Change) int {
-		return cmp.Or(cmp.Compare(math.Abs(b.New-b.Old), math.Abs(a.New-a.Old)), cmp.Compare(a.Function+a.Line, b.Function+b.Line))
+		return cmp.Or(cmp.Compare(math.Abs(b.New-b.Old), math.Abs(a.New-a.Old)),
+			cmp.Compare(a.Function+a.Line, b.Function+b.Line))
 	})
 	return list[:min(mostListed, len(list))]
 }
@@ -108,7 +111,8 @@ func clip(source string) string {
 func hotListing(title, costHeading string, lines []HotLine, unit Unit) Listing {
 	cells := human.Table{{"share", costHeading, "line", "function", "source"}}
 	for _, l := range lines {
-		cells = append(cells, []string{fmt.Sprintf("%.1f%%", 100*l.Share), unit.Format(l.Cost), l.long, l.Function, clip(l.Source)})
+		cells = append(cells, []string{fmt.Sprintf("%.1f%%", 100*l.Share), unit.Format(l.Cost), l.long, l.Function,
+			clip(l.Source)})
 	}
 	return Listing{title, cells.Trimmed()}
 }
@@ -120,7 +124,8 @@ func changeListing(title string, list []Change, new, old *Profile) Listing {
 		if c.New > c.Old {
 			change = "+" + change
 		}
-		cells = append(cells, []string{change, new.Unit.Format(c.Old), new.Unit.Format(c.New), c.Line, c.Function, clip(c.Source)})
+		cells = append(cells, []string{change, new.Unit.Format(c.Old), new.Unit.Format(c.New), c.Line, c.Function,
+			clip(c.Source)})
 	}
 	return Listing{title, cells.Trimmed()}
 }

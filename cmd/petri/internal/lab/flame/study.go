@@ -130,7 +130,8 @@ func (r *Result) Add(s Study, dir string) error {
 		report += fmt.Sprintf("\n%s\n%s", human.Printable(l.Title), l.Cells)
 	}
 	r.text += report + "\n"
-	return r.write(s, dir, report, Caption{Title: s.Title, Totals: strings.Join(totals, "; "), Listings: listings, Warnings: warnings})
+	return r.write(s, dir, report,
+		Caption{Title: s.Title, Totals: strings.Join(totals, "; "), Listings: listings, Warnings: warnings})
 }
 
 func (s Study) summarize(p *Profile) (Summary, []Listing) {
@@ -144,7 +145,7 @@ func (s Study) summarize(p *Profile) (Summary, []Listing) {
 			beneath += stack.Cost
 		}
 	}
-	if beneath > 0.02*p.Total() {
+	if beneath > 0.05*p.Total() {
 		const title = "Your own lines, with the libraries and runtime beneath them"
 		listings = slices.Insert(listings, 0, hotListing(title, heading, summary.OwnLines, p.Unit))
 	}

@@ -88,7 +88,8 @@ func (s Study) legend() string {
 	}
 	_, what, _ := s.New.Unit.words()
 	if s.Old != nil {
-		return fmt.Sprintf("Width is the %s of both sides together. Callers are below; tips are source lines. ", escape(what)) +
+		return fmt.Sprintf("Width is the %s of both sides together. Callers are below; tips are source lines. ",
+			escape(what)) +
 			swatch(s.colour(&node{new: 1}), "more in "+s.New.Name) + swatch(s.colour(&node{new: 1, old: 1}), "the same") +
 			swatch(s.colour(&node{old: 1}), "more in "+s.Old.Name)
 	}
@@ -107,7 +108,8 @@ func (s Study) describe(b box) string {
 	}
 	unit := s.New.Unit
 	if s.Old != nil {
-		return fmt.Sprintf("%s in %s, %s in %s,%s: %s", unit.Format(b.new), s.New.Name, unit.Format(b.old), s.Old.Name, s.per(), name)
+		return fmt.Sprintf("%s in %s, %s in %s,%s: %s", unit.Format(b.new), s.New.Name, unit.Format(b.old), s.Old.Name,
+			s.per(), name)
 	}
 	return fmt.Sprintf("%s%s, %.1f%%: %s", unit.Format(b.new), s.per(), 100*b.share, name)
 }

@@ -47,7 +47,8 @@ func TestVerdicts(t *testing.T) {
 		WithinThreshold: lines("A", 102, 102.1, 102.2, 102.3, 102.4, 102.5),
 		Unclear:         lines("A", 50, 60, 120, 130, 140, 150),
 	} {
-		if c, err := compare(base, newer); err != nil || c.Rows[0].Verdict != want || (c.Regressions == 1) != (want == Regression) {
+		if c, err := compare(base, newer); err != nil || c.Rows[0].Verdict != want ||
+			(c.Regressions == 1) != (want == Regression) {
 			t.Errorf("got %+v, %v; want %s", c, err, want)
 		}
 	}
@@ -64,7 +65,8 @@ func TestRefusals(t *testing.T) {
 		"holds a failed":       {base, base + "BenchmarkA  \t--- FAIL: BenchmarkA\n"},
 		"timed out": {
 			base + lines("Virus/input=a/engine=b", 1),
-			base + "# petri-format: 2\n" + `# row: {"name":"Virus/input=a/engine=b","puzzle":"virus","input":"a","engine":"b","failure":{"status":"timed out"}}`,
+			base + "# petri-format: 2\n" +
+				`# row: {"name":"Virus/input=a/engine=b","puzzle":"virus","input":"a","engine":"b","failure":{"status":"timed out"}}`,
 		},
 		"no benchmarks in common": {base, strings.ReplaceAll(base, "A", "B")},
 		"needs 4 in each":         {base, lines("A", 1, 2, 3)},
@@ -118,9 +120,11 @@ func TestEveryUnitCounts(t *testing.T) {
 		want           Verdict
 		shows          string
 	}{
-		{"A 1 9 ns/op 0 allocs/op", "A 1 9 ns/op 6 allocs/op", "time", WithinThreshold, "A allocs/op 0 6 from 0 regression (not gated)"},
+		{"A 1 9 ns/op 0 allocs/op", "A 1 9 ns/op 6 allocs/op", "time", WithinThreshold,
+			"A allocs/op 0 6 from 0 regression (not gated)"},
 		{"A 1 9 ns/op 0 allocs/op", "A 1 9 ns/op 6 allocs/op", "allocs", Regression, "from 0 REGRESSION"},
-		{"A 1 9 ns/op 6 allocs/op", "A 1 90 ns/op 0 allocs/op", "allocs", Improvement, "+900% +900% to +900% regression (not gated)"},
+		{"A 1 9 ns/op 6 allocs/op", "A 1 90 ns/op 0 allocs/op", "allocs", Improvement,
+			"+900% +900% to +900% regression (not gated)"},
 		{"A 1 100 blocks/s", "A 1 50 blocks/s", "blocks/s", Regression, "-50.0%"},
 		{"A 1 100 MB/s", "A 1 200 MB/s", "B/s", Improvement, "A MB/s 100 200"},
 		{"A 1 100 errors/s\nUnit errors/s better=lower", "A 1 50 errors/s", "errors/s", Improvement, "-50.0%"},
@@ -153,7 +157,8 @@ func TestNoRowIsDroppedInSilence(t *testing.T) {
 func TestConfigurationSeparatesRowsOnlyWithinAFile(t *testing.T) {
 	slow := lines("A", 300, 301, 302, 303, 304, 305)
 	once := strings.ReplaceAll(base, "A", "B")
-	c, err := compare("cpu: old\ndb: memory\n"+base+once+"db: disk\n"+slow, "cpu: new\ndb: memory\n"+slow+once+"db: disk\n"+slow)
+	c, err := compare("cpu: old\ndb: memory\n"+base+once+"db: disk\n"+slow,
+		"cpu: new\ndb: memory\n"+slow+once+"db: disk\n"+slow)
 	var names []string
 	for _, row := range c.Rows {
 		names = append(names, row.Name)

@@ -51,7 +51,8 @@ func severalPackages(run *record.Run) bool {
 func mismatches(older, newer Side) (warnings []string) {
 	check := func(what, before, after string) {
 		if before != after && before != "" && after != "" {
-			warnings = append(warnings, fmt.Sprintf("%s differs: %s in %s, %s in %s", what, before, older.Name, after, newer.Name))
+			warnings = append(warnings, fmt.Sprintf("%s differs: %s in %s, %s in %s", what, before, older.Name, after,
+				newer.Name))
 		}
 	}
 	a, b := older.Setup, newer.Setup

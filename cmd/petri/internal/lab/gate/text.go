@@ -15,7 +15,8 @@ import (
 // that changed. A row with none of those shows all that it has.
 func (r Row) Shown() []Metric {
 	shown := slices.DeleteFunc(slices.Clone(r.all), func(m Metric) bool {
-		changed := m.Verdict == Regression || m.Verdict == Improvement || m.Verdict == Unclear && !m.change.Tested && m.Old != m.New
+		changed := m.Verdict == Regression || m.Verdict == Improvement ||
+			m.Verdict == Unclear && !m.change.Tested && m.Old != m.New
 		if m.Unit == record.Allocs && m.change.Sure { // one more among hundreds is still news
 			changed = true
 		}

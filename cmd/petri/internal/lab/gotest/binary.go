@@ -72,7 +72,8 @@ func (b binary) sample(ctx context.Context, name string, runs int, flags ...stri
 	}
 	run, err := record.Decode(name, []byte("BenchmarkIt "+result))
 	if err != nil || len(run.Rows) == 0 {
-		return record.Sample{}, &record.Failure{Status: record.Failed, Detail: fmt.Sprintf("cannot read its result %q", result)}
+		return record.Sample{}, &record.Failure{Status: record.Failed,
+			Detail: fmt.Sprintf("cannot read its result %q", result)}
 	}
 	return run.Rows[0].Samples[0], nil
 }

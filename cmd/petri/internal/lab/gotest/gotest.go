@@ -3,6 +3,7 @@ package gotest
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -141,7 +142,7 @@ func (p *Project) Enter(ctx context.Context, e Entry, tree, base *race.Field) er
 
 func unusable(run *record.Run, err error) error {
 	if faults := run.Faults(); err == nil && faults != nil {
-		return fmt.Errorf("%s", strings.Join(faults, "\n"))
+		return errors.New(strings.Join(faults, "\n"))
 	}
 	return err
 }

@@ -70,7 +70,8 @@ func (p *Project) Profile(ctx context.Context, how Profiling, keep func(flame.St
 	return nil
 }
 
-func (p *Project) subjects(ctx context.Context, s *Side, importPath string, how Profiling) (subjects []subject, err error) {
+func (p *Project) subjects(ctx context.Context, s *Side, importPath string, how Profiling) (subjects []subject,
+	err error) {
 	pkg := s.find(importPath)
 	if pkg == nil {
 		return nil, nil

@@ -54,7 +54,8 @@ func (t *track) enter(f *Field, input, engine string, j job) *Contestant {
 
 func (t *track) compare() gate.Comparison {
 	g := t.Tree.Setup.Gate
-	return gate.Compare(gate.Side{Run: &t.Base.Run}, gate.Side{Run: &t.Tree.Run}, gate.Rules{Threshold: g.Threshold, Units: g.Units})
+	return gate.Compare(gate.Side{Run: &t.Base.Run}, gate.Side{Run: &t.Tree.Run},
+		gate.Rules{Threshold: g.Threshold, Units: g.Units})
 }
 
 // A shuffler is a Program that calls a function.

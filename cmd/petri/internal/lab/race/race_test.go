@@ -48,7 +48,8 @@ func TestRoundsAreShuffledFairly(t *testing.T) {
 	first := map[byte]int{}
 	for round := range slices.Chunk([]byte(*log), 4) {
 		first[round[0]]++
-		if !slices.Contains([]string{"ab", "ba", "cd", "dc"}, string(round[:2])) || string(slices.Sorted(slices.Values(round))) != "abcd" {
+		if !slices.Contains([]string{"ab", "ba", "cd", "dc"}, string(round[:2])) ||
+			string(slices.Sorted(slices.Values(round))) != "abcd" {
 			t.Fatalf("round %q does not run each contestant once, with its heat", round)
 		}
 	}
@@ -116,11 +117,14 @@ func gated(t *testing.T, old, new job) (gate.Row, *track) {
 }
 
 func TestAClearRowStopsAtTheFirstLookWithEqualWork(t *testing.T) {
-	for want, ns := range map[gate.Verdict]float64{gate.Regression: 1200, gate.Improvement: 800, gate.WithinThreshold: 1010} {
+	for want, ns := range map[gate.Verdict]float64{gate.Regression: 1200, gate.Improvement: 800,
+		gate.WithinThreshold: 1010} {
 		row, track := gated(t, steady(1000), steady(ns))
 		old, new := track.Base.Rows[0], track.Tree.Rows[0]
-		if row.Verdict != want || len(new.Blocks) != track.heats[0].plan.First() || old.Samples[0].Runs != new.Samples[0].Runs {
-			t.Errorf("%s after blocks %v of %d and %d runs; want %s", row.Verdict, new.Blocks, old.Samples[0].Runs, new.Samples[0].Runs, want)
+		if row.Verdict != want || len(new.Blocks) != track.heats[0].plan.First() ||
+			old.Samples[0].Runs != new.Samples[0].Runs {
+			t.Errorf("%s after blocks %v of %d and %d runs; want %s", row.Verdict, new.Blocks, old.Samples[0].Runs,
+				new.Samples[0].Runs, want)
 		}
 	}
 }
@@ -184,7 +188,8 @@ func TestALadderStopsItsSlowReferenceEarly(t *testing.T) {
 	}
 	start(t, track)
 	rows := rank.New(&track.Tree.Run).Tables[0].Rows
-	if rows[0].Engine != "c" || rows[0].VsPrevious.Verdict != rank.Faster || rows[0].VsBaseline.Verdict != rank.Faster || rows[2].Samples != fewestBlocks {
+	if rows[0].Engine != "c" || rows[0].VsPrevious.Verdict != rank.Faster || rows[0].VsBaseline.Verdict != rank.Faster ||
+		rows[2].Samples != fewestBlocks {
 		t.Errorf("got\n%s", rank.New(&track.Tree.Run))
 	}
 }
@@ -199,7 +204,8 @@ func TestTheFilesGiveTheSameVerdicts(t *testing.T) {
 		}
 		f.Run = *read
 	}
-	if diff := cmp.Diff(want, track.compare(), cmpopts.IgnoreUnexported(gate.Comparison{}, gate.Row{}, gate.Metric{})); diff != "" || want.Regressions == 0 {
+	if diff := cmp.Diff(want, track.compare(),
+		cmpopts.IgnoreUnexported(gate.Comparison{}, gate.Row{}, gate.Metric{})); diff != "" || want.Regressions == 0 {
 		t.Errorf("%d regressions\n%s", want.Regressions, diff)
 	}
 }

@@ -156,10 +156,12 @@ func TestPower(t *testing.T) {
 func TestTimeGoesWhereTheDoubtIs(t *testing.T) {
 	track := simulate(t, 1, weather{layout: true}, 1.1, 1)
 	clear, doubtful := track.heats[0], track.heats[1]
-	if clear.spent > 2*time.Second || doubtful.spent < track.Budget-time.Second || doubtful.spent > track.Budget+time.Second {
+	if clear.spent > 2*time.Second || doubtful.spent < track.Budget-time.Second ||
+		doubtful.spent > track.Budget+time.Second {
 		t.Errorf("the clear row took %s and the doubtful one %s", clear.spent, doubtful.spent)
 	}
-	if summary := track.compare().Summary(); !strings.Contains(summary, "undecided, which could hide a slowdown of up to") {
+	if summary := track.compare().Summary(); !strings.Contains(summary,
+		"undecided, which could hide a slowdown of up to") {
 		t.Errorf("it says %s", summary)
 	}
 }

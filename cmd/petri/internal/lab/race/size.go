@@ -224,7 +224,8 @@ func (s sizer) bias(ctx context.Context, c *Contestant, short, long int, known f
 }
 
 // RunsFor counts the runs of a job that take about so long, outside any race.
-func RunsFor(ctx context.Context, take func(context.Context, int) (record.Sample, error), d time.Duration) (int, error) {
+func RunsFor(ctx context.Context, take func(context.Context, int) (record.Sample, error),
+	d time.Duration) (int, error) {
 	r := &Race{Tree: &Field{}, Now: time.Now}
 	r.Tree.Setup.SampleTime = min(d, WarmSample)
 	p, err := sizer{race: r, heat: &heat{}}.measurePace(ctx, &Contestant{Row: &record.Row{}, Take: take})

@@ -113,7 +113,7 @@ func rivals(row *record.Row, table []*record.Row) (baseline, previous *record.Ro
 		if timed(other) {
 			baseline = cmp.Or(baseline, other)
 		}
-		if timed(other) && other.Role != record.Outside && row.Role != record.Outside {
+		if timed(other) && other.Role != record.Outside && row.Role != record.Outside && other.BuildsOn != row.Engine {
 			previous = other
 		}
 	}

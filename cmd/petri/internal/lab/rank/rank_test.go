@@ -12,7 +12,8 @@ import (
 func row(input, engine string, role record.Role, median float64, samples int) *record.Row {
 	r := &record.Row{Suite: "virus", Input: input, Name: input + engine, Engine: engine, Role: role}
 	for i := range samples {
-		r.Samples = append(r.Samples, record.Sample{Runs: 1, Values: []record.Value{{Amount: median + float64(i-samples/2), Unit: record.Time}}})
+		r.Samples = append(r.Samples,
+			record.Sample{Runs: 1, Values: []record.Value{{Amount: median + float64(i-samples/2), Unit: record.Time}}})
 	}
 	return r
 }
@@ -24,7 +25,8 @@ func rankRows(rows ...*record.Row) Ranking {
 func TestRanking(t *testing.T) {
 	r := rankRows(
 		row("a", "map", record.Reference, 9000, 7),
-		&record.Row{Suite: "virus", Input: "a", Engine: "odd", Failure: &record.Failure{Status: record.Refused, Detail: "no"}},
+		&record.Row{Suite: "virus", Input: "a", Engine: "odd",
+			Failure: &record.Failure{Status: record.Refused, Detail: "no"}},
 		row("a", "flat", record.Engine, 901, 7),
 		row("a", "tiled", record.Engine, 900, 7),
 		row("a", "tiled", record.Control, 900, 7),
@@ -53,7 +55,8 @@ func TestNoiseIsReported(t *testing.T) {
 
 func TestFewSamplesClaimNothing(t *testing.T) {
 	r := rankRows(row("a", "map", record.Reference, 9000, 3), row("a", "flat", record.Engine, 900, 3))
-	if _, err := json.Marshal(r); err != nil || r.Tables[0].Rows[0].Low != nil || r.Tables[0].Rows[0].VsBaseline.Verdict != Untested {
+	if _, err := json.Marshal(r); err != nil || r.Tables[0].Rows[0].Low != nil ||
+		r.Tables[0].Rows[0].VsBaseline.Verdict != Untested {
 		t.Errorf("%v\n%s", err, r)
 	}
 }
@@ -63,7 +66,8 @@ func TestPeersAreGeometricMeansAgainstOneEngine(t *testing.T) {
 		row("a", "x", record.Engine, 100, 1), row("a", "y", record.Engine, 50, 1), row("a", "peer", record.Outside, 200, 1),
 		row("b", "x", record.Engine, 100, 1), row("b", "y", record.Engine, 400, 1), row("b", "peer", record.Outside, 800, 1),
 	)
-	if p := r.Peers; len(p) != 1 || p[0].Engine != "x" || math.Abs(p[0].Ratio-4) > 1e-9 || p[0].Least != 2 || p[0].Most != 8 {
+	if p := r.Peers; len(p) != 1 || p[0].Engine != "x" || math.Abs(p[0].Ratio-4) > 1e-9 || p[0].Least != 2 ||
+		p[0].Most != 8 {
 		t.Errorf("got %+v", p)
 	}
 }

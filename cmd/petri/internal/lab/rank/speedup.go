@@ -68,7 +68,11 @@ func (j Judge) compare(times, others [][]float64, over string) *Speedup {
 			block[i] = max(block[i], shortest)
 		}
 	}
-	level := j.Plan.Level(min(len(times), len(others)))
+	blocks := min(len(times), len(others))
+	level := j.Plan.Level(blocks)
+	if j.Plan.Sequential && j.run.Setup.Gate == nil && blocks < j.Plan.First() {
+		level = 0 // no share of the chance of a false alarm is set aside for so early a look
+	}
 	c := stats.Paired(times, others, level)
 	if j.run.Setup.Rounds == 0 { // go test takes no rounds
 		c = stats.Unpaired(slices.Concat(times...), slices.Concat(others...), level)

@@ -160,7 +160,9 @@ func (t Table) rowCells(name string, row Row) []string {
 }
 
 func (t Table) againstReference() bool {
-	return slices.ContainsFunc(t.Rows, func(row Row) bool { return row.Engine == t.Baseline && row.Role == record.Reference })
+	return slices.ContainsFunc(t.Rows, func(row Row) bool {
+		return row.Engine == t.Baseline && row.Role == record.Reference
+	})
 }
 
 // Summary is a sentence on the fastest contestant, or "" if there is no contest.
@@ -239,7 +241,8 @@ func PeerCells(peers []Peer) human.Table {
 			span = human.Number(p.Least) + "x to " + human.Number(p.Most) + "x"
 		}
 		ours := human.Time(p.EngineNs) + " (" + p.Engine + ")"
-		cells = append(cells, []string{p.Suite, Claim(p.Ratio, p.Verdict), p.Solver, theirs, ours, span, fmt.Sprint(p.Inputs)})
+		cells = append(cells, []string{p.Suite, Claim(p.Ratio, p.Verdict), p.Solver, theirs, ours, span,
+			fmt.Sprint(p.Inputs)})
 	}
 	return cells.Trimmed()
 }

@@ -36,13 +36,16 @@ func TestFormat1OpensWhole(t *testing.T) {
 		t.Errorf("writing it as format 2 loses or changes:\n%s", diff)
 	}
 	in, peer, control := run.Inputs[0], run.Rows[2], run.Rows[3]
-	if in.Name != "my armies" || in.Work != 104843 || in.WorkUnit != "round" || len(run.Table(in)) != 3 || run.Setup.Seed != 2405340524 {
+	if in.Name != "my armies" || in.Work != 104843 || in.WorkUnit != "round" || len(run.Table(in)) != 3 ||
+		run.Setup.Seed != 2405340524 {
 		t.Errorf("the input is %+v, in %+v", in, run.Setup)
 	}
-	if !slices.Equal(peer.Values(Time), []float64{17285059, 14011867}) || !peer.WholeProcess || run.Rows[1].Failure.Status != Refused {
+	if !slices.Equal(peer.Values(Time), []float64{17285059, 14011867}) || !peer.WholeProcess ||
+		run.Rows[1].Failure.Status != Refused {
 		t.Errorf("the outside solver's row is %+v", peer)
 	}
-	if !slices.Equal(control.Values(Allocs), []float64{3253, 3263}) || !slices.Equal(run.Rows[0].Values(Bytes), []float64{350392, 356080}) {
+	if !slices.Equal(control.Values(Allocs), []float64{3253, 3263}) ||
+		!slices.Equal(run.Rows[0].Values(Bytes), []float64{350392, 356080}) {
 		t.Errorf("the control is %+v", control)
 	}
 }

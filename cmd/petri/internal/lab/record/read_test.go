@@ -45,7 +45,8 @@ func TestFilesAsPeopleHaveThem(t *testing.T) {
 		"cut in the second":  {clean + "BenchmarkGet-2   \t 10\t 1002 ns/op\t 8\n", "cut off"},
 	} {
 		run, err := Decode("f", []byte(c.text))
-		if err != nil || len(run.Rows) != 1 || run.Rows[0].Package != "p" || !slices.Equal(run.Rows[0].Values(Time), []float64{1000, 1001}) {
+		if err != nil || len(run.Rows) != 1 || run.Rows[0].Package != "p" ||
+			!slices.Equal(run.Rows[0].Values(Time), []float64{1000, 1001}) {
 			t.Errorf("%s: %+v, %v", name, run, err)
 		} else if notes := strings.Join(run.Warnings, ""); !strings.Contains(notes, c.note) || c.note == "" && notes != "" {
 			t.Errorf("%s: notes %q, want %q", name, notes, c.note)
@@ -54,7 +55,8 @@ func TestFilesAsPeopleHaveThem(t *testing.T) {
 }
 
 func TestASplitResultIsAnError(t *testing.T) {
-	for _, split := range []string{"warming up\nagain\n  10\t 1002 ns/op\n", "\n  10\t 1002 ns/op\n", "working...  10\t 1002 ns/op\n"} {
+	for _, split := range []string{"warming up\nagain\n  10\t 1002 ns/op\n", "\n  10\t 1002 ns/op\n",
+		"working...  10\t 1002 ns/op\n"} {
 		_, err := Decode("f", []byte(clean+"BenchmarkGet-2   \t"+split))
 		if err == nil || !strings.Contains(err.Error(), "f:4: the result of BenchmarkGet-2 is split") {
 			t.Errorf("%q: got %v", split, err)
@@ -80,7 +82,8 @@ BenchmarkAnts/input=big/engine=map 1 90 ns/op
 }
 
 func TestPlace(t *testing.T) {
-	for key, want := range map[string]string{"impl": "Sort/quick|x", "1": "Sort/impl=x|quick", "3": "Sort/quick/impl=x|Sort/quick/impl=x"} {
+	for key, want := range map[string]string{"impl": "Sort/quick|x", "1": "Sort/impl=x|quick",
+		"3": "Sort/quick/impl=x|Sort/quick/impl=x"} {
 		if input, engine, _ := Place("Sort/quick/impl=x", key); input+"|"+engine != want {
 			t.Errorf("by %s: got %s and %s, want %s", key, input, engine, want)
 		}

@@ -113,8 +113,10 @@ func finding(tables []rank.Table) string {
 	var ratios []float64
 	for _, t := range tables {
 		best := t.Rows[0]
-		if best.Engine != first.Rows[0].Engine || t.Baseline != first.Baseline || best.VsBaseline == nil || !best.VsBaseline.Clear() {
-			return fmt.Sprintf("%s: no engine is clearly the fastest on all %d inputs; see the tables.", first.Suite, len(tables))
+		if best.Engine != first.Rows[0].Engine || t.Baseline != first.Baseline || best.VsBaseline == nil ||
+			!best.VsBaseline.Clear() {
+			return fmt.Sprintf("%s: no engine is clearly the fastest on all %d inputs; see the tables.", first.Suite,
+				len(tables))
 		}
 		ratios = append(ratios, best.VsBaseline.Ratio)
 	}

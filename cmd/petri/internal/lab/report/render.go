@@ -21,8 +21,8 @@ func renderHTML(blocks []block) ([]byte, error) {
 			return template.URL("data:image/svg+xml;base64," + base64.StdEncoding.EncodeToString(svg))
 		},
 		"href": href,
-		// long cells wrap, so that none hides the rest of its table.
-		"long": func(cell string) bool { return len(cell) > 24 },
+		// long cells wrap, so that none hides the rest of its table. A path stays whole if it can.
+		"long": func(cell string) bool { return len(cell) > 48 || len(cell) > 28 && strings.Contains(cell, " ") },
 		// span stretches the last cell of a short row over the missing columns.
 		"span": func(header, row []string, column int) int {
 			if column == len(row)-1 {

@@ -72,7 +72,8 @@ func (p *page) scaling(r Run) {
 	}
 	var charts []figure
 	for _, suite := range suites {
-		charts = append(charts, p.figure("scaling-"+suite, "Time and memory against size, "+suite, chart.Scaling(series[suite])))
+		charts = append(charts, p.figure("scaling-"+suite, "Time and memory against size, "+suite,
+			chart.Scaling(series[suite])))
 	}
 	if charts != nil {
 		p.heading(2, r.named("Time and memory against size"), true)

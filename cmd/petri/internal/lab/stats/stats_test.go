@@ -35,7 +35,8 @@ func TestIntervalsCoverTheChangeAndAgreeWithP(t *testing.T) {
 			old = append(old, []float64{math.Exp(0.03 * random.NormFloat64())})
 			new = append(new, []float64{(1 + change) * math.Exp(0.03*random.NormFloat64())})
 		}
-		for name, c := range map[string]Change{"paired": Paired(old, new, level), "unpaired": Unpaired(medians(old), medians(new), level)} {
+		for name, c := range map[string]Change{"paired": Paired(old, new, level),
+			"unpaired": Unpaired(medians(old), medians(new), level)} {
 			if c.Low > change || c.High < change {
 				missed[name]++
 			}

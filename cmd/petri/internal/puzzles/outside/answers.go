@@ -24,7 +24,8 @@ var (
 // label matches "Part 1", "part_one", "Solution #1", "p1", "Part A", "first star" and the like.
 func label(number, letter, ordinal string) *regexp.Regexp {
 	const noun = `(?:part|solution|answer|result|star|puzzle|problem|task)`
-	return regexp.MustCompile(fmt.Sprintf(`(?i)\b(?:(?:%s|pt\.?|p)[ _#-]*(?:%s)|part[ _-]?(?:%s)|%s %[1]s)\b`, noun, number, letter, ordinal))
+	return regexp.MustCompile(fmt.Sprintf(`(?i)\b(?:(?:%s|pt\.?|p)[ _#-]*(?:%s)|part[ _-]?(?:%s)|%s %[1]s)\b`, noun,
+		number, letter, ordinal))
 }
 
 // A finding is an answer, and the line that it stands on.
@@ -155,7 +156,9 @@ func (h Habits) afterLabels(text string) (reading []finding) {
 
 // byPattern reads the first group of the last matches, or returns nil.
 func byPattern(pattern *regexp.Regexp, text string, count int) (reading []finding) {
-	found := slices.DeleteFunc(pattern.FindAllStringSubmatchIndex(text, -1), func(match []int) bool { return match[2] < 0 })
+	found := slices.DeleteFunc(pattern.FindAllStringSubmatchIndex(text, -1), func(match []int) bool {
+		return match[2] < 0
+	})
 	if len(found) < count {
 		return nil
 	}

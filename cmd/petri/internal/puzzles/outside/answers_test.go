@@ -35,7 +35,8 @@ func TestWrongAnswersQuoteWhatWasRead(t *testing.T) {
 	} {
 		a := Habits{}.judge(output, 1, wanted)
 		for part := range strings.SplitSeq(want, "|") {
-			if a.Failure == nil || !strings.Contains(a.Failure.Detail, part) || a.Misread != strings.Contains(want, "--answers") {
+			if a.Failure == nil || !strings.Contains(a.Failure.Detail, part) ||
+				a.Misread != strings.Contains(want, "--answers") {
 				t.Errorf("%q: got %v, want %s", output, a.Failure, part)
 			}
 		}
@@ -50,7 +51,8 @@ func TestHabits(t *testing.T) {
 	if a := byPattern.judge("5216\n51\n", 1, wanted); a.Failure == nil {
 		t.Error("--answers did not replace the usual readings")
 	}
-	if a := (Habits{Part: 2}).judge("boost 1570\n51\nelapsed_ns=1.5e3\n", 1, wanted[1:]); a.Failure != nil || a.Elapsed != 1500 || a.WholeProcess {
+	if a := (Habits{Part: 2}).judge("boost 1570\n51\nelapsed_ns=1.5e3\n", 1, wanted[1:]); a.Failure != nil ||
+		a.Elapsed != 1500 || a.WholeProcess {
 		t.Errorf("got %+v", a)
 	}
 }

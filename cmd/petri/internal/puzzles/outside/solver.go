@@ -108,7 +108,8 @@ const FixedFileHint = "if it opens a fixed file, name that with --input-name PAT
 func (s Solver) Try(ctx context.Context, input []byte, want bench.Answer, limit time.Duration) (Attempt, error) {
 	wanted := s.parts(want)
 	if slices.Contains(wanted, "") {
-		return Attempt{Failure: &record.Failure{Status: record.Refused, Detail: "a part of this input has no number for an answer"}}, nil
+		return Attempt{Failure: &record.Failure{Status: record.Refused,
+			Detail: "a part of this input has no number for an answer"}}, nil
 	}
 	scratch, err := os.MkdirTemp("", "petri-")
 	if err != nil {

@@ -16,12 +16,15 @@ func Fight(ctx context.Context, f combat.Fight, rounds int64) (chart.Chart, erro
 	now := combat.Outcome{Immune: unitsOf(f.Armies.Immune), Infection: unitsOf(f.Armies.Infection)}
 	moments := []combat.Outcome{now}
 	for now.Rounds < rounds {
-		left := combat.Armies{Immune: survivors(f.Armies.Immune, now.Immune), Infection: survivors(f.Armies.Infection, now.Infection)}
-		o, _, err := combat.Resolve(ctx, combat.Fight{Armies: left, Boost: f.Boost, MaxRounds: min(stretch, rounds-now.Rounds)})
+		left := combat.Armies{Immune: survivors(f.Armies.Immune, now.Immune),
+			Infection: survivors(f.Armies.Infection, now.Infection)}
+		o, _, err := combat.Resolve(ctx,
+			combat.Fight{Armies: left, Boost: f.Boost, MaxRounds: min(stretch, rounds-now.Rounds)})
 		if err != nil {
 			return chart.Chart{}, err
 		}
-		now = combat.Outcome{Rounds: now.Rounds + o.Rounds, Immune: afterwards(now.Immune, o.Immune), Infection: afterwards(now.Infection, o.Infection)}
+		now = combat.Outcome{Rounds: now.Rounds + o.Rounds, Immune: afterwards(now.Immune, o.Immune),
+			Infection: afterwards(now.Infection, o.Infection)}
 		moments = append(moments, now)
 	}
 	return fightChart(moments), nil
@@ -36,7 +39,8 @@ func unitsOf(army []combat.Group) (units []int64) {
 
 func survivors(army []combat.Group, units []int64) (living []combat.Group) {
 	for i, g := range army {
-		if g.Units = units[i]; g.Units > 0 {
+		g.Units = units[i]
+		if g.Units > 0 {
 			living = append(living, g)
 		}
 	}

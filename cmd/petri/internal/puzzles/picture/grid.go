@@ -66,7 +66,8 @@ func newView(p virus.Problem, end virus.Result, side int64) view {
 	low := virus.Point{X: -int64(m.StartColumn), Y: -int64(m.StartRow)}
 	high := virus.Point{X: low.X + int64(len(m.Rows[0])) - 1, Y: low.Y + int64(len(m.Rows)) - 1}
 	include := func(at virus.Point) {
-		low, high = virus.Point{X: min(low.X, at.X-1), Y: min(low.Y, at.Y-1)}, virus.Point{X: max(high.X, at.X+1), Y: max(high.Y, at.Y+1)}
+		low, high = virus.Point{X: min(low.X, at.X-1), Y: min(low.Y, at.Y-1)}, virus.Point{X: max(high.X, at.X+1),
+			Y: max(high.Y, at.Y+1)}
 	}
 	include(end.Position)
 	for at := range end.Nodes {
@@ -74,7 +75,8 @@ func newView(p virus.Problem, end virus.Result, side int64) view {
 	}
 	width, height := high.X-low.X+1, high.Y-low.Y+1
 	longer := max(width, height)
-	v := view{rule: p.Rule, corner: low, zoom: min(max(side/longer, 1), 40), step: (longer + side - 1) / side, palette: palette(p.Rule)}
+	v := view{rule: p.Rule, corner: low, zoom: min(max(side/longer, 1), 40), step: (longer + side - 1) / side,
+		palette: palette(p.Rule)}
 	size := image.Pt(int((width+v.step-1)/v.step*v.zoom), int((height+v.step-1)/v.step*v.zoom))
 	v.canvas = image.Rect(0, 0, max(size.X+2*border, leastWidth), size.Y+2*border+legendHeight)
 	v.grid = image.Rectangle{Max: size}.Add(image.Pt((v.canvas.Dx()-size.X)/2, border))
@@ -85,7 +87,8 @@ func newView(p virus.Problem, end virus.Result, side int64) view {
 // states no set of hues stays distinct, so it runs from yellow to dark blue.
 func palette(rule virus.Rule) color.Palette {
 	colours := color.Palette{color.White}
-	others := []color.Color{chart.SkyBlue, color.RGBA{0, 50, 100, 255}, chart.Yellow, chart.Green, chart.Purple, color.Gray{150}}
+	others := []color.Color{chart.SkyBlue, color.RGBA{0, 50, 100, 255}, chart.Yellow, chart.Green, chart.Purple,
+		color.Gray{150}}
 	for state := 1; state < len(rule); state++ {
 		switch {
 		case virus.State(state) == rule.Infected():

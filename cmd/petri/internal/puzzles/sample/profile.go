@@ -14,10 +14,12 @@ import (
 
 // TakeProfile is Take for a request with a Profile. It returns that profile and
 // how many runs of the job it covers.
-func (s Server) TakeProfile(ctx context.Context, request Request, want bench.Answer) (p *pprof.Profile, runs int, err error) {
+func (s Server) TakeProfile(ctx context.Context, request Request, want bench.Answer) (p *pprof.Profile, runs int,
+	err error) {
 	// pkg/profile uses fixed file names and drops write errors, so it gets a
 	// folder of its own, and the file is parsed before anyone relies on it.
-	if request.ProfileDir, err = os.MkdirTemp("", "petri-profile-"); err != nil {
+	request.ProfileDir, err = os.MkdirTemp("", "petri-profile-")
+	if err != nil {
 		return nil, 0, err
 	}
 	defer os.RemoveAll(request.ProfileDir)

@@ -59,7 +59,8 @@ type Server struct {
 
 func (s Server) ask(ctx context.Context, request Request) (r reply, err error) {
 	var out bytes.Buffer
-	command := child.Command{Argv: []string{s.Binary, Command}, Env: []string{fmt.Sprint("GOMAXPROCS=", s.Cores)}, Stdout: &out}
+	command := child.Command{Argv: []string{s.Binary, Command}, Env: []string{fmt.Sprint("GOMAXPROCS=", s.Cores)},
+		Stdout: &out}
 	command.Stdin, _ = json.Marshal(request) // plain data cannot fail
 	if s.Limit > 0 {
 		command.Limit = s.Limit + request.AtLeast + request.WarmUp

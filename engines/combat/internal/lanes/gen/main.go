@@ -28,12 +28,14 @@ var (
 func main() {
 	asm.ConstraintExpr("!purego")
 	const inBothBytes = 0x0101
-	topRank, signBit, minusOne := constant("topRank", lanes.TopRank), constant("signBit", 0x8000), constant("minusOne", 0xffff)
+	topRank, signBit, minusOne := constant("topRank", lanes.TopRank), constant("signBit",
+		0x8000), constant("minusOne", 0xffff)
 	c := chooser{
 		topRank: constant("topRankBytes", lanes.TopRank*inBothBytes), minusOne: minusOne,
 		flags: constant("flags", lanes.Flags*inBothBytes), noBid: constant("noBid", lanes.NoBid*inBothBytes),
 	}
-	asm.TEXT("runAssembly", asm.NOSPLIT, "func(f *byte, steps []byte, multiply bool, busy uint32, rounds int64) (over uint32, done int64)")
+	asm.TEXT("runAssembly", asm.NOSPLIT,
+		"func(f *byte, steps []byte, multiply bool, busy uint32, rounds int64) (over uint32, done int64)")
 	c.f = asm.Load(asm.Param("f"), asm.GP64())
 	done, over := asm.GP64(), asm.GP32()
 	asm.XORQ(done, done)

@@ -54,7 +54,8 @@ func loadByte(from operand.Mem) reg.GPVirtual {
 
 func main() {
 	asm.ConstraintExpr("!purego")
-	asm.TEXT("aheadInAssembly", asm.NOSPLIT, "func(t, tile *byte, entry int64, word, taut uint64) (moved, endEntry int64, endWord uint64)")
+	asm.TEXT("aheadInAssembly", asm.NOSPLIT,
+		"func(t, tile *byte, entry int64, word, taut uint64) (moved, endEntry int64, endWord uint64)")
 	table, here, row, word, taut := param("t"), param("tile"), param("entry"), param("word"), param("taut")
 	findRow := func() { // from the entry in its register
 		asm.SHLQ(operand.U8(bits.TrailingZeros(uint(rowType.Size()))), row)
@@ -75,7 +76,8 @@ func main() {
 	asm.Label("cross")
 	asm.Comment("The exit goes first, since all else waits for it.")
 	exit := loadByte(crossing("exit"))
-	up, down := loadByte(operand.Mem{Base: here, Index: back, Scale: 1}), loadByte(operand.Mem{Base: here, Index: width, Scale: 1})
+	up, down := loadByte(operand.Mem{Base: here, Index: back, Scale: 1}), loadByte(operand.Mem{Base: here,
+		Index: width, Scale: 1})
 	right, left := loadByte(operand.Mem{Base: here, Disp: 1}), loadByte(operand.Mem{Base: here, Disp: -1})
 	asm.Comment("The store goes after the loads, or the processor would hold them back for it.")
 	asm.MOVB(loadByte(crossing("after")).As8(), operand.Mem{Base: here})
