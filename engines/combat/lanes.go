@@ -87,19 +87,28 @@ type laneSweep struct {
 // tailFights cost less one by one than side by side.
 const tailFights = 3
 
-func (e lanesEngine) Sweep(ctx context.Context, s *Sweep) error {
-	batch, err := e.newBatch(s.roster)
+func (e lanesEngine) newSweep(r *roster) (*laneSweep, error) {
+	batch, err := e.newBatch(r)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	l := laneSweep{Sweep: s, batch: batch, units: make([]int64, len(s.roster.groups))}
-	tail, err := newReferee(keysEngine{brief: true}, s.roster)
+	l := &laneSweep{batch: batch, units: make([]int64, len(r.groups))}
+	tail, err := newReferee(keysEngine{brief: true}, r)
 	if err == nil {
 		l.tail = tail
 	}
+	return l, nil
+}
+
+func (e lanesEngine) Sweep(ctx context.Context, s *Sweep) error {
+	l, err := keep(s, e, func() (*laneSweep, error) { return e.newSweep(s.roster) })
+	if err != nil {
+		return err
+	}
+	l.Sweep = s
 	for first, end := s.Take(lanes.Count); first < end; first, end = s.Take(lanes.Count) {
 		fits := end
-		for fits > first && !batch.Fits(fits-1) {
+		for fits > first && !l.batch.Fits(fits-1) {
 			fits--
 		}
 		err := l.fight(ctx, first, int(fits-first))
@@ -113,7 +122,7 @@ func (e lanesEngine) Sweep(ctx context.Context, s *Sweep) error {
 	return nil
 }
 
-func (l laneSweep) fight(ctx context.Context, first int64, fights int) error {
+func (l *laneSweep) fight(ctx context.Context, first int64, fights int) error {
 	busy := l.batch.Start(first, fights)
 	for rounds := int64(0); busy != 0; l.batch.Compact() {
 		over, done := l.batch.Run(busy, roundsPerLook-rounds%roundsPerLook)
@@ -145,7 +154,7 @@ func (l laneSweep) fight(ctx context.Context, first int64, fights int) error {
 	return nil
 }
 
-func (l laneSweep) drop(busy, done lanes.Set) lanes.Set {
+func (l *laneSweep) drop(busy, done lanes.Set) lanes.Set {
 	for lane := range done.Lanes {
 		l.batch.Drop(lane)
 	}
@@ -154,7 +163,7 @@ func (l laneSweep) drop(busy, done lanes.Set) lanes.Set {
 
 // lost returns lanes that need not go on. Lower boosts mostly give out first, so
 // only now and then does it look past one that has not.
-func (l laneSweep) lost(busy lanes.Set, first, rounds int64) (lost lanes.Set) {
+func (l *laneSweep) lost(busy lanes.Set, first, rounds int64) (lost lanes.Set) {
 	thorough, looking := rounds%(8*roundsPerLook) == 0, true
 	for lane := range busy.Lanes {
 		boost := first + int64(lane)
@@ -172,7 +181,7 @@ func (l laneSweep) lost(busy lanes.Set, first, rounds int64) (lost lanes.Set) {
 }
 
 // handOver finishes on keys the fights that it can take, and returns their lanes.
-func (l laneSweep) handOver(ctx context.Context, busy lanes.Set, first, rounds int64) (settled lanes.Set, err error) {
+func (l *laneSweep) handOver(ctx context.Context, busy lanes.Set, first, rounds int64) (settled lanes.Set, err error) {
 	for lane := range busy.Lanes {
 		l.batch.Count(lane, l.units)
 		if l.tail.settle(ctx, l.Sweep, first+int64(lane), l.units, rounds) == nil {

@@ -93,7 +93,7 @@ func (r *referee) fight(ctx context.Context, maxRounds int64, abandon func() boo
 
 // sweepArena is Sweep for an engine with an arena.
 func sweepArena(ctx context.Context, e arenaEngine, s *Sweep) error {
-	r, err := newReferee(e, s.roster)
+	r, err := keep(s, e, func() (*referee, error) { return newReferee(e, s.roster) })
 	for err == nil {
 		boost, end := s.Take(1)
 		if boost == end {

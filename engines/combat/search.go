@@ -64,6 +64,8 @@ type searching struct {
 	result   SearchResult
 	ruledOut int64
 	watcher  func(SearchProgress)
+	// kept has an entry for each goroutine.
+	kept []kept
 }
 
 func (s *searching) tell(ruledOut int64) {
@@ -84,7 +86,7 @@ func (e searcher) Run(ctx context.Context, search Search) (SearchResult, error) 
 	if !sweeps {
 		sweeper = fightByFight{e.fights}
 	}
-	s := &searching{search: search, roster: newRoster(search.Armies)}
+	s := &searching{search: search, roster: newRoster(search.Armies), kept: make([]kept, runtime.GOMAXPROCS(0))}
 	s.watcher, _ = ctx.Value(watcherKey{}).(func(SearchProgress))
 
 	firstHope, width := s.roster.extraToHope(s.roster.units, 0), int64(boostsPerSweep)
@@ -95,7 +97,7 @@ func (e searcher) Run(ctx context.Context, search Search) (SearchResult, error) 
 	next := int64(0)
 	for next <= search.MaxBoost {
 		end := min(next+width, search.MaxBoost+1)
-		err := s.sweep(ctx, sweeper, next, end, runtime.GOMAXPROCS(0))
+		err := s.sweep(ctx, sweeper, next, end)
 		if err != nil || s.result.Found {
 			return s.result, err
 		}

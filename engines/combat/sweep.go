@@ -30,6 +30,7 @@ type Sweep struct {
 	first, last atomic.Int64
 	// cancel ends the work on those.
 	cancel context.CancelFunc
+	kept   *kept
 }
 
 // A span is a range of boosts that several sweeps share. It ends early at the
@@ -42,6 +43,21 @@ type span struct {
 
 	mu  sync.Mutex
 	err error
+}
+
+// kept is what an engine set up for one goroutine, for the search's later spans.
+type kept struct{ engine, state any }
+
+// keep returns that state, and makes it the first time.
+func keep[State any](s *Sweep, engine any, setUp func() (State, error)) (State, error) {
+	if s.kept.engine == engine {
+		return s.kept.state.(State), nil
+	}
+	state, err := setUp()
+	if err == nil {
+		*s.kept = kept{engine, state}
+	}
+	return state, err
 }
 
 // Armies are those of the search. They are valid, and must not be changed.
@@ -116,15 +132,15 @@ func (s *span) endAt(boost int64) bool {
 	return true
 }
 
-// sweep settles the boosts from first up to end, on so many goroutines.
-func (s *searching) sweep(ctx context.Context, e Sweeper, first, end int64, goroutines int) error {
-	span := &span{searching: s, sweeps: make([]Sweep, min(int64(goroutines), end-first))}
+// sweep settles the boosts from first up to end, on all cores.
+func (s *searching) sweep(ctx context.Context, e Sweeper, first, end int64) error {
+	span := &span{searching: s, sweeps: make([]Sweep, min(int64(len(s.kept)), end-first))}
 	span.next.Store(first)
 	span.end.Store(end)
 	contexts := make([]context.Context, len(span.sweeps))
 	for i := range span.sweeps {
 		sweep := &span.sweeps[i]
-		sweep.span = span
+		sweep.span, sweep.kept = span, &s.kept[i]
 		sweep.first.Store(first)
 		sweep.last.Store(first - 1)
 		contexts[i], sweep.cancel = context.WithCancel(ctx)

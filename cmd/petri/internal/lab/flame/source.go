@@ -103,7 +103,7 @@ func (c *codebase) classify(file string) (Kind, string) {
 		return Library, module
 	}
 	relative, err := filepath.Rel(c.Dir, file)
-	if err != nil || !filepath.IsLocal(relative) {
+	if err != nil || len(relative) > len(file) || strings.HasPrefix(filepath.ToSlash(relative), "../../../") {
 		return Own, file
 	}
 	return Own, filepath.ToSlash(relative)
