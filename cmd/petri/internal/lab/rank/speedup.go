@@ -29,14 +29,19 @@ type Speedup struct {
 	P       float64  `json:"p"`
 	Verdict Verdict  `json:"verdict"`
 
-	tied bool
+	// Tied rows are surely within tie of each other, and near ones within near.
+	tied, near bool
 }
 
 // Clear reports whether one of the two is surely faster.
 func (s *Speedup) Clear() bool { return s.Verdict == Faster || s.Verdict == Slower }
 
-// tie is how close two contestants must surely be for a race to stop on them.
-const tie = 0.10
+const (
+	// tie is how close two contestants must surely be for a race to stop on them.
+	tie = 0.10
+	// near takes its place if all rows share one layout, whose luck alone can come to 15%.
+	near = 0.20
+)
 
 // A Judge compares the rows of a run as it grows.
 type Judge struct {
@@ -86,7 +91,7 @@ func (j Judge) compare(times, others [][]float64, over string) *Speedup {
 	case !c.Tested:
 		s.Verdict = Untested
 	default:
-		s.Verdict, s.tied = Unclear, c.Within(tie)
+		s.Verdict, s.tied, s.near = Unclear, c.Within(tie), c.Within(near)
 	}
 	return s
 }
@@ -102,10 +107,14 @@ func (j Judge) Doubtful(table []*record.Row) map[*record.Row]bool {
 	for i, row := range bySpeed {
 		baseline, previous := rivals(row, table)
 		for _, other := range append([]*record.Row{baseline, previous}, bySpeed[max(i-1, 0):i]...) {
-			if s := j.speedup(row, other); s != nil && !s.Clear() && !s.tied {
+			if s := j.speedup(row, other); s != nil && !j.settled(s) {
 				doubtful[row], doubtful[other] = true, true
 			}
 		}
 	}
 	return doubtful
+}
+
+func (j Judge) settled(s *Speedup) bool {
+	return s.Clear() || s.tied || s.near && !j.run.Setup.Layouts
 }

@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"example.com/petri/bench"
-	"example.com/petri/cmd/petri/internal/lab/race"
 )
 
 // Serve answers one request.
@@ -40,7 +39,8 @@ func answer(ctx context.Context, request Request) (reply, error) {
 	if request.WarmUp > 0 {
 		check, m, err = measure(ctx, job, Request{AtLeast: request.WarmUp})
 	}
-	if err == nil && m.Ns < float64(race.WarmSample) { // a longer job is its own warm-up
+	ownWarmUp := request.Runs <= 1 && m.Ns > float64(request.WarmUp+request.AtLeast)
+	if err == nil && !ownWarmUp {
 		check, m, err = measure(ctx, job, request)
 	}
 	if err != nil {
