@@ -66,7 +66,7 @@ func tablesOf(dir string) (map[string]string, error) {
 	tables := map[string]string{"headline": headline(runs), "limits": limitsTable(runs[0], limits).Markdown()}
 	for _, showcase := range runs[0].Showcases() {
 		t := showcase[0]
-		t.Rows = slices.SortedFunc(slices.Values(t.Rows), func(a, b rank.Row) int { return a.Rung - b.Rung })
+		t.Rows = t.ByRung()
 		tables[t.Suite] = t.Cells().Markdown()
 	}
 	return tables, nil

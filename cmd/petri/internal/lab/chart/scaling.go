@@ -16,9 +16,7 @@ import (
 
 // timed returns the rows that have times, in ladder order.
 func timed(t rank.Table) []rank.Row {
-	rows := slices.DeleteFunc(slices.Clone(t.Rows), func(row rank.Row) bool { return row.Summary == nil })
-	slices.SortFunc(rows, func(a, b rank.Row) int { return cmp.Compare(a.Rung, b.Rung) })
-	return rows
+	return slices.DeleteFunc(t.ByRung(), func(row rank.Row) bool { return row.Summary == nil })
 }
 
 // Scaling shows time and memory over a series of tables, each with a size and

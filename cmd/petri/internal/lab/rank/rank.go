@@ -27,6 +27,11 @@ type Table struct {
 	Rows     []Row  `json:"rows"`
 }
 
+// ByRung returns a copy of the rows, in ladder order.
+func (t Table) ByRung() []Row {
+	return slices.SortedFunc(slices.Values(t.Rows), func(a, b Row) int { return cmp.Compare(a.Rung, b.Rung) })
+}
+
 // A Row is one contestant. It has either a failure or measurements.
 type Row struct {
 	Engine       string          `json:"engine"`

@@ -85,7 +85,7 @@ func (p *page) ideas(runs []Run) {
 	cells := human.Table{{"engine", "puzzle", "idea"}}
 	for _, r := range runs {
 		for _, t := range r.Tables {
-			for _, row := range slices.SortedFunc(slices.Values(t.Rows), func(a, b rank.Row) int { return a.Rung - b.Rung }) {
+			for _, row := range t.ByRung() {
 				line := []string{row.Engine, t.Suite, row.Idea}
 				if row.Idea != "" && !slices.ContainsFunc(cells, func(other []string) bool { return slices.Equal(other, line) }) {
 					cells = append(cells, line)
