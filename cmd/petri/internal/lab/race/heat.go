@@ -22,6 +22,8 @@ type heat struct {
 	doubtful func() map[*record.Row]bool
 	// pair is set if there is nothing to learn from one contestant alone.
 	pair bool
+	// oneLayout is set for a table that has nothing to link between blocks.
+	oneLayout bool
 
 	rounds int
 	// spent counts sizing and a share of the linking too. It was reviewed at the last review.
@@ -35,7 +37,7 @@ const fewestBlocks = 6
 func ladderHeats(f *Field) (heats []*heat) {
 	judge := rank.NewJudge(&f.Run)
 	for _, input := range f.Inputs {
-		h := &heat{rows: f.Table(input), plan: judge.Plan}
+		h := &heat{rows: f.Table(input), plan: judge.Plan, oneLayout: !f.Setup.Layouts}
 		h.doubtful = func() map[*record.Row]bool { return judge.Doubtful(h.rows) }
 		for _, c := range f.Contestants {
 			if c.Row.On(input) {
@@ -112,6 +114,9 @@ func (h *heat) original(row *record.Row) *record.Row {
 // so that a clear row ends soon. Later ones are longer, to save on linking.
 func (h *heat) blockTime(block int, budget time.Duration) time.Duration {
 	const early, late = 150 * time.Millisecond, 300 * time.Millisecond
+	if h.oneLayout {
+		return 0 // a block of one round brings the next look soonest
+	}
 	first := h.plan.First()
 	if block < first {
 		return min(early, budget/time.Duration(first))

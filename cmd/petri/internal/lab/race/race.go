@@ -150,9 +150,6 @@ func (r *Race) block(ctx context.Context, block int) error {
 		start[h] = h.spent
 	}
 	hadEnough := func(h *heat) bool {
-		if r.Rounds == 0 && r.Base == nil && !r.Tree.Setup.Layouts {
-			return true // with nothing to link, a block of one round brings the next look soonest
-		}
 		if r.Rounds == 0 {
 			return h.spent-start[h] >= h.blockTime(block, r.Budget)
 		}
