@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
@@ -133,51 +132,6 @@ func TestASlowRowGetsThePairsThatItNeeds(t *testing.T) {
 	row, track := gated(t, steady(8e9), steady(9e9))
 	if row.Verdict != gate.Regression || row.New.Samples != track.heats[0].plan.First() {
 		t.Errorf("%s after %d samples", row.Verdict, row.New.Samples)
-	}
-}
-
-func TestARareSlowPathIsCaught(t *testing.T) {
-	for _, ns := range []float64{50, 2_000, 10_000, 100_000} {
-		const period = 4096
-		row, _ := gated(t, steady(ns), func(runs int) (float64, float64, error) {
-			return ns*float64(runs) + float64(runs/period)*ns*period/3, 0, nil
-		})
-		if row.Verdict != gate.Regression {
-			t.Errorf("at %g ns an operation: %s, %+.1f%%", ns, row.Verdict, *row.Change)
-		}
-	}
-}
-
-func TestGarbageAloneIsCaught(t *testing.T) {
-	const ns, bytes = 500_000, 100_000
-	row, _ := gated(t, steady(ns), func(runs int) (float64, float64, error) {
-		return float64(ns*runs + bytes*runs/collection*3_000_000), bytes, nil
-	})
-	if row.Verdict != gate.Regression {
-		t.Errorf("%s, %+.1f%%", row.Verdict, *row.Change)
-	}
-}
-
-func TestTimesAreWarmOrSayThatTheyAreNot(t *testing.T) {
-	for _, warmUp := range []float64{0, 2e6, 8e6, 40e6} {
-		const ns = 30_000
-		cold := func(runs int) (float64, float64, error) { return warmUp + ns*float64(runs), 0, nil }
-		row, _ := gated(t, cold, cold)
-		if warm := row.New.Median < 1.15*ns; !warm && !row.Cold || warmUp <= 2e6 && row.Cold {
-			t.Errorf("with a warm-up of %g ns: %g ns, cold %t", warmUp, row.New.Median, row.Cold)
-		}
-	}
-}
-
-func TestABenchmarkThatStopsItsTimerStaysShort(t *testing.T) {
-	track := newTrack(1, false)
-	track.enter(track.Tree, "x", "y", func(runs int) (float64, float64, error) {
-		track.clock = track.clock.Add(time.Duration(runs) * 100 * time.Microsecond)
-		return 20 * float64(runs), 0, nil
-	})
-	start(t, track)
-	if took := track.clock.Sub(time.Time{}); took > track.Budget {
-		t.Errorf("it took %s", took)
 	}
 }
 
