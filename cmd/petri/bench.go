@@ -196,7 +196,7 @@ func (f *benchFlags) conclude(r *race.Race, dir string) error {
 		if err != nil {
 			return err
 		}
-		c := gate.Compare(gate.Side{Name: f.against, Run: base}, gate.Side{Name: "the working tree", Run: tree}, f.rules())
+		c := gate.CompareFolder(base, tree)
 		c.Warn(warnings...)
 		result.Comparison, warnings, failure = &c, c.Warnings, cmp.Or(failure, f.verdict(c))
 		text = fmt.Sprintf("%s%s (old) against the working tree (new)\n%s", result.Ladders(), f.against, c)

@@ -47,6 +47,16 @@ func Paired(a, b *record.Run) bool {
 	return a.Setup.Gate != nil && b.Setup.Gate != nil && a.Setup.Gate.Race == b.Setup.Gate.Race
 }
 
+// CompareFolder compares the two runs of one result folder, by the rules that
+// their race had. Runs that only share the folder get the default ones.
+func CompareFolder(base, tree *record.Run) Comparison {
+	against, rules := record.BaseFileName, Rules{Threshold: DefaultThreshold, Units: []string{record.Time}}
+	if g := tree.Setup.Gate; Paired(base, tree) {
+		against, rules = g.Against, Rules{Threshold: g.Threshold, Units: g.Units}
+	}
+	return Compare(Side{Name: against, Run: base}, Side{Name: "the working tree", Run: tree}, rules)
+}
+
 // Compare tests every unit of every benchmark that both sides have.
 func Compare(older, newer Side, rules Rules) Comparison {
 	c := Comparison{

@@ -97,11 +97,7 @@ func LoadFile(file string) (Run, error) {
 	if err != nil {
 		return run, err
 	}
-	against, rules := record.BaseFileName, gate.Rules{Threshold: gate.DefaultThreshold, Units: []string{record.Time}}
-	if g := tree.Setup.Gate; gate.Paired(base, tree) {
-		against, rules = g.Against, gate.Rules{Threshold: g.Threshold, Units: g.Units}
-	}
-	c := gate.Compare(gate.Side{Name: against, Run: base}, gate.Side{Name: "the working tree", Run: tree}, rules)
+	c := gate.CompareFolder(base, tree)
 	c.Warn(run.Warnings...)
 	run.Comparison, run.Warnings, run.Faults = &c, c.Warnings, c.Problems()
 	run.base = base.Setup
