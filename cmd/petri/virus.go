@@ -141,8 +141,8 @@ func (f virusFlags) run(ctx context.Context, args []string) error {
 
 func (r walkResult) text() string {
 	text := fmt.Sprintf("%s for %s, by %s in %s\ninfections: %d\nmarked nodes: %d\ncarrier: (%d, %d), facing %s\n",
-		r.Rule, human.Count(r.Bursts,
-			"burst"), r.Engine, human.Time(float64(r.Elapsed)), r.Infections, r.Marked, r.X, r.Y, r.Heading)
+		r.Rule, human.Count(r.Bursts, "burst"), r.Engine, human.Time(float64(r.Elapsed)),
+		r.Infections, r.Marked, r.X, r.Y, r.Heading)
 	if h := r.Highway; h != nil {
 		text += fmt.Sprintf("highway: period %d from burst %d, drift (%d, %d); jumped after %d bursts\n",
 			h.Period, h.Start, h.DriftX, h.DriftY, h.Stepped)

@@ -117,9 +117,9 @@ func (c *codebase) source(file string) []string {
 		return lines
 	}
 	candidates := []string{file}
-	for rest := file; c.Dir != "" && strings.Contains(rest, "/"); {
-		_, rest, _ = strings.Cut(rest, "/")
-		if kind, _ := c.classify(file); kind == Own {
+	if kind, _ := c.classify(file); kind == Own && c.Dir != "" {
+		for rest := file; strings.Contains(rest, "/"); {
+			_, rest, _ = strings.Cut(rest, "/")
 			candidates = append(candidates, filepath.Join(c.Dir, rest))
 		}
 	}

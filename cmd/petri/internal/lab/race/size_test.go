@@ -72,7 +72,6 @@ func TestABenchmarkThatStopsItsTimerStaysShort(t *testing.T) {
 	}
 }
 
-
 func TestNoiseDoesNotHideARareSlowPath(t *testing.T) {
 	for _, c := range []struct {
 		noise, ns     float64

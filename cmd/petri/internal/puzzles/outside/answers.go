@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"example.com/petri/bench"
+	"example.com/petri/cmd/petri/internal/lab/human"
 	"example.com/petri/cmd/petri/internal/lab/record"
 	"example.com/petri/cmd/petri/internal/puzzles/sample"
 )
@@ -169,6 +170,6 @@ func byPattern(pattern *regexp.Regexp, text string, count int) (reading []findin
 }
 
 func findingAt(text string, start, end int) finding {
-	line, _, _ := strings.Cut(text[strings.LastIndexByte(text[:start], '\n')+1:], "\n")
+	line := human.FirstLine(text[strings.LastIndexByte(text[:start], '\n')+1:])
 	return finding{strings.TrimSpace(text[start:end]), line}
 }

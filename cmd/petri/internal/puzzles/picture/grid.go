@@ -66,8 +66,8 @@ func newView(p virus.Problem, end virus.Result, side int64) view {
 	low := virus.Point{X: -int64(m.StartColumn), Y: -int64(m.StartRow)}
 	high := virus.Point{X: low.X + int64(len(m.Rows[0])) - 1, Y: low.Y + int64(len(m.Rows)) - 1}
 	include := func(at virus.Point) {
-		low, high = virus.Point{X: min(low.X, at.X-1), Y: min(low.Y, at.Y-1)}, virus.Point{X: max(high.X, at.X+1),
-			Y: max(high.Y, at.Y+1)}
+		low = virus.Point{X: min(low.X, at.X-1), Y: min(low.Y, at.Y-1)}
+		high = virus.Point{X: max(high.X, at.X+1), Y: max(high.Y, at.Y+1)}
 	}
 	include(end.Position)
 	for at := range end.Nodes {

@@ -28,8 +28,9 @@ var (
 func main() {
 	asm.ConstraintExpr("!purego")
 	const inBothBytes = 0x0101
-	topRank, signBit, minusOne := constant("topRank", lanes.TopRank), constant("signBit",
-		0x8000), constant("minusOne", 0xffff)
+	topRank := constant("topRank", lanes.TopRank)
+	signBit := constant("signBit", 0x8000)
+	minusOne := constant("minusOne", 0xffff)
 	c := chooser{
 		topRank: constant("topRankBytes", lanes.TopRank*inBothBytes), minusOne: minusOne,
 		flags: constant("flags", lanes.Flags*inBothBytes), noBid: constant("noBid", lanes.NoBid*inBothBytes),

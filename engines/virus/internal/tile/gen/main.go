@@ -76,8 +76,8 @@ func main() {
 	asm.Label("cross")
 	asm.Comment("The exit goes first, since all else waits for it.")
 	exit := loadByte(crossing("exit"))
-	up, down := loadByte(operand.Mem{Base: here, Index: back, Scale: 1}), loadByte(operand.Mem{Base: here,
-		Index: width, Scale: 1})
+	up := loadByte(operand.Mem{Base: here, Index: back, Scale: 1})
+	down := loadByte(operand.Mem{Base: here, Index: width, Scale: 1})
 	right, left := loadByte(operand.Mem{Base: here, Disp: 1}), loadByte(operand.Mem{Base: here, Disp: -1})
 	asm.Comment("The store goes after the loads, or the processor would hold them back for it.")
 	asm.MOVB(loadByte(crossing("after")).As8(), operand.Mem{Base: here})
