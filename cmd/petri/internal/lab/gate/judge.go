@@ -127,6 +127,17 @@ func (j Judge) Decided(old, new *record.Row) bool {
 	return gravestOf(verdicts) != Unclear
 }
 
+// Leans reports whether a row of a race would count as changed by a lax test.
+// That is no verdict, only a reason to measure on.
+func (j Judge) Leans(old, new *record.Row) bool {
+	const lax = 0.1
+	p := pair{old: old, new: new}
+	return slices.ContainsFunc(p.units(), func(unit string) bool {
+		m := j.metric(p, unit, stats.Paired(old.ByBlock(unit), new.ByBlock(unit), lax))
+		return m.Gated && (m.Verdict == Regression || m.Verdict == Improvement)
+	})
+}
+
 func gravestOf(verdicts []Verdict) Verdict {
 	for _, v := range gravest {
 		if slices.Contains(verdicts, v) {

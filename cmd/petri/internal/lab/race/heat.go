@@ -20,14 +20,19 @@ type heat struct {
 	plan stats.Plan
 	// doubtful returns the rows that need more samples.
 	doubtful func() map[*record.Row]bool
+	// leans reports whether a pair is likely to turn out changed.
+	leans func() bool
 	// pair is set if there is nothing to learn from one contestant alone.
 	pair bool
 	// oneLayout is set for a table that has nothing to link between blocks.
 	oneLayout bool
 
 	rounds int
-	// spent counts sizing and a share of the linking too. It was reviewed at the last review.
-	spent, reviewed time.Duration
+	// spent counts its overhead too: sizing, and a share of the linking. It was
+	// reviewed at the last review.
+	spent, overhead, reviewed time.Duration
+	// spared is set while the overhead does not count against the budget.
+	spared bool
 }
 
 // fewestBlocks give a median its interval.
@@ -61,6 +66,7 @@ func gateHeats(tree, base *Field) (heats []*heat) {
 			}
 			return map[*record.Row]bool{h.rows[0]: true, h.rows[1]: true}
 		}
+		h.leans = func() bool { return judge.Leans(h.rows[1], h.rows[0]) }
 		for _, twin := range base.Contestants {
 			if twin.Row.Package == c.Row.Package && twin.Row.Name == c.Row.Name {
 				h.running, h.rows, h.pair = append(h.running, twin), append(h.rows, twin.Row), true
@@ -89,10 +95,14 @@ func (h *heat) dropFailed() {
 // review stops the contestants that have had enough, after so many blocks. A
 // pair is tested only at the plan's looks. A table gets one earlier look, at
 // which only a twofold difference counts, so that a slow reference stops soon.
+//
+// A pair that leans to a change has its whole budget for samples. That cannot
+// add false alarms: only rows that are far from raising one stop sooner.
 func (h *heat) review(blocks int, budget time.Duration) {
 	next := h.spent - h.reviewed // what another block would cost
 	h.reviewed = h.spent
-	outOfTime := h.spent+next > budget && blocks >= h.plan.First() || blocks >= h.plan.Last()
+	h.spared = h.pair && h.spent+next > budget && h.leans()
+	outOfTime := next > h.left(budget) && blocks >= h.plan.First() || blocks >= h.plan.Last()
 	switch {
 	case outOfTime && blocks >= fewestBlocks:
 		h.running = nil
@@ -100,6 +110,13 @@ func (h *heat) review(blocks int, budget time.Duration) {
 		doubtful := h.doubtful()
 		h.running = slices.DeleteFunc(h.running, func(c *Contestant) bool { return !doubtful[h.original(c.Row)] })
 	}
+}
+
+func (h *heat) left(budget time.Duration) time.Duration {
+	if h.spared {
+		return budget - h.spent + min(h.overhead, budget) // a large program links slowly
+	}
+	return budget - h.spent
 }
 
 // original is the row that a control copies, or the row itself.

@@ -95,6 +95,7 @@ func (r *Race) run(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
+		h.overhead = h.spent
 	}
 	for block := 0; len(r.live()) > 0; block++ {
 		err := r.shuffleCode(ctx)
@@ -139,6 +140,7 @@ func (r *Race) shuffleCode(ctx context.Context) error {
 	share := r.Now().Sub(start) / time.Duration(len(heats))
 	for _, h := range heats {
 		h.spent += share
+		h.overhead += share
 	}
 	return err
 }
@@ -257,7 +259,7 @@ func (r *Race) progress(current *heat) Progress {
 		}
 		rows, open = rows+count, open+min(count, len(h.running))
 		if len(h.running) > 0 {
-			left += max(r.Budget-h.spent, time.Second)
+			left += max(h.left(r.Budget), time.Second)
 		}
 	}
 	return Progress{"rows decided", rows - open, rows, fmt.Sprintf("up to %s left", left.Round(time.Second))}

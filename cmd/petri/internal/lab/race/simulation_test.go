@@ -33,6 +33,8 @@ var weathers = []weather{
 	{"all", true, true, true, true},
 }
 
+const linkTime = 500 * time.Millisecond
+
 // simulate gates five rows, of which the first takes so many times as long.
 func simulate(t *testing.T, seed uint64, w weather, slowdown, threshold float64) *track {
 	return simulateRows(t, seed, w, 5, slowdown, threshold)
@@ -59,7 +61,12 @@ func simulateRows(t *testing.T, seed uint64, w weather, rows int, slowdown, thre
 	}
 	for side, f := range track.fields() {
 		var layout uint32
-		program := &shuffler{func(seed uint32) { layout = seed }}
+		program := &shuffler{func(seed uint32) {
+			layout = seed
+			if f == track.Tree { // the two sides link at once
+				track.clock = track.clock.Add(linkTime)
+			}
+		}}
 		for row := range rows {
 			ns := 8e6
 			if row == 0 && f == track.Tree {
@@ -119,6 +126,41 @@ func TestManyRowsShareTheChanceOfAnAlarm(t *testing.T) {
 	}
 }
 
+// Which rows measure on depends on their samples. That must not spoil the
+// intervals, even where it is a toss-up: for a change of just the threshold.
+func TestIntervalsHoldTheTrueChange(t *testing.T) {
+	t.Parallel()
+	runs, misses := trials(400), 0
+	for seed := range runs {
+		row := simulateRows(t, seed, weathers[5], 1, 1.03, 3).compare().Rows[0]
+		if *row.Low > 3 || *row.High < 3 {
+			misses++
+		}
+	}
+	t.Logf("%d of %d intervals missed", misses, runs)
+	if float64(misses) > 0.05*float64(runs)+1 {
+		t.Fail()
+	}
+}
+
+func TestARowThatLeansHasItsBudgetForSamples(t *testing.T) {
+	spared := 0
+	for seed := range uint64(20) {
+		track := simulate(t, seed, weathers[5], 1.03, 1)
+		for _, h := range track.heats {
+			if h.spent-h.overhead > track.Budget+linkTime {
+				t.Errorf("seed %d: %s was sampled for %s", seed, h.rows[0].Name, h.spent-h.overhead)
+			}
+		}
+		if track.heats[0].spent > track.Budget+time.Second {
+			spared++
+		}
+	}
+	if spared < 5 {
+		t.Errorf("the slowed row went on in %d races of 20", spared)
+	}
+}
+
 func TestPower(t *testing.T) {
 	for _, c := range []struct {
 		slowdown, threshold, caught float64
@@ -156,7 +198,7 @@ func TestPower(t *testing.T) {
 func TestTimeGoesWhereTheDoubtIs(t *testing.T) {
 	track := simulate(t, 1, weather{layout: true}, 1.1, 1)
 	clear, doubtful := track.heats[0], track.heats[1]
-	if clear.spent > 2*time.Second || doubtful.spent < track.Budget-time.Second ||
+	if clear.spent > 3*time.Second || doubtful.spent < track.Budget-time.Second ||
 		doubtful.spent > track.Budget+time.Second {
 		t.Errorf("the clear row took %s and the doubtful one %s", clear.spent, doubtful.spent)
 	}
