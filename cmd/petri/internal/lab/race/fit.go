@@ -27,7 +27,7 @@ type fit struct {
 // chill is the factor by which the start raises the time of so many runs.
 func (f fit) chill(runs int) float64 { return 1 + f.start/float64(runs) }
 
-func (f fit) coldAt(runs int) bool { return f.staysCold || f.chill(runs) > colder }
+func (f fit) coldAt(runs int) bool { return f.allStart || f.staysCold || f.chill(runs) > colder }
 
 // A probe times runs of one contestant. After an error it takes no more.
 type probe struct {

@@ -1,6 +1,7 @@
 package race
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -15,6 +16,8 @@ const (
 	// WarmSample is long enough for a cold start not to matter.
 	WarmSample = 100 * time.Millisecond
 	longestRun = 600 * time.Millisecond
+	// goTestRun is what a plain go test asks of a benchmark.
+	goTestRun = time.Second
 
 	// A slow path is rare if it is taken once in fewRuns to manyRuns. A sample
 	// grows up to rareSample to meet one that may not be there.
@@ -35,6 +38,10 @@ type pace struct {
 	reported, perRun float64
 	bytes            float64
 	setUp            time.Duration
+	// firstWall is the time on the clock of a process that does one run.
+	firstWall time.Duration
+	// allStart is set if these runs took hardly longer than half as many, or fewer.
+	allStart bool
 }
 
 func (p pace) runsFor(d time.Duration) int { return int(max(1, min(float64(d)/p.perRun, mostRuns))) }
@@ -62,47 +69,66 @@ func (p pace) shortRuns() int {
 	return runs
 }
 
-// measurePace raises the count until a run is long.
+// measurePace raises the count until a run is long. The first run to seem so may
+// owe that to a stall of the machine, or to what only a first call does.
 func (s sizer) measurePace(ctx context.Context, c *Contestant) (pace, error) {
 	setup := s.race.Tree.Setup
-	var p pace
-	var firstWall time.Duration
+	var before pace
 	for runs := 1; ; {
-		sample, wall, err := s.race.take(ctx, s.heat, c, runs)
+		p, err := s.paceAfter(ctx, c, before, runs)
 		if err != nil {
 			return p, err
 		}
-		before := p.perRun
-		p.runs = runs
-		p.reported, _ = sample.Value(record.Time)
-		p.bytes, _ = sample.Value(record.Bytes)
-		p.perRun = max(p.reported, 1e-3)
-		if runs == 1 {
-			firstWall, p.setUp = wall, max(0, wall-p.timeOf(1))
-		}
-		if extra := wall - 2*firstWall; extra > 4*p.timeOf(runs)+WarmSample/2 { // b.N benchmarks set up twice
-			p.perRun = float64(extra) / float64(runs)
-		}
-
 		wanted := setup.SampleTime
 		if setup.Fitted {
 			wanted = p.longRun()
 		}
 		next := p.runsFor(wanted)
 		// A time that is still falling fast is mostly a first call's cost.
-		falling := setup.Fitted && p.perRun < before*0.6 && p.timeOf(runs) < longestRun/2
-		if runs >= mostRuns || next < 2*runs && !falling {
+		falling := setup.Fitted && p.perRun < 0.6*before.perRun
+		switch {
+		case runs >= mostRuns:
+			return p, nil
+		case next >= 2*runs:
+			runs = min(next, 100*runs)
+		case runs == 1 && setup.Fitted && p.timeOf(1) < goTestRun:
+			runs = 2
+		case runs > before.runs && before.runs > 0 && p.perRun > 2*before.perRun:
+			// The same count again: a slow path will be back, and a stall will not.
+		case falling && p.timeOf(runs) < longestRun/2:
+			runs = min(2*runs, mostRuns)
+		case runs == 2 && !falling:
+			return before, nil // one run will do, and longer checks would be dear
+		default:
 			return p, nil
 		}
-		runs = min(max(next, 2*runs), 100*runs, mostRuns)
+		before = p
 	}
+}
+
+// paceAfter times so many runs, and adds what they tell to the pace before.
+func (s sizer) paceAfter(ctx context.Context, c *Contestant, before pace, runs int) (pace, error) {
+	sample, wall, err := s.race.take(ctx, s.heat, c, runs)
+	p := pace{runs: runs, firstWall: cmp.Or(before.firstWall, wall)}
+	p.reported, _ = sample.Value(record.Time)
+	p.bytes, _ = sample.Value(record.Bytes)
+	p.perRun = max(p.reported, 1e-3)
+	p.setUp = max(0, wall-p.timeOf(runs))
+	if before.runs > 0 {
+		p.setUp = min(p.setUp, before.setUp)
+	}
+	if extra := wall - 2*p.firstWall; extra > 4*p.timeOf(runs)+WarmSample/2 { // b.N benchmarks set up twice
+		p.perRun = float64(extra) / float64(runs)
+	}
+	p.allStart = runs > before.runs && p.timeOf(runs) < before.timeOf(before.runs)*6/5
+	return p, err
 }
 
 // RunsFor counts the runs of a job that take about so long, outside any race.
 func RunsFor(ctx context.Context, take func(context.Context, int) (record.Sample, error),
 	d time.Duration) (int, error) {
 	r := &Race{Tree: &Field{}, Now: time.Now}
-	r.Tree.Setup.SampleTime = min(d, WarmSample)
+	r.Tree.Setup.Fitted = true
 	p, err := sizer{race: r, heat: &heat{}}.measurePace(ctx, &Contestant{Row: &record.Row{}, Take: take})
 	return p.runsFor(d), err
 }

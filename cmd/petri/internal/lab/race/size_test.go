@@ -133,3 +133,61 @@ func TestNoiseSeldomMakesSamplesLong(t *testing.T) {
 		t.Fail()
 	}
 }
+
+// stalled is a job whose machine stands still during one of its calls.
+func stalled(call int, j job) job {
+	return func(runs int) (float64, float64, error) {
+		ns, bytes, err := j(runs)
+		if call--; call == -1 {
+			ns += 120e6
+		}
+		return ns, bytes, err
+	}
+}
+
+func TestAStallDoesNotMakeSamplesTiny(t *testing.T) {
+	for _, ns := range []float64{30, 1_400, 400_000} {
+		for call := range 25 {
+			row, track := gated(t, stalled(call, steady(ns)), steady(ns))
+			sample := time.Duration(ns * float64(track.Tree.Rows[0].Samples[0].Runs))
+			if sample < ShortestSample/2 || row.Cold {
+				t.Errorf("%g ns, a stall in call %d: samples of %s, cold %t", ns, call, sample, row.Cold)
+			}
+		}
+	}
+}
+
+func TestAFirstCallIsNotTakenForThePace(t *testing.T) {
+	const ns = 2_000
+	for _, firstCall := range []float64{60e6, 200e6, 800e6} {
+		// With b.N, the testing package makes one call before it times more.
+		lazy := func(runs int) (float64, float64, error) {
+			if runs == 1 {
+				return firstCall, 0, nil
+			}
+			return steady(ns)(runs)
+		}
+		if row, _ := gated(t, lazy, lazy); row.New.Median != ns || row.Cold {
+			t.Errorf("b.N after a first call of %g ns: %g ns, cold %t", firstCall, row.New.Median, row.Cold)
+		}
+		track := newTrack(1, false)
+		runs, err := RunsFor(t.Context(), track.enter(track.Tree, "x", "y", lazy).Take, time.Second)
+		if err != nil || runs != 1e9/ns {
+			t.Errorf("a second after a first call of %g ns: %d runs, %v", firstCall, runs, err)
+		}
+		// With b.Loop, every sample has that call in it.
+		if row, _ := gated(t, slowToStart(ns, firstCall), slowToStart(ns, firstCall)); !row.Cold {
+			t.Errorf("b.Loop with a first call of %g ns: %g ns, and not cold", firstCall, row.New.Median)
+		}
+	}
+}
+
+func TestASlowBenchmarkRunsOnceASample(t *testing.T) {
+	for _, ns := range []float64{80e6, 700e6, 3e9} {
+		row, track := gated(t, steady(ns), steady(ns))
+		runs, sizing := track.Tree.Rows[0].Samples[0].Runs, track.heats[0].overhead
+		if runs != 1 || row.Cold || float64(sizing) > 7*min(ns, 1e9) {
+			t.Errorf("%g ns: %d runs, cold %t, after sizing for %s", ns, runs, row.Cold, sizing)
+		}
+	}
+}
