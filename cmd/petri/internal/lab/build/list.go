@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 )
@@ -30,10 +31,21 @@ type module struct {
 	Replace                       *module
 }
 
+// listedFields spare go list from working out what is stale, which is half its time.
+func listedFields() string {
+	var names []string
+	for field := range reflect.TypeFor[Package]().Fields() {
+		if field.IsExported() {
+			names = append(names, field.Name)
+		}
+	}
+	return strings.Join(names, ",")
+}
+
 // List finds the packages of a pattern, as seen from one of this side's folders.
 // A package that cannot be loaded has its Error.
 func (s *Source) List(ctx context.Context, dir, pattern string) (matched []*Package, err error) {
-	args := slices.Concat([]string{"list", "-e", "-json", "-deps", "-test", "-buildvcs=false"}, s.flags,
+	args := slices.Concat([]string{"list", "-e", "-json=" + listedFields(), "-deps", "-test", "-buildvcs=false"}, s.flags,
 		[]string{"--", pattern})
 	out, err := s.Go(ctx, dir, args...)
 	byPath := map[string]*Package{}
