@@ -20,6 +20,8 @@ type Program struct {
 	target string
 	// built holds the times of its source files, which a relink would read again.
 	built map[string]time.Time
+	// step is nil until the go command has shown it.
+	step *linkStep
 }
 
 // Command builds a main package, as seen from one of this side's folders.
@@ -48,7 +50,8 @@ func (s *Source) build(ctx context.Context, dir string, verb []string, pkg *Pack
 			p.built[file] = modified(file)
 		}
 	}
-	return p, p.link(ctx, "")
+	_, err := s.Go(ctx, dir, p.args("")...)
+	return p, err
 }
 
 func modified(path string) time.Time {
@@ -59,13 +62,11 @@ func modified(path string) time.Time {
 	return info.ModTime()
 }
 
-// link leaves out the debugger's tables, which take most of a link's time.
+// args leave out the debugger's tables, which take most of a link's time.
 // Profiles do not need them.
-func (p *Program) link(ctx context.Context, layout string) error {
+func (p *Program) args(layout string, flags ...string) []string {
 	ldflags := "-ldflags=" + strings.TrimSpace(p.source.ldflags+" -w "+layout)
-	args := slices.Concat(p.verb, p.source.flags, []string{ldflags, "-o", p.Path, p.target})
-	_, err := p.source.Go(ctx, p.dir, args...)
-	return err
+	return slices.Concat(p.verb, p.source.flags, flags, []string{ldflags, "-o", p.Path, p.target})
 }
 
 // Shuffle links the program with its functions in the order that a seed gives.
@@ -73,7 +74,7 @@ func (p *Program) Shuffle(ctx context.Context, seed uint32) error {
 	if !p.source.canShuffle() {
 		return nil
 	}
-	err := p.link(ctx, fmt.Sprint("-s -randlayout=", seed))
+	err := p.relink(ctx, fmt.Sprint(layoutFlag, seed))
 	for file, then := range p.built {
 		if !modified(file).Equal(then) {
 			return fmt.Errorf("%s changed during the race, so later samples would be of other code", file)

@@ -137,7 +137,11 @@ func (s *Source) InWorkingTree(path string) bool {
 
 // Go runs the go command in one of this side's folders.
 func (s *Source) Go(ctx context.Context, dir string, args ...string) (string, error) {
-	return child.Command{Argv: append([]string{"go"}, args...), Dir: dir, Env: s.env}.Output(ctx)
+	return s.goCommand(dir, args...).Output(ctx)
+}
+
+func (s *Source) goCommand(dir string, args ...string) child.Command {
+	return child.Command{Argv: append([]string{"go"}, args...), Dir: dir, Env: s.env}
 }
 
 // Describe notes in a run what built it, and what a reader should know of that.

@@ -1,0 +1,77 @@
+package build
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"example.com/petri/cmd/petri/internal/lab/child"
+)
+
+const layoutFlag = "-randlayout="
+
+// A linkStep is the go command's own call of the linker.
+type linkStep struct{ env, argv []string }
+
+// relink repeats go's call of the linker, which takes half as long as letting go
+// find that nothing needs compiling. That call reads from go's cache, and if the
+// cache has been cleaned, go has to fill it again.
+func (p *Program) relink(ctx context.Context, layout string) error {
+	if p.step != nil {
+		// The last of two equal flags counts, and the package comes after them all.
+		argv := slices.Insert(slices.Clone(p.step.argv), len(p.step.argv)-1, layout, "-o", p.Path)
+		_, err := child.Command{Argv: argv, Dir: p.dir, Env: p.step.env}.Run(ctx)
+		if err == nil {
+			return nil
+		}
+	}
+	var log strings.Builder
+	command := p.source.goCommand(p.dir, p.args("-s "+layout, "-x", "-work")...)
+	command.Stderr = &log
+	_, err := command.Run(ctx)
+	if err != nil {
+		cause, _ := child.Excerpt(log.String())
+		return fmt.Errorf("%w: %s", err, cause)
+	}
+	p.step = findLinkStep(log.String())
+	return nil
+}
+
+// Go prints a variable's value in single quotes if it can, and a word bare if
+// it can. Otherwise it quotes them as strconv does, which is not a shell's way.
+const quoted = `"(?:\\.|[^"\\])*"`
+
+var (
+	printedVariable = regexp.MustCompile(`^(\w+)=(?:'([^']*)'|(` + quoted + `)) `)
+	printedWord     = regexp.MustCompile(quoted + `|[^ ]+`)
+	printedWork     = regexp.MustCompile(`(?m)^WORK=(.*)$`)
+	printedLink     = regexp.MustCompile(`(?m)^.* -importcfg .*` + layoutFlag + `.*$`)
+)
+
+// findLinkStep reads what go printed with -x and -work. It is nil if go did not link.
+func findLinkStep(log string) *linkStep {
+	work, line := printedWork.FindStringSubmatch(log), printedLink.FindString(log)
+	if work == nil || line == "" {
+		return nil
+	}
+	var step linkStep
+	for m := printedVariable.FindStringSubmatch(line); m != nil; m = printedVariable.FindStringSubmatch(line) {
+		step.env = append(step.env, m[1]+"="+m[2]+unquote(m[3]))
+		line = line[len(m[0]):]
+	}
+	for _, word := range printedWord.FindAllString(line, -1) {
+		step.argv = append(step.argv, strings.ReplaceAll(unquote(word), "$WORK", work[1]))
+	}
+	return &step
+}
+
+func unquote(word string) string {
+	if !strings.HasPrefix(word, `"`) {
+		return word
+	}
+	plain, _ := strconv.Unquote(word)
+	return plain
+}
