@@ -161,7 +161,9 @@ func (f *benchFlags) run(ctx context.Context, args []string) error {
 	defer os.RemoveAll(scratch)
 
 	r.Save = func() error { return folder.Save(r.Tree, r.Base) }
+	start := time.Now()
 	err = enter(ctx, scratch, folder.Path)
+	r.Built = time.Since(start)
 	if err == nil {
 		err = r.Start(ctx)
 	}

@@ -28,7 +28,7 @@ type heat struct {
 	oneLayout bool
 
 	rounds int
-	// spent counts its overhead too: sizing, and a share of the linking. It was
+	// spent counts its overhead too: sizing, and a share of the builds. It was
 	// reviewed at the last review.
 	spent, overhead, reviewed time.Duration
 	// spared is set while the overhead does not count against the budget.

@@ -32,6 +32,8 @@ type Race struct {
 	// or after Budget.
 	Rounds int
 	Budget time.Duration
+	// Built is how long the first builds took. The heats share it, like later links.
+	Built time.Duration
 
 	// Save keeps the fields as they stand. They hold only whole rounds.
 	Save     func() error
@@ -91,6 +93,7 @@ func (r *Race) prepare() {
 func (r *Race) run(ctx context.Context) error {
 	for i, h := range r.heats {
 		r.Progress(Progress{"sizing the samples", i, len(r.heats), h.rows[0].Title()})
+		h.spent = min(r.Built/time.Duration(len(r.heats)), r.Budget/10) // an empty build cache must not cost the samples
 		err := r.size(ctx, h)
 		if err != nil {
 			return err

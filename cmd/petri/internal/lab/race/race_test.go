@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
@@ -175,5 +176,16 @@ func TestTheFilesGiveTheSameVerdicts(t *testing.T) {
 	if diff := cmp.Diff(want, track.compare(),
 		cmpopts.IgnoreUnexported(gate.Comparison{}, gate.Row{}, gate.Metric{})); diff != "" || want.Regressions == 0 {
 		t.Errorf("%d regressions\n%s", want.Regressions, diff)
+	}
+}
+
+func TestTheFirstBuildTakesAtMostATenthOfABudget(t *testing.T) {
+	for built, want := range map[time.Duration]time.Duration{time.Second: time.Second / 2, time.Hour: time.Second} {
+		track, _ := lettered(1, 0, noFault, "ab", "cd")
+		track.Built = built
+		start(t, track)
+		if got := track.heats[1].overhead; got != want {
+			t.Errorf("a build of %s cost one of two heats %s, want %s", built, got, want)
+		}
 	}
 }
