@@ -40,6 +40,9 @@ func main() { println(reflect.ValueOf(a).Pointer()-reflect.ValueOf(b).Pointer(),
 
 // shuffled builds that program, and returns a function that runs it in a layout.
 func shuffled(t *testing.T) (p *Program, run func(seed uint32) string) {
+	if testing.Short() {
+		t.Skip("builds a program")
+	}
 	must := func(err error) {
 		t.Helper()
 		if err != nil {
