@@ -118,12 +118,7 @@ func NewJudge(older, newer *record.Run, rules Rules) Judge { return Judge{rules,
 // Decided reports whether a row of a race needs no more samples.
 func (j Judge) Decided(old, new *record.Row) bool {
 	p := pair{old: old, new: new}
-	var verdicts []Verdict
-	for _, unit := range p.units() {
-		if j.rules.gates(unit) {
-			verdicts = append(verdicts, j.metric(p, unit, j.paired(p, unit, 0)).Verdict)
-		}
-	}
+	verdicts := j.gatedVerdicts(p, func(unit string) stats.Change { return j.paired(p, unit, 0) })
 	return gravestOf(verdicts) != Unclear
 }
 
@@ -131,11 +126,19 @@ func (j Judge) Decided(old, new *record.Row) bool {
 // That is no verdict, only a reason to measure on.
 func (j Judge) Leans(old, new *record.Row) bool {
 	const lax = 0.1
-	p := pair{old: old, new: new}
-	return slices.ContainsFunc(p.units(), func(unit string) bool {
-		m := j.metric(p, unit, stats.Paired(old.ByBlock(unit), new.ByBlock(unit), lax))
-		return m.Gated && (m.Verdict == Regression || m.Verdict == Improvement)
+	verdicts := j.gatedVerdicts(pair{old: old, new: new}, func(unit string) stats.Change {
+		return stats.Paired(old.ByBlock(unit), new.ByBlock(unit), lax)
 	})
+	return slices.Contains(verdicts, Regression) || slices.Contains(verdicts, Improvement)
+}
+
+func (j Judge) gatedVerdicts(p pair, test func(unit string) stats.Change) (verdicts []Verdict) {
+	for _, unit := range p.units() {
+		if j.rules.gates(unit) {
+			verdicts = append(verdicts, j.metric(p, unit, test(unit)).Verdict)
+		}
+	}
+	return verdicts
 }
 
 func gravestOf(verdicts []Verdict) Verdict {
