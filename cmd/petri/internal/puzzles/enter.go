@@ -32,7 +32,7 @@ type Side struct {
 // Engines of one build cannot do the same work in a short sample, since some
 // are a hundred times slower than others. They get the same time instead.
 const (
-	ladderWarmUp = 5 * time.Millisecond
+	ladderWarmUp = 2 * time.Millisecond
 	ladderSample = 10 * time.Millisecond
 	// An old build can neither count nor warm up.
 	uncountedSample = 50 * time.Millisecond

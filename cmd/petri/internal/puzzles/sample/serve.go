@@ -34,15 +34,11 @@ func answer(ctx context.Context, request Request) (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
-	var check func() bench.Answer
-	var m means
+	take := measure
 	if request.WarmUp > 0 {
-		check, m, err = measure(ctx, job, Request{AtLeast: request.WarmUp})
+		take = measureWarm
 	}
-	ownWarmUp := request.Runs <= 1 && m.Ns > float64(request.WarmUp+request.AtLeast)
-	if err == nil && !ownWarmUp {
-		check, m, err = measure(ctx, job, request)
-	}
+	check, m, err := take(ctx, job, request)
 	if err != nil {
 		return reply{}, err
 	}
