@@ -152,10 +152,11 @@ func TestALadderStopsItsSlowReferenceEarly(t *testing.T) {
 func TestRowsOfOneLayoutStopWhenTheyAreNear(t *testing.T) {
 	track := newTrack(1, false)
 	track.enter(track.Tree, "x", "a", steady(1e8))
-	swings, calls := []float64{0.87e8, 1.15e8}, 0
+	// One slow sample would keep an interval that is sure from lying within 20%.
+	swings, calls := []float64{0.87e8, 1.15e8, 0.87e8, 1.15e8, 0.87e8, 1.15e8, 0.87e8, 1.24e8}, 0
 	b := track.enter(track.Tree, "x", "b", func(runs int) (float64, float64, error) {
 		calls++
-		return swings[calls%2] * float64(runs), 0, nil
+		return swings[calls%len(swings)] * float64(runs), 0, nil
 	})
 	start(t, track)
 	if got, want := len(b.Row.Samples), track.heats[0].plan.First(); got != want {

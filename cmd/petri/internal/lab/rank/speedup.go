@@ -29,7 +29,7 @@ type Speedup struct {
 	P       float64  `json:"p"`
 	Verdict Verdict  `json:"verdict"`
 
-	// Tied rows are surely within tie of each other, and near ones within near.
+	// Tied rows are surely within tie of each other, and near ones likely within near.
 	tied, near bool
 }
 
@@ -41,6 +41,8 @@ const (
 	tie = 0.10
 	// near takes its place if all rows share one layout, whose luck alone can come to 15%.
 	near = 0.20
+	// nearLevel need not be shared among the rows: being near ends their race, but is never claimed.
+	nearLevel = stats.Alpha
 )
 
 // A Judge compares the rows of a run as it grows.
@@ -91,7 +93,8 @@ func (j Judge) compare(times, others [][]float64, over string) *Speedup {
 	case !c.Tested:
 		s.Verdict = Untested
 	default:
-		s.Verdict, s.tied, s.near = Unclear, c.Within(tie), c.Within(near)
+		s.Verdict, s.tied = Unclear, c.Within(tie)
+		s.near = stats.Paired(times, others, nearLevel).Within(near)
 	}
 	return s
 }
