@@ -9,11 +9,11 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"example.com/petri/cmd/petri/internal/puzzles"
 )
@@ -143,17 +143,25 @@ func imageFormat(path string, formats ...string) (string, error) {
 	return format, checkChoice("--image extension", format, formats)
 }
 
-// A threshold is a flag in percent, with or without the sign.
-type threshold float64
-
-func (t *threshold) Set(text string) error {
-	percent, err := strconv.ParseFloat(strings.TrimSuffix(text, "%"), 64)
-	if err != nil || !(percent >= 0) || math.IsInf(percent, 0) {
-		return errors.New("expected a percentage from 0, such as 5")
-	}
-	*t = threshold(percent)
-	return nil
+// once is a flag that takes one value. Of two, the first would be dropped in silence.
+type once struct {
+	pflag.Value
+	given bool
 }
 
-func (t *threshold) String() string { return fmt.Sprint(float64(*t)) }
-func (t *threshold) Type() string   { return "percent" }
+func allowOnce(flag *pflag.Flag) {
+	if _, isList := flag.Value.(pflag.SliceValue); !isList && flag.Value.Type() != "bool" {
+		flag.Value = &once{Value: flag.Value}
+		if flag.DefValue == "0s" { // pflag knows an empty default only by its own types
+			flag.DefValue = "0"
+		}
+	}
+}
+
+func (o *once) Set(text string) error {
+	if o.given {
+		return errors.New("it takes one value, and was given twice")
+	}
+	o.given = true
+	return o.Value.Set(text)
+}

@@ -15,6 +15,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"example.com/petri/cmd/petri/internal/lab/result"
 	"example.com/petri/cmd/petri/internal/puzzles"
 )
 
@@ -25,11 +26,6 @@ const (
 	exitRegression  = 3
 	exitUndecided   = 4
 	exitInterrupted = 130
-)
-
-var (
-	errRegression = errors.New("regression found")
-	errUndecided  = errors.New("--strict: nothing regressed, but not everything was decided")
 )
 
 // A usageError is a mistake on the command line that cobra cannot see.
@@ -59,6 +55,9 @@ func run() int {
 	}
 	root.AddCommand(benchCommand(), solveCommand(), virusCommand(), combatCommand(), enginesCommand(), genCommand(),
 		verifyCommand(), compareCommand(), profileCommand(), reportCommand(), sampleCommand())
+	for _, cmd := range root.Commands() {
+		cmd.Flags().VisitAll(allowOnce)
+	}
 	root.InitDefaultCompletionCmd()
 	if completion, _, err := root.Find([]string{"completion"}); err == nil {
 		completion.Example = "  petri completion bash"
@@ -82,9 +81,9 @@ func run() int {
 	}
 	notef("%v", err)
 	switch {
-	case errors.Is(err, errRegression):
+	case errors.Is(err, result.ErrRegression):
 		return exitRegression
-	case errors.Is(err, errUndecided):
+	case errors.Is(err, result.ErrUndecided):
 		return exitUndecided
 	}
 	return exitFailure

@@ -6,9 +6,13 @@ import (
 	"os"
 
 	"github.com/spf13/cobra"
+
+	"example.com/petri/cmd/petri/internal/lab/human"
 )
 
-func notef(format string, args ...any) { fmt.Fprintf(os.Stderr, "petri: "+format+"\n", args...) }
+func notef(format string, args ...any) {
+	fmt.Fprintf(os.Stderr, "petri: %s\n", human.Lines(fmt.Sprintf(format, args...)))
+}
 
 // An output prints a result as text, or as JSON under --json.
 type output struct{ json bool }
@@ -35,4 +39,30 @@ func (o output) printAfterTrace(traced bool, result any, text string) error {
 		return err
 	}
 	return o.print(result, text)
+}
+
+// resultFlags choose among text, JSON and Markdown.
+type resultFlags struct {
+	output
+	markdown bool
+}
+
+func (f *resultFlags) register(cmd *cobra.Command) {
+	f.output.register(cmd)
+	cmd.Flags().BoolVar(&f.markdown, "markdown", false, "print the result for a pull request")
+	cmd.MarkFlagsMutuallyExclusive("json", "markdown")
+}
+
+// print gives the warnings first, so that the result's summary is the last thing seen.
+func (f *resultFlags) print(result any, warnings []string, text, markdown func() string) error {
+	for _, warning := range warnings {
+		notef("warning: %s", warning)
+	}
+	switch {
+	case f.json:
+		return f.output.print(result, "")
+	case f.markdown:
+		return f.output.print(result, markdown())
+	}
+	return f.output.print(result, text())
 }

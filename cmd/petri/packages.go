@@ -1,43 +1,100 @@
 package main
 
 import (
-	"regexp"
+	"os"
 	"runtime"
+	"slices"
+	"strconv"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"example.com/petri/cmd/petri/internal/lab/build"
 	"example.com/petri/cmd/petri/internal/lab/gotest"
 	"example.com/petri/cmd/petri/internal/lab/race"
+	"example.com/petri/cmd/petri/internal/lab/revision"
 )
 
-// packageFlags choose the benchmarks of a package, in bench and profile.
+// packageFlags choose the benchmarks of a package.
 type packageFlags struct {
 	bench, tags, against string
-	cores                int
+	sameTests            bool
+	cores                []int
+	// arguments come after "--".
+	arguments []string
 }
 
+// register has no --against if there is nothing to say of it.
 func (f *packageFlags) register(cmd *cobra.Command, against string) {
-	cmd.Flags().StringVar(&f.bench, "bench", ".", "only the benchmarks that match this `regexp`, as in go test")
-	cmd.Flags().StringVar(&f.tags, "tags", "", "build `tags`, as in go test")
-	cmd.Flags().IntVar(&f.cores, "cpu", runtime.GOMAXPROCS(0), "GOMAXPROCS for the benchmarks: one `count`")
-	cmd.Flags().StringVar(&f.against, "against", "", against)
+	flags := cmd.Flags()
+	flags.StringVar(&f.bench, "bench", ".", "only the benchmarks that match this `regexp`, as in go test, or a row's name")
+	flags.StringVar(&f.tags, "tags", "", "build `tags`, as in go test")
+	flags.IntSliceVar(&f.cores, "cpu", defaultCores(), "GOMAXPROCS for the benchmarks; a `list` gives a row for each count")
+	flags.BoolVar(&f.sameTests, "same-tests", false, "give the old code the new side's _test.go files and testdata")
+	if against != "" {
+		flags.StringVar(&f.against, "against", "", against)
+	}
 }
 
-func (f *packageFlags) check() error {
-	if f.cores < 1 || f.bench == "" {
-		return usagef("--cpu must be at least 1, and --bench not empty")
+// defaultCores follow a -cpu in GOFLAGS, as go test does.
+func defaultCores() (cores []int) {
+	for _, word := range build.Words(os.Getenv("GOFLAGS")) {
+		if list, ok := strings.CutPrefix(strings.TrimPrefix(strings.TrimLeft(word, "-"), "test."), "cpu="); ok {
+			for item := range strings.SplitSeq(list, ",") {
+				count, _ := strconv.Atoi(item)
+				cores = append(cores, max(count, 1))
+			}
+		}
 	}
-	_, err := regexp.Compile(strings.ReplaceAll(f.bench, "/", "|")) // each level is a pattern
-	if err != nil {
+	if cores == nil {
+		return []int{runtime.GOMAXPROCS(0)}
+	}
+	return cores
+}
+
+// cutArguments keeps those for the test binary, and returns the rest. A "--" that
+// only keeps a file's name from being read as a flag has nothing before it.
+func (f *packageFlags) cutArguments(cmd *cobra.Command, args []string) []string {
+	dash := cmd.ArgsLenAtDash()
+	if dash < 0 || dash == len(args) {
+		return args
+	}
+	if _, err := os.Stat(args[dash]); dash == 0 && (err == nil || !strings.HasPrefix(args[0], "-")) {
+		return args
+	}
+	f.arguments = args[dash:]
+	return args[:dash]
+}
+
+func (f *packageFlags) check(changed func(flag string) bool) error {
+	switch {
+	case len(f.cores) == 0 || slices.Min(f.cores) < 1 || f.bench == "":
+		return usagef("--cpu must be at least 1, and --bench not empty")
+	case len(slices.Compact(slices.Sorted(slices.Values(f.cores)))) < len(f.cores):
+		return usagef("--cpu has a count twice")
+	case f.sameTests && f.against == "" && !changed("since"):
+		return usagef("--same-tests needs --against")
+	}
+	if _, err := revision.ParseSpec(f.against); err != nil && changed("against") {
+		return usagef("--against: %v", err)
+	}
+	if err := gotest.CheckBench(f.bench); err != nil {
 		return usagef("--bench %s: %v", f.bench, err)
 	}
 	return nil
 }
 
+// isPattern also takes a folder that only the revisions of a range may have.
+func (f *packageFlags) isPattern(arg string) bool {
+	_, err := os.Stat(arg)
+	spec, _ := revision.ParseSpec(f.against)
+	return gotest.IsPattern(arg) || err != nil && spec.New != "" && strings.HasPrefix(arg, "./")
+}
+
 func (f *packageFlags) options(patterns []string, limit time.Duration, progress func(race.Progress)) gotest.Options {
 	return gotest.Options{
-		Patterns: patterns, Against: f.against, Bench: f.bench, Tags: f.tags, Cores: f.cores, Limit: limit, Progress: progress,
+		Patterns: patterns, Against: f.against, SameTests: f.sameTests, Bench: f.bench, Tags: f.tags, Cores: f.cores,
+		Arguments: f.arguments, Limit: limit, Progress: progress,
 	}
 }

@@ -43,7 +43,9 @@ With --against or --vs, draw the difference:
 		Example: `  petri profile virus --engine flat
   petri profile combat --engine bitset --vs heap
   petri profile combat --engine sort --mode mem`,
-		Args: cobra.RangeArgs(1, 2),
+		Args: func(cmd *cobra.Command, args []string) error {
+			return cobra.RangeArgs(1, 2)(cmd, f.cutArguments(cmd, args))
+		},
 		ValidArgsFunction: func(_ *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {
 			if len(args) == 0 {
 				return puzzles.All.Names(), cobra.ShellCompDirectiveDefault
@@ -52,11 +54,12 @@ With --against or --vs, draw the difference:
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
 			f.changed = cmd.Flags().Changed
+			args = f.cutArguments(cmd, args)
 			return f.limit(cmd.Context(), func(ctx context.Context) error { return f.run(ctx, args) })
 		},
 	}
 	f.simulationFlags.register(cmd, puzzles.All...)
-	f.packageFlags.register(cmd, "draw the difference from this git `revision`")
+	f.packageFlags.register(cmd, "draw the difference from this git `revision`, or between two: A..B, A...B or A...")
 	f.walkFlags.register(cmd)
 	cmd.Flags().Var(&f.maxRounds, "max-rounds", "profile so many rounds of one fight instead of both parts")
 	cmd.Flags().StringVar(&f.mode, "mode", "cpu", "cpu or mem; for a file, its own kind")
@@ -74,7 +77,7 @@ type studier func(ctx context.Context, scratch string, keep func(flame.Study) er
 
 // only refuses the flags that are for other kinds of argument.
 func (f *profileFlags) only(kind string, allowed ...string) error {
-	for _, flag := range []string{"engine", "vs", "against", "bench", "tags", "cpu", "duration", "rule", "bursts",
+	for _, flag := range []string{"engine", "vs", "against", "bench", "tags", "same-tests", "cpu", "duration", "rule", "bursts",
 		"max-rounds"} {
 		if f.changed(flag) && !slices.Contains(allowed, flag) {
 			return usagef("--%s is not for %s", flag, kind)
@@ -88,13 +91,13 @@ func (f *profileFlags) studier(args []string) (studier, error) {
 		return f.engineStudier(p, args[1:])
 	}
 	_, err := os.Stat(args[0])
-	switch isPattern := gotest.IsPattern(args[0]); {
+	switch isPattern := f.isPattern(args[0]); {
 	case err != nil && !isPattern:
 		return nil, usagef("%s is no folder, file or puzzle; choose from %s", args[0], puzzleChoice(", "))
 	case len(args) > 1:
 		return nil, usagef("only a puzzle takes a second argument; set two profiles against each other with --vs")
 	case isPattern:
-		return f.packageStudier(args), f.only("a package", "against", "bench", "tags", "cpu", "duration")
+		return f.packageStudier(args), f.only("a package", "against", "bench", "tags", "same-tests", "cpu", "duration")
 	}
 	mode := ""
 	if f.changed("mode") {
@@ -109,7 +112,7 @@ func (f *profileFlags) packageStudier(patterns []string) studier {
 	return func(ctx context.Context, scratch string, keep func(flame.Study) error) error {
 		const patience = time.Minute // for one process, if there is no --timeout for the whole
 		limit := max(f.timeout, patience+10*f.duration)
-		project, err := gotest.Open(ctx, f.options(patterns, limit, f.progress.show), scratch)
+		project, err := gotest.Open(ctx, f.options(patterns, limit, f.progress.show), scratch, f.dir)
 		if err != nil {
 			return err
 		}
@@ -131,7 +134,7 @@ func (f *profileFlags) engineStudier(p *puzzles.Puzzle, args []string) (studier,
 		return nil, err
 	}
 	how := puzzles.Profiling{
-		Engine: f.engine, Vs: f.vs, Against: f.against, Mode: f.mode, Duration: f.duration, Cores: f.cores,
+		Engine: f.engine, Vs: f.vs, Against: f.against, Mode: f.mode, Duration: f.duration, Cores: f.cores[0],
 		Limit: "none, without --timeout", Notef: notef,
 	}
 	if f.timeout > 0 {
@@ -165,7 +168,10 @@ func (f *profileFlags) workload(p *puzzles.Puzzle, in puzzles.Input) (bench.Work
 }
 
 func (f *profileFlags) run(ctx context.Context, args []string) error {
-	err := cmp.Or(checkChoice("mode", f.mode, []string{"cpu", "mem"}), f.packageFlags.check())
+	err := cmp.Or(checkChoice("mode", f.mode, []string{"cpu", "mem"}), f.packageFlags.check(f.changed))
+	if len(f.cores) > 1 {
+		err = cmp.Or(err, usagef("a profile is of one --cpu count"))
+	}
 	if err != nil {
 		return err
 	}
@@ -180,7 +186,7 @@ func (f *profileFlags) run(ctx context.Context, args []string) error {
 	if f.dir == "" {
 		defer os.Remove(dir) // if it is still empty
 	}
-	scratch, err := newScratch()
+	scratch, err := safefile.Scratch()
 	if err != nil {
 		return err
 	}

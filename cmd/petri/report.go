@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -12,52 +11,65 @@ import (
 	"example.com/petri/cmd/petri/internal/lab/safefile"
 )
 
+type reportFlags struct {
+	resultFlags
+	dir          string
+	exit, strict bool
+}
+
 func reportCommand() *cobra.Command {
-	var out output
-	var dir string
+	var f reportFlags
 	cmd := &cobra.Command{
-		Use:   "report DIR|FILE",
-		Short: "Turn a folder of results and profiles into report.html and report.md",
+		Use:   "report DIR|FILE...",
+		Short: "Turn results and profiles into report.html and report.md",
 		Long: `Turn a folder of results and profiles into report.html and report.md, in that folder.
-A FILE is the output of go test -bench, or - for standard input.`,
+A FILE is the output of go test -bench, or - for standard input.
+The shards of one race become one result, and one that is missing is an error in it.`,
 		Example: `  petri bench --puzzle combat --rounds 2 --out run
   petri profile combat --out run
   petri report run`,
-		Args: cobra.ExactArgs(1),
-		RunE: func(_ *cobra.Command, args []string) error {
-			contents, home, err := loadReport(args[0], dir)
-			if err == nil {
-				home, err = safefile.Folder(home)
-			}
-			if err != nil {
-				return err
-			}
-			files, err := report.Write(contents, home)
-			if err != nil {
-				return err
-			}
-			return out.print(map[string][]string{"files": files}, strings.Join(files, "\n")+"\n")
-		},
+		Args: cobra.MinimumNArgs(1),
+		RunE: func(_ *cobra.Command, args []string) error { return f.run(args) },
 	}
-	out.register(cmd)
-	cmd.Flags().StringVar(&dir, "out", "",
-		"`folder` for the report of a FILE (default: the file's own; for -, a new one in petri-runs)")
+	f.resultFlags.register(cmd)
+	cmd.Flags().StringVar(&f.dir, "out", "",
+		"`folder` for the report (default: that of the results; for - or several, a new one in petri-runs)")
+	cmd.Flags().BoolVar(&f.exit, "exit", false, "end with the gate's own exit status")
+	registerStrict(cmd, &f.strict)
 	return cmd
 }
 
-// loadReport also returns the folder for the report.
-func loadReport(source, out string) (c report.Contents, home string, err error) {
-	info, err := os.Stat(source)
-	if source != "-" && (err != nil || info.IsDir()) {
-		if out != "" {
-			return c, "", usagef("the report of a folder links to its graphs, so it cannot go to another --out")
-		}
-		c, err = report.Load(source)
-		return c, source, err
+func (f *reportFlags) run(sources []string) error {
+	if f.strict && !f.exit {
+		return usagef("--strict needs --exit")
 	}
-	if source != "-" {
-		home = filepath.Dir(source)
+	contents, err := report.LoadAll(sources)
+	if err != nil {
+		return err
 	}
-	run, err := report.LoadFile(source)
-	return report.Contents{Runs: []report.Run{run}}, cmp.Or(out, home), err
+	home, err := safefile.Folder(cmp.Or(f.dir, ownFolder(sources)))
+	if err != nil {
+		return err
+	}
+	files, err := report.Write(contents, home)
+	if err != nil {
+		return err
+	}
+	list := func() string { return strings.Join(files, "\n") + "\n" }
+	err = f.print(map[string][]string{"files": files}, contents.Gaps, list, contents.Comment)
+	if f.exit {
+		return cmp.Or(contents.Status(f.strict), err)
+	}
+	return err
+}
+
+// ownFolder is "" if the sources have none.
+func ownFolder(sources []string) string {
+	switch {
+	case len(sources) > 1 || sources[0] == "-":
+		return ""
+	case isFolder(sources[0]):
+		return sources[0]
+	}
+	return filepath.Dir(sources[0])
 }

@@ -7,7 +7,7 @@ import (
 
 	"example.com/petri/cmd/petri/internal/lab/build"
 	"example.com/petri/cmd/petri/internal/lab/child"
-	"example.com/petri/cmd/petri/internal/lab/race"
+	"example.com/petri/cmd/petri/internal/lab/revision"
 )
 
 const module = "example.com/petri"
@@ -24,32 +24,29 @@ type Build struct {
 	*build.Program
 }
 
-// Side readies a field for the build's engines.
-func (b Build) Side(field *race.Field) Side {
-	b.Describe(&field.Run)
-	return Side{field, b.Program.Path, b.Program}
-}
-
-// BuildPair builds the checkout's working tree and one of its revisions, the
-// same way. The running petri will not do for the first: it may be older than
-// the tree, or built with other flags.
-func BuildPair(ctx context.Context, rev, scratch string) (tree, base Build, err error) {
+// BuildPair builds the two sides of a range of the checkout, the new one first.
+// The running petri will not do for the working tree: it may be older, or built
+// with other flags.
+func BuildPair(ctx context.Context, against, scratch string) (rng revision.Range, builds []Build, err error) {
 	root := Checkout(ctx)
 	if root == "" {
-		return tree, base, errors.New("--against needs Go and git, and for the engines it has to run inside a checkout of petri")
+		return rng, nil, errors.New("--against needs Go and git, and for the engines it has to run inside a checkout of petri")
 	}
-	tree.Source, err = build.Tree(ctx, root, scratch)
-	if err == nil {
-		base.Source, err = tree.At(ctx, root, rev)
-	}
+	builder := &build.Builder{Dir: root, Scratch: scratch}
+	rng, variants, err := builder.Sides(ctx, against)
 	if err != nil {
-		return tree, base, err
+		return rng, nil, err
 	}
-	for _, b := range []*Build{&base, &tree} {
-		b.Program, err = b.Command(ctx, b.Source.Path(root), "./cmd/petri")
-		if err != nil {
-			return tree, base, fmt.Errorf("cannot build %s: %w", b.Name, err)
+	for _, v := range variants {
+		var b Build
+		b.Source, err = builder.Source(ctx, v)
+		if err == nil {
+			b.Program, err = b.Command(ctx, b.Source.Path(root), "./cmd/petri")
 		}
+		if err != nil {
+			return rng, nil, fmt.Errorf("cannot build %s: %w", v.Name, err)
+		}
+		builds = append(builds, b)
 	}
-	return tree, base, nil
+	return rng, builds, nil
 }

@@ -9,6 +9,7 @@ import (
 
 	"example.com/petri/bench"
 	"example.com/petri/cmd/petri/internal/lab/race"
+	"example.com/petri/cmd/petri/internal/lab/rank"
 	"example.com/petri/cmd/petri/internal/lab/record"
 	"example.com/petri/cmd/petri/internal/puzzles/outside"
 )
@@ -26,6 +27,13 @@ type Contest struct {
 
 // SolverHint explains the likeliest cause of a solver's failure on one of several puzzles.
 const SolverHint = "if a solver is for one puzzle, say which with --puzzle or --exec PUZZLE:NAME=CMD"
+
+// SolverMayBeForOnePuzzle reports whether SolverHint applies to a race.
+func SolverMayBeForOnePuzzle(r rank.Ranking) bool {
+	failed := func(row rank.Row) bool { return row.Role == record.Outside && row.Failure.Fatal() }
+	return slices.ContainsFunc(r.Tables, func(t rank.Table) bool { return slices.ContainsFunc(t.Rows, failed) }) &&
+		r.Tables[0].Suite != r.Tables[len(r.Tables)-1].Suite
+}
 
 // ErrNoInput reports files that are all for other puzzles.
 var ErrNoInput = errors.New("none of the files is an input for the chosen puzzle and engines")

@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"example.com/petri/bench"
+	"example.com/petri/cmd/petri/internal/lab/child"
+	"example.com/petri/cmd/petri/internal/lab/policy"
 	"example.com/petri/cmd/petri/internal/lab/race"
 	"example.com/petri/cmd/petri/internal/lab/record"
 	"example.com/petri/cmd/petri/internal/puzzles/outside"
@@ -21,8 +23,8 @@ const benchPackage = "example.com/petri/bench"
 // typicalInput is the built-in workload that is most like a real one.
 const typicalInput = "puzzle"
 
-// A Side is a petri binary and the field that its engines enter.
-type Side struct {
+// A side is a petri binary and the field that its engines enter.
+type side struct {
 	*race.Field
 	Binary string
 	// Program is nil if the binary cannot be linked again.
@@ -38,10 +40,10 @@ const (
 	uncountedSample = 50 * time.Millisecond
 )
 
-// Enter has the reference answer each workload, and enters the engines on every
+// enter has the reference answer each workload, and enters the engines on every
 // side and the solvers on the first.
-func (c Contest) Enter(ctx context.Context, workloads []bench.Workload, sides ...Side) error {
-	method, counted, err := c.method(ctx, workloads[0], sides)
+func (c Contest) enter(ctx context.Context, workloads []bench.Workload, rules *policy.Policy, sides ...side) error {
+	method, kind, err := c.method(ctx, workloads[0], sides)
 	if err != nil {
 		return err
 	}
@@ -71,48 +73,62 @@ func (c Contest) Enter(ctx context.Context, workloads []bench.Workload, sides ..
 			side.Inputs = append(side.Inputs, job.input)
 			for _, e := range c.Engines {
 				if e.Puzzle == w.Puzzle {
-					contestant := c.engine(job, e, side, method)
-					contestant.Counted, contestant.Controlled = counted, typical && w.BothParts()
-					side.Enter(contestant)
+					arm := c.engine(job, e, side, method)
+					arm.Kind = kind
+					arm.Controlled = typical && w.BothParts()
+					side.enter(arm, rules)
 				}
 			}
 		}
 		for _, s := range c.Solvers {
 			if w.BothParts() && s.Solves(w.Puzzle) {
-				sides[0].Enter(c.solver(job, s, sides[0], fixed))
+				sides[0].enter(c.solver(job, s, sides[0], fixed), rules)
 			}
 		}
 	}
 	return nil
 }
 
-// method decides how the engines take their samples. If they are counted, the
-// race says how many runs each holds.
-func (c Contest) method(ctx context.Context, w bench.Workload, sides []Side) (method sample.Request, counted bool,
-	err error) {
-	setup := sides[0].Setup
-	counted = len(sides) > 1
-	for _, side := range sides[1:] {
-		counts, err := sample.Server{Binary: side.Binary, Cores: setup.Cores}.Counts(ctx, w)
-		if err != nil {
-			return method, false, fmt.Errorf("the revision is too old to race: %w", err)
-		}
-		counted = counted && counts
+func (s side) enter(arm *race.Arm, rules *policy.Policy) {
+	if terms := rules.For(arm.Row.ID); terms.Skip {
+		arm.Row.Failure = terms.SkipFailure()
+		s.Add(arm.Row)
+		return
 	}
-	switch {
-	case counted:
-		return method, true, nil
-	case !setup.Fitted:
-		method.AtLeast = setup.SampleTime
-	case len(sides) > 1:
-		method.AtLeast = uncountedSample
-	default:
-		method.AtLeast, method.WarmUp = ladderSample, ladderWarmUp
+	s.Enter(arm)
+}
+
+// method decides how the engines take their samples.
+func (c Contest) method(ctx context.Context, w bench.Workload, sides []side) (method sample.Request, _ race.Kind, _ error) {
+	setup := &sides[0].Setup
+	if len(sides) == 1 {
+		if setup.Fitted {
+			setup.SampleTime = ladderSample
+		}
+		if setup.SampleTime > 0 {
+			method.WarmUp = ladderWarmUp
+		}
+		return method, race.Steady, nil
 	}
 	for _, side := range sides {
-		side.Setup.SampleTime, side.Setup.Fitted = method.AtLeast, false
+		counts, err := sample.Server{Binary: side.Binary, Cores: setup.Cores}.Counts(ctx, w)
+		if err != nil {
+			return method, 0, fmt.Errorf("the revision is too old to race: %w", err)
+		}
+		if counts {
+			continue
+		}
+		method.AtLeast = setup.SampleTime
+		if setup.Fitted {
+			method.AtLeast = uncountedSample
+		}
+		for _, side := range sides {
+			side.Setup.SampleTime = method.AtLeast
+			side.Setup.Fitted = false
+		}
+		return method, race.Uncounted, nil
 	}
-	return method, false, nil
+	return method, race.Unknown, nil
 }
 
 // A job is a workload and what the reference made of it.
@@ -125,7 +141,7 @@ type job struct {
 func (j job) row(name string, role record.Role, cores int) *record.Row {
 	in := j.input
 	return &record.Row{
-		Package: in.Package, Name: record.CellName(in.Suite, in.Name, name, cores),
+		ID:    record.ID{Package: in.Package, Name: record.CellName(in.Suite, in.Name, name, cores)},
 		Suite: in.Suite, Input: in.Name, Engine: name, Role: role,
 	}
 }
@@ -139,40 +155,44 @@ func (j job) withWork(s record.Sample) record.Sample {
 	return s
 }
 
-func (c Contest) engine(j job, e Engine, side Side, method sample.Request) *race.Contestant {
+func (c Contest) engine(j job, e Engine, side side, method sample.Request) *race.Arm {
 	row := j.row(e.Name, record.Engine, side.Setup.Cores)
 	row.Idea, row.BuildsOn = e.Idea, e.BuildsOn
 	if e.Reference {
 		row.Role = record.Reference
 	}
 	server := sample.Server{Binary: side.Binary, Cores: side.Setup.Cores, Limit: c.Limit}
-	return &race.Contestant{Row: row, Program: side.Program,
-		Take: func(ctx context.Context, runs int) (record.Sample, error) {
+	return &race.Arm{Row: row, Program: side.Program,
+		Take: func(ctx context.Context, runs int) (race.Taken, error) {
 			request := method
-			request.Workload, request.Engine, request.Runs = j.workload, e.Name, runs
-			s, err := server.Take(ctx, request, j.want)
-			if ns, _ := s.Value(record.Time); runs == 0 && method.WarmUp == 0 {
-				row.Cold = ns*float64(s.Runs) < float64(race.WarmSample)
+			request.Workload = j.workload
+			request.Engine = e.Name
+			request.Runs = runs
+			taken, err := server.Take(ctx, request, j.want)
+			if ns, _ := taken.Value(record.Time); method.WarmUp == 0 && !side.Setup.Fitted {
+				row.Cold = ns*float64(taken.Runs) < float64(race.WarmSample)
 			}
-			return j.withWork(s), err
+			taken.Sample = j.withWork(taken.Sample)
+			return taken, err
 		}}
 }
 
-func (c Contest) solver(j job, s outside.Solver, side Side, fixed fixedAnswers) *race.Contestant {
+func (c Contest) solver(j job, s outside.Solver, side side, fixed fixedAnswers) *race.Arm {
 	row := j.row(s.Name, record.Outside, side.Setup.Cores)
-	return &race.Contestant{Row: row, Take: func(ctx context.Context, _ int) (record.Sample, error) {
+	return &race.Arm{Row: row, Kind: race.Uncounted, Take: func(ctx context.Context, _ int) (race.Taken, error) {
+		start := time.Now()
 		attempt, err := s.Try(ctx, j.workload.Input, j.want, c.Limit)
 		if err != nil {
-			return record.Sample{}, err
+			return race.Taken{}, err
 		}
 		fixed.note(s, j, attempt)
 		if attempt.Failure != nil {
-			return record.Sample{}, attempt.Failure
+			return race.Taken{}, attempt.Failure
 		}
 		row.WholeProcess = row.WholeProcess || attempt.WholeProcess
 		row.Cold = attempt.Elapsed < race.WarmSample
-		return j.withWork(record.Sample{Runs: 1,
-			Values: []record.Value{{Amount: float64(attempt.Elapsed), Unit: record.Time}}}), nil
+		sample := record.Sample{Runs: 1, Values: []record.Value{{Amount: float64(attempt.Elapsed), Unit: record.Time}}}
+		return race.Taken{Sample: j.withWork(sample), Usage: child.Usage{Wall: time.Since(start)}}, nil
 	}}
 }
 

@@ -75,15 +75,15 @@ func (p Profiling) Study(ctx context.Context, scratch string) (s flame.Study, er
 func (p Profiling) sides(ctx context.Context, scratch string) ([]profiled, error) {
 	root := Checkout(ctx)
 	if p.Against != "" {
-		p.Notef("building %s and the working tree", p.Against)
-		tree, base, err := BuildPair(ctx, p.Against, scratch)
+		p.Notef("building both sides of %s", p.Against)
+		_, builds, err := BuildPair(ctx, p.Against, scratch)
 		if err != nil {
 			return nil, err
 		}
 		side := func(b Build) profiled {
 			return profiled{p.Engine, b.Program.Path, flame.Reading{Name: b.Name, Dir: b.Source.Path(root)}}
 		}
-		return []profiled{side(tree), side(base)}, nil
+		return []profiled{side(builds[0]), side(builds[1])}, nil
 	}
 	self, err := os.Executable()
 	if err != nil {

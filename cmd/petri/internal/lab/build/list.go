@@ -11,15 +11,15 @@ import (
 
 // A Package is what go list says of one.
 type Package struct {
-	ImportPath, Dir, DefaultGODEBUG string
-	Standard, DepOnly               bool
-	ForTest                         string
-	Match, Deps                     []string
-	Module                          *module
-	Error                           *struct{ Err string }
+	ImportPath, Name, Dir, DefaultGODEBUG string
+	Standard, DepOnly                     bool
+	ForTest                               string
+	Match, Deps, Imports                  []string
+	Module                                *module
+	Error                                 *struct{ Err string }
 
-	GoFiles, CgoFiles, CFiles, CXXFiles, HFiles, SFiles, SysoFiles, EmbedFiles []string
-	TestGoFiles, XTestGoFiles                                                  []string
+	GoFiles, CgoFiles, CFiles, CXXFiles, HFiles, MFiles, FFiles, SFiles, SysoFiles, EmbedFiles []string
+	TestGoFiles, XTestGoFiles                                                                  []string
 
 	seenFrom string
 	// parts are the packages in its test binary or, without tests, in its own.
@@ -45,8 +45,13 @@ func listedFields() string {
 // List finds the packages of a pattern, as seen from one of this side's folders.
 // A package that cannot be loaded has its Error.
 func (s *Source) List(ctx context.Context, dir, pattern string) (matched []*Package, err error) {
-	args := slices.Concat([]string{"list", "-e", "-json=" + listedFields(), "-deps", "-test", "-buildvcs=false"}, s.flags,
-		[]string{"--", pattern})
+	overlay, err := overlayFlag(s.overlay, filepath.Join(s.dir, "overlay.json"))
+	if err != nil {
+		return nil, err
+	}
+	// With a profile, go would list each package again for every main package that has one.
+	args := slices.Concat([]string{"list", "-e", "-json=" + listedFields(), "-deps", "-test", "-buildvcs=false"},
+		s.flags, overlay, []string{"-pgo=off", "--", pattern})
 	out, err := s.Go(ctx, dir, args...)
 	byPath := map[string]*Package{}
 	for decoder := json.NewDecoder(strings.NewReader(out)); err == nil && decoder.More(); {
@@ -85,16 +90,21 @@ func (p *Package) version() string {
 	return m.Path + "@" + m.Version
 }
 
-func (p *Package) editable() bool { return !p.Standard && p.version() == "" }
+// Editable reports whether the package is neither standard nor downloaded.
+func (p *Package) Editable() bool { return !p.Standard && p.version() == "" }
+
+func (p *Package) native() bool { return len(p.CgoFiles)+len(p.SFiles) > 0 }
 
 // files are the sources that someone could have edited.
 func (p *Package) files() (paths []string) {
-	if !p.editable() {
+	if !p.Editable() {
 		return nil
 	}
-	for _, name := range slices.Concat(p.GoFiles, p.CgoFiles, p.CFiles, p.CXXFiles, p.HFiles, p.SFiles, p.SysoFiles,
-		p.EmbedFiles) {
-		paths = append(paths, filepath.Join(p.Dir, name))
+	for _, name := range slices.Concat(p.GoFiles, p.CgoFiles, p.CFiles, p.CXXFiles, p.HFiles, p.MFiles, p.FFiles, p.SFiles,
+		p.SysoFiles, p.EmbedFiles) {
+		if !filepath.IsAbs(name) { // the main function of the tests is in go's cache
+			paths = append(paths, filepath.Join(p.Dir, name))
+		}
 	}
 	return paths
 }

@@ -2,12 +2,16 @@ package build
 
 import (
 	"context"
+	"crypto/rand"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"time"
+
+	"example.com/petri/cmd/petri/internal/lab/harness"
 )
 
 // A Program is a binary that can be linked again in other layouts.
@@ -16,11 +20,12 @@ type Program struct {
 
 	source *Source
 	dir    string
-	verb   []string
-	target string
-	// built holds the times of its source files, which a relink would read again.
+	// command is go's arguments, but for the linker's flags and the target.
+	command []string
+	target  string
+	// built holds the times of its source files, which a relink may read again.
 	built map[string]time.Time
-	// step is nil until the go command has shown it.
+	// step is nil if the go command has not shown it.
 	step *linkStep
 }
 
@@ -30,28 +35,90 @@ func (s *Source) Command(ctx context.Context, dir, pkg string) (*Program, error)
 	if err != nil {
 		return nil, err
 	}
-	return s.build(ctx, dir, []string{"build", "-buildvcs=false"}, matched[0])
+	return s.build(ctx, dir, []string{"build"}, matched[0], Extra{})
 }
 
-// Tests builds the test binary of a package.
-func (s *Source) Tests(ctx context.Context, pkg *Package) (*Program, error) {
-	return s.build(ctx, pkg.seenFrom, []string{"test", "-c", "-vet=off", "-buildvcs=false"}, pkg)
+// An Extra is more for one build: flags, and files that stand in for others or are added.
+type Extra struct {
+	Flags []string
+	Files map[string][]byte
 }
 
-func (s *Source) build(ctx context.Context, dir string, verb []string, pkg *Package) (*Program, error) {
+// Tests builds the test binary of a package, with the harness's hooks if this Go takes them.
+func (s *Source) Tests(ctx context.Context, pkg *Package, extra Extra) (*Program, error) {
+	files := map[string][]byte{}
+	maps.Copy(files, harness.Files(s.GoRoot))
+	maps.Copy(files, extra.Files)
+	extra.Files = files
+	for {
+		p, err := s.build(ctx, pkg.seenFrom, []string{"test", "-c", "-vet=off"}, pkg, extra)
+		if err == nil || !s.returnBorrowed(err.Error()) {
+			return p, err
+		}
+	}
+}
+
+// returnBorrowed removes the generated files that the compiler complains of. They
+// were made for the working tree, and the revision may do without them.
+func (s *Source) returnBorrowed(complaint string) bool {
+	for i, path := range s.Borrowed {
+		if filepath.Ext(path) == ".go" && strings.Contains(complaint, filepath.Base(path)+":") {
+			s.Borrowed = slices.Delete(s.Borrowed, i, i+1)
+			s.returned = append(s.returned, path)
+			return os.Remove(filepath.Join(s.Root(), path)) == nil
+		}
+	}
+	return false
+}
+
+func (s *Source) build(ctx context.Context, dir string, verb []string, pkg *Package, extra Extra) (*Program, error) {
 	s.programs++
-	p := &Program{source: s, dir: dir, verb: verb, target: pkg.ImportPath, built: map[string]time.Time{}}
-	p.Path = filepath.Join(s.scratch, fmt.Sprintf("%s%04d.exe", s.label, s.programs))
+	p := &Program{source: s, dir: dir, target: pkg.ImportPath, built: map[string]time.Time{}}
+	p.Path = filepath.Join(s.dir, fmt.Sprintf("%04d.exe", s.programs))
+	files := map[string][]byte{}
 	for _, part := range pkg.parts {
-		if s.InWorkingTree(part.Dir) && part.editable() {
+		if s.inWorkingTree(part.Dir) && part.Editable() {
 			return nil, fmt.Errorf("it would use %s from the working tree; make the replace or use that points there relative", part.Dir)
 		}
 		for _, file := range part.files() {
 			p.built[file] = modified(file)
 		}
+		// go's cache does not see a header or a library in another folder, and would
+		// serve an object that was made from an earlier one.
+		if part.Editable() && part.native() {
+			files[filepath.Join(part.Dir, "petri_uncached.go")] = fmt.Appendf(nil, "package %s // %s\n", part.Name, s.nonce())
+		}
 	}
-	_, err := s.Go(ctx, dir, p.args("")...)
+	p.command = slices.Concat(verb, []string{"-buildvcs=false"}, s.flags, extra.Flags)
+	maps.Copy(files, extra.Files)
+	err := p.addOverlay(files)
+	if err == nil {
+		err = p.link(ctx, 0)
+	}
+	if err != nil && s.returned != nil {
+		err = fmt.Errorf("%w\nit lacks %s, which git ignores; the working tree's does not compile there",
+			err, strings.Join(s.returned, ", "))
+	}
 	return p, err
+}
+
+// nonce is the same for all programs of one source, so that each package is compiled once.
+func (s *Source) nonce() string { return processNonce + filepath.Base(s.dir) }
+
+var processNonce = rand.Text()
+
+func (p *Program) addOverlay(files map[string][]byte) error {
+	overlay := maps.Clone(p.source.overlay)
+	for path, text := range files {
+		overlay[path] = fmt.Sprintf("%s.%d.go", p.Path, len(overlay))
+		err := os.WriteFile(overlay[path], text, 0o644)
+		if err != nil {
+			return err
+		}
+	}
+	flag, err := overlayFlag(overlay, p.Path+".json")
+	p.command = append(p.command, flag...)
+	return err
 }
 
 func modified(path string) time.Time {
@@ -62,19 +129,12 @@ func modified(path string) time.Time {
 	return info.ModTime()
 }
 
-// args leave out the debugger's tables, which take most of a link's time.
-// Profiles do not need them.
-func (p *Program) args(layout string, flags ...string) []string {
-	ldflags := "-ldflags=" + strings.TrimSpace(p.source.ldflags+" -w "+layout)
-	return slices.Concat(p.verb, p.source.flags, flags, []string{ldflags, "-o", p.Path, p.target})
-}
-
 // Shuffle links the program with its functions in the order that a seed gives.
 func (p *Program) Shuffle(ctx context.Context, seed uint32) error {
 	if !p.source.canShuffle() {
 		return nil
 	}
-	err := p.relink(ctx, fmt.Sprint(layoutFlag, seed))
+	err := p.relink(ctx, seed)
 	for file, then := range p.built {
 		if !modified(file).Equal(then) {
 			return fmt.Errorf("%s changed during the race, so later samples would be of other code", file)

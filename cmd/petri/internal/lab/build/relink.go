@@ -19,25 +19,38 @@ type linkStep struct{ env, argv []string }
 // relink repeats go's call of the linker, which takes half as long as letting go
 // find that nothing needs compiling. That call reads from go's cache, and if the
 // cache has been cleaned, go has to fill it again.
-func (p *Program) relink(ctx context.Context, layout string) error {
+func (p *Program) relink(ctx context.Context, seed uint32) error {
 	if p.step != nil {
 		// The last of two equal flags counts, and the package comes after them all.
-		argv := slices.Insert(slices.Clone(p.step.argv), len(p.step.argv)-1, layout, "-o", p.Path)
-		_, err := child.Command{Argv: argv, Dir: p.dir, Env: p.step.env}.Run(ctx)
+		argv := slices.Insert(slices.Clone(p.step.argv), len(p.step.argv)-1, "-s", fmt.Sprint(layoutFlag, seed), "-o", p.Path)
+		// The linker frees little, so its collections are wasted unless memory runs short.
+		env := slices.Concat(p.source.env, p.step.env, []string{"GOGC=off", "GOMEMLIMIT=1GiB"})
+		_, err := child.Command{Argv: argv, Dir: p.dir, Env: env}.Run(ctx)
 		if err == nil {
 			return nil
 		}
 	}
+	return p.link(ctx, seed)
+}
+
+// link has go build the program, and notes how it called the linker. Seed 0 is the
+// usual layout. The debugger's tables are left out: they take most of a link's
+// time, and profiles do not need them.
+func (p *Program) link(ctx context.Context, seed uint32) error {
+	ldflags := "-ldflags=" + strings.TrimSpace(p.source.ldflags+" -w")
+	if p.source.canShuffle() {
+		ldflags += fmt.Sprint(" ", layoutFlag, seed)
+	}
+	rest := []string{ldflags, "-o", p.Path, p.target}
 	var log strings.Builder
-	command := p.source.goCommand(p.dir, p.args("-s "+layout, "-x", "-work")...)
+	command := p.source.goCommand(p.dir, slices.Concat(p.command, []string{"-x", "-work"}, rest)...)
 	command.Stderr = &log
 	_, err := command.Run(ctx)
-	if err != nil {
-		cause, _ := child.Excerpt(log.String())
-		return fmt.Errorf("%w: %s", err, cause)
-	}
 	p.step = findLinkStep(log.String())
-	return nil
+	if err != nil { // again, for a complaint that is not buried in commands
+		_, err = p.source.Go(ctx, p.dir, slices.Concat(p.command, rest)...)
+	}
+	return err
 }
 
 // Go prints a variable's value in single quotes if it can, and a word bare if

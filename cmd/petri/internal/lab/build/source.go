@@ -1,94 +1,169 @@
-// Package build makes programs from a working tree or from one of its revisions,
-// with the user's own go command, and writes nothing into either.
+// Package build makes programs from a working tree or from its revisions, with
+// the user's own go command, and writes nothing into either.
 package build
 
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"fmt"
 	"go/version"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
-	"github.com/kballard/go-shellquote"
-
 	"example.com/petri/cmd/petri/internal/lab/child"
+	"example.com/petri/cmd/petri/internal/lab/mirror"
 	"example.com/petri/cmd/petri/internal/lab/record"
 	"example.com/petri/cmd/petri/internal/lab/revision"
+	"example.com/petri/cmd/petri/internal/lab/safefile"
 )
 
-// A Source is one side's code: the working tree, or a revision's checkout.
-type Source struct {
-	// Name is what messages call it.
-	Name      string
-	Commit    string
-	GoVersion string
+// A Builder makes the sources of variants of the code around one folder.
+type Builder struct {
+	Dir string
+	// Scratch takes all that is made. Out, if set, holds petri's results.
+	Scratch, Out string
+	// Tags are added to those of every variant.
+	Tags string
 
+	// repository and ignored are known once a revision was asked for.
+	repository *revision.Repository
+	ignored    []string
+	sources    int
+}
+
+// A Source is the code of one variant, ready to be built.
+type Source struct {
+	Variant
+	Commit, GoVersion string
+	// GoRoot is "" if it can take no overlay.
+	GoRoot string
+	// Borrowed are the working tree's ignored paths that a revision was given.
+	Borrowed []string
+	// Runner, TestFlags and Skip are what GOFLAGS has for a test binary.
+	Runner, TestFlags []string
+	Skip              string
+
+	builder *Builder
+	// checkout is nil for the working tree.
 	checkout *revision.Checkout
-	scratch  string
-	// label starts the names of its programs. Labels of one length keep the two
-	// sides' stacks aligned alike.
-	label    string
+	// dir holds its programs. Those of all sources are as long, which keeps their stacks aligned alike.
+	dir      string
+	goPath   string
 	env      []string
 	flags    []string
 	ldflags  string
+	overlay  map[string]string
+	settings map[string]string
 	programs int
+	// returned were borrowed, but did not compile.
+	returned []string
 }
 
-// Tree returns the working tree around dir. Programs go into scratch, and flags
-// go to every go command.
-func Tree(ctx context.Context, dir, scratch string, flags ...string) (*Source, error) {
-	s := &Source{Name: "the working tree", scratch: scratch, label: "tree", flags: flags}
-	s.env = []string{"GOTMPDIR=" + scratch} // a go command that is killed leaves its files
-	s.Commit = revision.Describe(ctx, dir)
-	return s, s.readEnv(ctx, dir)
+// Repository is the one around the builder's folder.
+func (b *Builder) Repository(ctx context.Context) (revision.Repository, error) {
+	if b.repository != nil {
+		return *b.repository, nil
+	}
+	r, err := revision.Open(ctx, b.Dir)
+	if err != nil {
+		return r, err
+	}
+	b.repository = &r
+	b.ignored, err = r.Ignored(ctx)
+	return r, err
 }
 
-// At returns a revision of the working tree around dir.
-func (s *Source) At(ctx context.Context, dir, name string) (*Source, error) {
-	rev, err := revision.Find(ctx, dir, name)
+// Sides returns the variants of a range as the user wrote it, the new one first.
+func (b *Builder) Sides(ctx context.Context, against string) (revision.Range, []Variant, error) {
+	spec, err := revision.ParseSpec(against)
+	var repository revision.Repository
+	if err == nil {
+		repository, err = b.Repository(ctx)
+	}
+	var rng revision.Range
+	if err == nil {
+		rng, err = repository.Range(ctx, spec)
+	}
 	if err != nil {
-		return nil, err
+		return rng, nil, fmt.Errorf("--against: %w", err)
 	}
-	checkout, err := rev.CheckOut(ctx, s.scratch)
-	if err != nil {
-		return nil, err
-	}
-	base := *s
-	base.Name, base.Commit, base.checkout, base.label = name, rev.Commit, &checkout, "base"
-	err = base.shareWorkspace(ctx, s, dir)
-	if err != nil {
-		return nil, err
-	}
-	for !exists(base.Path(dir)) { // the folder may be new
-		dir = filepath.Dir(dir)
-	}
-	return &base, base.readEnv(ctx, base.Path(dir))
+	return rng, []Variant{At(rng.New), At(&rng.Old)}, nil
 }
 
-// shareWorkspace gives the revision the working tree's go.work if it has none,
-// since that file is often left out of git.
-func (s *Source) shareWorkspace(ctx context.Context, tree *Source, dir string) error {
-	work, err := tree.Go(ctx, dir, "env", "GOWORK")
-	if err != nil || !filepath.IsAbs(work) {
+// Source checks a variant out, if it is a revision.
+func (b *Builder) Source(ctx context.Context, v Variant) (*Source, error) {
+	b.sources++
+	s := &Source{Variant: v, builder: b, overlay: map[string]string{}}
+	s.dir = filepath.Join(b.Scratch, fmt.Sprintf("%04d", b.sources))
+	s.env = append(slices.Clone(v.Env), "GOTMPDIR="+s.dir) // a go command that is killed leaves its files
+	err := os.Mkdir(s.dir, 0o755)
+	switch {
+	case err != nil:
+	case v.Revision == nil:
+		s.Commit = revision.Describe(ctx, b.Dir)
+	default:
+		err = s.checkOut(ctx)
+	}
+	if err == nil {
+		err = s.readEnv(ctx)
+	}
+	return s, err
+}
+
+func (s *Source) checkOut(ctx context.Context) error {
+	repository, err := s.builder.Repository(ctx)
+	if err != nil {
 		return err
 	}
-	if os.Getenv("GOWORK") != "" {
+	checkout, err := repository.CheckOut(ctx, *s.Revision, filepath.Join(s.dir, "src"))
+	if err != nil {
+		return err
+	}
+	s.checkout = &checkout
+	s.Commit = s.Revision.Commit
+	s.Borrowed, err = checkout.Borrow(slices.DeleteFunc(slices.Clone(s.builder.ignored), s.builder.isPetris))
+	if err != nil {
+		return fmt.Errorf("cannot give %s the files that git ignores: %w", s.Name, err)
+	}
+	if work := os.Getenv("GOWORK"); filepath.IsAbs(work) {
 		s.env = append(s.env, "GOWORK="+s.Path(work))
 	}
-	if exists(s.Path(work)) || !exists(filepath.Dir(s.Path(work))) {
+	return s.shareWorkspace(ctx)
+}
+
+// isPetris reports whether a path from the root holds only what petri writes.
+func (b *Builder) isPetris(path string) bool {
+	full := filepath.Join(b.repository.Root, path)
+	return filepath.Base(path) == safefile.RunsFolder || full == b.Out || mirror.Within(full, b.Scratch) &&
+		(full == b.Scratch || slices.Contains(b.ignored, path))
+}
+
+// shareWorkspace gives the revision the working tree's go.work if it has none of
+// its own, since that file is often left out of git.
+func (s *Source) shareWorkspace(ctx context.Context) error {
+	work, err := child.Command{Argv: []string{"go", "env", "GOWORK"}, Dir: s.builder.Dir}.Output(ctx)
+	if err != nil || !filepath.IsAbs(work) || !mirror.Within(s.checkout.Root, work) {
+		return nil // readEnv will report a go that does not run
+	}
+	own := s.Path(work)
+	borrowed := slices.ContainsFunc(s.Borrowed, func(path string) bool { return filepath.Join(s.checkout.Root, path) == work })
+	if exists(own) && !borrowed || !exists(filepath.Dir(own)) {
 		return nil
 	}
 	text, err := os.ReadFile(work)
-	if err == nil {
-		err = os.WriteFile(s.Path(work), text, 0o644)
+	if err != nil {
+		return err
 	}
+	os.Remove(own) // it may be a link to the original
+	err = os.WriteFile(own, text, 0o644)
 	if err != nil {
 		return err
 	}
 	// Without arguments, this drops the modules that the revision lacks.
-	_, err = s.Go(ctx, filepath.Dir(s.Path(work)), "work", "use")
+	_, err = s.Go(ctx, filepath.Dir(own), "work", "use")
 	return err
 }
 
@@ -97,21 +172,47 @@ func exists(path string) bool {
 	return err == nil
 }
 
-func (s *Source) readEnv(ctx context.Context, dir string) error {
-	values, err := s.Go(ctx, dir, "env", "GOVERSION", "GOFLAGS")
+func (s *Source) readEnv(ctx context.Context) error {
+	dir := s.builder.Dir
+	for !exists(s.Path(dir)) { // the folder may be new
+		dir = filepath.Dir(dir)
+	}
+	text, err := s.Go(ctx, s.Path(dir), "env", "-json", "GOVERSION", "GOFLAGS", "GOEXPERIMENT", "GOAMD64", "GOROOT", "GOMODCACHE")
+	if err == nil {
+		err = json.Unmarshal([]byte(text), &s.settings)
+	}
 	if err != nil {
-		return fmt.Errorf("cannot run go: %w", err)
+		return fmt.Errorf("cannot run go for %s: %w", s.Name, err)
 	}
-	var flags string
-	s.GoVersion, flags, _ = strings.Cut(values, "\n")
-	words, _ := shellquote.Split(flags) // go itself refuses bad quoting
-	for _, word := range words {
-		// A flag on the command line would replace this one, so it has to be repeated there.
-		if value, ok := strings.CutPrefix(strings.TrimLeft(word, "-"), "ldflags="); ok {
-			s.ldflags = value
+	s.GoVersion = s.settings["GOVERSION"]
+	s.findGo()
+	err = s.readFlags(s.settings["GOFLAGS"])
+	if tags := s.builder.Tags; tags != "" {
+		for _, flag := range s.Flags {
+			if name, value, _ := splitFlag(flag); name == "tags" {
+				tags += "," + value
+			}
 		}
+		s.flags = append(s.flags, "-tags="+strings.ReplaceAll(tags, " ", ","))
 	}
-	return nil
+	return err
+}
+
+// findGo gives a toolchain that go has downloaded another path, by a link. It lies
+// in the module cache, where go takes no overlay.
+func (s *Source) findGo() {
+	s.GoRoot = s.settings["GOROOT"]
+	if !mirror.Within(s.settings["GOMODCACHE"], s.GoRoot) {
+		return
+	}
+	link := filepath.Join(s.dir, "go")
+	if os.Symlink(s.GoRoot, link) != nil {
+		s.GoRoot = ""
+		return
+	}
+	s.GoRoot = link
+	s.goPath = filepath.Join(link, "bin", "go")
+	s.env = append(s.env, "GOROOT="+link, "GOTOOLCHAIN=local")
 }
 
 // Path returns where this side has an absolute path of the working tree.
@@ -119,20 +220,49 @@ func (s *Source) Path(original string) string {
 	if s.checkout == nil {
 		return original
 	}
-	resolved, err := filepath.EvalSymlinks(original)
-	if err != nil {
-		resolved = original
+	// Only the way to the repository is resolved: a link inside it may differ between revisions.
+	if resolved, err := filepath.EvalSymlinks(original); err == nil && !mirror.Within(s.checkout.Root, original) {
+		original = resolved
 	}
-	return s.checkout.Path(resolved)
+	return s.checkout.Path(original)
 }
 
-// InWorkingTree reports whether a revision's build reaches into the working tree.
-func (s *Source) InWorkingTree(path string) bool {
-	if s.checkout == nil {
-		return false
+// Root is the top of this side's repository or, if none is known, the builder's folder.
+func (s *Source) Root() string {
+	if s.builder.repository == nil {
+		return s.builder.Dir
 	}
-	inside, err := filepath.Rel(s.checkout.Root, path)
-	return err == nil && filepath.IsLocal(inside) && !strings.HasPrefix(path, s.scratch)
+	return s.Path(s.builder.repository.Root)
+}
+
+// Relative returns one of this side's paths from its Root, with slashes, or "" if it lies outside.
+func (s *Source) Relative(path string) string {
+	relative, err := filepath.Rel(s.Root(), path)
+	if err != nil || !filepath.IsLocal(relative) {
+		return ""
+	}
+	return filepath.ToSlash(relative)
+}
+
+// Changes lists the files that differ in another source, from the Root. What git
+// ignores is the same in both.
+func (s *Source) Changes(other *Source) []string {
+	ignored := map[string]bool{}
+	for _, path := range slices.Concat(s.Borrowed, s.returned, other.Borrowed, other.returned) {
+		ignored[path] = true
+	}
+	changes := mirror.Differences(s.Root(), other.Root(), func(path string) bool {
+		return ignored[path] || s.builder.isPetris(path)
+	})
+	for i, path := range changes {
+		changes[i] = filepath.ToSlash(path)
+	}
+	return changes
+}
+
+// inWorkingTree reports whether a revision's build reaches into the working tree.
+func (s *Source) inWorkingTree(path string) bool {
+	return s.checkout != nil && mirror.Within(s.checkout.Root, path) && !mirror.Within(s.builder.Scratch, path)
 }
 
 // Go runs the go command in one of this side's folders.
@@ -141,18 +271,23 @@ func (s *Source) Go(ctx context.Context, dir string, args ...string) (string, er
 }
 
 func (s *Source) goCommand(dir string, args ...string) child.Command {
-	return child.Command{Argv: append([]string{"go"}, args...), Dir: dir, Env: s.env}
+	return child.Command{Argv: append([]string{cmp.Or(s.goPath, "go")}, args...), Dir: dir, Env: s.env}
 }
 
 // Describe notes in a run what built it, and what a reader should know of that.
 func (s *Source) Describe(run *record.Run) {
-	run.Setup.Commit, run.Setup.GoVersion = cmp.Or(s.Commit, "unknown"), s.GoVersion
-	if s.checkout != nil && s.checkout.Note != "" {
-		run.Warnings = append(run.Warnings, s.checkout.Note)
+	run.Setup.Commit = cmp.Or(s.Commit, "unknown")
+	run.Setup.GoVersion = s.GoVersion
+	for name, value := range s.settings { // go env -w may have set them
+		if slices.Contains(record.SpeedSettings, name) && value != "" && value != "v1" {
+			run.Setup.Settings[name] = value
+		}
+	}
+	if s.checkout != nil && s.checkout.Sparse {
+		run.Warn("this is a sparse checkout, so only the packages in it were compared")
 	}
 	if !s.canShuffle() {
-		run.Warnings = append(run.Warnings,
-			s.GoVersion+" links in one layout only, so code that merely moved can look slower; use go1.23 or later")
+		run.Warn("%s links in one layout only, so code that merely moved can look slower; use go1.23 or later", s.GoVersion)
 	}
 }
 
@@ -161,3 +296,6 @@ func (s *Source) canShuffle() bool {
 	release, _, _ := strings.Cut(s.GoVersion, " ")
 	return !version.IsValid(release) || version.Compare(release, "go1.23") >= 0
 }
+
+// Remove frees the disk of the checkout and the programs.
+func (s *Source) Remove() { os.RemoveAll(s.dir) }

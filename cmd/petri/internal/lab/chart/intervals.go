@@ -65,14 +65,7 @@ func (rows intervals) chart(p *plot.Plot) Chart {
 	return New(380, 76+intervalHeight*vg.Length(len(rows)), p)
 }
 
-// shorten cuts the middle of a name, since names differ most at their ends.
-func shorten(name string, most int) string {
-	runes := []rune(human.Printable(name))
-	if len(runes) <= most {
-		return string(runes)
-	}
-	return string(runes[:most/3]) + "…" + string(runes[len(runes)-(most-most/3-1):])
-}
+func shorten(name string, most int) string { return human.Shorten(human.Printable(name), most) }
 
 // Ladder shows each contestant's median and interval on one input. The table
 // must have a baseline. It uses dots because a log scale has no zero for bars.
@@ -118,7 +111,7 @@ func Changes(c gate.Comparison) (charts []Chart) {
 			if !m.Gated {
 				continue
 			}
-			r := interval{name: row.Label(m), caption: m.ChangeText() + ", " + m.Words(), colour: colours[m.Verdict]}
+			r := interval{name: row.Label(m), caption: m.ChangeText() + ", " + row.Words(m), colour: colours[m.Verdict]}
 			r.at = place(m.Change, math.Inf(1))
 			r.low, r.high = place(m.Low, math.Inf(-1)), place(m.High, math.Inf(1))
 			for _, x := range []float64{r.at, r.low, r.high} {

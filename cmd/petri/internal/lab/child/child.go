@@ -10,6 +10,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -32,8 +33,22 @@ type Command struct {
 	Limit time.Duration
 }
 
-// Run returns how long the program itself ran. Whatever it left running is killed.
-func (c Command) Run(ctx context.Context) (time.Duration, error) {
+type envKey struct{}
+
+// WithEnv gives one more variable to the programs that are run under a context.
+func WithEnv(ctx context.Context, variable string) context.Context {
+	return context.WithValue(ctx, envKey{}, variable)
+}
+
+// Usage is what a process took, from its start to its end.
+type Usage struct {
+	Wall, CPU time.Duration
+	// Memory is its peak in bytes, or 0 if that is unknown.
+	Memory int64
+}
+
+// Run starts the program from the caller's thread. Whatever it left running is killed.
+func (c Command) Run(ctx context.Context) (Usage, error) {
 	limited := ctx
 	if c.Limit > 0 {
 		var cancel context.CancelFunc
@@ -44,36 +59,53 @@ func (c Command) Run(ctx context.Context) (time.Duration, error) {
 	if c.Stderr == nil {
 		c.Stderr = &complaint
 	}
-	elapsed, err := c.run(limited)
+	usage, err := c.run(limited)
 	switch {
 	case ctx.Err() != nil:
-		return 0, ctx.Err()
+		return Usage{}, ctx.Err()
 	case err == nil:
-		return elapsed, nil
+		return usage, nil
 	case limited.Err() != nil:
-		return 0, fmt.Errorf("%w after %s", ErrTimeout, c.Limit)
+		return Usage{}, fmt.Errorf("%w after %s", ErrTimeout, c.Limit)
 	}
-	return 0, fmt.Errorf("%w%s", err, quoteCause(complaint.String()))
+	if cause := Quote("", "%q", complaint.String()); cause != "" {
+		return Usage{}, fmt.Errorf("%w: %s", err, cause)
+	}
+	return Usage{}, err
 }
 
-func (c Command) run(ctx context.Context) (time.Duration, error) {
+func (c Command) run(ctx context.Context) (Usage, error) {
 	cmd := exec.CommandContext(ctx, c.Argv[0], c.Argv[1:]...)
 	cmd.Dir = c.Dir
-	cmd.Env = append(cmd.Environ(), c.Env...)
+	cmd.Env = append(slices.DeleteFunc(cmd.Environ(), namesRepository), c.Env...)
+	if variable, ok := ctx.Value(envKey{}).(string); ok {
+		cmd.Env = append(cmd.Env, variable)
+	}
 	var streams pipes
 	defer streams.finish()
-	err := streams.connect(cmd, c)
+	err := cmp.Or(prepare(), streams.connect(cmd, c))
 	if err != nil {
-		return 0, err
+		return Usage{}, err
 	}
-	kill, err := confine(cmd)
+	began := time.Now()
+	kill, err := start(cmd)
 	if err != nil {
-		return 0, err
+		return Usage{}, err
 	}
 	defer kill()
-	start := time.Now()
-	err = cmd.Run()
-	return time.Since(start), err
+	err = cmd.Wait()
+	if err != nil {
+		return Usage{}, err
+	}
+	state := cmd.ProcessState
+	return Usage{Wall: time.Since(began), CPU: state.UserTime() + state.SystemTime(), Memory: peakMemory(state)}, nil
+}
+
+// namesRepository spots the variables that git sets for a hook. They would make
+// every folder, and every checkout, seem to be the top of that one repository.
+func namesRepository(variable string) bool {
+	name, _, _ := strings.Cut(variable, "=")
+	return slices.Contains([]string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX"}, name)
 }
 
 // Output runs a tool such as go or git, and returns all that it printed. If it

@@ -3,36 +3,60 @@
 package child
 
 import (
+	"fmt"
+	"io"
 	"os/exec"
+	"slices"
+	"strings"
+	"sync"
 	"syscall"
 )
 
-// confine puts a command into the process group of a warden, by which its own
-// children are found. The warden waits on a pipe from petri and kills the group
-// when that closes, so even SIGKILL to petri leaves nothing behind.
-func confine(cmd *exec.Cmd) (kill func(), err error) {
-	warden := exec.Command("/bin/sh", "-c", "trap '' HUP INT TERM; echo; read _; kill -9 0")
-	warden.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	_, err = warden.StdinPipe()
+// Each command leads a process group, by which its own children are found. A
+// warden is told the groups that are alive, over a pipe from petri, and kills them
+// when that closes. So even SIGKILL to petri leaves nothing behind.
+var warden struct {
+	sync.Mutex
+	pipe   io.Writer
+	groups []int
+}
+
+const wardenScript = `trap '' HUP INT TERM
+while read -r line; do groups=$line; done
+for group in $groups; do kill -9 "-$group"; done`
+
+var startWarden = sync.OnceValue(func() (err error) {
+	shell := exec.Command("/bin/sh", "-c", wardenScript)
+	shell.Dir = "/"
+	shell.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	warden.pipe, err = shell.StdinPipe()
+	if err != nil {
+		return err
+	}
+	return shell.Start()
+})
+
+func tellWarden(change func(groups []int) []int) {
+	warden.Lock()
+	defer warden.Unlock()
+	warden.groups = change(warden.groups)
+	fmt.Fprintln(warden.pipe, strings.Trim(fmt.Sprint(warden.groups), "[]"))
+}
+
+// prepare does what would otherwise be on the first command's clock.
+func prepare() error { return startWarden() }
+
+// start returns the function that kills whatever the command has left running.
+func start(cmd *exec.Cmd) (kill func(), err error) {
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	err = cmd.Start()
 	if err != nil {
 		return nil, err
 	}
-	ready, err := warden.StdoutPipe()
-	if err != nil {
-		return nil, err
-	}
-	err = warden.Start()
-	if err != nil {
-		return nil, err
-	}
-	ready.Read(make([]byte, 1)) // so that its start-up is not on anyone's clock
-	group := warden.Process.Pid
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pgid: group}
+	group := cmd.Process.Pid
+	tellWarden(func(groups []int) []int { return append(groups, group) })
 	return func() {
 		syscall.Kill(-group, syscall.SIGKILL)
-		if cmd.Process != nil { // it may have made a group of its own, as timeout(1) does
-			syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL)
-		}
-		warden.Wait()
+		tellWarden(func(groups []int) []int { return slices.DeleteFunc(groups, func(g int) bool { return g == group }) })
 	}, nil
 }

@@ -45,15 +45,16 @@ func Excerpt(output string) (cause string, lines []string) {
 	return strings.TrimSpace(lines[len(lines)-1]), lines[max(0, len(lines)-most):]
 }
 
-// quoteCause is what follows an exit status in an error: the cause on the same
-// line, and any more of the excerpt below it.
-func quoteCause(output string) string {
+// Quote puts the cause of an event on its line, and any more of the output's
+// excerpt below it. The format is for the cause.
+func Quote(event, format, output string) string {
 	cause, lines := Excerpt(output)
-	switch len(lines) {
-	case 0:
-		return ""
-	case 1:
-		return fmt.Sprintf(": %q", cause)
+	if len(lines) == 0 {
+		return event
 	}
-	return fmt.Sprintf(": %q\n    %s", cause, strings.Join(lines, "\n    "))
+	quote := strings.TrimPrefix(event+": ", ": ") + fmt.Sprintf(format, cause)
+	if len(lines) > 1 {
+		quote += "\n    " + strings.Join(lines, "\n    ")
+	}
+	return quote
 }

@@ -2,10 +2,13 @@
 package gate
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 
 	"example.com/petri/cmd/petri/internal/lab/human"
+	"example.com/petri/cmd/petri/internal/lab/policy"
 	"example.com/petri/cmd/petri/internal/lab/record"
 	"example.com/petri/cmd/petri/internal/lab/stats"
 )
@@ -16,8 +19,16 @@ type Side struct {
 	*record.Run
 }
 
+// An Origin says what one side was.
+type Origin struct {
+	Name  string       `json:"name"`
+	Setup record.Setup `json:"setup"`
+}
+
 // A Comparison is the gate's whole finding.
 type Comparison struct {
+	Old       Origin   `json:"old"`
+	New       Origin   `json:"new"`
 	Threshold float64  `json:"threshold_percent"`
 	Gated     []string `json:"gate"`
 	// Paired is set if the two sides ran in one race.
@@ -26,11 +37,19 @@ type Comparison struct {
 	// Vanished includes the benchmarks that are newly skipped.
 	Vanished []string `json:"vanished"`
 	Added    []string `json:"added"`
-	// Skipped are the benchmarks that ran on neither side.
-	Skipped     []string `json:"skipped"`
-	Failed      []string `json:"failed"`
-	Identical   []string `json:"identical"`
+	// BrokenInOld are those of Added that the old side has, but fails or skips.
+	BrokenInOld []string `json:"broken_in_old"`
+	// Singles are the figures of what was added or has vanished.
+	Singles []Single `json:"one_sided"`
+	// Skipped are the benchmarks that ran on neither side, or that the policy leaves out.
+	Skipped   []string `json:"skipped"`
+	Failed    []string `json:"failed"`
+	Identical []string `json:"identical"`
+	// Unmeasured are those that an interrupted race had not reached.
+	Unmeasured []string `json:"unmeasured,omitempty"`
+	// Regressions leaves out the Accepted ones.
 	Regressions int      `json:"regressions"`
+	Accepted    int      `json:"accepted"`
 	Undecided   int      `json:"undecided"`
 	Warnings    []string `json:"warnings"`
 	// Faults could have hidden a regression, so they fail the comparison.
@@ -40,6 +59,7 @@ type Comparison struct {
 
 	// reasons say more about the rows that were not compared.
 	reasons map[string]string
+	warned  map[string]bool
 }
 
 // Paired reports whether two runs are the sides of one race.
@@ -47,22 +67,31 @@ func Paired(a, b *record.Run) bool {
 	return a.Setup.Gate != nil && b.Setup.Gate != nil && a.Setup.Gate.Race == b.Setup.Gate.Race
 }
 
-// CompareFolder compares the two runs of one result folder, by the rules that
-// their race had. Runs that only share the folder get the default ones.
-func CompareFolder(base, tree *record.Run) Comparison {
-	against, rules := record.BaseFileName, Rules{Threshold: DefaultThreshold, Units: []string{record.Time}}
+// CompareFolder compares the two runs of one result folder, by the policy that
+// their race had. Runs that only share the folder get the default one.
+func CompareFolder(base, tree *record.Run) (Comparison, error) {
+	older, newer := Side{record.BaseFileName, base}, Side{record.FileName, tree}
+	rules := policy.Default()
 	if g := tree.Setup.Gate; Paired(base, tree) {
-		against, rules = g.Against, Rules{Threshold: g.Threshold, Units: g.Units}
+		older.Name = g.Against
+		newer.Name = cmp.Or(g.New, "the working tree")
+		rules = g.Policy
 	}
-	return Compare(Side{Name: against, Run: base}, Side{Name: "the working tree", Run: tree}, rules)
+	p, err := policy.New(rules)
+	if err != nil {
+		return Comparison{}, fmt.Errorf("the policy in %s: %w", record.FileName, err)
+	}
+	return Compare(older, newer, p), nil
 }
 
 // Compare tests every unit of every benchmark that both sides have.
-func Compare(older, newer Side, rules Rules) Comparison {
+func Compare(older, newer Side, p policy.Policy) Comparison {
 	c := Comparison{
-		Threshold: rules.Threshold, Gated: rules.Units, Paired: Paired(older.Run, newer.Run),
-		Rows: []Row{}, Vanished: []string{}, Added: []string{}, Skipped: []string{}, Failed: []string{},
-		Identical: []string{}, Warnings: []string{}, Faults: []string{}, reasons: map[string]string{},
+		Old: Origin{older.Name, older.Setup}, New: Origin{newer.Name, newer.Setup},
+		Threshold: p.Threshold, Gated: p.Units, Paired: Paired(older.Run, newer.Run),
+		Rows: []Row{}, Vanished: []string{}, Added: []string{}, BrokenInOld: []string{}, Singles: []Single{},
+		Skipped: []string{}, Failed: []string{}, Identical: []string{}, Warnings: []string{}, Faults: []string{},
+		reasons: map[string]string{}, warned: map[string]bool{},
 	}
 	c.Warn(older.Warnings...)
 	c.Warn(newer.Warnings...)
@@ -70,24 +99,31 @@ func Compare(older, newer Side, rules Rules) Comparison {
 	if c.Paired {
 		c.Identical = append(c.Identical, newer.Identical...)
 	}
+	if len(c.Identical) == 0 && newer.Setup.Shard == nil { // or a rule's rows may be elsewhere
+		c.Warn(p.Unmatched(slices.Concat(older.Rows, newer.Rows))...)
+	}
 	for _, side := range []Side{older, newer} {
 		for _, line := range side.Failures[:min(len(side.Failures), 1)] {
 			c.fault("%s holds a failed benchmark: %s", side.Name, line)
 		}
 	}
-	pairs := slices.DeleteFunc(match(older.Run, newer.Run), func(p pair) bool { return c.setAside(p, older, newer) })
-	j := NewJudge(older.Run, newer.Run, rules)
-	for i, changes := range j.changes(pairs) {
-		c.add(pairs[i], j.row(pairs[i], changes), older, newer, len(pairs))
+	pairs := slices.DeleteFunc(Match(older.Run, newer.Run), func(pair Pair) bool {
+		return c.setAside(pair, p.For(pair.ID()))
+	})
+	j := NewJudge(older.Run, newer.Run, p)
+	j.countTests(pairs)
+	for _, pair := range pairs {
+		c.add(pair, j.row(pair), len(pairs))
 	}
-	c.checkCoverage(older, newer, rules, pairs)
+	c.checkCoverage(older, newer)
 	return c
 }
 
 // Warn adds the warnings that are new.
 func (c *Comparison) Warn(warnings ...string) {
 	for _, warning := range warnings {
-		if !slices.Contains(c.Warnings, warning) {
+		if !c.warned[warning] {
+			c.warned[warning] = true
 			c.Warnings = append(c.Warnings, warning)
 		}
 	}
@@ -98,92 +134,157 @@ func (c *Comparison) fault(format string, args ...any) {
 }
 
 // setAside files a pair that cannot be compared, and reports whether it did.
-func (c *Comparison) setAside(p pair, older, newer Side) bool {
+func (c *Comparison) setAside(p Pair, terms policy.Terms) bool {
 	file := func(list *[]string, reason string) bool {
-		*list, c.reasons[p.name] = append(*list, p.name), human.FirstLine(reason)
+		*list = append(*list, p.Name)
+		c.reasons[p.Name] = human.FirstLine(reason)
 		return true
+	}
+	single := func(side string, row *record.Row) {
+		if len(row.Samples) > 0 {
+			c.Singles = append(c.Singles, singleOf(p.Name, side, row))
+		}
 	}
 	ran := func(row *record.Row) bool { return row != nil && row.Failure == nil }
 	failed := func(row *record.Row) bool { return row != nil && row.Failure.Fatal() }
 	// A new time-out would otherwise count as vanished, and the worst slowdown of all would pass.
-	newlySlow := ran(p.old) && p.new != nil && p.new.Failure != nil && p.new.Failure.Status == record.TimedOut
+	newlySlow := ran(p.Old) && p.New != nil && p.New.Failure != nil && p.New.Failure.Status == record.TimedOut
+	inOld := "in " + c.Old.Name + ", "
 	switch {
-	case failed(p.new) || newlySlow:
-		c.fault("%s holds a failed benchmark: %s: %v", newer.Name, p.new.Title(), p.new.Failure)
-		return file(&c.Failed, p.new.Failure.Error())
-	case failed(p.old) && (!c.Paired || p.old.Role != record.Benchmark):
-		c.fault("%s holds a failed benchmark: %s: %v", older.Name, p.old.Title(), p.old.Failure)
-		return file(&c.Failed, "in "+older.Name+", "+p.old.Failure.Error())
-	case p.new == nil && failed(p.old):
-		c.Warn(fmt.Sprintf("in %s, %s %v", older.Name, p.name, p.old.Failure))
-		return file(&c.Skipped, "in "+older.Name+", "+p.old.Failure.Error())
-	case p.new == nil:
-		return file(&c.Vanished, "vanished: only the old results have it")
-	case !ran(p.new) && ran(p.old):
-		return file(&c.Vanished, "newly "+p.new.Failure.Error())
-	case !ran(p.new):
-		return file(&c.Skipped, p.new.Failure.Error())
-	case p.old == nil:
-		return file(&c.Added, "added: only the new results have it")
-	case !ran(p.old):
-		if failed(p.old) {
-			c.Warn(fmt.Sprintf("%s counts as added, since in %s it %v", p.name, older.Name, p.old.Failure))
-		}
-		return file(&c.Added, "added; in "+older.Name+", "+p.old.Failure.Error())
-	case len(p.old.Samples) == 0 || len(p.new.Samples) == 0:
-		c.fault("%s has no samples", p.name)
-		return file(&c.Failed, "no samples")
+	case terms.Skip:
+		return file(&c.Skipped, terms.SkipFailure().Error())
+	case failed(p.New) || newlySlow:
+		c.fault("%s holds a failed benchmark: %s: %v", c.New.Name, p.New.Title(), p.New.Failure)
+		return file(&c.Failed, p.New.Failure.Error())
+	case failed(p.Old) && (!c.Paired || p.Old.Role != record.Benchmark):
+		c.fault("%s holds a failed benchmark: %s: %v", c.Old.Name, p.Old.Title(), p.Old.Failure)
+		return file(&c.Failed, inOld+p.Old.Failure.Error())
+	case p.New == nil && failed(p.Old):
+		c.Warn(fmt.Sprintf("%s%s %v", inOld, p.Name, p.Old.Failure))
+		return file(&c.Skipped, inOld+p.Old.Failure.Error())
+	case p.New == nil && ran(p.Old):
+		single("old", p.Old)
+		return file(&c.Vanished, "vanished")
+	case p.New == nil:
+		return file(&c.Vanished, "vanished; "+inOld+p.Old.Failure.Error())
+	case !ran(p.New) && ran(p.Old):
+		single("old", p.Old)
+		return file(&c.Vanished, "newly "+p.New.Failure.Error())
+	case !ran(p.New):
+		return file(&c.Skipped, p.New.Failure.Error())
+	case p.Old == nil:
+		single("new", p.New)
+		return file(&c.Added, "added")
+	case !ran(p.Old):
+		single("new", p.New)
+		c.Warn(fmt.Sprintf("%s has nothing to be compared with: %s%v", p.Name, inOld, p.Old.Failure))
+		c.BrokenInOld = append(c.BrokenInOld, p.Name)
+		return file(&c.Added, "not compared; "+inOld+p.Old.Failure.Error())
+	case len(p.Old.Samples) > 0 && len(p.New.Samples) > 0:
+		return false
+	case c.New.Setup.Unfinished:
+		return file(&c.Unmeasured, "not measured before the race was stopped")
 	}
-	return false
+	c.fault("%s has no samples", p.Name)
+	return file(&c.Failed, "no samples")
 }
 
-func (c *Comparison) add(p pair, row Row, older, newer Side, rows int) {
+func (c *Comparison) add(p Pair, row Row, rows int) {
 	c.Rows = append(c.Rows, row)
-	switch row.Verdict {
-	case Regression:
+	switch {
+	case row.Accepted:
+		c.Accepted++
+	case row.Fails():
 		c.Regressions++
-	case Unclear:
+	case row.Open():
 		c.Undecided++
 	}
 	for _, unit := range row.lost {
-		c.Warn(fmt.Sprintf("%s reports %s on one side only", p.name, unit))
+		c.Warn(fmt.Sprintf("%s reports %s on one side only", p.Name, unit))
 	}
-	untested := slices.ContainsFunc(row.all, func(m Metric) bool { return m.Gated && !m.change.Tested })
+	untested := slices.ContainsFunc(row.all, func(m Metric) bool { return m.Gated && !m.change.Tested && !m.Cleared })
 	if untested && c.TooFew == "" {
 		c.TooFew = fmt.Sprintf("too few samples: %s has %d in %s and %d in %s, and a test of %s needs %d in each",
-			p.name, len(p.old.Samples), older.Name, len(p.new.Samples), newer.Name,
+			p.Name, len(p.Old.Samples), c.Old.Name, len(p.New.Samples), c.New.Name,
 			human.Count(rows, "row"), stats.SamplesNeeded(rows*len(c.Gated)))
 	}
 }
 
-// checkCoverage faults a comparison that had nothing to look at.
-func (c *Comparison) checkCoverage(older, newer Side, rules Rules, pairs []pair) {
+// checkCoverage faults a comparison that had nothing to look at, or that was not seen through.
+func (c *Comparison) checkCoverage(older, newer Side) {
 	switch {
-	case len(c.Faults) > 0 || c.Paired && len(pairs) == 0:
+	case len(c.Unmeasured) > 0:
+		c.fault("the race was stopped before it had measured %s", human.Names(c.Unmeasured))
+	case len(c.Faults) > 0 || c.Paired && len(c.Rows) == 0:
 	case len(older.Rows) == 0:
-		c.fault("%s holds no benchmark results", older.Name)
+		c.fault("%v", older.Empty(older.Name))
 	case len(newer.Rows) == 0:
-		c.fault("%s holds no benchmark results", newer.Name)
-	case len(pairs) == 0:
+		c.fault("%v", newer.Empty(newer.Name))
+	case len(c.Rows) == 0 && len(c.Skipped) > 0 && len(c.Added)+len(c.Vanished) == 0:
+	case len(c.Rows) == 0:
 		c.fault("%s and %s have no benchmarks in common: one has %s, the other %s",
 			older.Name, newer.Name, older.Rows[0].Name, newer.Rows[0].Name)
-	default:
-		for _, unit := range rules.Units {
-			reports := func(row Row) bool {
-				return slices.ContainsFunc(row.all, func(m Metric) bool { return sameUnit(m.Unit, unit) })
+	case newer.Setup.Shard == nil: // the rows that report a unit may be in another
+		c.CheckUnits()
+	}
+}
+
+// CheckUnits faults a gated unit that no row reports.
+func (c *Comparison) CheckUnits() {
+	var wanted []string
+	reported := map[string]bool{}
+	for _, row := range c.Rows {
+		for _, unit := range row.wanted {
+			if !slices.Contains(wanted, unit) {
+				wanted = append(wanted, unit)
 			}
-			if !slices.ContainsFunc(c.Rows, reports) {
-				c.fault("--gate: no benchmark reports %s on both sides", unit)
-			}
+		}
+		for _, m := range row.all {
+			reported[policy.Tidy(m.Unit)] = true
+		}
+	}
+	for _, unit := range wanted {
+		if !reported[policy.Tidy(unit)] {
+			c.fault("--gate: no benchmark reports %s on both sides", unit)
 		}
 	}
 }
 
-// Incomplete reports whether something went unjudged, which --strict forbids.
-func (c Comparison) Incomplete() bool {
-	return c.Undecided > 0 || len(c.Vanished) > 0 || c.nothingCompared()
+// Join adds the finding of another shard.
+func (c *Comparison) Join(shard Comparison) {
+	c.Rows = append(c.Rows, shard.Rows...)
+	c.Vanished = append(c.Vanished, shard.Vanished...)
+	c.Added = append(c.Added, shard.Added...)
+	c.BrokenInOld = append(c.BrokenInOld, shard.BrokenInOld...)
+	c.Singles = append(c.Singles, shard.Singles...)
+	c.Skipped = append(c.Skipped, shard.Skipped...)
+	c.Failed = append(c.Failed, shard.Failed...)
+	c.Unmeasured = append(c.Unmeasured, shard.Unmeasured...)
+	c.Identical = slices.Compact(slices.Sorted(slices.Values(append(c.Identical, shard.Identical...))))
+	c.Regressions += shard.Regressions
+	c.Accepted += shard.Accepted
+	c.Undecided += shard.Undecided
+	c.Faults = append(c.Faults, shard.Faults...)
+	c.TooFew = cmp.Or(c.TooFew, shard.TooFew)
+	c.Warn(shard.Warnings...)
+	maps.Copy(c.reasons, shard.reasons)
 }
 
+// Incomplete reports whether something went unjudged, which --strict forbids.
+func (c Comparison) Incomplete() bool {
+	return c.Undecided > 0 || len(c.Vanished) > 0 || len(c.BrokenInOld) > 0 || c.nothingCompared()
+}
+
+// nothingCompared excuses what is identical, and a shard that happens to be empty.
 func (c Comparison) nothingCompared() bool {
-	return len(c.Rows) == 0 && (len(c.Identical) == 0 || len(c.Added) > 0)
+	excused := c.New.Setup.Shard != nil || len(c.Identical) > 0 && len(c.Added) == 0
+	return len(c.Rows) == 0 && !excused
+}
+
+// Problems are the faults, and the lack of samples.
+func (c Comparison) Problems() []string {
+	if c.TooFew == "" {
+		return c.Faults
+	}
+	return append(slices.Clone(c.Faults), c.TooFew)
 }

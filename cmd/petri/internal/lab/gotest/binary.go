@@ -4,36 +4,88 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"maps"
+	"os"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
+	"time"
 
 	"example.com/petri/cmd/petri/internal/lab/build"
 	"example.com/petri/cmd/petri/internal/lab/child"
 	"example.com/petri/cmd/petri/internal/lab/record"
 )
 
-// A binary is one side's tests of one package.
+// A binary is one side's tests of one package, on one number of CPUs. With
+// several in a process, the first sample of a b.Loop benchmark runs on the wrong one.
 type binary struct {
 	*build.Program
-	pkg     *build.Package
-	options Options
+	side    *Side
+	pkg     *Package
+	cores   int
+	project *Project
 }
 
-// run starts one process. It has one CPU count, since with several the first
-// sample of a b.Loop benchmark runs on the wrong one.
-func (b binary) run(ctx context.Context, pattern string, runs int, flags ...string) (*transcript, error) {
-	t := &transcript{}
-	argv := []string{
-		b.Path, "-test.run=^$", "-test.bench=" + pattern, fmt.Sprintf("-test.benchtime=%dx", runs),
-		"-test.benchmem", "-test.v=test2json", "-test.paniconexit0", fmt.Sprint("-test.cpu=", b.options.Cores),
+// An invocation is what one process is asked to do.
+type invocation struct {
+	// bench, skip and time are as go test's -bench, -skip and -benchtime.
+	bench, time string
+	skip        []string
+	flags, env  []string
+	// limit is how many times the usual limit it may take, if more than once.
+	limit int
+}
+
+func times(runs int) string { return fmt.Sprint(runs, "x") }
+
+// procs is the binary's GOMAXPROCS, which a variant may set.
+func (b binary) procs() int {
+	if own, err := strconv.Atoi(b.side.Getenv("GOMAXPROCS")); err == nil && own > 0 {
+		return own
 	}
-	_, err := child.Command{
-		Argv: slices.Concat(argv, flags), Dir: b.pkg.Dir, Env: []string{fmt.Sprint("GOMAXPROCS=", b.options.Cores)},
-		Stdout: t, Stderr: t, Limit: b.options.Limit,
+	return b.cores
+}
+
+func (b binary) run(ctx context.Context, in invocation, stdout, stderr io.Writer) (child.Usage, error) {
+	// Whatever the process leaves in its temporary folder goes with it.
+	temp, err := os.MkdirTemp(b.project.builder.Scratch, "")
+	if err != nil {
+		return child.Usage{}, err
+	}
+	defer os.RemoveAll(temp)
+	skip := slices.DeleteFunc(append([]string{b.side.Skip}, in.skip...), func(pattern string) bool { return pattern == "" })
+	flags := []string{
+		b.Path, "-test.run=^$", "-test.bench=" + in.bench, "-test.benchtime=" + in.time, "-test.benchmem",
+		"-test.paniconexit0", fmt.Sprint("-test.cpu=", b.procs()),
+	}
+	if len(skip) > 0 {
+		flags = append(flags, "-test.skip="+strings.Join(skip, "|"))
+	}
+	env := []string{fmt.Sprint("GOMAXPROCS=", b.procs()), "TMPDIR=" + temp, "TMP=" + temp, "TEMP=" + temp, "GOTMPDIR=" + temp}
+	return child.Command{
+		Argv: slices.Concat(b.side.Runner, flags, b.side.TestFlags, in.flags, b.project.Arguments),
+		Dir:  b.pkg.Dir, Env: slices.Concat(env, b.side.Env, in.env),
+		Stdout: stdout, Stderr: stderr, Limit: b.project.Limit * time.Duration(max(in.limit, 1)),
 	}.Run(ctx)
+}
+
+// verbosely runs under -test.v=test2json, which says all that happens. No time
+// may come from it: testing.Verbose is true, and benchmarks log by that.
+func (b binary) verbosely(ctx context.Context, in invocation) (*transcript, error) {
+	t := &transcript{}
+	t.lines.read = t.readAny
+	in.flags = append(in.flags, "-test.v=test2json")
+	_, err := b.run(ctx, in, &t.lines, &t.lines)
 	return t, err
+}
+
+// plainly runs as go test -bench does.
+func (b binary) plainly(ctx context.Context, in invocation) (*results, child.Usage, error) {
+	r := newResults(b.procs())
+	usage, err := b.run(ctx, in, &r.lines, &r.stderr)
+	return r, usage, err
 }
 
 // exactly is the pattern for one benchmark, where "flat" would also match "flat2".
@@ -41,41 +93,16 @@ func exactly(name string) string {
 	return "^" + strings.ReplaceAll(regexp.QuoteMeta("Benchmark"+name), "/", "$/^") + "$"
 }
 
-func failure(t *transcript, err error) *record.Failure {
+// below is the pattern for the names that go on from one. Beside "/users" there
+// may be a "/users/export", which the testing package takes for its child.
+func below(name string) string { return exactly(name) + "/^" }
+
+func failure(err error, lastWords string) *record.Failure {
 	event := err.Error()
 	if errors.Is(err, child.ErrTimeout) {
 		event += " (--timeout)"
 	}
-	return &record.Failure{Status: record.Failed, Detail: quote(event, t.lastWords())}
-}
-
-// sample takes one sample of a benchmark. Whatever is its fault is a *record.Failure.
-func (b binary) sample(ctx context.Context, name string, runs int, flags ...string) (record.Sample, error) {
-	t, err := b.run(ctx, exactly(name), runs, flags...)
-	if ctx.Err() != nil {
-		return record.Sample{}, ctx.Err()
-	}
-	result := ""
-	for _, o := range t.outcomes {
-		if o.failure.Fatal() || o.failure != nil && o.name == name {
-			return record.Sample{}, o.failure
-		}
-		if o.name == name {
-			result = o.result
-		}
-	}
-	if err == nil && result == "" {
-		err = errors.New("it gives no result when it runs alone, as happens if its name differs from run to run")
-	}
-	if err != nil {
-		return record.Sample{}, failure(t, err)
-	}
-	run, err := record.Decode(name, []byte("BenchmarkIt "+result))
-	if err != nil || len(run.Rows) == 0 {
-		return record.Sample{}, &record.Failure{Status: record.Failed,
-			Detail: fmt.Sprintf("cannot read its result %q", result)}
-	}
-	return run.Rows[0].Samples[0], nil
+	return &record.Failure{Status: record.Failed, Detail: child.Quote(event, "%s", lastWords)}
 }
 
 // addTraits reads Unit lines into a run.

@@ -7,18 +7,84 @@ import (
 	"strings"
 
 	"example.com/petri/cmd/petri/internal/lab/child"
+	"example.com/petri/cmd/petri/internal/lab/record"
 )
 
-// discover runs every matching benchmark once, since only running them reveals
+// discover returns the benchmarks that match, but for the functions to skip, and
+// the Unit lines that they print.
+func (b binary) discover(ctx context.Context, skip []string) (found []*benchmark, units []string, err error) {
+	pattern := b.project.pattern(b.pkg)
+	if pattern == "" {
+		return nil, nil, nil
+	}
+	outcomes, units, err := b.runEach(ctx, pattern, skip)
+	if err != nil {
+		return nil, nil, err
+	}
+	byName := map[string]*benchmark{}
+	for _, o := range outcomes {
+		byName[o.name] = &benchmark{binary: b, name: o.name, failure: o.failure}
+		found = append(found, byName[o.name])
+		if o.failure.Fatal() {
+			skip = append(skip, o.name)
+		}
+	}
+	if len(found) == 0 || byName[""] != nil {
+		return found, units, nil
+	}
+	return b.survey(ctx, found, invocation{bench: pattern, skip: patterns(skip), time: "2ms", limit: len(found)}), units, ctx.Err()
+}
+
+// survey runs the suite briefly, as go test would. That gives each benchmark a
+// time to be held to, and corrects for those that skip by testing.Verbose.
+func (b binary) survey(ctx context.Context, found []*benchmark, in invocation) []*benchmark {
+	r, _, err := b.plainly(ctx, in)
+	byName := map[string]*benchmark{}
+	// These are by function, since the names below one may differ from run to run.
+	ranVerbosely, ranPlainly := map[string]bool{}, map[string]bool{}
+	for _, known := range found {
+		byName[known.name] = known
+		ranVerbosely[function(known.name)] = ranVerbosely[function(known.name)] || known.failure == nil
+	}
+	for i, name := range r.names {
+		ranPlainly[function(name)] = true
+		if r.samples[name].Runs == 0 {
+			continue
+		}
+		if byName[name] == nil && !ranVerbosely[function(name)] {
+			byName[name] = &benchmark{binary: b, name: name}
+			found = append(found, byName[name])
+		}
+		if known := byName[name]; known != nil && !known.failure.Fatal() {
+			known.failure = nil
+			known.inSuite = r.samples[name]
+			known.earlier = r.names[:i]
+		}
+	}
+	for _, known := range found {
+		if err == nil && known.failure == nil && !ranPlainly[function(known.name)] {
+			known.failure = &record.Failure{Status: record.Skipped, Detail: "it runs only under -v"}
+		}
+	}
+	return found
+}
+
+func patterns(names []string) (exact []string) {
+	for _, name := range names {
+		exact = append(exact, exactly(name))
+	}
+	return exact
+}
+
+// runEach runs every matching benchmark once, since only running them reveals
 // their sub-benchmarks. After one that ends the process, it starts again
 // without those that it has seen.
-func (b binary) discover(ctx context.Context) (found []*outcome, units []string, err error) {
+func (b binary) runEach(ctx context.Context, pattern string, skip []string) (found []*outcome, units []string, err error) {
+	seen := map[string]bool{}
 	for {
-		t, err := b.run(ctx, b.options.Bench, 1, skipping(found)...)
+		t, err := b.verbosely(ctx, invocation{bench: pattern, skip: patterns(skip), time: times(1)})
 		units = append(units, t.units...)
-		fresh := slices.DeleteFunc(slices.Clone(t.outcomes), func(o *outcome) bool {
-			return slices.ContainsFunc(found, func(known *outcome) bool { return known.name == o.name })
-		})
+		fresh := slices.DeleteFunc(slices.Clone(t.outcomes), func(o *outcome) bool { return seen[o.name] })
 		failed := slices.ContainsFunc(fresh, func(o *outcome) bool { return o.failure.Fatal() })
 		switch {
 		case ctx.Err() != nil:
@@ -29,23 +95,16 @@ func (b binary) discover(ctx context.Context) (found []*outcome, units []string,
 			// The limit is for one benchmark, and the last had only a part of it.
 		case len(fresh) == 0 || t.finished && !panicked(t):
 			// TestMain, or an init function.
-			return append(append(found, ended(fresh)...), &outcome{failure: failure(t, err)}), units, nil
+			return append(append(found, ended(fresh)...), &outcome{failure: failure(err, t.lastWords())}), units, nil
 		default:
 			fresh = b.blame(ctx, fresh, t, err)
 		}
-		found = append(found, ended(fresh)...)
+		for _, o := range ended(fresh) {
+			found = append(found, o)
+			seen[o.name] = true
+			skip = append(slices.Clip(skip), o.name)
+		}
 	}
-}
-
-func skipping(seen []*outcome) (flags []string) {
-	var patterns []string
-	for _, o := range seen {
-		patterns = append(patterns, exactly(o.name))
-	}
-	if patterns == nil {
-		return nil
-	}
-	return []string{"-test.skip=" + strings.Join(patterns, "|")}
 }
 
 // ended keeps the benchmarks that have a result or a failure.
@@ -64,13 +123,13 @@ func (b binary) blame(ctx context.Context, suspects []*outcome, t *transcript, c
 			if o.failure != nil {
 				continue
 			}
-			alone, err := b.run(ctx, exactly(o.name), 2)
+			alone, err := b.verbosely(ctx, invocation{bench: exactly(o.name), time: times(2)})
 			if err != nil && (!alone.finished || panicked(alone)) {
-				o.failure = failure(alone, err)
+				o.failure = failure(err, alone.lastWords())
 				return suspects[:i+1]
 			}
 		}
 	}
-	suspects[len(suspects)-1].failure = failure(t, cause)
+	suspects[len(suspects)-1].failure = failure(cause, t.lastWords())
 	return suspects
 }

@@ -1,190 +1,218 @@
-// Package gotest makes contestants of the benchmarks of any Go package.
+// Package gotest makes arms of the benchmarks of any Go package.
 package gotest
 
 import (
 	"context"
-	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"example.com/petri/cmd/petri/internal/lab/build"
 	"example.com/petri/cmd/petri/internal/lab/race"
-	"example.com/petri/cmd/petri/internal/lab/record"
+	"example.com/petri/cmd/petri/internal/lab/revision"
 )
 
 // Options say which benchmarks to run, and how.
 type Options struct {
 	Patterns []string
-	// Against is the revision to compare with, if any.
+	// Against is the revision or range to compare, if any. With are variants to
+	// rank against the working tree instead.
 	Against string
-	// Bench and Tags are as in go test. Cores is one value of its -cpu.
+	With    []build.Variant
+	// SameTests gives the old side the new one's tests.
+	SameTests bool
+	// Bench, Tags and Cores are as go test's -bench, -tags and -cpu.
 	Bench, Tags string
-	Cores       int
+	Cores       []int
+	// Arguments go to every test binary.
+	Arguments []string
 	// Limit is the longest that one process may take.
 	Limit    time.Duration
 	Progress func(race.Progress)
 }
 
-// A Project is the packages that the options name, on one side or two.
+// A Project is the packages that the options name, on each side.
 type Project struct {
-	options Options
-	// Base is nil without a revision.
-	Tree, Base *Side
+	Options
+	// Sides start with the new one, or with the base of some variants.
+	Sides []*Side
+	// Range is set if there are two revisions.
+	Range *revision.Range
+	// Warnings are what a reader has to know of how the sides were made.
+	Warnings []string
+
+	builder  *build.Builder
+	queries  []query
+	packages []*packageSet
+	// needed are the ignored paths that a revision has borrowed, and likely uses.
+	needed []string
 }
 
-// A Side is the packages with benchmarks in the working tree, or in a revision.
-type Side struct {
-	*build.Source
-	packages []*build.Package
+// A Side is one variant's code.
+type Side struct{ *build.Source }
+
+// A Package is one on one side.
+type Package struct {
+	*build.Package
+	// Twin is the import path by which results know it. A module may have been renamed.
+	Twin string
+	// restore gives it back its own tests, if it has been given another side's.
+	restore func() error
 }
 
-func (s *Side) find(importPath string) *build.Package {
-	i := slices.IndexFunc(s.packages, func(p *build.Package) bool { return p.ImportPath == importPath })
-	if i < 0 {
-		return nil
-	}
-	return s.packages[i]
+// A packageSet is one package on every side. A side that has no benchmarks in it has nil.
+type packageSet struct {
+	path   string
+	bySide []*Package
 }
 
-// Open finds the packages. All that it makes goes into scratch.
-func Open(ctx context.Context, o Options, scratch string) (*Project, error) {
-	var queries []query
+// NewProject has no sides yet. All that it makes goes into scratch, and out holds the results.
+func NewProject(o Options, scratch, out string) (*Project, error) {
+	p := &Project{Options: o}
 	for _, arg := range o.Patterns {
 		q, err := queryOf(arg)
 		if err != nil {
 			return nil, err
 		}
-		queries = append(queries, q)
+		p.queries = append(p.queries, q)
 	}
-	var flags []string
-	if o.Tags != "" {
-		flags = []string{"-tags=" + o.Tags}
-	}
-	tree, err := build.Tree(ctx, queries[0].dir, scratch, flags...)
-	if err != nil {
-		return nil, err
-	}
-	p := &Project{options: o, Tree: &Side{Source: tree}}
-	p.Tree.packages, err = list(ctx, tree, queries, false)
-	if err != nil || o.Against == "" {
-		return p, err
-	}
-	base, err := tree.At(ctx, queries[0].dir, o.Against)
-	if err != nil {
-		return nil, err
-	}
-	p.Base = &Side{Source: base}
-	p.Base.packages, err = list(ctx, base, queries, true)
-	if err != nil {
-		return nil, fmt.Errorf("cannot list the packages of %s: %w", o.Against, err)
+	p.builder = &build.Builder{Dir: p.queries[0].dir, Scratch: scratch, Tags: o.Tags}
+	if results, err := queryOf(out); err == nil && out != "" { // for its full path
+		p.builder.Out = results.dir
 	}
 	return p, nil
 }
 
+// Open makes the sides that the options name.
+func Open(ctx context.Context, o Options, scratch, out string) (*Project, error) {
+	p, err := NewProject(o, scratch, out)
+	if err != nil {
+		return nil, err
+	}
+	variants := append([]build.Variant{build.WorkingTree}, o.With...)
+	if o.Against != "" {
+		p.Range = &revision.Range{}
+		*p.Range, variants, err = p.builder.Sides(ctx, o.Against)
+	}
+	for i := 0; i < len(variants) && err == nil; i++ {
+		_, err = p.AddSide(ctx, variants[i])
+	}
+	return p, err
+}
+
+// AddSide finds a variant's packages, and sets each beside its twins.
+func (p *Project) AddSide(ctx context.Context, v build.Variant) (*Side, error) {
+	source, err := p.builder.Source(ctx, v)
+	if err != nil {
+		return nil, err
+	}
+	side := &Side{source}
+	restores := map[*packageSet]func() error{}
+	for _, set := range p.packages {
+		if p.SameTests && set.bySide[0] != nil && err == nil {
+			restores[set], err = p.lendTests(set.bySide[0], side)
+		}
+	}
+	var listed []*build.Package
+	if err == nil {
+		listed, err = list(ctx, source, p.queries, len(p.Sides) > 0)
+	}
+	if err != nil && len(p.Sides) > 0 {
+		err = fmt.Errorf("cannot list the packages of %s: %w", v.Name, err)
+	}
+	if err != nil {
+		return nil, err
+	}
+	p.Sides = append(p.Sides, side)
+	for _, set := range p.packages {
+		twin, err := p.twin(ctx, set, side, listed)
+		if err != nil {
+			return nil, err
+		}
+		set.bySide = append(set.bySide, nil)
+		if twin != nil {
+			set.bySide[len(p.Sides)-1] = &Package{twin, set.path, restores[set]}
+			listed = slices.DeleteFunc(listed, func(pkg *build.Package) bool { return pkg.Dir == twin.Dir })
+		}
+	}
+	for _, pkg := range listed {
+		set := &packageSet{pkg.ImportPath, make([]*Package, len(p.Sides))}
+		set.bySide[len(p.Sides)-1] = &Package{Package: pkg, Twin: pkg.ImportPath}
+		p.packages = append(p.packages, set)
+	}
+	return side, nil
+}
+
+// twin finds a package on another side: by its import path, or else by its folder,
+// as after a module has gained a /v2.
+func (p *Project) twin(ctx context.Context, set *packageSet, side *Side, listed []*build.Package) (*build.Package, error) {
+	if i := slices.IndexFunc(listed, func(pkg *build.Package) bool { return pkg.ImportPath == set.path }); i >= 0 {
+		return listed[i], nil
+	}
+	dir := p.folderOn(set, side)
+	if i := slices.IndexFunc(listed, func(pkg *build.Package) bool { return pkg.Dir == dir }); i >= 0 {
+		return listed[i], nil
+	}
+	if !isFolder(dir) {
+		return nil, nil
+	}
+	// The pattern may have been the new import path.
+	matched, err := side.List(ctx, dir, ".")
+	if err != nil || len(matched) == 0 || !hasBenchmarks(matched[0]) {
+		return nil, ctx.Err()
+	}
+	return matched[0], nil
+}
+
+// folderOn is where a side would have a package, or "" for one outside the repository.
+func (p *Project) folderOn(set *packageSet, side *Side) string {
+	for i, pkg := range set.bySide {
+		if pkg == nil {
+			continue
+		}
+		if relative := p.Sides[i].Relative(pkg.Dir); relative != "" {
+			return filepath.Join(side.Root(), relative)
+		}
+	}
+	return ""
+}
+
+func (p *Project) warn(format string, args ...any) {
+	if warning := fmt.Sprintf(format, args...); !slices.Contains(p.Warnings, warning) {
+		p.Warnings = append(p.Warnings, warning)
+	}
+}
+
 func (p *Project) noMatch() error {
-	return fmt.Errorf("no benchmark in %s matches --bench %s", strings.Join(p.options.Patterns, " "), p.options.Bench)
+	return fmt.Errorf("no benchmark in %s matches --bench %s", strings.Join(p.Patterns, " "), p.Bench)
 }
 
-// An Entry says how benchmarks enter a race.
-type Entry struct {
-	// Key is the name part that makes ladders.
-	Key string
-	// MeasureIdentical also enters packages that are the same on both sides.
-	MeasureIdentical bool
-	// Out is the folder of the results, which is no change to a package.
-	Out string
-}
-
-// Enter builds the packages and adds their benchmarks to the fields. The base
-// is nil without a revision.
-func (p *Project) Enter(ctx context.Context, e Entry, tree, base *race.Field) error {
-	out, _ := queryOf(e.Out) // for its full path
-	var identical []*build.Package
-	for i, pkg := range p.Tree.packages {
-		p.options.Progress(race.Progress{Phase: "building", Done: i, Total: len(p.Tree.packages), Detail: pkg.ImportPath})
-		var old *build.Package
-		if p.Base != nil {
-			old = p.Base.find(pkg.ImportPath)
+// buildAll builds a package's tests on every side at once. A side that lacks it gets nil.
+func (p *Project) buildAll(ctx context.Context, set *packageSet) ([]*build.Program, error) {
+	programs := make([]*build.Program, len(p.Sides))
+	errs := make([]error, len(p.Sides))
+	var builds errgroup.Group
+	builds.SetLimit(2) // go uses all cores for most of a build
+	for i, pkg := range set.bySide {
+		if pkg != nil {
+			builds.Go(func() error {
+				programs[i], errs[i] = p.Sides[i].Tests(ctx, pkg.Package, build.Extra{})
+				return nil
+			})
 		}
-		if old != nil && !e.MeasureIdentical && p.Tree.Fingerprint(pkg, out.dir) == p.Base.Fingerprint(old, out.dir) {
-			identical, tree.Identical = append(identical, pkg), append(tree.Identical, pkg.ImportPath)
-			continue
+	}
+	builds.Wait()
+	for i, err := range errs {
+		if err != nil && set.bySide[i].restore != nil && ctx.Err() == nil {
+			programs[i], err = p.buildOwnTests(ctx, set, i, err)
 		}
-		err := p.enter(ctx, p.Tree, pkg, e.Key, tree)
 		if err != nil {
-			return err
+			return nil, fmt.Errorf("cannot build %s in %s:\n%w", set.path, p.Sides[i].Name, err)
 		}
 	}
-	for _, old := range p.basePackages() {
-		if slices.Contains(tree.Identical, old.ImportPath) {
-			continue
-		}
-		p.options.Progress(race.Progress{Phase: "building " + p.Base.Name, Detail: old.ImportPath})
-		err := p.enter(ctx, p.Base, old, e.Key, base)
-		if err != nil {
-			return err
-		}
-	}
-	if len(tree.Rows) > 0 {
-		return nil
-	}
-	for _, pkg := range identical { // a mistyped pattern must not pass for want of a change
-		var unused race.Field
-		err := p.enter(ctx, p.Tree, pkg, e.Key, &unused)
-		if err != nil || len(unused.Rows) > 0 {
-			return unusable(&unused.Run, err)
-		}
-	}
-	return p.noMatch()
+	return programs, nil
 }
-
-func unusable(run *record.Run, err error) error {
-	if faults := run.Faults(); err == nil && faults != nil {
-		return errors.New(strings.Join(faults, "\n"))
-	}
-	return err
-}
-
-func (p *Project) basePackages() []*build.Package {
-	if p.Base == nil {
-		return nil
-	}
-	return p.Base.packages
-}
-
-func (p *Project) build(ctx context.Context, s *Side, pkg *build.Package) (binary, error) {
-	program, err := s.Tests(ctx, pkg)
-	if err != nil {
-		return binary{}, fmt.Errorf("cannot build %s in %s:\n%w", pkg.ImportPath, s.Name, err)
-	}
-	return binary{program, pkg, p.options}, nil
-}
-
-func (p *Project) enter(ctx context.Context, s *Side, pkg *build.Package, key string, field *race.Field) error {
-	b, err := p.build(ctx, s, pkg)
-	if err != nil {
-		return err
-	}
-	found, units, err := b.discover(ctx)
-	addTraits(&field.Run, units)
-	for _, o := range found {
-		row := &record.Row{Package: pkg.ImportPath, Role: record.Benchmark, Failure: o.failure}
-		row.Name = record.WithCores(o.name, p.options.Cores)
-		row.Input, row.Engine, _ = record.Place(o.name, key)
-		if o.name == "" {
-			row.Name, row.Input, row.Engine = wholePackage, wholePackage, wholePackage
-		}
-		if o.failure != nil {
-			field.Add(row)
-			continue
-		}
-		take := func(ctx context.Context, runs int) (record.Sample, error) { return b.sample(ctx, o.name, runs) }
-		field.Enter(&race.Contestant{Row: row, Take: take, Counted: true, Program: b.Program})
-	}
-	return err
-}
-
-// wholePackage names the row of a failure that belongs to no benchmark.
-const wholePackage = "(package)"

@@ -1,8 +1,10 @@
 package gotest
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -43,8 +45,11 @@ func queryOf(arg string) (query, error) {
 
 // inModules returns the query or, above any module, one for each module below.
 func (q query) inModules(ctx context.Context, s *build.Source) []query {
+	if q.pattern != "./..." {
+		return []query{q}
+	}
 	module, err := s.Go(ctx, q.dir, "env", "GOMOD")
-	if err != nil || module != os.DevNull || q.pattern != "./..." {
+	if err != nil || module != os.DevNull {
 		return []query{q}
 	}
 	var queries []query
@@ -71,10 +76,15 @@ func (q query) inModules(ctx context.Context, s *build.Source) []query {
 // list returns a side's packages that have benchmarks. If optional is set, a
 // pattern need not match.
 func list(ctx context.Context, s *build.Source, queries []query, optional bool) (packages []*build.Package, err error) {
+	known := map[string]bool{}
 	for _, q := range queries {
+		original := q.dir
 		q.dir = s.Path(q.dir)
-		if optional && !isFolder(q.dir) {
+		if !isFolder(q.dir) && optional {
 			continue
+		}
+		if !isFolder(q.dir) {
+			return nil, fmt.Errorf("%s has no folder %s", s.Name, original)
 		}
 		for _, q := range q.inModules(ctx, s) {
 			matched, err := s.List(ctx, q.dir, q.pattern)
@@ -85,13 +95,14 @@ func list(ctx context.Context, s *build.Source, queries []query, optional bool) 
 				return nil, err
 			}
 			for _, p := range matched {
-				known := slices.ContainsFunc(packages, func(other *build.Package) bool { return other.ImportPath == p.ImportPath })
 				switch {
-				case !known && hasBenchmarks(p):
+				case known[p.ImportPath]:
+				case hasBenchmarks(p):
 					packages = append(packages, p)
-				case !known && p.Error != nil && !optional:
+				case p.Error != nil && !optional:
 					return nil, errors.New(p.Error.Err)
 				}
+				known[p.ImportPath] = true
 			}
 		}
 	}
@@ -106,4 +117,56 @@ func hasBenchmarks(p *build.Package) bool {
 		source, err := os.ReadFile(filepath.Join(p.Dir, name))
 		return err != nil || benchmarkFunc.Match(source)
 	})
+}
+
+// A pasted name may have its package before it, and has the number of CPUs after it.
+var (
+	rowName     = regexp.MustCompile(`^[\w.~/-]*\w/\S*-\d+$`)
+	coresSuffix = regexp.MustCompile(`(/with=[^/]*)?(-\d+)?$`)
+)
+
+// CheckBench accepts a pattern as go test does, and the name of a row.
+func CheckBench(bench string) error {
+	err := compileLevels(bench)
+	if rowName.MatchString(bench) {
+		return nil
+	}
+	return err
+}
+
+func compileLevels(bench string) error {
+	_, err := regexp.Compile(strings.ReplaceAll(bench, "/", "|")) // each level is a pattern
+	return err
+}
+
+// pattern is the -bench for a package, or "" if the user named a row of another.
+func (p *Project) pattern(pkg *Package) string {
+	name, qualified := "", false
+	for _, set := range p.packages {
+		if rest, ok := strings.CutPrefix(p.Bench, set.path+"."); ok && (!qualified || len(rest) < len(name)) {
+			name = rest
+			qualified = true
+		}
+	}
+	if qualified && p.Bench != pkg.Twin+"."+name {
+		return ""
+	}
+	name = strings.TrimPrefix(cmp.Or(name, p.Bench), "Benchmark")
+	var choices []string
+	if !qualified && compileLevels(p.Bench) == nil {
+		choices = append(choices, p.Bench)
+	}
+	for _, literal := range slices.Compact([]string{name, coresSuffix.ReplaceAllString(name, "")}) {
+		if literal != "" && (choices == nil || literal != name || regexp.QuoteMeta(name) != name && strings.Contains(name, "/")) {
+			choices = append(choices, exactly(literal))
+		}
+	}
+	return strings.Join(choices, "|")
+}
+
+// mayMatch reports whether a pattern could choose some of a function's benchmarks.
+func mayMatch(pattern, function string) bool {
+	top, _, _ := strings.Cut(pattern, "/")
+	matches, err := regexp.MatchString(top, "Benchmark"+function)
+	return pattern != "" && (matches || err != nil)
 }

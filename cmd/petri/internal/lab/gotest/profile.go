@@ -1,6 +1,7 @@
 package gotest
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -12,7 +13,6 @@ import (
 
 	"example.com/petri/cmd/petri/internal/lab/flame"
 	"example.com/petri/cmd/petri/internal/lab/race"
-	"example.com/petri/cmd/petri/internal/lab/record"
 	"example.com/petri/cmd/petri/internal/lab/safefile"
 )
 
@@ -26,33 +26,26 @@ type Profiling struct {
 	Warn func(format string, args ...any)
 }
 
-// A subject is a benchmark on one side.
-type subject struct {
-	binary
-	side *Side
-	name string
-}
-
 // Profile hands each matching benchmark's study to keep.
 func (p *Project) Profile(ctx context.Context, how Profiling, keep func(flame.Study) error) error {
 	studies := 0
-	for _, pkg := range p.Tree.packages {
-		current, err := p.subjects(ctx, p.Tree, pkg.ImportPath, how)
-		if err != nil {
-			return err
+	for _, set := range p.packages {
+		if set.bySide[0] == nil {
+			continue
 		}
-		var earlier []subject
-		if p.Base != nil && len(current) > 0 {
-			earlier, err = p.subjects(ctx, p.Base, pkg.ImportPath, how)
-		}
-		for i := 0; i < len(current) && err == nil; i++ {
-			sides := current[i : i+1 : i+1]
-			if twin := slices.IndexFunc(earlier, func(s subject) bool { return s.name == sides[0].name }); twin >= 0 {
-				sides = append(sides, earlier[twin])
-			} else if p.Base != nil {
-				how.Warn("%s has no working %s, so its graph is no difference", p.Base.Name, sides[0].name)
+		p.Progress(race.Progress{Phase: "building", Detail: set.path})
+		bySide, err := p.working(ctx, set, how)
+		for i := 0; err == nil && i < len(bySide[0]); i++ {
+			sides := bySide[0][i : i+1 : i+1]
+			name := sides[0].name
+			if len(bySide) > 1 {
+				if twin := slices.IndexFunc(bySide[1], func(b *benchmark) bool { return b.name == name }); twin >= 0 {
+					sides = append(sides, bySide[1][twin])
+				} else {
+					how.Warn("%s has no working %s, so its graph is no difference", p.Sides[1].Name, name)
+				}
 			}
-			p.options.Progress(race.Progress{Phase: "profiling", Done: i, Total: len(current), Detail: sides[0].name})
+			p.Progress(race.Progress{Phase: "profiling", Done: i, Total: len(bySide[0]), Detail: name})
 			var s flame.Study
 			s, err = study(ctx, sides, how)
 			if err == nil {
@@ -64,39 +57,45 @@ func (p *Project) Profile(ctx context.Context, how Profiling, keep func(flame.St
 			return err
 		}
 	}
+	for _, warning := range p.Warnings {
+		how.Warn("%s", warning)
+	}
 	if studies == 0 {
 		return p.noMatch()
 	}
 	return nil
 }
 
-func (p *Project) subjects(ctx context.Context, s *Side, importPath string, how Profiling) (subjects []subject,
-	err error) {
-	pkg := s.find(importPath)
-	if pkg == nil {
-		return nil, nil
-	}
-	p.options.Progress(race.Progress{Phase: "building " + s.Name, Detail: importPath})
-	b, err := p.build(ctx, s, pkg)
-	if err != nil {
-		return nil, err
-	}
-	found, _, err := b.discover(ctx)
-	for _, o := range found {
-		switch {
-		case o.failure.Fatal() && s == p.Tree:
-			return nil, fmt.Errorf("%s.%s: %w", importPath, o.name, o.failure)
-		case o.failure != nil:
-			how.Warn("in %s, %s %v", s.Name, o.name, o.failure)
-		default:
-			subjects = append(subjects, subject{b, s, o.name})
+// working returns each side's benchmarks that run. One that fails on the first side is an error.
+func (p *Project) working(ctx context.Context, set *packageSet, how Profiling) ([][]*benchmark, error) {
+	programs, err := p.buildAll(ctx, set)
+	bySide := make([][]*benchmark, len(programs))
+	for i := 0; i < len(programs) && err == nil; i++ {
+		if programs[i] == nil {
+			continue
+		}
+		var found []*benchmark
+		found, _, err = binary{programs[i], p.Sides[i], set.bySide[i], p.Cores[0], p}.discover(ctx, nil)
+		for _, b := range found {
+			switch {
+			case b.failure.Fatal() && i == 0:
+				return nil, fmt.Errorf("%s.%s: %w", set.path, b.name, b.failure)
+			case b.failure != nil:
+				how.Warn("in %s, %s %v", b.side.Name, b.name, b.failure)
+			default:
+				err = cmp.Or(err, b.tryAlone(ctx))
+				bySide[i] = append(bySide[i], b)
+			}
+			if b.after != nil && i == 0 {
+				how.Warn("%s; their work is in its profile", b.dependenceNote())
+			}
 		}
 	}
-	return subjects, err
+	return bySide, err
 }
 
 // study profiles the same number of operations on each side.
-func study(ctx context.Context, sides []subject, how Profiling) (flame.Study, error) {
+func study(ctx context.Context, sides []*benchmark, how Profiling) (flame.Study, error) {
 	first := sides[0]
 	s := flame.Study{Title: first.name + " in " + first.pkg.ImportPath, Run: "op"}
 	s.Stem = safefile.NamePart(path.Base(first.pkg.ImportPath)) + "-" + safefile.NamePart(first.name)
@@ -122,7 +121,7 @@ func study(ctx context.Context, sides []subject, how Profiling) (flame.Study, er
 }
 
 // flags make a test binary write a profile.
-func (s subject) flags(mode string) (flags []string, file string) {
+func (s *benchmark) flags(mode string) (flags []string, file string) {
 	file = s.Path + ".pprof"
 	if mode == "mem" {
 		return []string{"-test.memprofilerate=1", "-test.memprofile=" + file}, file
@@ -132,28 +131,33 @@ func (s subject) flags(mode string) (flags []string, file string) {
 
 // runsFor counts the operations that fill the duration. Recording allocations
 // slows them, so it is on already.
-func (s subject) runsFor(ctx context.Context, how Profiling) (int, error) {
+func (s *benchmark) runsFor(ctx context.Context, how Profiling) (int, error) {
 	var flags []string
 	if how.Mode == "mem" {
 		flags, _ = s.flags(how.Mode)
 	}
-	take := func(ctx context.Context, runs int) (record.Sample, error) {
-		return s.sample(ctx, s.name, runs, flags...)
+	take := func(ctx context.Context, runs int) (race.Taken, error) {
+		in := s.invocation(runs)
+		in.flags = flags
+		return s.takeBy(ctx, in)
 	}
 	runs, err := race.RunsFor(ctx, take, how.Duration)
 	return runs, s.blame(err)
 }
 
-func (s subject) blame(err error) error {
+func (s *benchmark) blame(err error) error {
 	if err != nil {
 		return fmt.Errorf("%s in %s: %w", s.name, s.side.Name, err)
 	}
 	return nil
 }
 
-func (s subject) profile(ctx context.Context, mode string, runs int) (*flame.Profile, error) {
+func (s *benchmark) profile(ctx context.Context, mode string, runs int) (*flame.Profile, error) {
 	flags, file := s.flags(mode)
-	_, err := s.sample(ctx, s.name, runs, flags...)
+	in := s.invocation(runs)
+	in.flags = flags
+	taken, err := s.takeBy(ctx, in)
+	runs = taken.Runs
 	if err != nil {
 		return nil, s.blame(err)
 	}

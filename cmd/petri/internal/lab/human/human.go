@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 	"strconv"
-	"strings"
 )
 
 // Number has no exponent and keeps every digit before the point.
@@ -55,17 +54,6 @@ func Percent(fraction float64) string {
 	return fmt.Sprintf("%.0f%%", 100*fraction)
 }
 
-// Printable replaces control characters, which XML cannot hold and a terminal
-// would obey.
-func Printable(text string) string {
-	return strings.Map(func(r rune) rune {
-		if !strconv.IsGraphic(r) {
-			return '?'
-		}
-		return r
-	}, text)
-}
-
 // Change formats a percentage with its sign.
 func Change(percent float64) string {
 	switch size := math.Abs(percent); {
@@ -77,10 +65,4 @@ func Change(percent float64) string {
 		return fmt.Sprintf("%+.1g%%", percent)
 	}
 	return fmt.Sprintf("%+.1f%%", percent)
-}
-
-// FirstLine returns the text up to its first line break.
-func FirstLine(text string) string {
-	first, _, _ := strings.Cut(text, "\n")
-	return first
 }

@@ -2,7 +2,6 @@ package human
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -12,12 +11,17 @@ import (
 // shorter than the header has a last cell that spans the remaining columns.
 type Table [][]string
 
+// A longer cell sticks out, and does not widen every other row.
+const widestColumn = 100
+
 // String aligns the columns and indents them.
 func (t Table) String() string {
 	widths := make([]int, len(t[0]))
 	for _, row := range t {
 		for i, cell := range row[:len(row)-1] {
-			widths[i] = max(widths[i], utf8.RuneCountInString(cell))
+			if width := utf8.RuneCountInString(cell); width <= widestColumn {
+				widths[i] = max(widths[i], width)
+			}
 		}
 	}
 	var text strings.Builder
@@ -55,7 +59,7 @@ func (t Table) Markdown() string {
 	for i, row := range t {
 		cells := make([]string, max(len(t[0]), len(row)))
 		for column, cell := range row {
-			cells[column] = Markdown(cell)
+			cells[column] = Markdown(Shorten(cell, 3*widestColumn))
 		}
 		fmt.Fprintf(&text, "| %s |\n", strings.Join(cells, " | "))
 		if i == 0 {
@@ -63,22 +67,4 @@ func (t Table) Markdown() string {
 		}
 	}
 	return text.String()
-}
-
-var (
-	markdownSyntax = regexp.MustCompile("[\\\\`*_\\[\\]|#~$]")
-	htmlSyntax     = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", "\n", " ", "\r", " ")
-)
-
-// Markdown escapes text, and puts it on one line.
-func Markdown(text string) string {
-	return htmlSyntax.Replace(markdownSyntax.ReplaceAllString(text, `\$0`))
-}
-
-// Remarks quotes each text in Markdown, after a label.
-func Remarks(label string, texts []string) (quoted string) {
-	for _, text := range texts {
-		quoted += fmt.Sprintf("\n> %s: %s\n", label, Markdown(text))
-	}
-	return quoted
 }

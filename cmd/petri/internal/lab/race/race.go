@@ -1,16 +1,16 @@
 // Package race schedules samples so that drift in the machine favours nobody,
 // and so that time goes where the doubt is.
 //
-// A round takes one sample of each contestant in a heat, back to back. A block
-// is some rounds on one layout of the code. Heats take turns within a block,
-// and after it each drops the contestants whose verdict is sure.
+// A round is one sample of each arm of a group. A block is a group's rounds on
+// one layout of the code, and is one observation. For each layout the race links
+// every program once, runs the duets on all cores, and then runs what needs the
+// machine to itself. After that, each group drops the arms whose contrasts are settled.
 package race
 
 import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"math/rand/v2"
 	"runtime"
 	"slices"
@@ -18,227 +18,323 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"example.com/petri/cmd/petri/internal/lab/human"
 	"example.com/petri/cmd/petri/internal/lab/record"
-	"example.com/petri/cmd/petri/internal/lab/stats"
 )
 
-// A Race fills its fields with samples.
-type Race struct {
-	// Base is nil without a revision to race against. With one, both setups
-	// share a Gate. The tree's setup has the seed and the sample time.
-	Tree, Base *Field
-	// Rounds fixes their number. If it is 0, a heat stops when it is decided,
-	// or after Budget.
+// Options say how long a race goes on, and how it takes its samples.
+type Options struct {
+	// Rounds fixes their number. If it is 0, a group stops when it is settled, or
+	// when its samples have taken Budget.
 	Rounds int
 	Budget time.Duration
-	// Built is how long the first builds took. The heats share it, like later links.
-	Built time.Duration
-
-	// Save keeps the fields as they stand. They hold only whole rounds.
-	Save     func() error
+	// SampleTime is as in a record.Setup, and so is Fitted.
+	SampleTime time.Duration
+	Fitted     bool
+	Seed       uint64
+	// Limit is the longest that a process may take, or 0.
+	Limit time.Duration
+	// Duets is nil if there are only pairs.
+	Duets    *Duets
 	Progress func(Progress)
-	Now      func() time.Time
+}
 
-	heats   []*heat
+// A Race fills the rows of some groups with samples.
+type Race struct {
+	Options
+	Groups []*Group
+	// AddControl hears of a row that the race has made.
+	AddControl func(*record.Row)
+	Warn       func(string)
+	// Save is called now and then, and at any end. The rows then hold whole rounds only.
+	Save func() error
+	Now  func() time.Time
+
 	random  *rand.Rand
 	savedAt time.Time
-	// inBlocks is false if each round counts alone.
-	inBlocks bool
+	// linking and sampling are how long those took on the last layout.
+	linking, sampling time.Duration
+	// clashes counts, for each program, the groups that failed in a duet.
+	clashes map[Program]int
 }
 
 // fixedBlocks is the most layouts among which a fixed number of rounds is shared.
 const fixedBlocks = 24
 
-// Start runs the race. Even after an error, it has saved the finished rounds.
+// Start runs the race.
 func (r *Race) Start(ctx context.Context) error {
-	r.prepare()
-	if r.Base != nil && r.Rounds > 0 {
-		tests := r.Tree.Setup.Gate.Tests
-		if needed := stats.SamplesNeeded(tests); r.Rounds < needed && tests > 0 {
-			return fmt.Errorf("too few samples: a test of %s needs --rounds %d or more", human.Count(tests, "row"), needed)
-		}
+	r.random = rand.New(rand.NewPCG(r.Seed, 0))
+	r.clashes = map[Program]int{}
+	err := r.prepare(ctx)
+	for err == nil && len(r.live()) > 0 {
+		err = r.layout(ctx)
 	}
-	err := r.run(ctx)
-	if err != nil && r.Tree.Setup.Rounds == 0 {
-		return err
-	}
-	return cmp.Or(r.Save(), err)
+	return cmp.Or(r.save(), err)
 }
 
-func (r *Race) fields() []*Field {
-	if r.Base == nil {
-		return []*Field{r.Tree}
-	}
-	return []*Field{r.Tree, r.Base}
-}
-
-func (r *Race) prepare() {
-	r.random = rand.New(rand.NewPCG(r.Tree.Setup.Seed, 0))
-	layouts := slices.ContainsFunc(r.Tree.Contestants, func(c *Contestant) bool { return c.Program != nil })
-	r.inBlocks = layouts || r.Rounds == 0
-	for _, f := range r.fields() {
-		f.Setup.Layouts = layouts
-		if r.Rounds == 0 {
-			f.Setup.Budget = r.Budget
-		}
-	}
-	if r.Base == nil {
-		r.heats = ladderHeats(r.Tree)
-	} else {
-		r.heats = gateHeats(r.Tree, r.Base)
-	}
-}
-
-func (r *Race) run(ctx context.Context) error {
-	for i, h := range r.heats {
-		r.Progress(Progress{"sizing the samples", i, len(r.heats), h.rows[0].Title()})
-		h.spent = min(r.Built/time.Duration(len(r.heats)), r.Budget/10) // an empty build cache must not cost the samples
-		err := r.size(ctx, h)
-		if err != nil {
-			return err
-		}
-		h.overhead = h.spent
-	}
-	for block := 0; len(r.live()) > 0; block++ {
-		err := r.shuffleCode(ctx)
-		if err == nil {
-			err = r.block(ctx, block)
-		}
-		if err != nil {
-			return err
-		}
-		for _, h := range r.live() {
-			if r.Rounds == 0 {
-				h.review(block+1, r.Budget)
-			} else if h.rounds == r.Rounds {
-				h.running = nil
+func (r *Race) prepare(ctx context.Context) error {
+	for i, g := range r.Groups {
+		r.Progress(Progress{"sizing the samples", i, len(r.Groups), g.Arms[0].Row.Title()})
+		g.random = rand.New(rand.NewPCG(r.random.Uint64(), 0))
+		g.running = slices.Clone(g.Arms)
+		for _, a := range g.Arms {
+			err := r.size(ctx, a)
+			if failure, failed := errors.AsType[*record.Failure](err); failed {
+				g.fail(a, failure)
+			} else if err != nil {
+				return err
 			}
 		}
+		if g.SameWork {
+			g.shareWork()
+		}
+		if r.Fitted {
+			g.startLongCheck()
+		}
+		g.alone.finding = pending
 	}
 	return nil
 }
 
-func (r *Race) live() []*heat {
-	return slices.DeleteFunc(slices.Clone(r.heats), func(h *heat) bool { return len(h.running) == 0 })
+func (r *Race) live() []*Group {
+	return slices.DeleteFunc(slices.Clone(r.Groups), func(g *Group) bool { return len(g.running) == 0 })
 }
 
-// shuffleCode gives every running program a new layout. Both revisions get the
-// same seed, so that code which has not changed mostly lands alike.
-func (r *Race) shuffleCode(ctx context.Context) error {
+// layout gives every live group one block.
+func (r *Race) layout(ctx context.Context) error {
+	groups := r.live()
+	r.random.Shuffle(len(groups), func(i, j int) { groups[i], groups[j] = groups[j], groups[i] })
+	r.Progress(r.progress())
+	start := r.Now()
+	err := r.shuffleCode(ctx, groups)
+	if err != nil {
+		return err
+	}
+	r.linking = r.Now().Sub(start)
+
+	var duets, others []*Group
+	for _, g := range groups {
+		r.chooseSampler(g)
+		if g.inDuets {
+			duets = append(duets, g)
+		} else {
+			others = append(others, g)
+		}
+	}
+	err = r.sample(ctx, duets, others)
+	if err != nil {
+		return err
+	}
+	r.sampling = r.Now().Sub(start) - r.linking
+	for _, g := range r.live() {
+		r.review(g)
+	}
+	return r.saveNowAndThen()
+}
+
+// shuffleCode gives every running program a new layout. All get the same seed,
+// so that code which has not changed mostly lands alike.
+func (r *Race) shuffleCode(ctx context.Context, groups []*Group) error {
 	seed := 1 + r.random.Uint32N(1<<31-1)
 	var links errgroup.Group
 	links.SetLimit(runtime.NumCPU())
 	seen := map[Program]bool{nil: true}
-	start, heats := r.Now(), r.live()
-	for _, h := range heats {
-		for _, c := range h.running {
-			if !seen[c.Program] {
-				seen[c.Program] = true
-				links.Go(func() error { return c.Program.Shuffle(ctx, seed) })
+	for _, g := range groups {
+		for _, a := range g.running {
+			if !seen[a.Program] {
+				seen[a.Program] = true
+				links.Go(func() error { return a.Program.Shuffle(ctx, seed) })
 			}
 		}
 	}
-	err := links.Wait()
-	share := r.Now().Sub(start) / time.Duration(len(heats))
-	for _, h := range heats {
-		h.spent += share
-		h.overhead += share
+	return links.Wait()
+}
+
+// chooseSampler is asked for every block, since a ladder's arms become alike as
+// its slow ones stop.
+func (r *Race) chooseSampler(g *Group) {
+	if r.Duets == nil || g.final {
+		return
+	}
+	if len(g.running) == 1 {
+		if g.inDuets && g.alone.finding == pending {
+			g.leaveDuets("")
+		}
+		g.inDuets = false
+		return
+	}
+	reason := r.whyNoDuet(g.running)
+	switch {
+	case r.clashes[g.running[0].Program] > 1: // likely in TestMain, and each try may hang
+		g.leaveDuets(exclusive)
+	case reason != "" && g.inDuets:
+		g.leaveDuets(reason)
+	default:
+		g.noDuet = reason
+		g.inDuets = reason == ""
+	}
+}
+
+// sample gives each group its block. Once few are left, a layout costs more than
+// their rounds do, and they take more of those.
+func (r *Race) sample(ctx context.Context, duets, others []*Group) error {
+	began := r.Now()
+	err := r.each(duets, others, func(g *Group, s Sampler) error { return r.block(ctx, g, s) })
+	for _, g := range duets {
+		if err == nil && g.inDuets && g.alone.finding == pending {
+			err = g.checkAlone(ctx)
+		}
+	}
+	hadEnough := func(g *Group) bool { return len(g.running) < 2 || g.blocks() <= g.Plan.First() || g.spent >= r.Budget }
+	for err == nil && r.Rounds == 0 && r.Now().Sub(began) < r.linking/2 {
+		duets = slices.DeleteFunc(duets, func(g *Group) bool { return hadEnough(g) || !g.inDuets })
+		others = slices.DeleteFunc(others, hadEnough)
+		if len(duets)+len(others) == 0 {
+			break
+		}
+		err = r.each(duets, others, func(g *Group, s Sampler) error {
+			taken, err := g.take(ctx, s, usualRuns)
+			if err == nil {
+				g.keep(taken, false)
+			}
+			return err
+		})
 	}
 	return err
 }
 
-// block lets the heats take rounds in turn, until each has had its share.
-func (r *Race) block(ctx context.Context, block int) error {
-	heats, start := r.live(), map[*heat]time.Duration{}
-	for _, h := range heats {
-		start[h] = h.spent
-	}
-	hadEnough := func(h *heat) bool {
-		if r.Rounds == 0 {
-			return h.spent-start[h] >= h.blockTime(block, r.Budget)
+// each does the duets' work on all cores, and then that of the others in turn.
+func (r *Race) each(duets, others []*Group, work func(*Group, Sampler) error) error {
+	errs := make([]error, len(duets))
+	var cores errgroup.Group
+	for i, g := range duets {
+		if i == 0 {
+			cores.SetLimit(r.Duets.Cores)
 		}
-		return h.rounds >= r.Rounds*(block+1)/min(r.Rounds, fixedBlocks)
+		cores.Go(func() error {
+			errs[i] = work(g, r.Duets.Sampler)
+			return nil
+		})
 	}
-	for len(heats) > 0 {
-		r.random.Shuffle(len(heats), func(i, j int) { heats[i], heats[j] = heats[j], heats[i] })
-		for _, h := range heats {
-			r.Progress(r.progress(h))
-			err := r.round(ctx, h, block)
-			if err != nil {
-				return err
-			}
+	cores.Wait()
+	for i, g := range duets {
+		if errors.Is(errs[i], errBeside) {
+			r.clashes[g.running[0].Program]++
+			g.leaveDuets(exclusive)
+		} else if errs[i] != nil {
+			return errs[i]
 		}
-		err := r.saveNowAndThen()
+	}
+	for _, g := range others {
+		r.Progress(r.progress())
+		err := work(g, pairs{})
 		if err != nil {
 			return err
 		}
-		heats = slices.DeleteFunc(heats, func(h *heat) bool { return len(h.running) == 0 || hadEnough(h) })
 	}
 	return nil
 }
 
-// round takes one sample of each contestant, and keeps them only if it finishes.
-// Every second round runs in reverse, so that going first is shared evenly.
-func (r *Race) round(ctx context.Context, h *heat, block int) error {
-	if h.rounds%2 == 0 {
-		r.random.Shuffle(len(h.running), func(i, j int) { h.running[i], h.running[j] = h.running[j], h.running[i] })
-	} else {
-		slices.Reverse(h.running)
-	}
-	err := r.sampleAll(ctx, h, h.running, block)
+func (g *Group) checkAlone(ctx context.Context) error {
+	alone, err := g.take(ctx, pairs{}, usualRuns)
 	if err != nil {
 		return err
 	}
-	h.rounds++
-	for _, f := range r.fields() {
-		f.Setup.Rounds = max(f.Setup.Rounds, h.rounds)
+	g.alone.add(g.rounds[g.blocks()-1], alone)
+	for a, t := range alone {
+		a.alone = append(a.alone, t)
 	}
-	if h.rounds > 1 || r.Base != nil {
-		return nil
-	}
-	control := h.control()
-	if control == nil {
-		return nil
-	}
-	r.Tree.Rows, h.running = append(r.Tree.Rows, control.Row), append(h.running, control)
-	return r.sampleAll(ctx, h, []*Contestant{control}, block)
-}
-
-func (r *Race) sampleAll(ctx context.Context, h *heat, contestants []*Contestant, block int) error {
-	taken := map[*record.Row]record.Sample{}
-	for _, c := range contestants {
-		sample, _, err := r.take(ctx, h, c, c.runs)
-		if err == nil {
-			taken[c.Row] = sample
-		} else if c.Row.Failure == nil {
-			return err
-		}
-	}
-	for row, sample := range taken {
-		row.Samples = append(row.Samples, sample)
-		if r.inBlocks && len(row.Blocks) == block {
-			row.Blocks = append(row.Blocks, 0)
-		}
-		if r.inBlocks {
-			row.Blocks[block]++
-		}
-	}
-	h.dropFailed()
 	return nil
 }
 
-// take charges a sample to the heat, and puts a failure on the row.
-func (r *Race) take(ctx context.Context, h *heat, c *Contestant, runs int) (record.Sample, time.Duration, error) {
-	start := r.Now()
-	sample, err := c.Take(ctx, runs)
-	wall := r.Now().Sub(start)
-	h.spent += wall
-	if failure, ok := errors.AsType[*record.Failure](err); ok {
-		// Earlier times go too: a contestant that can fail has no speed.
-		c.Row.Failure, c.Row.Samples, c.Row.Blocks = failure, nil, nil
+// block takes a group's rounds on this layout, and a long one if that check is due.
+func (r *Race) block(ctx context.Context, g *Group, s Sampler) error {
+	start := g.spent
+	for first := true; len(g.running) > 0 && (first || r.wantsMore(g, g.spent-start)); first = false {
+		taken, err := g.take(ctx, s, usualRuns)
+		if err != nil {
+			return err
+		}
+		g.keep(taken, first)
 	}
-	return sample, wall, err
+	// The check needs a few blocks to know the noise by.
+	if g.long.finding != pending || g.blocks() < 3 || len(g.running) == 0 {
+		return nil
+	}
+	long, err := g.take(ctx, s, g.longRuns)
+	if err == nil {
+		g.long.add(g.rounds[g.blocks()-1], long)
+	}
+	return err
+}
+
+// wantsMore reports whether a block that has taken so long needs another round.
+// One is enough, unless a large budget would outlast the plan's blocks.
+func (r *Race) wantsMore(g *Group, took time.Duration) bool {
+	if r.Rounds > 0 {
+		return g.taken < r.Rounds*g.blocks()/min(r.Rounds, fixedBlocks)
+	}
+	return g.blocks() > g.Plan.First() && 3*took < r.Budget/time.Duration(g.Plan.Last())
+}
+
+// review weighs a group's checks, and then its results.
+func (r *Race) review(g *Group) {
+	if g.blocks() == 0 {
+		return
+	}
+	if r.addControl(g) {
+		return
+	}
+	if g.inDuets && g.alone.finding == pending && len(g.running) > 1 {
+		g.alone.finding = g.weighRunsAlone()
+		reason := g.whyUnfaithful(r.Duets.Coarse)
+		switch {
+		case reason == "":
+		case r.Duets.Forced && reason != exclusive:
+			g.alone.finding = agrees
+			r.Warn(g.Arms[0].Row.Title() + " " + reason + ", so its duets may mislead; --sampler auto would use pairs")
+		default:
+			g.leaveDuets(reason)
+			return
+		}
+	}
+	if g.long.finding == pending && len(g.long.other) > 0 {
+		var cold bool
+		g.long.finding, cold = g.weighLongRuns()
+		if g.long.finding == disagrees {
+			g.lengthen(cold)
+			return
+		}
+	}
+	if r.Rounds == 0 {
+		g.review(r.Budget)
+	} else if g.taken >= r.Rounds {
+		g.running = nil
+	}
+}
+
+// addControl needs a round to know the fastest arm by, and starts that block again.
+func (r *Race) addControl(g *Group) bool {
+	hasOne := slices.ContainsFunc(g.Arms, func(a *Arm) bool { return a.Row.Role == record.Control })
+	if hasOne || r.AddControl == nil {
+		return false
+	}
+	control := g.control()
+	if control == nil {
+		return false
+	}
+	g.Arms = append(g.Arms, control)
+	g.running = append(g.running, control)
+	g.rewind(0)
+	r.AddControl(control.Row)
+	return true
+}
+
+func (r *Race) save() error {
+	for _, g := range r.Groups {
+		g.publish()
+	}
+	r.savedAt = r.Now()
+	return r.Save()
 }
 
 func (r *Race) saveNowAndThen() error {
@@ -246,24 +342,5 @@ func (r *Race) saveNowAndThen() error {
 	if r.Now().Sub(r.savedAt) < interval {
 		return nil
 	}
-	r.savedAt = r.Now()
-	return r.Save()
-}
-
-func (r *Race) progress(current *heat) Progress {
-	if r.Rounds > 0 {
-		return Progress{"rounds", current.rounds, r.Rounds, current.rows[0].Title()}
-	}
-	rows, open, left := 0, 0, time.Duration(0)
-	for _, h := range r.heats {
-		count := len(h.rows)
-		if r.Base != nil {
-			count = 1
-		}
-		rows, open = rows+count, open+min(count, len(h.running))
-		if len(h.running) > 0 {
-			left += max(h.left(r.Budget), time.Second)
-		}
-	}
-	return Progress{"rows decided", rows - open, rows, fmt.Sprintf("up to %s left", left.Round(time.Second))}
+	return r.save()
 }

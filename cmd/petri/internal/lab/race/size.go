@@ -1,77 +1,155 @@
 package race
 
+// Sizing finds how many runs make a sample.
+//
+// Short samples are cheap and pair well, so a sample is as short as the race
+// allows. The only trouble is to learn a benchmark's pace. A first call may fill
+// a cache, the machine may stall, and the clock may be stopped for most of a run.
+// So the count grows until a probe is long enough and agrees with the one before.
+//
+// Whether so short a sample holds all that the benchmark does is not settled
+// here. The race finds out, by holding samples against long runs; see check.go.
+
 import (
-	"cmp"
 	"context"
-	"slices"
+	"time"
+
+	"example.com/petri/cmd/petri/internal/lab/record"
 )
 
-// size decides the runs in a sample. The two sides of a pair get the same.
-func (r *Race) size(ctx context.Context, h *heat) error {
-	groups := [][]*Contestant{slices.Clone(h.running)}
-	if !h.pair {
-		groups = slices.Collect(slices.Chunk(groups[0], 1))
-	}
-	for _, group := range groups {
-		if !group[0].Counted {
-			continue
-		}
-		err := sizer{r, h, group}.size(ctx)
-		failed := slices.ContainsFunc(group, func(c *Contestant) bool { return c.Row.Failure != nil })
-		if err != nil && !failed {
-			return err
-		}
-		if failed && h.pair {
-			h.dropFailed()
-			return r.size(ctx, h)
-		}
-	}
-	h.dropFailed()
-	return nil
+const (
+	// ShortestSample is the time of a fitted sample, unless its row needs more.
+	ShortestSample = 20 * time.Millisecond
+	// WarmSample is long enough for a cold start not to matter.
+	WarmSample = 100 * time.Millisecond
+	// goTestRun is what a plain go test asks of a benchmark, in at most mostRuns.
+	goTestRun = time.Second
+	mostRuns  = 1_000_000_000
+)
+
+// A pace is what the probes have told of an arm.
+type pace struct {
+	// last is the latest probe, which asked for so many runs.
+	last Taken
+	runs int
+	// perRun is in nanoseconds.
+	perRun float64
+	// setUp is the least time that any probe's process spent off the clock.
+	setUp time.Duration
+	// least is the fewest runs that are known to give this pace.
+	least int
+	// falling is set if the time of a run still falls as their number grows.
+	falling bool
 }
 
-type sizer struct {
-	race  *Race
-	heat  *heat
-	group []*Contestant
+func (p pace) runsFor(d time.Duration) int   { return int(max(1, min(float64(d)/p.perRun, mostRuns))) }
+func (p pace) timeOf(runs int) time.Duration { return time.Duration(p.perRun * float64(runs)) }
+
+// ignoresCount reports whether a billion runs took no longer than a few.
+func (p pace) ignoresCount() bool { return p.falling && p.runs == mostRuns }
+
+// after adds a probe of so many runs.
+func (p pace) after(probe Taken, runs int) pace {
+	next := pace{last: probe, runs: runs, least: p.runs, setUp: max(0, probe.Wall-probe.timed())}
+	if p.runs > 0 {
+		next.setUp = min(next.setUp, p.setUp)
+	}
+	reported, _ := probe.Value(record.Time)
+	// A benchmark that stops its timer may cost far more than it reports. One that
+	// loops on b.N sets up twice.
+	const offClock = 4
+	spent := float64(probe.Wall-2*next.setUp) / offClock / float64(runs)
+	next.perRun = max(reported, spent, 1e-9)
+	next.falling = next.perRun < 0.6*p.perRun
+	return next
 }
 
-func (s sizer) set(runs int, cold bool) {
-	for _, c := range s.group {
-		c.runs, c.Row.Cold = runs, cold
+// measurePace probes until a run of about the wanted time can be believed.
+func measurePace(ctx context.Context, a *Arm, wanted time.Duration) (pace, error) {
+	var before, p pace
+	if a.Known != nil && a.Known.Runs < mostRuns { // or it could not be seen to ignore its count
+		p = before.after(*a.Known, a.Known.Runs)
+	}
+	for {
+		runs := p.nextProbe(before, wanted)
+		if runs == 0 || a.Kind == Steady && p.runs > 0 {
+			return p, nil
+		}
+		probe, err := a.Take(ctx, runs)
+		if err != nil {
+			return p, err
+		}
+		before = p
+		p = before.after(probe, runs)
 	}
 }
 
-func (s sizer) size(ctx context.Context) error {
-	setup := s.race.Tree.Setup
-	if !setup.Fitted && setup.SampleTime == 0 {
-		s.set(1, true)
+// nextProbe returns 0 if there is no need for another.
+func (p pace) nextProbe(before pace, wanted time.Duration) int {
+	took := p.timeOf(p.runs)
+	switch {
+	case p.runs == 0:
+		return 1
+	case p.runs == mostRuns || took >= max(goTestRun, wanted/2):
+		return 0
+	case took < wanted/2 || before.runs == 0:
+		return min(max(p.runsFor(wanted), 2*p.runs), 100*p.runs, mostRuns)
+	case p.falling: // most of that was a first call's cost
+		return min(8*p.runs, mostRuns)
+	case p.perRun > 2*before.perRun && p.runs > before.runs:
+		return p.runs // a slow path will be back, and a stall will not
+	}
+	return 0
+}
+
+// fitted is the runs of a sample that lasts at least so long.
+func (p pace) fitted(least time.Duration) int {
+	// A process that takes long to set up is dear whatever it runs.
+	worthwhile := min(p.setUp/2, goTestRun/2)
+	return max(p.runsFor(max(least, worthwhile)), p.least)
+}
+
+// longRuns make a run that meets what go test would meet, or most of it.
+func (p pace) longRuns(sample int) int {
+	const manyRuns = 10_000
+	long := max(WarmSample, min(p.timeOf(manyRuns), goTestRun/2))
+	return max(p.runsFor(long), min(4*sample, p.runsFor(goTestRun)), sample)
+}
+
+// RunsFor counts the runs of a job that take about so long, outside any race.
+func RunsFor(ctx context.Context, take func(context.Context, int) (Taken, error), d time.Duration) (int, error) {
+	p, err := measurePace(ctx, &Arm{Take: take}, min(d, WarmSample))
+	if err != nil || p.ignoresCount() {
+		return 1, err
+	}
+	return p.runsFor(d), nil
+}
+
+// size decides the runs of an arm's samples.
+func (r *Race) size(ctx context.Context, a *Arm) error {
+	a.runs = 1
+	if a.Kind == Uncounted {
 		return nil
 	}
-	var fits []fit
-	for _, c := range s.group {
-		p, err := s.measurePace(ctx, c)
-		if err != nil {
-			return err
-		}
-		f := fit{pace: p}
-		if setup.Fitted {
-			f, err = s.fit(ctx, c, p)
-		}
-		if err != nil {
-			return err
-		}
-		fits = append(fits, f)
-	}
-	slowest := slices.MaxFunc(fits, func(a, b fit) int { return cmp.Compare(a.perRun, b.perRun) })
-	if !setup.Fitted {
-		runs := slowest.runsFor(setup.SampleTime)
-		s.set(runs, setup.SampleTime < WarmSample && slowest.timeOf(runs) < WarmSample)
+	if r.SampleTime == 0 {
+		a.Row.Cold = true
 		return nil
 	}
-	neediest := slices.MaxFunc(fits, func(a, b fit) int { return cmp.Compare(a.needs, b.needs) })
-	// What suits a fast side must not keep a much slower one running for ever.
-	runs := min(neediest.needs, max(slowest.needs, slowest.runsFor(slowest.longRun())))
-	s.set(runs, slices.ContainsFunc(fits, func(f fit) bool { return f.coldAt(runs) }))
-	return nil
+	var err error
+	a.pace, err = measurePace(ctx, a, r.SampleTime)
+	switch p := a.pace; {
+	case err != nil:
+	case p.ignoresCount():
+		a.Kind = Uncounted
+		a.Row.Cold = true
+		r.Warn(a.Row.Title() + " takes no longer for more operations, so it seems to ignore b.N and b.Loop; " +
+			"its time is that of one call")
+	case r.Fitted:
+		a.runs = p.fitted(r.SampleTime)
+		a.Row.Cold = p.falling
+	default:
+		a.runs = p.runsFor(r.SampleTime)
+		a.Row.Cold = p.timeOf(a.runs) < WarmSample && r.SampleTime < WarmSample
+	}
+	return err
 }

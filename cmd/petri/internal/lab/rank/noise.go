@@ -6,6 +6,7 @@ import (
 
 	"example.com/petri/cmd/petri/internal/lab/human"
 	"example.com/petri/cmd/petri/internal/lab/record"
+	"example.com/petri/cmd/petri/internal/lab/stats"
 )
 
 // A Control is an engine against itself. Any difference is noise.
@@ -27,8 +28,11 @@ func (c Control) String() string {
 func (j Judge) controls() []Control {
 	controls := []Control{}
 	for _, row := range j.run.Rows {
+		if row.Role != record.Control {
+			continue
+		}
 		for _, twin := range j.run.Rows {
-			if row.Role == record.Control && twin.Role != record.Control && twin.Name == row.Name && timed(row) && timed(twin) {
+			if twin.Role != record.Control && twin.ID == row.ID && timed(row) && timed(twin) {
 				controls = append(controls, Control{row.Suite, row.Input, *j.speedup(row, twin)})
 			}
 		}
@@ -47,36 +51,49 @@ type Noise struct {
 	// Widest is the largest ± of any time, and Where is its row.
 	Widest float64
 	Where  string
-	// Noisy counts the rows over the limit, of those with an interval.
-	Noisy, Rows int
+	// Noisy counts the times over the limit, of those with an interval.
+	Noisy, Times int
+}
+
+// Add takes in one time, which may be nil.
+func (n *Noise) Add(where string, time *stats.Summary) {
+	spread, known := time.Spread()
+	if !known {
+		return
+	}
+	n.Times++
+	if spread > noisySpread {
+		n.Noisy++
+	}
+	if spread >= n.Widest {
+		n.Widest = spread
+		n.Where = where
+	}
+}
+
+// Warning has one if the machine is too noisy.
+func (n Noise) Warning() []string {
+	if n.Noisy == 0 {
+		return nil
+	}
+	text := fmt.Sprintf("the machine is too noisy for exact times: %s varies by ±%s", n.Where, human.Percent(n.Widest))
+	if n.Noisy > 1 {
+		text += fmt.Sprintf(", and %d of %d times by over %s", n.Noisy, n.Times, human.Percent(noisySpread))
+	}
+	return []string{text + "; stop other work"}
 }
 
 // Noise looks at every row that is quoted.
 func (r Ranking) Noise() (n Noise) {
 	for _, t := range r.Tables {
 		for _, row := range t.Rows {
-			spread, known := row.Spread()
-			if !known {
-				continue
-			}
-			n.Rows++
-			if spread > noisySpread {
-				n.Noisy++
-			}
-			if spread >= n.Widest {
-				n.Widest, n.Where = spread, t.rowTitle(row)
-			}
+			n.Add(t.rowTitle(row), row.Summary)
 		}
 	}
 	return n
 }
 
 func (r Ranking) doubts() (warnings []string) {
-	if n := r.Noise(); n.Noisy > 0 {
-		warnings = append(warnings, fmt.Sprintf(
-			"the machine is too noisy for exact times: %d of %s vary by over %s, and %s by ±%s; stop other work",
-			n.Noisy, human.Count(n.Rows, "row"), human.Percent(noisySpread), n.Where, human.Percent(n.Widest)))
-	}
 	for _, c := range r.Controls {
 		if difference := math.Abs(c.Ratio - 1); difference > noisyDifference {
 			warnings = append(warnings, fmt.Sprintf(

@@ -51,14 +51,13 @@ func (j Judge) peers() []Peer {
 
 func (j Judge) duels() (duels []*duel) {
 	byNames := map[[3]string]*duel{}
-	for _, input := range j.run.Inputs {
-		rows := j.run.Table(input)
+	for _, rows := range j.run.Tables() {
 		for _, solver := range rows {
 			for _, engine := range rows {
 				if solver.Role != record.Outside || engine.Role == record.Outside || !timed(solver) || !timed(engine) {
 					continue
 				}
-				key := [3]string{input.Suite, solver.Engine, engine.Engine}
+				key := [3]string{solver.Suite, solver.Engine, engine.Engine}
 				if byNames[key] == nil {
 					byNames[key] = &duel{}
 					duels = append(duels, byNames[key])

@@ -39,6 +39,8 @@ type Row struct {
 	Failure      *record.Failure `json:"failure,omitempty"`
 	WholeProcess bool            `json:"whole_process,omitempty"`
 	Cold         bool            `json:"cold,omitempty"`
+	Sampler      record.Sampler  `json:"sampler,omitempty"`
+	NoDuet       string          `json:"no_duet,omitempty"`
 	*stats.Summary
 	// Bytes and Allocs are per run, and unknown for an outside solver.
 	Bytes  *float64 `json:"bytes,omitempty"`
@@ -47,6 +49,8 @@ type Row struct {
 	Metrics    []record.Value `json:"metrics,omitempty"`
 	VsBaseline *Speedup       `json:"vs_baseline,omitempty"`
 	VsPrevious *Speedup       `json:"vs_previous,omitempty"`
+	// Changes are the other units in which a variant surely differs from the base.
+	Changes []Change `json:"changes,omitempty"`
 	// Rung is the contestant's place in the order of entry.
 	Rung int    `json:"-"`
 	Idea string `json:"-"`
@@ -56,16 +60,15 @@ type Row struct {
 func New(run *record.Run) Ranking {
 	j := NewJudge(run)
 	r := Ranking{Setup: run.Setup, Tables: []Table{}, Peers: j.peers(), Controls: j.controls()}
-	for _, input := range run.Inputs {
-		r.Tables = append(r.Tables, j.table(input))
+	for i, rows := range run.Tables() {
+		r.Tables = append(r.Tables, j.table(run.Inputs[i], rows))
 	}
 	r.Warnings = append(append([]string{}, run.Warnings...), r.doubts()...)
 	return r
 }
 
-func (j Judge) table(input record.Input) Table {
+func (j Judge) table(input record.Input, rows []*record.Row) Table {
 	t := Table{Input: input, Rows: []Row{}}
-	rows := j.run.Table(input)
 	for _, row := range rows {
 		if row.Failure == nil && len(row.Samples) == 0 {
 			continue
@@ -75,7 +78,13 @@ func (j Judge) table(input record.Input) Table {
 		if ranked.Summary != nil {
 			baseline, previous := rivals(row, rows)
 			t.Baseline = cmp.Or(t.Baseline, row.Engine)
-			ranked.VsBaseline, ranked.VsPrevious = j.speedup(row, baseline), j.speedup(row, previous)
+			ranked.VsBaseline = j.speedup(row, baseline)
+			if j.run.Setup.With == nil { // variants build on the base alone
+				ranked.VsPrevious = j.speedup(row, previous)
+			}
+		}
+		if j.run.Setup.With != nil && row != rows[0] {
+			ranked.Changes = j.changes(row, rows[0])
 		}
 		t.Rows = append(t.Rows, ranked)
 	}
@@ -92,7 +101,7 @@ func (j Judge) table(input record.Input) Table {
 func measurements(row *record.Row, input record.Input) Row {
 	ranked := Row{
 		Engine: row.Engine, Role: row.Role, Failure: row.Failure, WholeProcess: row.WholeProcess,
-		Cold: row.Cold, Idea: row.Idea, Summary: stats.Summarize(row.Values(record.Time)),
+		Sampler: row.Sampler, NoDuet: row.NoDuet, Cold: row.Cold, Idea: row.Idea, Summary: stats.Summarize(row.Values(record.Time)),
 	}
 	for _, unit := range row.Units() {
 		median := stats.Median(row.Values(unit))

@@ -65,7 +65,7 @@ func (r Ranking) String() string {
 		fmt.Fprintf(&text, "%s\n%s\n", peersTitle, PeerCells(r.Peers))
 	}
 	for _, c := range r.Controls {
-		fmt.Fprintln(&text, c)
+		fmt.Fprintln(&text, human.Printable(c.String()))
 	}
 	return text.String()
 }
@@ -114,7 +114,8 @@ func (t Table) header(first string) []string {
 	if t.againstReference() {
 		versus = "vs reference"
 	}
-	return []string{first, "median", versus, "vs previous rung", "per " + t.WorkUnit, "memory", "allocs", "other units"}
+	return []string{first, "median", versus, "vs previous rung", "per " + t.WorkUnit, "memory", "allocs", "other units",
+		"changes from " + t.Baseline, "sampler"}
 }
 
 // Cells lays the table out.
@@ -156,7 +157,32 @@ func (t Table) rowCells(name string, row Row) []string {
 	return []string{
 		name, median, row.VsBaseline.String(), previous, perUnit,
 		optional(row.Bytes, record.Bytes), optional(row.Allocs, record.Allocs), strings.Join(others, ", "),
+		row.changesText(), t.samplerText(row),
 	}
+}
+
+func (r Row) changesText() string {
+	var changes []string
+	for _, c := range r.Changes {
+		switch {
+		case c.Change == nil:
+			changes = append(changes, c.Unit+" from 0")
+		case c.Low == nil || c.High == nil:
+			changes = append(changes, c.Unit+" "+human.Change(*c.Change))
+		default:
+			changes = append(changes,
+				fmt.Sprintf("%s %s (%s to %s)", c.Unit, human.Change(*c.Change), human.Change(*c.Low), human.Change(*c.High)))
+		}
+	}
+	return strings.Join(changes, ", ")
+}
+
+// samplerText is "" for a row that has no rival.
+func (t Table) samplerText(row Row) string {
+	if len(t.Rows) < 2 {
+		return ""
+	}
+	return string(row.Sampler)
 }
 
 func (t Table) againstReference() bool {

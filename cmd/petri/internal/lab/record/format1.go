@@ -32,11 +32,14 @@ func upgradeRow(row *Row, comment []byte, setup Setup) error {
 func upgradeInputs(run *Run) {
 	for i := range run.Inputs {
 		input := &run.Inputs[i]
-		input.Package, input.Typical = format1Package, input.Name == format1Typical
-		for _, row := range run.Table(*input) {
+		input.Package = format1Package
+		input.Typical = input.Name == format1Typical
+	}
+	for i, table := range run.Tables() {
+		for _, row := range table {
 			for _, unit := range row.Units() {
 				if work, ok := strings.CutPrefix(unit, "ns/"); ok && unit != Time {
-					input.WorkUnit = work
+					run.Inputs[i].WorkUnit = work
 				}
 			}
 		}

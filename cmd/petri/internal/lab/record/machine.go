@@ -15,8 +15,21 @@ func Here(commit string) Setup {
 	return Setup{
 		Commit: commit, GoVersion: runtime.Version(), OS: runtime.GOOS, Arch: runtime.GOARCH,
 		CPU: cmp.Or(name, "unknown"), Generation: generation,
-		Cores: runtime.GOMAXPROCS(0), Date: time.Now().UTC().Truncate(time.Second),
+		Cores: runtime.GOMAXPROCS(0), Date: time.Now().UTC().Truncate(time.Second), Settings: settings(),
 	}
+}
+
+// SpeedSettings are the only variables that a result records. Others may hold secrets.
+var SpeedSettings = []string{"GOGC", "GOMEMLIMIT", "GOFLAGS", "GOAMD64", "GOEXPERIMENT", "GODEBUG"}
+
+func settings() map[string]string {
+	set := map[string]string{}
+	for _, name := range SpeedSettings {
+		if value := os.Getenv(name); value != "" {
+			set[name] = value
+		}
+	}
+	return set
 }
 
 // processor gives what the system knows. On macOS and Windows the name holds

@@ -5,30 +5,38 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
-	"os"
 	"regexp"
 	"strconv"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"example.com/petri/cmd/petri/internal/lab/safefile"
 )
+
+// MostBytes limits a file of results. It holds some three million samples.
+const MostBytes = 256 << 20
 
 // Read reads and decodes a file, or standard input for "-".
 func Read(path string) (*Run, error) {
-	var data []byte
-	var err error
-	if path == "-" {
-		path = "stdin"
-		data, err = io.ReadAll(os.Stdin)
-	} else {
-		data, err = os.ReadFile(path)
-	}
+	data, err := safefile.Read(path, MostBytes)
 	if err != nil {
 		return nil, err
 	}
+	if path == "-" {
+		path = "stdin"
+	}
 	return Decode(path, data)
+}
+
+// Empty is the error for a run without rows.
+func (r *Run) Empty(name string) error {
+	if r.prefixed != "" {
+		return fmt.Errorf("%s holds no benchmark results, since its lines start with other text, as in a CI log; "+
+			"remove what comes before \"Benchmark\" in lines such as %.120q", name, r.prefixed)
+	}
+	return fmt.Errorf("%s holds no benchmark results", name)
 }
 
 // Decode parses a file of petri's, or the output of go test. The name is for messages.
@@ -38,7 +46,7 @@ func Decode(name string, data []byte) (*Run, error) {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
 	text := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(data))
-	lines := strings.Split(unwrapEvents(text), "\n")
+	lines := strings.Split(unwrapEvents(stripLog(text)), "\n")
 	d := decoder{name: name, run: &Run{Traits: map[string]Traits{}}}
 	for i, line := range lines {
 		err := d.readRemark(i+1, strings.TrimSpace(line))
@@ -51,6 +59,31 @@ func Decode(name string, data []byte) (*Run, error) {
 		return nil, err
 	}
 	return d.run, d.merge(rows)
+}
+
+var (
+	colour = regexp.MustCompile(`\x1b\[[0-9;]*[mK]`)
+	// stamp is how GitHub, gh, GitLab, Jenkins and others start each line of a log.
+	stamp = regexp.MustCompile(`^(?:[^\t]*\t[^\t]*\t)?\x{feff}?` +
+		`\[?(?:\d{4}[-/]\d\d[-/]\d\d[T ])?\d\d:\d\d:\d\d(?:[.,]\d+)?(?:Z|[-+]\d\d:?\d\d)?\]?(?: \d\d[OE]\+?)?\s`)
+	// prefixedResult has text before it that is no stamp.
+	prefixedResult = regexp.MustCompile(`\SBenchmark\S*\s+\d+\s.*/op|\S\s+Benchmark\S*\s+\d+\s.*/op`)
+)
+
+// stripLog takes off the times and colours that a CI system adds.
+func stripLog(text string) string {
+	var stripped strings.Builder
+	stripped.Grow(len(text))
+	for line := range strings.Lines(text) {
+		if strings.Contains(line, "\x1b") {
+			line = colour.ReplaceAllString(line, "")
+		}
+		if !strings.HasPrefix(line, "Benchmark") {
+			line = line[len(strings.TrimSuffix(stamp.FindString(line), "\n")):]
+		}
+		stripped.WriteString(line)
+	}
+	return stripped.String()
 }
 
 // unwrapEvents turns the output of go test -json back into text. The events of
@@ -81,13 +114,30 @@ type decoder struct {
 	name   string
 	format int // 0 for a file that is not petri's
 	run    *Run
+	warned map[string]int
 }
 
+// warn says a thing once, and only a few things of one kind.
 func (d *decoder) warn(line int, format string, args ...any) {
-	d.run.Warnings = append(d.run.Warnings, fmt.Sprintf("%s:%d: %s", d.name, line, fmt.Sprintf(format, args...)))
+	const mostOfAKind = 5
+	if d.warned == nil {
+		d.warned = map[string]int{}
+	}
+	text := fmt.Sprintf(format, args...)
+	d.warned[text]++
+	if d.warned[text] > 1 {
+		return
+	}
+	d.warned["kind: "+format]++
+	switch count := d.warned["kind: "+format]; {
+	case count <= mostOfAKind:
+		d.run.Warnings = append(d.run.Warnings, fmt.Sprintf("%s:%d: %s", d.name, line, text))
+	case count == mostOfAKind+1:
+		d.run.Warnings = append(d.run.Warnings, fmt.Sprintf("%s:%d: %s; more of this kind go unsaid", d.name, line, text))
+	}
 }
 
-var failureLine = regexp.MustCompile(`^(FAIL\b|panic: |fatal error: )|--- FAIL`)
+var failureLine = regexp.MustCompile(`^(FAIL\b|panic: |fatal error: )`)
 
 // readRemark reads what benchfmt passes over.
 func (d *decoder) readRemark(number int, line string) (err error) {
@@ -102,8 +152,10 @@ func (d *decoder) readRemark(number int, line string) (err error) {
 		return d.readComment(key[2:], []byte(value))
 	case key == "--- SKIP" && strings.HasPrefix(value, "Benchmark"):
 		d.warn(number, "%s was skipped", value)
-	case key == "--- FAIL" || failureLine.MatchString(line):
+	case strings.Contains(line, "--- FAIL") || failureLine.MatchString(line):
 		d.run.Failures = append(d.run.Failures, line)
+	case d.run.prefixed == "" && !strings.HasPrefix(line, "Benchmark") && prefixedResult.MatchString(line):
+		d.run.prefixed = line
 	}
 	return nil
 }
@@ -127,11 +179,15 @@ func (d *decoder) readComment(key string, value []byte) error {
 			return err
 		}
 		return upgradeRow(row, value, run.Setup)
-	case "sample":
+	case "sample", "alone":
 		if len(run.Rows) == 0 {
 			return errors.New("a sample comes before any row")
 		}
-		return appendJSON(&run.Rows[len(run.Rows)-1].Samples, value)
+		row := run.Rows[len(run.Rows)-1]
+		if key == "alone" {
+			return appendJSON(&row.Alone, value)
+		}
+		return appendJSON(&row.Samples, value)
 	}
 	return nil
 }
@@ -146,16 +202,15 @@ func appendJSON[T any](list *[]T, encoded []byte) error {
 // merge gives the rows that comments describe their samples, and adds the rest.
 func (d *decoder) merge(measured []*Row) error {
 	run := d.run
-	described := map[[2]string]*Row{}
+	described := map[ID]*Row{}
 	for _, row := range run.Rows {
-		key := [2]string{row.Package, row.Name}
 		if row.Role != Control {
-			described[key] = cmp.Or(described[key], row)
+			described[row.ID] = cmp.Or(described[row.ID], row)
 		}
 	}
 	var others []*Row
 	for _, m := range measured {
-		row := described[[2]string{m.Package, m.Name}]
+		row := described[m.ID]
 		if row == nil || row.Samples != nil {
 			others = append(others, m)
 			continue

@@ -2,9 +2,9 @@
 package record
 
 import (
+	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"example.com/petri/cmd/petri/internal/lab/human"
 )
@@ -29,53 +29,16 @@ type Run struct {
 	Traits map[string]Traits
 	// Failures are the lines of go test output that tell of a failed benchmark.
 	Failures []string
+
+	// prefixed is a line that would be a result, but for how it starts.
+	prefixed string
+	// tables are those of the first so many Inputs.
+	tables  map[tableID]bool
+	indexed int
 }
 
 // Traits are what Unit lines say of a unit.
 type Traits struct{ Better, Assume string }
-
-// Setup says where and how a race ran.
-type Setup struct {
-	Commit    string `json:"commit"`
-	GoVersion string `json:"go"`
-	OS        string `json:"os"`
-	Arch      string `json:"arch"`
-	CPU       string `json:"cpu"`
-	// Generation tells processors of one name apart.
-	Generation string    `json:"cpu_generation,omitempty"`
-	Cores      int       `json:"cores"`
-	Date       time.Time `json:"date"`
-	Seed       uint64    `json:"seed"`
-	// Rounds is the most that any row finished. It is 0 for the output of go test.
-	Rounds int `json:"rounds"`
-	// SampleTime is how long a sample repeats its job; 0 is one cold run. If
-	// Fitted is set, it is only the least, and each row has its own.
-	SampleTime time.Duration `json:"sample_time_ns"`
-	Fitted     bool          `json:"fitted,omitempty"`
-	// Budget is set if rows stopped once they were decided.
-	Budget time.Duration `json:"budget_ns,omitempty"`
-	// Layouts is set if every block of rounds had its own layout of the code.
-	Layouts bool  `json:"layouts,omitempty"`
-	Gate    *Gate `json:"gate,omitempty"`
-}
-
-// Processor names the processor, with its generation if that is known.
-func (s Setup) Processor() string {
-	if s.Generation == "" {
-		return s.CPU
-	}
-	return s.CPU + ", " + s.Generation
-}
-
-// Gate is in both files of a race between revisions, and ties them together.
-type Gate struct {
-	Race      string   `json:"race"`
-	Against   string   `json:"against"`
-	Threshold float64  `json:"threshold_percent"`
-	Units     []string `json:"units"`
-	// Tests is how many verdicts shared the chance of a false alarm.
-	Tests int `json:"tests"`
-}
 
 // An Input is a job that the rows of one table share. A workload's text is not
 // kept: real ones are private.
@@ -108,12 +71,29 @@ const (
 	Control Role = "control"
 )
 
+// An ID tells a row from all others of its run, and finds its twin in another.
+type ID struct {
+	Package string `json:"package,omitempty"`
+	// Name has no "Benchmark" before it, and ends with the number of CPUs as in go test.
+	Name string `json:"name"`
+}
+
+// A Sampler is a way to take the samples of one round.
+type Sampler string
+
+// The samplers.
+const (
+	// Pairs run one after the other, each alone on the machine.
+	Pairs Sampler = "pairs"
+	// Duet samples run at once, and take turns on one core.
+	Duet Sampler = "duet"
+	// Counts have statements and no times.
+	Counts Sampler = "counts"
+)
+
 // A Row is one contestant on one input.
 type Row struct {
-	// Package and Name are the benchmark's. The name has no "Benchmark" before
-	// it, and ends with the number of CPUs as in go test.
-	Package string `json:"package,omitempty"`
-	Name    string `json:"name"`
+	ID
 	// Config is the "key: value" lines above its samples.
 	Config map[string]string `json:"-"`
 
@@ -129,16 +109,26 @@ type Row struct {
 	WholeProcess bool `json:"whole_process,omitempty"`
 	// Cold is set if the samples may be too short to give a long run's time.
 	Cold bool `json:"cold,omitempty"`
+	// Sampler is "" in a file that does not say. NoDuet is why a row has pairs.
+	Sampler Sampler `json:"sampler,omitempty"`
+	NoDuet  string  `json:"no_duet,omitempty"`
+	// A duet's samples share a core. They have been multiplied by Scale, unit by
+	// unit, to match the runs Alone. All rows of one duet have the same Scale.
+	Scale map[string]float64 `json:"scale,omitempty"`
+	Alone []Sample           `json:"-"`
+	// Unchecked is set until the samples have been held against longer ones, and a
+	// duet's against runs alone.
+	Unchecked bool `json:"unchecked,omitempty"`
 	// Blocks counts the samples in each block of rounds. Without it, each
 	// sample is a block.
 	Blocks  []int    `json:"blocks,omitempty"`
 	Samples []Sample `json:"-"`
 }
 
-// On reports whether the row is in the input's table.
-func (r *Row) On(in Input) bool {
-	return r.Package == in.Package && r.Suite == in.Suite && r.Input == in.Name
-}
+type tableID struct{ pkg, suite, input string }
+
+func (r *Row) table() tableID   { return tableID{r.Package, r.Suite, r.Input} }
+func (in Input) table() tableID { return tableID{in.Package, in.Suite, in.Name} }
 
 // Title names the row in a sentence.
 func (r *Row) Title() string {
@@ -148,21 +138,39 @@ func (r *Row) Title() string {
 	return strings.TrimPrefix(r.Package+"."+r.Name, ".")
 }
 
-// Table returns the rows on an input, without any control.
-func (r *Run) Table(in Input) (rows []*Row) {
+// Tables returns the rows on each of the Inputs, without any control.
+func (r *Run) Tables() [][]*Row {
+	byTable := map[tableID][]*Row{}
 	for _, row := range r.Rows {
-		if row.On(in) && row.Role != Control {
-			rows = append(rows, row)
+		if row.Role != Control {
+			byTable[row.table()] = append(byTable[row.table()], row)
 		}
 	}
-	return rows
+	tables := make([][]*Row, len(r.Inputs))
+	for i, in := range r.Inputs {
+		tables[i] = byTable[in.table()]
+	}
+	return tables
 }
 
 // Add appends a row, and its input if that is new.
 func (r *Run) Add(row *Row) {
+	if r.tables == nil {
+		r.tables = map[tableID]bool{}
+	}
+	for ; r.indexed < len(r.Inputs); r.indexed++ {
+		r.tables[r.Inputs[r.indexed].table()] = true
+	}
 	r.Rows = append(r.Rows, row)
-	if !slices.ContainsFunc(r.Inputs, row.On) {
+	if !r.tables[row.table()] {
 		r.Inputs = append(r.Inputs, Input{Package: row.Package, Suite: row.Suite, Name: row.Input})
+	}
+}
+
+// Warn adds a warning, unless the run has it.
+func (r *Run) Warn(format string, args ...any) {
+	if warning := fmt.Sprintf(format, args...); !slices.Contains(r.Warnings, warning) {
+		r.Warnings = append(r.Warnings, warning)
 	}
 }
 
@@ -172,6 +180,9 @@ const (
 	Bytes  = "B/op"
 	Allocs = "allocs/op"
 )
+
+// Work is the unit of the statements that petri counts.
+const Work = "stmts/op"
 
 // Format writes a value of any unit.
 func Format(value float64, unit string) string {
@@ -221,9 +232,10 @@ func (r *Row) Units() (units []string) {
 }
 
 // Values returns the row's amounts of a unit.
-func (r *Row) Values(unit string) []float64 { return amounts(r.Samples, unit) }
+func (r *Row) Values(unit string) []float64 { return Amounts(r.Samples, unit) }
 
-func amounts(samples []Sample, unit string) (values []float64) {
+// Amounts returns what some samples have of a unit.
+func Amounts(samples []Sample, unit string) (values []float64) {
 	for _, s := range samples {
 		if amount, ok := s.Value(unit); ok {
 			values = append(values, amount)
@@ -232,14 +244,16 @@ func amounts(samples []Sample, unit string) (values []float64) {
 	return values
 }
 
-// ByBlock is Values, block by block.
+// ByBlock is Values, for each block that has any.
 func (r *Row) ByBlock(unit string) (blocks [][]float64) {
 	sizes, rest := r.Blocks, r.Samples
 	if sizes == nil {
 		sizes = slices.Repeat([]int{1}, len(rest))
 	}
 	for _, size := range sizes {
-		blocks = append(blocks, amounts(rest[:size], unit))
+		if values := Amounts(rest[:size], unit); values != nil {
+			blocks = append(blocks, values)
+		}
 		rest = rest[size:]
 	}
 	return blocks

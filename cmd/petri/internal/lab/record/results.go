@@ -1,10 +1,12 @@
 package record
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"math"
 	"regexp"
+	"slices"
 	"strings"
 
 	"golang.org/x/perf/benchfmt"
@@ -44,11 +46,10 @@ func (d *decoder) readResults(lines []string) (rows []*Row, err error) {
 				d.warn(number, cutOff)
 				continue
 			}
-			row := d.rowOf(record)
-			key := fmt.Sprint(row.Package, " ", row.Name, row.Config)
+			key := keyOf(record)
 			if byKey[key] == nil {
-				byKey[key] = row
-				rows = append(rows, row)
+				byKey[key] = d.rowOf(record)
+				rows = append(rows, byKey[key])
 			}
 			var sample Sample
 			sample, err = d.sampleOf(record)
@@ -69,7 +70,7 @@ func (d *decoder) tidy(number int, line string) string {
 	const longest = 64<<10 - 1 // any more ends a benchfmt.Reader
 	trimmed := strings.TrimSpace(line)
 	switch {
-	case prose.MatchString(trimmed):
+	case prose.MatchString(trimmed[:min(len(trimmed), len("Benchmark")+4)]) && prose.MatchString(trimmed):
 		d.warn(number, notAResult, trimmed)
 		return ""
 	case len(line) > longest:
@@ -135,8 +136,20 @@ func endsInsideUnit(line string, seen map[string]bool) bool {
 	return false
 }
 
+// keyOf is the same for the results of one row.
+func keyOf(result *benchfmt.Result) string {
+	parts := []string{string(result.Name)}
+	for _, c := range result.Config {
+		if c.File {
+			parts = append(parts, c.Key+": "+string(bytes.TrimSpace(c.Value)))
+		}
+	}
+	slices.Sort(parts[1:])
+	return strings.Join(parts, "\n")
+}
+
 func (d *decoder) rowOf(result *benchfmt.Result) *Row {
-	row := &Row{Package: result.GetConfig("pkg"), Name: string(result.Name), Role: Benchmark, Config: map[string]string{}}
+	row := &Row{ID: ID{result.GetConfig("pkg"), string(result.Name)}, Role: Benchmark, Config: map[string]string{}}
 	for _, c := range result.Config {
 		if c.File && c.Key != "pkg" {
 			row.Config[c.Key] = strings.TrimSpace(string(c.Value))

@@ -10,7 +10,7 @@ import (
 )
 
 // formatVersion changes only when an older petri would misread the file.
-const formatVersion = 2
+const formatVersion = 3
 
 // Encode returns a race in Go benchmark format. All that differs from run to
 // run is in comments, since a differing "key: value" line would make benchstat
@@ -75,6 +75,9 @@ func (r *Run) writeComments(file *bytes.Buffer) {
 			described.Failure = &Failure{row.Failure.Status, shorten(row.Failure.Detail)}
 		}
 		comment("row", described)
+		for _, s := range row.Alone {
+			comment("alone", s)
+		}
 		if row.Role == Control { // it would be a stray column in benchstat
 			for _, s := range row.Samples {
 				comment("sample", s)

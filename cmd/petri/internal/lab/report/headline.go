@@ -60,7 +60,7 @@ func verdictOf(r Run) string {
 
 func (r Run) noise() string {
 	n := r.Noise()
-	if n.Rows == 0 {
+	if n.Times == 0 {
 		return ""
 	}
 	text := fmt.Sprintf("Noise: the least steady time is %s, at ±%s.", n.Where, human.Percent(n.Widest))

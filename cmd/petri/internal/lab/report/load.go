@@ -1,23 +1,26 @@
 package report
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 
 	"example.com/petri/cmd/petri/internal/lab/flame"
-	"example.com/petri/cmd/petri/internal/lab/gate"
-	"example.com/petri/cmd/petri/internal/lab/rank"
 	"example.com/petri/cmd/petri/internal/lab/record"
+	"example.com/petri/cmd/petri/internal/lab/result"
 )
 
 // Contents are all that a report shows.
 type Contents struct {
 	// Runs start with the folder's own, if it has one.
-	Runs   []Run
+	Runs []Run
+	// Gaps name the shards that are missing.
+	Gaps   []string
 	graphs []graph
 }
 
@@ -25,17 +28,12 @@ type Contents struct {
 type Run struct {
 	// Folder is "." for the report's own.
 	Folder string
-	rank.Ranking
-	// Comparison is nil unless the race was against a revision.
-	Comparison *gate.Comparison
-	Faults     []string
-
-	base record.Setup
+	result.Result
 }
 
 type graph struct {
 	flame.Caption
-	path string // from the report
+	file string
 	svg  []byte
 }
 
@@ -53,7 +51,7 @@ func Load(dir string) (c Contents, err error) {
 		case path.Ext(name) == ".svg":
 			svg, err := os.ReadFile(full)
 			if caption, ok := flame.Identify(svg); ok {
-				c.graphs = append(c.graphs, graph{caption, name, svg})
+				c.graphs = append(c.graphs, graph{caption, full, svg})
 			}
 			return err
 		}
@@ -67,39 +65,80 @@ func Load(dir string) (c Contents, err error) {
 }
 
 func (c *Contents) addRun(dir, name string) error {
-	run, err := LoadFile(filepath.Join(dir, record.FileName))
+	run, err := result.Load(filepath.Join(dir, record.FileName))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
-	run.Folder = name
-	c.Runs = append(c.Runs, run)
+	c.Runs = append(c.Runs, Run{name, run})
 	return err
 }
 
-// LoadFile reads one file of results, or standard input for "-". A base file
-// beside it makes it a gated run.
-func LoadFile(file string) (Run, error) {
-	tree, err := record.Read(file)
-	if err != nil {
-		return Run{}, err
-	}
-	run := Run{Folder: ".", Ranking: rank.New(tree), Faults: tree.Faults()}
-	if len(tree.Rows) == 0 && tree.Identical == nil && run.Faults == nil {
-		return run, fmt.Errorf("%s holds no benchmark results", file)
-	}
-	base, err := record.Read(filepath.Join(filepath.Dir(file), record.BaseFileName))
-	if errors.Is(err, fs.ErrNotExist) || filepath.Base(file) != record.FileName {
-		if tree.Setup.Gate != nil {
-			run.Warnings = append(run.Warnings, "this run was a gate, but its verdict needs its "+record.BaseFileName)
+// LoadAll reads several folders or files, or standard input for "-".
+func LoadAll(sources []string) (all Contents, err error) {
+	for _, source := range sources {
+		var c Contents
+		if info, statErr := os.Stat(source); source == "-" || statErr == nil && !info.IsDir() {
+			c.Runs = []Run{{Folder: "."}}
+			c.Runs[0].Result, err = result.Load(source)
+		} else {
+			c, err = Load(source)
 		}
-		return run, nil
+		if err != nil {
+			return all, err
+		}
+		for _, run := range c.Runs {
+			if len(sources) > 1 {
+				run.Folder = path.Join(filepath.ToSlash(source), run.Folder)
+			}
+			all.Runs = append(all.Runs, run)
+		}
+		all.graphs = append(all.graphs, c.graphs...)
 	}
-	if err != nil {
-		return run, err
+	return all, all.joinShards()
+}
+
+func (c *Contents) joinShards() error {
+	var shards []result.Result
+	c.Runs = slices.DeleteFunc(c.Runs, func(run Run) bool {
+		if run.Setup.Shard != nil {
+			shards = append(shards, run.Result)
+		}
+		return run.Setup.Shard != nil
+	})
+	if shards == nil {
+		return nil
 	}
-	c := gate.CompareFolder(base, tree)
-	c.Warn(run.Warnings...)
-	run.Comparison, run.Warnings, run.Faults = &c, c.Warnings, c.Problems()
-	run.base = base.Setup
-	return run, nil
+	whole, gaps, err := result.Join(shards)
+	c.Gaps = gaps
+	c.Runs = slices.Insert(c.Runs, 0, Run{".", whole})
+	return err
+}
+
+// Comment is the results as one on a pull request.
+func (c Contents) Comment() (text string) {
+	for _, run := range c.Runs {
+		text += run.Markdown()
+	}
+	return text
+}
+
+// Status is nil if every run passes. Otherwise it is the gravest of their errors.
+func (c Contents) Status(strict bool) error {
+	var errs []error
+	for _, run := range c.Runs {
+		if err := run.Status(strict); err != nil {
+			errs = append(errs, err)
+		}
+	}
+	for _, isGrave := range []func(error) bool{
+		func(err error) bool {
+			return !errors.Is(err, result.ErrRegression) && !errors.Is(err, result.ErrUndecided)
+		},
+		func(err error) bool { return errors.Is(err, result.ErrRegression) },
+	} {
+		if i := slices.IndexFunc(errs, isGrave); i >= 0 {
+			return errs[i]
+		}
+	}
+	return cmp.Or(errs...)
 }

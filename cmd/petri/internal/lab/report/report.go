@@ -41,6 +41,8 @@ type figure struct {
 
 // A page collects blocks.
 type page struct {
+	// dir is its folder.
+	dir      string
 	blocks   []block
 	contents []*heading
 	// used counts the anchors and the chart names taken so far.
@@ -50,6 +52,17 @@ type page struct {
 func (p *page) add(blocks ...block) { p.blocks = append(p.blocks, blocks...) }
 
 func (p *page) text(format string, args ...any) { p.add(block{Text: fmt.Sprintf(format, args...)}) }
+
+// link is the way from the page to a file.
+func (p *page) link(file string) string {
+	dir, _ := filepath.Abs(p.dir)
+	file, _ = filepath.Abs(file)
+	relative, err := filepath.Rel(dir, file)
+	if err != nil {
+		return file
+	}
+	return filepath.ToSlash(relative)
+}
 
 func (p *page) unique(name string) string {
 	p.used[name]++
@@ -76,8 +89,8 @@ func (p *page) figure(name, title string, c chart.Chart) figure {
 }
 
 // compose opens with the verdicts and all doubts, and then the contents.
-func compose(c Contents) []block {
-	p := &page{used: map[string]int{}}
+func compose(c Contents, dir string) []block {
+	p := &page{dir: dir, used: map[string]int{}}
 	for _, run := range c.Runs {
 		p.opening(run)
 	}
@@ -111,7 +124,7 @@ func compose(c Contents) []block {
 // Write puts the report and its charts into a folder, and returns the paths of
 // the two pages.
 func Write(c Contents, dir string) ([]string, error) {
-	blocks := compose(c)
+	blocks := compose(c, dir)
 	html, err := renderHTML(blocks)
 	if err != nil {
 		return nil, err

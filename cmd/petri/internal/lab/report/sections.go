@@ -15,13 +15,10 @@ func (p *page) gate(r Run) {
 	if r.Comparison == nil {
 		return
 	}
-	c, against := r.Comparison.ChangedFirst(), record.BaseFileName
-	if r.Setup.Gate != nil {
-		against = r.Setup.Gate.Against
-	}
+	c := r.Comparison.ChangedFirst()
 	p.heading(2, r.named("The gate"), true)
-	p.text("Old is %s, and new is the working tree. A change is sure only if its interval leaves out 0, "+
-		"and a row is within the threshold only if its whole interval is.", against)
+	p.text("This is %s. A change is sure only if its interval leaves out 0, "+
+		"and a row is within the threshold only if its whole interval is.", c.Sides())
 	var charts []figure
 	for _, changes := range chart.Changes(c) {
 		charts = append(charts, p.figure("changes", "The change of each benchmark, with its interval", changes))
@@ -128,7 +125,7 @@ func (p *page) graphs(graphs []graph) {
 		for _, warning := range g.Warnings {
 			p.add(block{Warning: warning})
 		}
-		p.add(block{Flame: &figure{g.path, g.Title, g.svg, g.Height}})
+		p.add(block{Flame: &figure{p.link(g.file), g.Title, g.svg, g.Height}})
 		for _, l := range g.Listings {
 			p.add(block{Label: l.Title}, block{Table: l.Cells})
 		}
@@ -149,8 +146,12 @@ func (p *page) machine(r Run) {
 		add("cores", fmt.Sprint(s.Cores))
 		add("Go", s.GoVersion)
 		add("commit", s.Commit)
-		add("old Go", r.base.GoVersion)
-		add("old commit", r.base.Commit)
+		if c := r.Comparison; c != nil {
+			add("old Go", c.Old.Setup.GoVersion)
+			add("old commit", c.Old.Setup.Commit)
+		}
+		add("settings", s.DescribeSettings(""))
+		add("command", s.Command)
 		add("date", s.Date.Format("2006-01-02"))
 		add("method", method(s))
 	}

@@ -1,4 +1,4 @@
-// Package revision copies a commit of a git repository aside, and leaves the
+// Package revision copies commits of a git repository aside, and leaves the
 // repository's tree, index, stash and refs as they were.
 package revision
 
@@ -6,72 +6,89 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 
 	"example.com/petri/cmd/petri/internal/lab/child"
 )
 
-// A Revision is a commit of the repository around some folder.
-type Revision struct {
-	// Name is what the user called it.
-	Name, Commit string
+// A Repository is a working tree and its history.
+type Repository struct {
 	// Root is the top of the working tree.
-	Root string
-	// Note is set if the commit has changes that the working tree lacks.
-	Note string
+	Root    string
+	gitDir  string
+	shallow bool
 }
 
+// A Revision is a commit, and what the user called it.
+type Revision struct{ Name, Commit string }
+
 func git(ctx context.Context, dir string, env []string, args ...string) (string, error) {
-	// Each of these would write into the user's repository.
-	argv := []string{"git", "--no-optional-locks", "-c", "core.splitIndex=false", "-c", "core.fsmonitor=false"}
+	// Each of these would write into the user's repository, or run the user's programs.
+	argv := []string{
+		"git", "--no-optional-locks", "-c", "core.splitIndex=false", "-c", "core.fsmonitor=false",
+		"-c", "core.hooksPath=" + os.DevNull, "-c", "log.showSignature=false", "-c", "gc.auto=0",
+		"-c", "maintenance.auto=false",
+	}
 	return child.Command{Argv: append(argv, args...), Dir: dir, Env: env}.Output(ctx)
 }
 
-// Find resolves a name in the repository around dir.
-func Find(ctx context.Context, dir, name string) (Revision, error) {
-	root, err := git(ctx, dir, nil, "rev-parse", "--show-toplevel")
-	if err != nil {
-		return Revision{}, fmt.Errorf("--against needs git, and has to run inside a checkout: %w", err)
-	}
-	r := Revision{Name: name, Root: root}
-	r.Commit, err = r.resolve(ctx, name)
-	if err != nil {
-		return r, errors.New("--against: " + r.explainMissing(ctx))
-	}
-	ahead, err := git(ctx, root, nil, "rev-list", "--count", "HEAD.."+r.Commit)
-	if err == nil && ahead != "0" {
-		r.Note = fmt.Sprintf("%s has commits that the working tree lacks (%s), and their effect is in the comparison; "+
-			"to leave them out, use --against \"$(git merge-base HEAD %.12s)\"", name, ahead, r.Commit)
-	}
-	return r, ctx.Err()
+func (r Repository) git(ctx context.Context, args ...string) (string, error) {
+	return git(ctx, r.Root, []string{"GIT_DIR=" + r.gitDir, "GIT_WORK_TREE=" + r.Root}, args...)
 }
 
-func (r Revision) resolve(ctx context.Context, name string) (commit string, err error) {
-	return git(ctx, r.Root, nil, "rev-parse", "--verify", "--quiet", "--end-of-options", name+"^{commit}")
+// Open finds the repository around dir.
+func Open(ctx context.Context, dir string) (Repository, error) {
+	ask := []string{"rev-parse", "--show-toplevel", "--absolute-git-dir", "--is-shallow-repository"}
+	answer, err := git(ctx, dir, nil, ask...)
+	// A hook's GIT_DIR is no use below the top, but some trees have no other way to their history.
+	if gitDir := os.Getenv("GIT_DIR"); err != nil && gitDir != "" {
+		gitDir, _ = filepath.Abs(gitDir)
+		top, _ := filepath.Abs(os.Getenv("GIT_WORK_TREE"))
+		answer, err = git(ctx, dir, []string{"GIT_DIR=" + gitDir, "GIT_WORK_TREE=" + top}, ask...)
+	}
+	lines := strings.Split(answer, "\n")
+	if err != nil || len(lines) < 3 {
+		return Repository{}, fmt.Errorf("revisions need git, and petri has to run inside a checkout: %w", err)
+	}
+	return Repository{Root: filepath.Clean(lines[0]), gitDir: lines[1], shallow: lines[2] == "true"}, nil
 }
 
-func (r Revision) explainMissing(ctx context.Context) string {
-	missing := fmt.Sprintf("%q is not a revision of this checkout", r.Name)
-	_, err := r.resolve(ctx, "origin/"+r.Name)
+// Find resolves a name.
+func (r Repository) Find(ctx context.Context, name string) (Revision, error) {
+	commit, err := r.resolve(ctx, name)
+	if err != nil && ctx.Err() == nil {
+		err = errors.New(r.explainMissing(ctx, name))
+	}
+	return Revision{name, commit}, err
+}
+
+func (r Repository) resolve(ctx context.Context, name string) (commit string, err error) {
+	return r.git(ctx, "rev-parse", "--verify", "--quiet", "--end-of-options", name+"^{commit}")
+}
+
+func (r Repository) explainMissing(ctx context.Context, name string) string {
+	missing := fmt.Sprintf("%q is not a revision of this checkout", name)
+	_, err := r.resolve(ctx, "origin/"+name)
 	if err == nil {
-		return fmt.Sprintf("%s; did you mean origin/%s?", missing, r.Name)
+		return fmt.Sprintf("%s; did you mean origin/%s?", missing, name)
 	}
-	shallow, _ := git(ctx, r.Root, nil, "rev-parse", "--is-shallow-repository")
-	if shallow != "true" {
+	if !r.shallow {
 		return missing
 	}
-	branch := strings.TrimPrefix(r.Name, "origin/")
+	branch := strings.TrimPrefix(name, "origin/")
 	if strings.ContainsAny(branch, "~^ '\"$`;&|") {
 		return missing + ", which is a shallow clone; run git fetch --unshallow"
 	}
-	return fmt.Sprintf("%s, which is a shallow clone; run git fetch --depth 1 origin %s, and use --against FETCH_HEAD", missing, branch)
+	return fmt.Sprintf("%s, which is a shallow clone; run git fetch --depth 1 origin %s, and use FETCH_HEAD", missing, branch)
 }
 
 // Describe returns the commit of the working tree around dir, with "-dirty" if
 // it has changes, or "" outside git.
 func Describe(ctx context.Context, dir string) string {
 	commit, _ := git(ctx, dir, nil, "rev-parse", "HEAD")
-	changes, _ := git(ctx, dir, nil, "status", "--porcelain", "--", ":/*.go", ":/*.s", ":/*go.mod")
+	changes, _ := git(ctx, dir, nil, "status", "--porcelain", "--", ":/*.go", ":/*.s", ":/*.c", ":/*.h", ":/*go.mod")
 	if commit != "" && changes != "" {
 		commit += "-dirty"
 	}

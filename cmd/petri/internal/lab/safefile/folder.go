@@ -4,7 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/signal"
 	"path/filepath"
+	"syscall"
 	"time"
 )
 
@@ -54,4 +56,15 @@ func Lock(dir string) (unlock func() error, err error) {
 		return nil, fmt.Errorf("another run is using %s; choose another --out", dir)
 	}
 	return unlock, err
+}
+
+// Scratch makes a temporary folder whose path has no symlink, as go reports paths.
+func Scratch() (string, error) {
+	// A reader that quits early, as head does, must not end petri before it has tidied up.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	dir, err := os.MkdirTemp("", "petri-")
+	if err != nil {
+		return "", err
+	}
+	return filepath.EvalSymlinks(dir)
 }

@@ -1,4 +1,4 @@
-// Package safefile writes files whole or not at all.
+// Package safefile writes files whole or not at all, and reads them within a limit.
 package safefile
 
 import (

@@ -1,51 +1,77 @@
 package stats
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // A Plan says when a race may look at its results, and how strictly.
 //
 // Testing after every block would find a false change sooner or later. So Alpha
-// is shared out beforehand: equally among the tests, and within a test among a
-// few looks. The shares add up to Alpha, wherever each test stops.
+// is shared out beforehand among a few looks. The shares add up to Alpha,
+// wherever each test stops.
 type Plan struct {
+	// Tests is how many verdicts share the chance of a false alarm.
 	Tests int
-	// Sequential is false if the number of rounds was fixed, which is one look.
-	Sequential bool
+	// Looks is nil if the number of rounds was fixed, which is one look.
+	Looks []Look
 }
 
-// looks come so many blocks after the first.
-var looks = [...]struct {
-	after int
-	share float64
-}{{0, 0.2}, {4, 0.15}, {10, 0.2}, {20, 0.3}, {45, 0.1}, {90, 0.05}}
+// A Look is a test after so many blocks, with its share of Alpha.
+type Look struct {
+	Blocks int     `json:"blocks"`
+	Share  float64 `json:"share"`
+}
 
-func (p Plan) alpha() float64 { return Alpha / float64(max(p.Tests, 1)) }
+// Looks start with the fewest blocks that can clear a row, and grow by half.
+func Looks() []Look {
+	return []Look{{8, 0.2}, {12, 0.15}, {18, 0.15}, {27, 0.15}, {40, 0.15}, {64, 0.1}, {100, 0.1}}
+}
 
-// First is the fewest blocks with which a clear change is sure.
-func (p Plan) First() int { return int(math.Ceil(math.Log2(2 / (looks[0].share * p.alpha())))) }
+// Format2Looks are those of a result file that does not list its own.
+func Format2Looks(tests int) []Look {
+	first := int(math.Ceil(math.Log2(2 / (0.2 * Alpha / float64(max(tests, 1))))))
+	return []Look{
+		{first, 0.2}, {first + 4, 0.15}, {first + 10, 0.2}, {first + 20, 0.3}, {first + 45, 0.1}, {first + 90, 0.05},
+	}
+}
+
+// First is the number of blocks at the first look.
+func (p Plan) First() int { return p.Looks[0].Blocks }
 
 // Last is the most blocks that a row takes.
-func (p Plan) Last() int { return p.First() + looks[len(looks)-1].after }
+func (p Plan) Last() int { return p.Looks[len(p.Looks)-1].Blocks }
 
-// Looks reports whether a row is tested after so many blocks.
-func (p Plan) Looks(blocks int) bool {
-	for _, look := range looks {
-		if blocks == p.First()+look.after {
-			return true
-		}
+// Next is the first look at or after so many blocks, or else the last. A row
+// that runs out of time between two looks takes the later one early.
+func (p Plan) Next(blocks int) Look {
+	i := slices.IndexFunc(p.Looks, func(look Look) bool { return look.Blocks >= blocks })
+	if i < 0 {
+		return p.Looks[len(p.Looks)-1]
 	}
-	return false
+	return p.Looks[i]
 }
 
-// Level is the level of significance for a row that ends with so many blocks.
-// One that runs out of time between two looks takes the later one early.
-func (p Plan) Level(blocks int) float64 {
-	if !p.Sequential {
-		return p.alpha()
+// Enough is the fewest blocks with which the paired test can be sure of a change.
+func (p Plan) Enough() int {
+	blocks := p.First()
+	for math.Ldexp(2, -blocks) > p.Level(blocks) {
+		blocks++
 	}
-	i := 0
-	for i < len(looks)-1 && p.First()+looks[i].after < blocks {
-		i++
-	}
-	return looks[i].share * p.alpha()
+	return blocks
 }
+
+func (p Plan) share(blocks int) float64 {
+	if p.Looks == nil {
+		return Alpha
+	}
+	return Alpha * p.Next(blocks).Share
+}
+
+// Level is the level of significance at which a row of so many blocks is accused
+// of a change. One false alarm fails a run, so the tests share it.
+func (p Plan) Level(blocks int) float64 { return p.share(blocks) / float64(max(p.Tests, 1)) }
+
+// ClearingLevel is that of the interval whose one end may clear a row. A run is
+// clear only if its slow row is, so the other rows take no share of it.
+func (p Plan) ClearingLevel(blocks int) float64 { return 2 * p.share(blocks) }

@@ -42,6 +42,16 @@ func Summarize(times []float64) *Summary {
 	return &Summary{Samples: len(times), Median: s.Center, Low: Finite(s.Lo), High: Finite(s.Hi)}
 }
 
+// Times returns the summary of times that are longer by a factor.
+func (s *Summary) Times(factor float64) *Summary {
+	scaled := &Summary{Samples: s.Samples, Median: s.Median * factor}
+	if s.Low != nil && s.High != nil {
+		scaled.Low = new(*s.Low * factor)
+		scaled.High = new(*s.High * factor)
+	}
+	return scaled
+}
+
 // Finite is null in JSON for an infinity, which JSON cannot hold.
 func Finite(x float64) *float64 {
 	if math.IsInf(x, 0) {

@@ -1,11 +1,10 @@
 package stats
 
 import (
-	"cmp"
 	"math"
 	"slices"
+	"sync"
 
-	moremath "github.com/aclements/go-moremath/stats"
 	"golang.org/x/perf/benchmath"
 	"gonum.org/v1/gonum/stat/distuv"
 )
@@ -31,20 +30,16 @@ func Unpaired(old, new []float64, level float64) Change {
 const (
 	fewestUnpaired = 4
 	// Beyond mostShifted samples, so many evenly spaced ones give the interval.
-	mostShifted = 500
+	mostShifted = 200
+	// mostExact is the largest sample for which x/perf, too, counts exactly.
+	mostExact = 50
 )
 
 // shifts returns the differences of all pairs, in order.
-func shifts(s scale, old, new []float64) (all []float64) {
-	thin := func(values []float64) (kept []float64) {
-		sorted, count := slices.Sorted(slices.Values(values)), min(len(values), mostShifted)
-		for i := range count {
-			kept = append(kept, sorted[(2*i+1)*len(sorted)/(2*count)])
-		}
-		return kept
-	}
-	new = thin(new)
-	for _, before := range thin(old) {
+func shifts(s scale, old, new []float64) []float64 {
+	old, new = thin(old), thin(new)
+	all := make([]float64, 0, len(old)*len(new))
+	for _, before := range old {
 		for _, after := range new {
 			all = append(all, s.difference(before, after))
 		}
@@ -53,23 +48,57 @@ func shifts(s scale, old, new []float64) (all []float64) {
 	return all
 }
 
+func thin(values []float64) []float64 {
+	sorted := slices.Sorted(slices.Values(values))
+	kept := make([]float64, min(len(values), mostShifted))
+	for i := range kept {
+		kept[i] = sorted[(2*i+1)*len(sorted)/(2*len(kept))]
+	}
+	return kept
+}
+
 // shiftsOutside is how many shifts lie beyond each end of the interval.
 func shiftsOutside(n, m int, level float64) int {
-	const mostExact = 2500
-	if n*m > mostExact {
+	if n*m > mostExact*mostExact {
 		u := distuv.Normal{Mu: float64(n*m) / 2, Sigma: math.Sqrt(float64(n*m) * float64(n+m+1) / 12)}
 		return max(0, int(u.Quantile(level/2)-0.5))
 	}
-	low, high := 0, n*m/2
-	for low < high {
-		middle := (low + high + 1) / 2
-		if 2*(moremath.UDist{N1: n, N2: m}).CDF(float64(middle)) <= level {
-			low = middle
-		} else {
-			high = middle - 1
+	outside, _ := slices.BinarySearch(rankSumTails(n, m), math.Nextafter(level, 1))
+	return max(0, outside-1)
+}
+
+var tailsBySizes sync.Map
+
+// rankSumTails gives, for each k, twice the chance that at most k of the n*m
+// shifts are negative. x/perf works this out anew for every row.
+func rankSumTails(n, m int) []float64 {
+	if known, ok := tailsBySizes.Load([2]int{n, m}); ok {
+		return known.([]float64)
+	}
+	// ways[j][k] counts the orders of i values and j others that have k negative shifts.
+	ways := make([][]float64, m+1)
+	for j := range ways {
+		ways[j] = []float64{1}
+	}
+	for i := 1; i <= n; i++ {
+		for j := 1; j <= m; j++ {
+			next := make([]float64, i*j+1)
+			copy(next[j:], ways[j])
+			for k, count := range ways[j-1] {
+				next[k] += count
+			}
+			ways[j] = next
 		}
 	}
-	return low
+	tails := ways[m]
+	each := leastP(n, m)
+	sum := 0.0
+	for k, count := range tails {
+		sum += count
+		tails[k] = sum * each
+	}
+	tailsBySizes.Store([2]int{n, m}, tails)
+	return tails
 }
 
 // P is the two-sided p-value of the Mann-Whitney test.
@@ -78,7 +107,6 @@ func P(a, b []float64) float64 {
 	if slices.Max(a) < slices.Min(b) || slices.Max(b) < slices.Min(a) {
 		return leastP(len(a), len(b))
 	}
-	// With ties and unequal counts, it is right only with the lower ranks first.
 	lower, higher := sampleOf(a), sampleOf(b)
 	lead := 0
 	for _, value := range lower.Values {
@@ -86,6 +114,11 @@ func P(a, b []float64) float64 {
 		notAbove, _ := slices.BinarySearch(higher.Values, math.Nextafter(value, math.Inf(1)))
 		lead += below - (len(b) - notAbove)
 	}
+	distinct := slices.Compact(slices.Sorted(slices.Values(slices.Concat(a, b))))
+	if len(distinct) == len(a)+len(b) && max(len(a), len(b)) <= mostExact {
+		return min(1, rankSumTails(len(a), len(b))[(len(a)*len(b)-max(lead, -lead))/2])
+	}
+	// With ties and unequal counts, x/perf is right only with the lower ranks first.
 	if lead > 0 {
 		lower, higher = higher, lower
 	}
@@ -110,22 +143,4 @@ func SamplesNeeded(tests int) int {
 		n++
 	}
 	return n
-}
-
-// Holm returns the level at which to test each of many p-values, such that the
-// chance of even one false alarm among them stays within Alpha.
-func Holm(ps []float64) []float64 {
-	order := make([]int, len(ps))
-	for i := range order {
-		order[i] = i
-	}
-	slices.SortFunc(order, func(a, b int) int { return cmp.Compare(ps[a], ps[b]) })
-	levels, left := make([]float64, len(ps)), len(ps)
-	for _, i := range order {
-		levels[i] = Alpha / float64(left)
-		if ps[i] <= levels[i] {
-			left--
-		}
-	}
-	return levels
 }

@@ -122,7 +122,8 @@ func (s Solver) Try(ctx context.Context, input []byte, want bench.Answer, limit 
 	}
 	var out child.Tail
 	command.Stdout, command.Limit = &out, limit
-	elapsed, err := command.Run(ctx)
+	usage, err := command.Run(ctx)
+	elapsed := usage.Wall
 	if err == nil {
 		return s.judge(out.String(), elapsed, wanted), nil
 	}

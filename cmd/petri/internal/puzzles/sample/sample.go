@@ -14,6 +14,7 @@ import (
 
 	"example.com/petri/bench"
 	"example.com/petri/cmd/petri/internal/lab/child"
+	"example.com/petri/cmd/petri/internal/lab/race"
 	"example.com/petri/cmd/petri/internal/lab/record"
 )
 
@@ -57,7 +58,7 @@ type Server struct {
 	Limit time.Duration
 }
 
-func (s Server) ask(ctx context.Context, request Request) (r reply, err error) {
+func (s Server) ask(ctx context.Context, request Request) (r reply, usage child.Usage, err error) {
 	var out bytes.Buffer
 	command := child.Command{Argv: []string{s.Binary, Command}, Env: []string{fmt.Sprint("GOMAXPROCS=", s.Cores)},
 		Stdout: &out}
@@ -68,37 +69,37 @@ func (s Server) ask(ctx context.Context, request Request) (r reply, err error) {
 	if s.Limit > 0 && request.Runs > 1 {
 		command.Limit += 3 * time.Second // several runs are meant to take at most one
 	}
-	_, err = command.Run(ctx)
+	usage, err = command.Run(ctx)
 	if err == nil {
 		err = json.Unmarshal(out.Bytes(), &r)
 	}
-	return r, err
+	return r, usage, err
 }
 
 // Counts reports whether the binary can run a job a given number of times.
 func (s Server) Counts(ctx context.Context, w bench.Workload) (bool, error) {
 	s.Limit = 0
-	r, err := s.ask(ctx, Request{Workload: w}) // any build refuses an engine without a name
+	r, _, err := s.ask(ctx, Request{Workload: w}) // any build refuses an engine without a name
 	return r.Counts, err
 }
 
 // Take has the binary serve a request, and checks its answer. Whatever is the
 // engine's fault is a *record.Failure.
-func (s Server) Take(ctx context.Context, request Request, want bench.Answer) (record.Sample, error) {
-	r, err := s.ask(ctx, request)
+func (s Server) Take(ctx context.Context, request Request, want bench.Answer) (race.Taken, error) {
+	r, usage, err := s.ask(ctx, request)
 	switch {
 	case err != nil:
-		return record.Sample{}, record.Blame(ctx, err)
+		return race.Taken{}, record.Blame(ctx, err)
 	case r.Refusal != "":
-		return record.Sample{}, &record.Failure{Status: record.Refused, Detail: r.Refusal}
+		return race.Taken{}, &record.Failure{Status: record.Refused, Detail: r.Refusal}
 	case r.Answer != want:
-		return record.Sample{}, WrongAnswer(r.Answer, want)
+		return race.Taken{}, WrongAnswer(r.Answer, want)
 	}
-	return record.Sample{Runs: r.Sample.Runs, Values: []record.Value{
+	return race.Taken{Usage: usage, Sample: record.Sample{Runs: r.Sample.Runs, Values: []record.Value{
 		{Amount: r.Sample.Ns, Unit: record.Time},
 		{Amount: r.Sample.Bytes, Unit: record.Bytes},
 		{Amount: r.Sample.Allocs, Unit: record.Allocs},
-	}}, nil
+	}}}, nil
 }
 
 // WrongAnswer describes two answers that differ.

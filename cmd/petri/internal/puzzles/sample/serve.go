@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"example.com/petri/bench"
+	"example.com/petri/cmd/petri/internal/lab/barrier"
 )
 
 // Serve answers one request.
@@ -49,7 +50,9 @@ func measure(ctx context.Context, job bench.Job, request Request) (func() bench.
 	stopProfile := startProfile(request)
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
+	meet()
 	check, runs, elapsed, err := repeat(ctx, job, request.AtLeast, max(request.Runs, 1))
+	meet()
 	runtime.ReadMemStats(&after)
 	stopProfile()
 	mean := func(total uint64) float64 { return math.Round(float64(total) / float64(runs)) }
@@ -57,6 +60,14 @@ func measure(ctx context.Context, job bench.Job, request Request) (func() bench.
 		Runs: runs, Ns: max(1, mean(uint64(elapsed))),
 		Bytes: mean(after.TotalAlloc - before.TotalAlloc), Allocs: mean(after.Mallocs - before.Mallocs),
 	}, err
+}
+
+var places uint32
+
+// meet waits for the other processes, if this one is in a duet.
+func meet() {
+	places++
+	barrier.Wait(places)
 }
 
 // Root is the function under which a profile has the work, in every release.

@@ -10,14 +10,16 @@ import (
 	"example.com/petri/bench"
 )
 
-// measureWarm is measure after a warm-up. A first run that outlasts both is the sample itself.
+// longEnough is the time of a run that a cold start adds little to.
+const longEnough = 12 * time.Millisecond
+
+// measureWarm is measure after a warm-up. A first run that is long enough not to need one is the sample itself.
 func measureWarm(ctx context.Context, job bench.Job, request Request) (func() bench.Answer, means, error) {
-	span := request.WarmUp + request.AtLeast
 	check, first, err := measure(ctx, job, Request{})
-	if err != nil || request.Runs <= 1 && first.Ns > float64(span) {
+	if err != nil || request.Runs <= 1 && first.Ns > float64(longEnough) {
 		return check, first, err
 	}
-	warmHeap(heapNeeded(first, span))
+	warmHeap(heapNeeded(first, request.WarmUp+max(request.AtLeast, time.Duration(first.Ns)*time.Duration(request.Runs))))
 	_, _, err = measure(ctx, job, Request{AtLeast: request.WarmUp})
 	if err != nil {
 		return nil, means{}, err

@@ -1,8 +1,6 @@
 package gotest
 
 import (
-	"bytes"
-	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -31,27 +29,17 @@ type transcript struct {
 	early child.Tail
 	// finished is set once the testing package has said PASS or FAIL.
 	finished bool
-	pending  []byte
+	lines    lineWriter
 }
 
 const marker = "\x16"
 
-func (t *transcript) Write(p []byte) (int, error) {
-	const longest = 1 << 16
-	t.pending = append(t.pending, p...)
-	for {
-		line, rest, whole := bytes.Cut(t.pending, []byte("\n"))
-		if !whole {
-			t.pending = t.pending[max(0, len(t.pending)-longest):]
-			return len(p), nil
-		}
-		// Marks may follow output that lacks its newline.
-		own, marked, found := strings.Cut(strings.TrimSuffix(string(line), "\r"), marker)
-		t.readLine(own)
-		if found {
-			t.readMark(marked)
-		}
-		t.pending = rest
+func (t *transcript) readAny(line string) {
+	// Marks may follow output that lacks its newline.
+	own, marked, found := strings.Cut(line, marker)
+	t.readLine(own)
+	if found {
+		t.readMark(marked)
 	}
 }
 
@@ -117,26 +105,13 @@ func (t *transcript) end(name string, status record.Status) {
 			break
 		}
 	}
-	ended.failure = &record.Failure{Status: status, Detail: quote("", last.said.String())}
-}
-
-// quote puts a cause on one line, and more of the output below it.
-func quote(event, output string) string {
-	cause, lines := child.Excerpt(output)
-	detail := cmp.Or(cause, event)
-	if event != "" && cause != "" {
-		detail = event + ": " + cause
-	}
-	if len(lines) > 1 {
-		detail += "\n    " + strings.Join(lines, "\n    ")
-	}
-	return detail
+	ended.failure = &record.Failure{Status: status, Detail: child.Quote("", "%s", last.said.String())}
 }
 
 // lastWords is what was printed since the last benchmark began.
 func (t *transcript) lastWords() string {
 	if len(t.outcomes) == 0 {
-		return t.early.String() + string(t.pending)
+		return t.early.String() + string(t.lines.pending)
 	}
-	return t.outcomes[len(t.outcomes)-1].said.String() + string(t.pending)
+	return t.outcomes[len(t.outcomes)-1].said.String() + string(t.lines.pending)
 }

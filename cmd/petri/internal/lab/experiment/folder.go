@@ -1,10 +1,11 @@
-package race
+package experiment
 
 import (
 	"fmt"
 	"os"
 	"path/filepath"
 
+	"example.com/petri/cmd/petri/internal/lab/race"
 	"example.com/petri/cmd/petri/internal/lab/record"
 	"example.com/petri/cmd/petri/internal/lab/safefile"
 )
@@ -12,11 +13,9 @@ import (
 // A Folder is where one race keeps its samples.
 type Folder struct {
 	Path string
-	// Saved is the rounds that are on the disk.
-	Saved int
 
-	unlock func() error
-	isNew  bool
+	unlock       func() error
+	isNew, saved bool
 }
 
 // TakeFolder claims a folder, or for "" a new one. Earlier results in it are an
@@ -51,7 +50,7 @@ func (f *Folder) Release() {
 }
 
 // Save writes both sides, or neither. The base may be nil.
-func (f *Folder) Save(tree, base *Field) error {
+func (f *Folder) Save(tree, base *race.Field) error {
 	files := map[string][]byte{filepath.Join(f.Path, record.FileName): tree.Encode()}
 	basePath := filepath.Join(f.Path, record.BaseFileName)
 	if base != nil {
@@ -64,6 +63,6 @@ func (f *Folder) Save(tree, base *Field) error {
 	if base == nil {
 		os.Remove(basePath) // one from a replaced run would seem to belong to this one
 	}
-	f.Saved = tree.Setup.Rounds
+	f.saved = true
 	return nil
 }

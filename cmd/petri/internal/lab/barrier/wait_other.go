@@ -1,0 +1,5 @@
+//go:build !linux
+
+package barrier
+
+func petriWait(uint32) {}

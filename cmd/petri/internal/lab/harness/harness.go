@@ -1,0 +1,61 @@
+// Package harness puts a few hooks into the testing package, through go's -overlay.
+//
+// They are called where a benchmark's timer starts and stops, and are outside the
+// time that it measures. There the processes of a duet wait for each other, and
+// counts and memory profiles leave out what is not timed. The user's code, and
+// b.Loop, compile just as they would without, and no file of Go's is changed.
+package harness
+
+import (
+	_ "embed"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"example.com/petri/cmd/petri/internal/lab/barrier"
+)
+
+//go:embed hooks/timer.go.txt
+var timerHooks []byte
+
+// MemoryProfile is the setting under which a binary records allocations only while its timer runs.
+const MemoryProfile = "PETRI_MEMORY_PROFILE=1"
+
+// WarmHeap is the setting for a sample that will allocate so many bytes.
+func WarmHeap(bytes float64) string {
+	const reused = 6 << 20 // by this size the collector has begun to reuse pages
+	return fmt.Sprintf("PETRI_WARM_HEAP=%.0f", min(bytes, reused))
+}
+
+// Each hook joins a line that is there, so that no line's number changes.
+var hooks = []struct {
+	place *regexp.Regexp
+	with  string
+}{
+	{regexp.MustCompile(`(?m)^func \(b \*B\) runN\(n int\) \{`), "$0 petriRunBegins()"},
+	{regexp.MustCompile(`(?m)^\tb\.previousN = n\b`), "petriRunEnds(); $0"},
+	{regexp.MustCompile(`(?m)^func \(b \*B\) ResetTimer\(\) \{`), "$0 petriTimerResets()"},
+	{regexp.MustCompile(`(?m)^\t\tb\.start = `), "petriTimerStarts(); $0"},
+	{regexp.MustCompile(`(?m)^\t\tb\.duration \+= [\w.]+\(b\.start\)`), "$0; petriTimerStops()"},
+}
+
+// Files are the overlay for a Go root. They are nil if its testing package is not as expected.
+func Files(goroot string) map[string][]byte {
+	dir := filepath.Join(goroot, "src", "testing")
+	source, _ := os.ReadFile(filepath.Join(dir, "benchmark.go"))
+	for _, hook := range hooks {
+		if !hook.place.Match(source) {
+			return nil
+		}
+		source = hook.place.ReplaceAll(source, []byte(hook.with))
+	}
+	const elsewhere = "//go:build !linux\n\npackage testing\n\nfunc petriWait(uint32) {}\nfunc petriRest() {}\n"
+	return map[string][]byte{
+		filepath.Join(dir, "benchmark.go"):   source,
+		filepath.Join(dir, "petri.go"):       timerHooks,
+		filepath.Join(dir, "petri_linux.go"): []byte(strings.Replace(barrier.Source, "package barrier", "package testing", 1)),
+		filepath.Join(dir, "petri_other.go"): []byte(elsewhere),
+	}
+}

@@ -1,0 +1,96 @@
+package human
+
+import (
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+)
+
+// Users' text reaches each kind of output through one function here, and stays text.
+
+// Printable is for one line of a terminal, a file or XML. It replaces control
+// characters, which XML cannot hold and a terminal would obey.
+func Printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		if !strconv.IsGraphic(r) {
+			return '?'
+		}
+		return r
+	}, text)
+}
+
+// Lines is Printable for a message that may have several lines, and tabs.
+func Lines(text string) string {
+	lines := strings.Split(strings.NewReplacer("\t", "    ", "\r\n", "\n").Replace(text), "\n")
+	for i, line := range lines {
+		lines[i] = Printable(line)
+	}
+	return strings.Join(lines, "\n")
+}
+
+var (
+	markdownSyntax = regexp.MustCompile("[\\\\`*_\\[\\]|#~$]")
+	htmlSyntax     = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;")
+	// A backslash does not keep GitHub from making mentions, references and links of these.
+	liveOnGitHub = regexp.MustCompile(`(@|#|:/|www|GH-)([\w/.])`)
+)
+
+// Markdown escapes text, and puts it on one line.
+func Markdown(text string) string {
+	text = Printable(strings.ReplaceAll(Lines(text), "\n", " "))
+	text = liveOnGitHub.ReplaceAllString(text, "$1\u200b$2")
+	text = htmlSyntax.Replace(markdownSyntax.ReplaceAllString(text, `\$0`))
+	return strings.ReplaceAll(text, "\u200b", "&#8203;")
+}
+
+// Code is Markdown for a command or a line of source, which can be copied as it is.
+func Code(text string) string {
+	fence := "`"
+	for strings.Contains(text, fence) {
+		fence += "`"
+	}
+	text = Printable(text)
+	if len(fence) > 1 {
+		text = " " + text + " "
+	}
+	return fence + text + fence
+}
+
+// Remarks quotes each text in Markdown, after a label.
+func Remarks(label string, texts []string) string {
+	var quoted strings.Builder
+	for _, text := range texts {
+		fmt.Fprintf(&quoted, "\n> %s: %s\n", label, Markdown(text))
+	}
+	return quoted.String()
+}
+
+// Shorten cuts the middle of a name, since names differ most at their ends.
+func Shorten(name string, most int) string {
+	runes := []rune(name)
+	if len(runes) <= most {
+		return name
+	}
+	return string(runes[:most/3]) + "…" + string(runes[len(runes)-(most-most/3-1):])
+}
+
+// Names lists a few of them, and counts the rest.
+func Names(names []string) string {
+	const most, longest = 8, 100
+	var listed []string
+	for _, name := range names[:min(len(names), most)] {
+		listed = append(listed, Shorten(name, longest))
+	}
+	list := strings.Join(listed, ", ")
+	if len(names) > most {
+		list += fmt.Sprintf(" and %d more", len(names)-most)
+	}
+	return list
+}
+
+// FirstLine returns the text up to its first line break.
+func FirstLine(text string) string {
+	first, _, _ := strings.Cut(text, "\n")
+	return first
+}

@@ -1,0 +1,175 @@
+package policy
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"example.com/petri/cmd/petri/internal/lab/record"
+	"example.com/petri/cmd/petri/internal/lab/safefile"
+)
+
+// FileName is where a repository keeps its policy.
+const FileName = ".petri.toml"
+
+// Find returns the nearest policy file from dir up to its repository's root, or
+// "". Outside a repository it looks in dir alone.
+func Find(dir string) string {
+	exists := func(path string) bool {
+		_, err := os.Lstat(path)
+		return err == nil
+	}
+	nearest := ""
+	for above := dir; ; above = filepath.Dir(above) {
+		if path := filepath.Join(above, FileName); nearest == "" && exists(path) {
+			nearest = path
+		}
+		if nearest == filepath.Join(dir, FileName) || exists(filepath.Join(above, ".git")) {
+			return nearest
+		}
+		if above == filepath.Dir(above) {
+			return ""
+		}
+	}
+}
+
+// The values check themselves as they are read, so that an error has its line.
+type (
+	// A Percent is a threshold, with or without its sign.
+	Percent float64
+	pattern string
+	unit    string
+)
+
+// UnmarshalText takes a number from 0.
+func (p *Percent) UnmarshalText(text []byte) error {
+	percent, err := strconv.ParseFloat(strings.TrimSuffix(string(text), "%"), 64)
+	if err != nil || !(percent >= 0) || math.IsInf(percent, 0) {
+		return fmt.Errorf("expected a percentage from 0, such as 5, and not %q", text)
+	}
+	*p = Percent(percent)
+	return nil
+}
+
+type checked[T pattern | unit] struct{ value T }
+
+func (c *checked[T]) UnmarshalText(text []byte) error {
+	c.value = T(text)
+	if _, isPattern := any(c.value).(pattern); isPattern {
+		_, err := regexp.Compile(string(text))
+		return err
+	}
+	if len(bytes.Fields(text)) != 1 || bytes.Contains(text, []byte(",")) {
+		return fmt.Errorf("expected one unit, such as \"time\" or \"allocs\", and not %q", text)
+	}
+	return nil
+}
+
+type threshold struct{ Percent }
+
+type file struct {
+	Threshold *threshold       `toml:"threshold"`
+	Gate      *[]checked[unit] `toml:"gate"`
+	Rules     []struct {
+		Bench     checked[pattern] `toml:"bench"`
+		Package   checked[pattern] `toml:"package"`
+		Threshold *threshold       `toml:"threshold"`
+		Gate      *[]checked[unit] `toml:"gate"`
+		Skip      *bool            `toml:"skip"`
+		Reason    string           `toml:"reason"`
+	} `toml:"rule"`
+}
+
+// Read returns the default policy with a file's settings in it.
+func Read(path string) (record.Policy, error) {
+	p := Default()
+	const mostBytes = 4 << 20
+	data, err := safefile.Read(path, mostBytes)
+	if err == nil {
+		data, _, err = transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
+	}
+	if err != nil {
+		return p, err
+	}
+	var f file
+	err = toml.NewDecoder(bytes.NewReader(data)).DisallowUnknownFields().Decode(&f)
+	if err != nil {
+		return p, explain(path, err)
+	}
+	if f.Threshold != nil {
+		p.Threshold = float64(f.Threshold.Percent)
+	}
+	if f.Gate != nil {
+		p.Units = unitsOf(*f.Gate)
+	}
+	if len(p.Units) == 0 {
+		return p, fmt.Errorf("%s:%d: gate names no unit", path, lineOf(data, `gate\s*=`, 0))
+	}
+	for i, r := range f.Rules {
+		rule := record.Rule{Bench: string(r.Bench.value), Package: string(r.Package.value), Skip: r.Skip, Reason: r.Reason}
+		if r.Threshold != nil {
+			rule.Threshold = new(float64(r.Threshold.Percent))
+		}
+		if r.Gate != nil {
+			rule.Units = unitsOf(*r.Gate)
+		}
+		switch line := lineOf(data, `\[\[\s*rule\s*\]\]`, i); {
+		case rule.Bench == "" && rule.Package == "":
+			return p, fmt.Errorf("%s:%d: this rule needs a bench or a package", path, line)
+		case r.Gate != nil && rule.Units == nil:
+			return p, fmt.Errorf("%s:%d: this rule's gate names no unit; to leave its rows out, say skip = true", path, line)
+		}
+		p.Rules = append(p.Rules, rule)
+	}
+	return p, nil
+}
+
+func unitsOf(list []checked[unit]) []string {
+	var words []string
+	for _, word := range list {
+		words = append(words, string(word.value))
+	}
+	return Units(words)
+}
+
+// lineOf finds the nth line that starts in some way, or else the first of all.
+func lineOf(data []byte, start string, n int) int {
+	matches := regexp.MustCompile(`(?m)^[ \t]*`+start).FindAllIndex(data, n+1)
+	if len(matches) <= n {
+		return 1
+	}
+	return 1 + bytes.Count(data[:matches[n][0]], []byte("\n"))
+}
+
+func explain(path string, err error) error {
+	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
+		first := unknown.Errors[0]
+		line, _ := first.Position()
+		known := "threshold, gate and [[rule]]"
+		if slices.Index(first.Key(), "rule") == 0 && len(first.Key()) > 1 {
+			known = "bench, package, threshold, gate, skip and reason"
+		}
+		return fmt.Errorf("%s:%d: unknown key %s; there are %s", path, line, strings.Join(first.Key(), "."), known)
+	}
+	cause := strings.TrimPrefix(err.Error(), "toml: ")
+	if bad, ok := errors.AsType[*toml.DecodeError](err); ok {
+		line, _ := bad.Position()
+		cause, _, _ = strings.Cut(cause, " into struct field") // the rest speaks of Go's types
+		if key := bad.Key(); len(key) > 0 {
+			cause = strings.Join(key, ".") + ": " + cause
+		}
+		return fmt.Errorf("%s:%d: %s", path, line, cause)
+	}
+	return fmt.Errorf("%s: %s", path, cause)
+}

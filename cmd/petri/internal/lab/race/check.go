@@ -1,0 +1,166 @@
+package race
+
+// A race takes two shortcuts, and checks each against the long way round.
+//
+//	shortcut        may miss or distort                  checked against   if they disagree
+//	short samples   a rare slow path, a cold start       long runs         samples become long
+//	duets           caches, parallel work, waiting       runs alone        the group goes to pairs
+//
+// A check is one more round on the same layout, taken the other way. The layout's
+// luck is then in both, and the gap between their ratios should be nothing but
+// noise. Checks end as soon as the median gap is small. One that stays large
+// through all of them is real, and the group starts again.
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/stat"
+
+	"example.com/petri/cmd/petri/internal/lab/record"
+	"example.com/petri/cmd/petri/internal/lab/stats"
+)
+
+// A round is one sample of each of some arms.
+type round map[*Arm]Taken
+
+// logRatio is the logarithm of one arm's amount over another's. Against nil it
+// is that of the amount itself. It is not ok if an amount is missing or 0.
+func (r round) logRatio(a, against *Arm, unit string) (ratio float64, ok bool) {
+	amount, _ := r[a].Value(unit)
+	base := 1.0
+	if against != nil {
+		base, _ = r[against].Value(unit)
+	}
+	return math.Log(amount / base), amount > 0 && base > 0
+}
+
+func logRatios(rounds []round, a, against *Arm, unit string) (ratios []float64) {
+	for _, r := range rounds {
+		if ratio, ok := r.logRatio(a, against, unit); ok {
+			ratios = append(ratios, ratio)
+		}
+	}
+	return ratios
+}
+
+// A finding is what a check has shown so far. They are in order of gravity.
+type finding uint8
+
+const (
+	agrees finding = iota
+	pending
+	disagrees
+)
+
+// A check holds rounds that were taken the usual way, each beside one taken the other way.
+type check struct {
+	usual, other []round
+	finding      finding
+}
+
+func (c *check) add(usual, other round) {
+	c.usual = append(c.usual, usual)
+	c.other = append(c.other, other)
+}
+
+// gaps are how much larger a ratio was when taken the other way.
+func (c *check) gaps(a, against *Arm, unit string) (gaps []float64) {
+	for i := range c.usual {
+		usual, hasUsual := c.usual[i].logRatio(a, against, unit)
+		other, hasOther := c.other[i].logRatio(a, against, unit)
+		if hasUsual && hasOther {
+			gaps = append(gaps, other-usual)
+		}
+	}
+	return gaps
+}
+
+// weigh judges some gaps, once there are least of them and until there are most.
+func (c *check) weigh(gaps []float64, tolerance float64, least, most int) finding {
+	const gross = 3 // so many gaps, all of twice the tolerance, need no more
+	switch {
+	case len(gaps) == 0:
+		return agrees
+	case len(gaps) >= gross && (slices.Min(gaps) > 2*tolerance || slices.Max(gaps) < -2*tolerance):
+		return disagrees
+	case len(c.other) < least:
+		return pending
+	case math.Abs(stats.Median(gaps)) <= tolerance:
+		return agrees
+	case len(c.other) < most:
+		return pending
+	}
+	return disagrees
+}
+
+// Smaller gaps than these do not matter: in a ratio, and in a time that is shown.
+const ratioTolerance, timeTolerance = 0.05, 0.15
+
+// scatter is a standard deviation that a wild value does not move.
+func scatter(values []float64) float64 {
+	if len(values) == 0 {
+		return 0
+	}
+	middle := stats.Median(values)
+	distances := make([]float64, len(values))
+	for i, value := range values {
+		distances[i] = math.Abs(value - middle)
+	}
+	return 1.48 * stats.Median(distances)
+}
+
+// weighLongRuns also reports whether long runs were the faster.
+func (g *Group) weighLongRuns() (f finding, cold bool) {
+	const least, most = 1, 4
+	for _, a := range g.running {
+		gaps := g.long.gaps(a, nil, record.Time)
+		noise := scatter(logRatios(g.rounds, a, nil, record.Time))
+		own := g.long.weigh(gaps, max(timeTolerance, noise), least, most)
+		cold = cold || own == disagrees && stats.Median(gaps) < 0
+		f = max(f, own)
+		if !g.SameWork {
+			continue
+		}
+		for _, unit := range g.units() {
+			tolerance := max(ratioTolerance, scatter(logRatios(g.rounds, a, g.running[0], unit)))
+			f = max(f, g.long.weigh(g.long.gaps(a, g.running[0], unit), tolerance, least, most))
+		}
+	}
+	return f, cold
+}
+
+// weighRunsAlone holds the duets' ratios against those of runs alone.
+func (g *Group) weighRunsAlone() (f finding) {
+	const fewest, most = 3, 8
+	if len(g.alone.other) < fewest {
+		return pending // the times that are shown come from them
+	}
+	first := g.running[0]
+	for _, a := range g.running[1:] {
+		for _, unit := range g.units() {
+			gaps := g.alone.gaps(a, first, unit)
+			if len(gaps) < 2 {
+				continue
+			}
+			change := math.Abs(stats.Median(logRatios(g.alone.usual, a, first, unit)))
+			// Runs alone are noisy, and what all the checks could not resolve is no evidence.
+			resolution := 2.5 * stat.StdDev(gaps, nil) / math.Sqrt(most)
+			tolerance := max(ratioTolerance, min(change/5, 2*ratioTolerance), resolution)
+			least := fewest
+			if g.SameWork && change > ratioTolerance {
+				least = most // the size of a change will be quoted
+			}
+			f = max(f, g.alone.weigh(gaps, tolerance, least, most))
+		}
+	}
+	return f
+}
+
+// units are those of the first arm's latest sample.
+func (g *Group) units() (units []string) {
+	for _, v := range g.rounds[len(g.rounds)-1][g.running[0]].Values {
+		units = append(units, v.Unit)
+	}
+	return units
+}

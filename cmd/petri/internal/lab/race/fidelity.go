@@ -1,0 +1,135 @@
+package race
+
+// One core cannot show what a benchmark does with two, nor while it waits. These
+// are the signs, in what its processes took, that a group has no place in a duet.
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"example.com/petri/cmd/petri/internal/lab/record"
+	"example.com/petri/cmd/petri/internal/lab/stats"
+)
+
+// Why a group has pairs. Each follows "it".
+const (
+	Parallel     = "runs in parallel"
+	blocking     = "waits for part of its time"
+	exclusive    = "cannot run beside a copy of itself"
+	tooLarge     = "needs too much memory for duets"
+	tooShort     = "has samples too short for a duet"
+	tooLong      = "would come near --timeout in a duet"
+	uneven       = "has samples of very different lengths"
+	uncounted    = "cannot be told how often to run"
+	distorted    = "differs in a duet from its runs alone"
+	steadierPair = "is steadier in pairs on this kernel"
+	fewRounds    = "has too few rounds to check a duet"
+)
+
+// whyNoDuet is what speaks against duets before any is tried, or "".
+func (r *Race) whyNoDuet(arms []*Arm) string {
+	// A sample has to span many turns on the core.
+	const shortest = 3 * time.Millisecond
+	var memory int64
+	var lengths []time.Duration
+	for _, a := range arms {
+		switch {
+		case a.NoDuet != "" && !r.Duets.Forced:
+			return a.NoDuet
+		case a.Kind == Uncounted:
+			return uncounted
+		}
+		memory += a.pace.last.Memory * int64(1+a.runs/max(a.pace.runs, 1))
+		lengths = append(lengths, a.pace.timeOf(a.runs)+a.pace.setUp)
+	}
+	slowest := slices.MaxFunc(arms, func(a, b *Arm) int { return cmp.Compare(a.pace.timeOf(a.runs), b.pace.timeOf(b.runs)) })
+	longest := slices.Max(lengths)
+	switch {
+	case slowest.pace.timeOf(slowest.runs) < shortest:
+		return tooShort
+	case memory*int64(r.Duets.Cores) > r.Duets.Memory/2:
+		return tooLarge
+	case r.Limit > 0 && (longest+goTestRun)*time.Duration(2*len(arms)) > r.Limit:
+		return tooLong
+	case r.Duets.Forced:
+	case r.Rounds > 0 && r.Rounds < 3:
+		return fewRounds
+	case longest > 3*slices.Min(lengths): // every arm would take as long as the longest
+		return uneven
+	}
+	return ""
+}
+
+// busyCores is how many an arm's process used while its timer ran, if the rest
+// of its life kept one busy.
+func busyCores(t Taken) float64 {
+	const startUp = 2 * time.Millisecond // by so much the runtime's own start may run in parallel, or wait
+	excess := t.CPU - t.Wall
+	excess -= max(-startUp, min(excess, startUp))
+	return 1 + float64(excess)/float64(max(t.timed(), 1))
+}
+
+// collects reports whether a sample made enough garbage to have met the collector.
+func collects(t Taken) bool {
+	const some = 1 << 20
+	bytes, _ := t.Value(record.Bytes)
+	return bytes*float64(t.Runs) > some
+}
+
+// whyUnfaithful is what the checks so far show against a group's duets, or "".
+func (g *Group) whyUnfaithful(coarse bool) string {
+	if len(g.alone.other) < 3 { // one sample could be the machine's doing
+		return ""
+	}
+	var typical []float64
+	for _, a := range g.running {
+		var busy []float64
+		for _, t := range a.alone {
+			busy = append(busy, busyCores(t))
+		}
+		// The collector works beside the benchmark, and a duet is true to that.
+		most := 1.2
+		if collects(a.alone[0]) {
+			most = 1.5
+		}
+		switch {
+		case stats.Median(busy) > most:
+			return Parallel
+		case slices.Max(busy) < 0.8:
+			return blocking
+		}
+		typical = append(typical, stats.Median(busy))
+	}
+	switch {
+	case g.SameWork && slices.Max(typical) > 1.15 && slices.Max(typical)-slices.Min(typical) > 0.2:
+		return Parallel // on one side more than on the other
+	case g.waitsForItsCopy():
+		return exclusive
+	case g.alone.finding == disagrees:
+		return distorted
+	case coarse && g.steadierAlone():
+		return steadierPair
+	}
+	return ""
+}
+
+// waitsForItsCopy spots a lock. Processes that take turns get equal shares of the core.
+func (g *Group) waitsForItsCopy() bool {
+	var imbalances []float64
+	for _, r := range g.alone.usual {
+		var shares []float64
+		for _, t := range r {
+			shares = append(shares, float64(max(t.CPU, 1))/float64(max(t.Wall, 1)))
+		}
+		imbalances = append(imbalances, slices.Max(shares)/slices.Min(shares))
+	}
+	return stats.Median(imbalances) > 1.5
+}
+
+func (g *Group) steadierAlone() bool {
+	spread := func(rounds []round) float64 {
+		return scatter(logRatios(rounds, g.running[1], g.running[0], record.Time))
+	}
+	return spread(g.alone.other) < spread(g.alone.usual)
+}

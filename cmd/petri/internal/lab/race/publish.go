@@ -1,0 +1,99 @@
+package race
+
+import (
+	"math"
+	"slices"
+	"strconv"
+
+	"example.com/petri/cmd/petri/internal/lab/record"
+	"example.com/petri/cmd/petri/internal/lab/stats"
+)
+
+// publish writes the arms' samples into their rows. A duet gives ratios, and runs
+// alone give times, so the first are scaled to the second. One factor serves all
+// arms, and leaves every ratio as it was measured.
+func (g *Group) publish() {
+	scale := g.scale()
+	for _, a := range g.Arms {
+		row := a.Row
+		row.Samples, row.Blocks, row.Alone, row.Scale = nil, nil, nil, nil
+		row.Sampler = record.Pairs
+		row.NoDuet = g.noDuet
+		row.Unchecked = g.checking() && slices.Contains(g.running, a)
+		for _, b := range a.blocks {
+			if b.duet && len(a.alone) == 0 {
+				break // its time alone is not known yet
+			}
+			row.Blocks = append(row.Blocks, len(b.samples))
+			if !b.duet {
+				row.Samples = append(row.Samples, b.samples...)
+				continue
+			}
+			row.Sampler = record.Duet
+			row.NoDuet = ""
+			row.Scale = scale
+			for _, s := range b.samples {
+				row.Samples = append(row.Samples, scaled(s, scale))
+			}
+		}
+		for _, t := range a.alone {
+			row.Alone = append(row.Alone, t.Sample)
+		}
+		if row.Failure != nil {
+			row.Sampler = ""
+			row.NoDuet = ""
+		}
+	}
+}
+
+// scale has a factor for each unit that may depend on the clock.
+func (g *Group) scale() map[string]float64 {
+	logs := map[string][]float64{}
+	for _, a := range g.Arms {
+		var duets, alone []record.Sample
+		for _, b := range a.blocks {
+			if b.duet {
+				duets = append(duets, b.samples...)
+			}
+		}
+		for _, t := range a.alone {
+			alone = append(alone, t.Sample)
+		}
+		if len(alone) == 0 {
+			continue
+		}
+		for _, v := range alone[0].Values {
+			shared := record.Amounts(duets, v.Unit)
+			if v.Unit == record.Bytes || v.Unit == record.Allocs || len(shared) == 0 {
+				continue
+			}
+			factor := stats.Median(record.Amounts(alone, v.Unit)) / stats.Median(shared)
+			if factor > 0 && !math.IsInf(factor, 0) {
+				logs[v.Unit] = append(logs[v.Unit], math.Log(factor))
+			}
+		}
+	}
+	scale := map[string]float64{}
+	for unit, factors := range logs {
+		if factor := rounded(math.Exp(stats.Median(factors))); factor != 1 {
+			scale[unit] = factor
+		}
+	}
+	return scale
+}
+
+func scaled(s record.Sample, scale map[string]float64) record.Sample {
+	s.Values = slices.Clone(s.Values)
+	for i, v := range s.Values {
+		if factor, ok := scale[v.Unit]; ok {
+			s.Values[i].Amount = rounded(v.Amount * factor)
+		}
+	}
+	return s
+}
+
+// rounded keeps two digits more than go test prints.
+func rounded(x float64) float64 {
+	x, _ = strconv.ParseFloat(strconv.FormatFloat(x, 'g', 6, 64), 64)
+	return x
+}

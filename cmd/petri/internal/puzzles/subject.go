@@ -1,0 +1,58 @@
+package puzzles
+
+import (
+	"cmp"
+	"context"
+	"os"
+
+	"example.com/petri/bench"
+	"example.com/petri/cmd/petri/internal/lab/experiment"
+	"example.com/petri/cmd/petri/internal/lab/race"
+	"example.com/petri/cmd/petri/internal/lab/revision"
+)
+
+// A Subject is a contest on some workloads, as an experiment takes it.
+type Subject struct {
+	Contest
+	Jobs []bench.Workload
+	// Against is a revision or range of petri's own checkout, or "".
+	Against string
+	// Commit is the one that the running binary knows it came from, if any.
+	Commit string
+}
+
+// Enter races the running binary, or else builds both sides.
+func (s Subject) Enter(ctx context.Context, e experiment.Entry) error {
+	if s.Against == "" {
+		e.Tree.Setup.Commit = s.ownCommit(ctx)
+		self, err := os.Executable()
+		if err != nil {
+			return err
+		}
+		return s.enter(ctx, s.Jobs, e.Policy, side{Field: e.Tree, Binary: self})
+	}
+	s.Progress(race.Progress{Phase: "building both sides of " + s.Against})
+	rng, builds, err := BuildPair(ctx, s.Against, e.Scratch)
+	if err != nil {
+		return err
+	}
+	e.Compare(rng)
+	var sides []side
+	for i, field := range []*race.Field{e.Tree, e.Base} {
+		builds[i].Describe(&field.Run)
+		sides = append(sides, side{field, builds[i].Program.Path, builds[i].Program})
+	}
+	return s.enter(ctx, s.Jobs, e.Policy, sides...)
+}
+
+// ownCommit falls back on that of the checkout in which petri runs.
+func (s Subject) ownCommit(ctx context.Context) string {
+	if s.Commit != "" {
+		return s.Commit
+	}
+	commit := ""
+	if root := Checkout(ctx); root != "" {
+		commit = revision.Describe(ctx, root)
+	}
+	return cmp.Or(commit, "unknown")
+}
