@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -15,6 +16,7 @@ import (
 	"example.com/petri/cmd/petri/internal/lab/experiment"
 	"example.com/petri/cmd/petri/internal/lab/gotest"
 	"example.com/petri/cmd/petri/internal/lab/human"
+	"example.com/petri/cmd/petri/internal/lab/policy"
 	"example.com/petri/cmd/petri/internal/lab/record"
 	"example.com/petri/cmd/petri/internal/puzzles"
 )
@@ -24,11 +26,11 @@ type benchFlags struct {
 	contestFlags
 	packageFlags
 	methodFlags
-	all     bool
-	by      string
-	with    []string
-	shard   shard
-	changed func(flag string) bool
+	all, why bool
+	by       string
+	with     []string
+	shard    shard
+	changed  func(flag string) bool
 }
 
 // The flags that only one kind of argument takes.
@@ -65,6 +67,7 @@ when its verdict is sure. With --against, the exit status is 3 if the new side i
 		"rank the benchmarks that differ only in the name part `KEY`=..., or at this level")
 	flags.StringArrayVar(&f.with, "with", nil, "rank a variant under these `settings`: KEY=VALUE and flags of go build (repeatable)")
 	flags.Var(&f.shard, "shard", "measure only the Ith of N parts; petri report joins them")
+	flags.BoolVar(&f.why, "why", true, "look for the lines that explain the worst regressions")
 	flags.BoolVar(&f.all, "all", false, "add the engines' large workloads")
 	cmd.MarkFlagsMutuallyExclusive("against", "exec")
 	return cmd
@@ -77,13 +80,15 @@ func (f *benchFlags) check() error {
 		return err
 	case f.by == "" || f.by == "0" || strings.HasPrefix(f.by, "-"):
 		return usagef("--by needs the key of a name part, or a level from 1")
-	case f.against == "" && (f.changed("gate") || f.strict || f.changed("accept")):
-		return usagef("--gate, --strict and --accept need --against")
+	case f.against == "" && (f.changed("gate") && !f.asksForWork() || f.strict || f.changed("accept")):
+		return usagef("--gate, --strict and --accept need --against; only --gate work can do without")
 	case f.changed("with") && (f.against != "" || f.changed("by")):
 		return usagef("--with ranks settings of the working tree, so it goes with neither --against nor --by")
 	}
 	return nil
 }
+
+func (f *benchFlags) asksForWork() bool { return slices.Contains(policy.Units(f.units), record.Work) }
 
 // patterns returns the packages to race, or nil for the engines.
 func (f *benchFlags) patterns(ctx context.Context, args []string) ([]string, error) {
@@ -107,10 +112,11 @@ func (f *benchFlags) patterns(ctx context.Context, args []string) ([]string, err
 	return nil, nil
 }
 
-func (f *benchFlags) packageSubject(patterns []string, progress *meter) (experiment.Subject, error) {
+func (f *benchFlags) packageSubject(patterns []string, p policy.Policy, progress *meter) (experiment.Subject, error) {
 	s := &gotest.Subject{
 		Options: f.options(patterns, f.timeout, progress.show), Key: f.by, KeyGiven: f.changed("by"),
-		MeasureIdentical: f.rounds > 0, PolicyFile: f.config,
+		MeasureIdentical: f.rounds > 0, PolicyFile: f.config, Why: f.why,
+		Counting: p.MayGate(record.Work) && (f.against != "" || f.asksForWork()),
 	}
 	for i, settings := range f.with {
 		v, err := build.ParseVariant(settings)
@@ -128,6 +134,9 @@ func (f *benchFlags) packageSubject(patterns []string, progress *meter) (experim
 func (f *benchFlags) engineSubject(paths []string, progress *meter) (experiment.Subject, error) {
 	if len(f.cores) > 1 && f.changed("cpu") {
 		return nil, usagef("the engines race on one --cpu count")
+	}
+	if f.asksForWork() {
+		return nil, usagef("--gate work is for packages; the engines' benchmarks are in petri's own ./bench")
 	}
 	contest, err := f.contest(progress)
 	if err != nil {
@@ -175,7 +184,7 @@ func (f *benchFlags) run(ctx context.Context, args []string) error {
 	if patterns == nil {
 		subject, err = f.engineSubject(args, progress)
 	} else {
-		subject, err = f.packageSubject(patterns, progress)
+		subject, err = f.packageSubject(patterns, x.Policy, progress)
 	}
 	if err != nil {
 		return err
@@ -189,6 +198,9 @@ func (f *benchFlags) run(ctx context.Context, args []string) error {
 		notef("%s saved in %s", human.Count(r.Setup.Rounds, "round"), filepath.Join(r.Out, record.FileName))
 	}
 	unprinted := f.print(r, r.Warnings, r.String, r.Markdown)
+	if os.Getenv("GITHUB_ACTIONS") == "true" {
+		fmt.Fprint(os.Stderr, r.Annotations())
+	}
 	status := r.Status(f.strict)
 	if status != nil && puzzles.SolverMayBeForOnePuzzle(r.Ranking) {
 		status = fmt.Errorf("%w\n%s", status, puzzles.SolverHint)

@@ -62,12 +62,12 @@ With --against or --vs, draw the difference:
 	f.packageFlags.register(cmd, "draw the difference from this git `revision`, or between two: A..B, A...B or A...")
 	f.walkFlags.register(cmd)
 	cmd.Flags().Var(&f.maxRounds, "max-rounds", "profile so many rounds of one fight instead of both parts")
-	cmd.Flags().StringVar(&f.mode, "mode", "cpu", "cpu or mem; for a file, its own kind")
+	cmd.Flags().StringVar(&f.mode, "mode", "cpu", "cpu, mem (bytes), allocs (objects) or work (statements); for a file, its own kind")
 	cmd.Flags().StringVar(&f.vs, "vs", "", "draw the difference from this `engine`, or pprof file")
 	cmd.Flags().StringVar(&f.dir, "out", "", "`folder` for the files (default: a new one in petri-runs)")
 	cmd.Flags().DurationVar(&f.duration, "duration", 2*time.Second, "repeat the work for this long")
 	cmd.MarkFlagsMutuallyExclusive("vs", "against")
-	complete(cmd, "mode", "cpu", "mem")
+	complete(cmd, "mode", flame.Modes...)
 	complete(cmd, "vs", puzzles.All.EngineNames()...)
 	return cmd
 }
@@ -123,6 +123,9 @@ func (f *profileFlags) packageStudier(patterns []string) studier {
 func (f *profileFlags) engineStudier(p *puzzles.Puzzle, args []string) (studier, error) {
 	allowed := slices.Concat([]string{"engine", "vs", "against", "cpu", "duration"}, p.JobFlags)
 	err := cmp.Or(f.only(string(p.Name), allowed...), f.checkEngine(p))
+	if f.mode == "work" {
+		err = cmp.Or(err, usagef("--mode work is for packages; the engines' benchmarks are in petri's own ./bench"))
+	}
 	if f.vs != "" {
 		err = cmp.Or(err, checkChoice("engine", f.vs, puzzles.List{p}.EngineNames()))
 	}
@@ -135,7 +138,7 @@ func (f *profileFlags) engineStudier(p *puzzles.Puzzle, args []string) (studier,
 	}
 	how := puzzles.Profiling{
 		Engine: f.engine, Vs: f.vs, Against: f.against, Mode: f.mode, Duration: f.duration, Cores: f.cores[0],
-		Limit: "none, without --timeout", Notef: notef,
+		Limit: "none, without --timeout", Notef: notef, Commit: builtCommit(),
 	}
 	if f.timeout > 0 {
 		how.Limit = fmt.Sprint(f.timeout, " (--timeout)")
@@ -168,7 +171,7 @@ func (f *profileFlags) workload(p *puzzles.Puzzle, in puzzles.Input) (bench.Work
 }
 
 func (f *profileFlags) run(ctx context.Context, args []string) error {
-	err := cmp.Or(checkChoice("mode", f.mode, []string{"cpu", "mem"}), f.packageFlags.check(f.changed))
+	err := cmp.Or(checkChoice("mode", f.mode, flame.Modes), f.packageFlags.check(f.changed))
 	if len(f.cores) > 1 {
 		err = cmp.Or(err, usagef("a profile is of one --cpu count"))
 	}

@@ -9,6 +9,7 @@ import (
 
 	"example.com/petri/bench"
 	"example.com/petri/cmd/petri/internal/lab/flame"
+	"example.com/petri/cmd/petri/internal/lab/record"
 	"example.com/petri/cmd/petri/internal/lab/safefile"
 	"example.com/petri/cmd/petri/internal/puzzles/sample"
 )
@@ -19,7 +20,9 @@ type Profiling struct {
 	// Engine is "" for the default. It is set against another engine or a
 	// revision, if Vs or Against is not "".
 	Engine, Vs, Against string
-	// Mode is "cpu" or "mem".
+	// Commit is that of the running binary, if it knows.
+	Commit string
+	// Mode is "cpu", "mem" or "allocs".
 	Mode     string
 	Duration time.Duration
 	Cores    int
@@ -30,8 +33,8 @@ type Profiling struct {
 
 // A profiled is one side of a study.
 type profiled struct {
-	engine, binary string
-	reading        flame.Reading
+	engine, binary, commit string
+	reading                flame.Reading
 }
 
 // A SameEngineError reports an engine that is set against itself.
@@ -60,7 +63,8 @@ func (p Profiling) Study(ctx context.Context, scratch string) (s flame.Study, er
 	if err != nil {
 		return s, err
 	}
-	s = flame.Study{Title: p.Engine, Stem: fmt.Sprint(w.Puzzle, "-", p.Engine), Run: "solve"}
+	s = flame.Study{Title: p.Engine, Stem: fmt.Sprint(w.Puzzle, "-", p.Engine), Run: "solve", Date: time.Now()}
+	s.Commit = record.ShortCommit(sides[0].commit)
 	if other := cmp.Or(p.Vs, p.Against); other != "" {
 		s.Title, s.Stem = s.Title+" vs "+other, s.Stem+"-vs-"+safefile.NamePart(other)
 	}
@@ -81,7 +85,7 @@ func (p Profiling) sides(ctx context.Context, scratch string) ([]profiled, error
 			return nil, err
 		}
 		side := func(b Build) profiled {
-			return profiled{p.Engine, b.Program.Path, flame.Reading{Name: b.Name, Dir: b.Source.Path(root)}}
+			return profiled{p.Engine, b.Program.Path, b.Commit, flame.Reading{Name: b.Name, Dir: b.Source.Path(root)}}
 		}
 		return []profiled{side(builds[0]), side(builds[1])}, nil
 	}
@@ -94,7 +98,7 @@ func (p Profiling) sides(ctx context.Context, scratch string) ([]profiled, error
 		return nil, err
 	}
 	side := func(engine string) profiled {
-		return profiled{engine, self, flame.Reading{Name: engine, Dir: root, Built: info.ModTime()}}
+		return profiled{engine, self, Subject{Commit: p.Commit}.ownCommit(ctx), flame.Reading{Name: engine, Dir: root, Built: info.ModTime()}}
 	}
 	if p.Vs == "" {
 		return []profiled{side(p.Engine)}, nil
@@ -105,6 +109,9 @@ func (p Profiling) sides(ctx context.Context, scratch string) ([]profiled, error
 func (p Profiling) take(ctx context.Context, side profiled, want bench.Answer) (*flame.Profile, error) {
 	p.Notef("profiling %s", side.reading.Name)
 	request := sample.Request{Workload: p.Workload, Engine: side.engine, AtLeast: p.Duration, Profile: p.Mode}
+	if p.Mode == "allocs" { // one profile has both
+		request.Profile = "mem"
+	}
 	raw, runs, err := sample.Server{Binary: side.binary, Cores: p.Cores}.TakeProfile(ctx, request, want)
 	if err != nil {
 		return nil, err

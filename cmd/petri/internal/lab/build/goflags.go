@@ -30,6 +30,9 @@ func (s *Source) readFlags(goflags string) error {
 		switch name = strings.TrimPrefix(name, "test."); {
 		case name == "ldflags": // petri's own would replace it
 			s.ldflags = value
+		case name == "gcflags" && strings.HasPrefix(strings.TrimPrefix(value, "all="), "-"):
+			s.gcflags = strings.TrimPrefix(value, "all=")
+			s.flags = append(s.flags, word)
 		case name == "overlay":
 			err := s.readOverlay(value)
 			if err != nil {

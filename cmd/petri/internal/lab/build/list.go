@@ -24,6 +24,9 @@ type Package struct {
 	seenFrom string
 	// parts are the packages in its test binary or, without tests, in its own.
 	parts []*Package
+	// linked has the standard ones too, and runtime names those that the runtime is made of.
+	linked  []*Package
+	runtime []string
 }
 
 type module struct {
@@ -64,14 +67,22 @@ func (s *Source) List(ctx context.Context, dir, pattern string) (matched []*Pack
 	}
 	for _, p := range matched {
 		p.parts = []*Package{p}
+		p.linked = []*Package{p}
 		root := p
 		if tests := byPath[p.ImportPath+".test"]; tests != nil {
 			root, p.DefaultGODEBUG = tests, tests.DefaultGODEBUG
 		}
 		for _, path := range root.Deps {
-			if part := byPath[path]; part != nil && !part.Standard {
+			part := byPath[path]
+			if part != nil && !part.Standard {
 				p.parts = append(p.parts, part)
 			}
+			if part != nil {
+				p.linked = append(p.linked, part)
+			}
+		}
+		if runtime := byPath["runtime"]; runtime != nil {
+			p.runtime = runtime.Deps
 		}
 	}
 	slices.SortFunc(matched, func(a, b *Package) int { return strings.Compare(a.ImportPath, b.ImportPath) })
@@ -115,4 +126,15 @@ func (p *Package) Root() string {
 		return p.Dir
 	}
 	return p.Module.Dir
+}
+
+// Modules gives the folder of each that can be edited, by its path.
+func (p *Package) Modules() map[string]string {
+	modules := map[string]string{}
+	for _, part := range p.parts {
+		if part.Editable() && part.Module != nil && part.Module.Dir != "" {
+			modules[part.Module.Path] = part.Module.Dir
+		}
+	}
+	return modules
 }

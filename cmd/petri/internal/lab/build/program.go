@@ -42,6 +42,8 @@ func (s *Source) Command(ctx context.Context, dir, pkg string) (*Program, error)
 type Extra struct {
 	Flags []string
 	Files map[string][]byte
+	// counting is set under -cover, whose tool cannot read a file that is only in an overlay.
+	counting bool
 }
 
 // Tests builds the test binary of a package, with the harness's hooks if this Go takes them.
@@ -85,7 +87,10 @@ func (s *Source) build(ctx context.Context, dir string, verb []string, pkg *Pack
 		}
 		// go's cache does not see a header or a library in another folder, and would
 		// serve an object that was made from an earlier one.
-		if part.Editable() && part.native() {
+		switch stale := part.Editable() && part.native(); {
+		case stale && extra.counting: // a flag does as well, but would replace the user's in a timed binary
+			extra.Flags = append(extra.Flags, fmt.Sprintf("-gcflags=%s=-D=%s", part.plainPath(), s.nonce()))
+		case stale:
 			files[filepath.Join(part.Dir, "petri_uncached.go")] = fmt.Appendf(nil, "package %s // %s\n", part.Name, s.nonce())
 		}
 	}

@@ -50,14 +50,14 @@ type Source struct {
 	// checkout is nil for the working tree.
 	checkout *revision.Checkout
 	// dir holds its programs. Those of all sources are as long, which keeps their stacks aligned alike.
-	dir      string
-	goPath   string
-	env      []string
-	flags    []string
-	ldflags  string
-	overlay  map[string]string
-	settings map[string]string
-	programs int
+	dir              string
+	goPath           string
+	env              []string
+	flags            []string
+	ldflags, gcflags string
+	overlay          map[string]string
+	settings         map[string]string
+	programs         int
 	// returned were borrowed, but did not compile.
 	returned []string
 }

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"example.com/petri/cmd/petri/internal/lab/duet"
+	"example.com/petri/cmd/petri/internal/lab/gate"
 	"example.com/petri/cmd/petri/internal/lab/human"
 	"example.com/petri/cmd/petri/internal/lab/policy"
 	"example.com/petri/cmd/petri/internal/lab/race"
@@ -26,6 +27,12 @@ import (
 type Subject interface {
 	// Enter builds the arms. It may change how the fields' samples are sized.
 	Enter(ctx context.Context, e Entry) error
+}
+
+// An Explainer is a subject that can say more of a gate's result.
+type Explainer interface {
+	// Explain adds to the new side's run. It cannot fail, nor change a verdict.
+	Explain(ctx context.Context, c gate.Comparison)
 }
 
 // An Entry is where a subject puts its arms.
@@ -83,7 +90,7 @@ type Experiment struct {
 
 // Run returns a result whenever there are samples, also beside an error.
 func (x Experiment) Run(ctx context.Context, s Subject) (*result.Result, error) {
-	err := x.findDuets()
+	err := x.FindDuets()
 	if err != nil {
 		return nil, err
 	}
@@ -103,16 +110,29 @@ func (x Experiment) Run(ctx context.Context, s Subject) (*result.Result, error) 
 	if err != nil {
 		return nil, err
 	}
-	err = x.race(ctx, e, func() error { return folder.Save(e.Tree, e.Base) })
+	r, err := x.Race(ctx, s, e, func() error { return folder.Save(e.Tree, e.Base) })
 	if !folder.saved {
 		return nil, err
 	}
-	r, unread := Conclude(e)
 	r.Out = folder.Path
-	return &r, cmp.Or(err, unread)
+	return &r, err
 }
 
-func (m *Method) findDuets() error {
+// Race takes a subject that has entered to its result. There is one after an error too.
+func (m Method) Race(ctx context.Context, s Subject, e Entry, save func() error) (result.Result, error) {
+	err := m.sample(ctx, e, save)
+	r, unread := Conclude(e)
+	explainer, canExplain := s.(Explainer)
+	if err != nil || unread != nil || !canExplain || r.Comparison == nil {
+		return r, cmp.Or(err, unread)
+	}
+	explainer.Explain(ctx, *r.Comparison)
+	r, unread = Conclude(e)
+	return r, cmp.Or(save(), unread)
+}
+
+// FindDuets gives the method the duet sampler, if this machine has it and the user wants it.
+func (m *Method) FindDuets() error {
 	if m.Sampler == record.Pairs {
 		return nil
 	}
@@ -148,36 +168,32 @@ func (m Method) NewEntry(against, scratch, out string) Entry {
 	return e
 }
 
-// race fills the fields. It saves them now and then once they have a round, and at a good end.
-func (m Method) race(ctx context.Context, e Entry, save func() error) error {
-	r := &race.Race{Options: m.Options, Now: time.Now}
-	r.SampleTime = e.Tree.Setup.SampleTime
-	r.Fitted = e.Tree.Setup.Fitted
-	r.Warn = func(text string) { e.Tree.Warn("%s", text) }
+// sample fills the fields. It saves them now and then once they have a round, and at a good end.
+func (m Method) sample(ctx context.Context, e Entry, save func() error) error {
 	layouts := slices.ContainsFunc(e.Tree.Arms(e.Tree.Rows...), func(a *race.Arm) bool { return a.Program != nil })
 	for _, f := range e.fields() {
 		f.Setup.Layouts = layouts
 		f.Setup.Unfinished = true
 	}
-	if e.Base == nil {
-		r.Groups = ladderGroups(e.Tree)
-		r.AddControl = func(row *record.Row) { e.Tree.Rows = append(e.Tree.Rows, row) }
-	} else {
-		r.Groups = gateGroups(e.Tree, e.Base, *e.Policy)
-		tests := e.Tree.Setup.Gate.Tests
-		if needed := stats.SamplesNeeded(tests); r.Rounds > 0 && r.Rounds < needed && tests > 0 {
+	if e.Base != nil {
+		tests := e.countTests()
+		e.Tree.Setup.Gate.Tests = tests
+		if needed := stats.SamplesNeeded(tests); m.Rounds > 0 && m.Rounds < needed && tests > 0 {
 			return fmt.Errorf("too few samples: a test of %s needs --rounds %d or more", human.Count(tests, "row"), needed)
 		}
 	}
-	r.Save = func() error {
-		if e.countRounds() == 0 {
-			return nil
+	for _, stage := range e.stages() {
+		r := m.newRace(e, stage)
+		r.Save = func() error {
+			if e.countRounds() == 0 {
+				return nil
+			}
+			return save()
 		}
-		return save()
-	}
-	err := r.Start(ctx)
-	if err != nil {
-		return err
+		err := r.Start(ctx)
+		if err != nil {
+			return err
+		}
 	}
 	for _, f := range e.fields() {
 		f.Setup.Unfinished = false
@@ -185,11 +201,31 @@ func (m Method) race(ctx context.Context, e Entry, save func() error) error {
 	return save()
 }
 
+func (m Method) newRace(e Entry, s stage) *race.Race {
+	r := &race.Race{Options: m.Options, Now: time.Now}
+	r.SampleTime = e.Tree.Setup.SampleTime
+	r.Fitted = e.Tree.Setup.Fitted
+	r.Warn = func(text string) { e.Tree.Warn("%s", text) }
+	if s.counts {
+		r.Duets = nil
+	}
+	if e.Base != nil {
+		r.Groups = s.gateGroups(e)
+		return r
+	}
+	r.Groups = s.ladderGroups(e)
+	if !s.counts {
+		r.AddControl = func(row *record.Row) { e.Tree.Rows = append(e.Tree.Rows, row) }
+	}
+	return r
+}
+
 // countRounds notes the most that any row has finished.
 func (e Entry) countRounds() (rounds int) {
 	for _, f := range e.fields() {
 		for _, row := range f.Rows {
-			rounds = max(rounds, len(row.Samples))
+			counts := len(row.Values(record.Work))
+			rounds = max(rounds, counts, len(row.Samples)-counts)
 		}
 	}
 	for _, f := range e.fields() {

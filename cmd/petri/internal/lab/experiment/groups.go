@@ -4,18 +4,53 @@ import (
 	"slices"
 
 	"example.com/petri/cmd/petri/internal/lab/gate"
-	"example.com/petri/cmd/petri/internal/lab/policy"
 	"example.com/petri/cmd/petri/internal/lab/race"
 	"example.com/petri/cmd/petri/internal/lab/rank"
 	"example.com/petri/cmd/petri/internal/lab/record"
 )
 
+// A stage is one race of an experiment: that which counts work, or that which times.
+type stage struct {
+	counts bool
+	// tree and base find the arms of some rows.
+	tree, base func(rows ...*record.Row) []*race.Arm
+}
+
+func (e Entry) stages() []stage {
+	counting := stage{counts: true, tree: e.Tree.Counting()}
+	timing := stage{tree: e.Tree.Arms}
+	if e.Base != nil {
+		counting.base = e.Base.Counting()
+		timing.base = e.Base.Arms
+	}
+	return []stage{counting, timing}
+}
+
+// early is the fewest blocks that say anything: two counts show whether they
+// vary, and six times give a median its interval.
+func (s stage) early() int {
+	if s.counts {
+		return 2
+	}
+	return 6
+}
+
+func (s stage) measures(unit string) bool { return s.counts == (unit == record.Work) }
+
 // ladderGroups makes a group of each table.
-func ladderGroups(f *race.Field) (groups []*race.Group) {
-	judge := rank.NewJudge(&f.Run)
-	for _, table := range f.Tables() {
-		g := &race.Group{Arms: f.Arms(table...), SameWork: f.Setup.With != nil, Plan: judge.Plan}
-		g.Open = func(int) []*record.Row { return judge.Doubtful(table) }
+func (s stage) ladderGroups(e Entry) (groups []*race.Group) {
+	judge := rank.NewJudge(&e.Tree.Run)
+	for _, table := range e.Tree.Tables() {
+		g := &race.Group{Arms: s.tree(table...), SameWork: e.Tree.Setup.With != nil, Plan: judge.Plan, Early: s.early()}
+		g.Open = func(blocks int) []*record.Row {
+			if !s.counts {
+				return judge.Doubtful(table)
+			}
+			if gate.Unchanging(table...) || len(table) == 1 || blocks >= g.Plan.Enough() {
+				return nil
+			}
+			return table
+		}
 		if g.Arms != nil {
 			groups = append(groups, g)
 		}
@@ -23,33 +58,37 @@ func ladderGroups(f *race.Field) (groups []*race.Group) {
 	return groups
 }
 
-// gateGroups makes a group of each benchmark's two sides, and counts the tests
-// among them. One that only one side can run is a group of its own.
-func gateGroups(tree, base *race.Field, p policy.Policy) (groups []*race.Group) {
-	judge := gate.NewJudge(&base.Run, &tree.Run, p)
-	tests := 0
-	for _, pair := range gate.Match(&base.Run, &tree.Run) {
-		g := &race.Group{Arms: slices.Concat(tree.Arms(pair.New), base.Arms(pair.Old)), SameWork: true}
+// gateGroups makes a group of each benchmark's two sides. One that only one side
+// can run is a group of its own.
+func (s stage) gateGroups(e Entry) (groups []*race.Group) {
+	judge := gate.NewJudge(&e.Base.Run, &e.Tree.Run, *e.Policy)
+	plan := e.Tree.Setup.Plan(e.Tree.Setup.Gate.Tests)
+	for _, pair := range gate.Match(&e.Base.Run, &e.Tree.Run) {
+		g := &race.Group{Arms: slices.Concat(s.tree(pair.New), s.base(pair.Old)), SameWork: true, Plan: plan, Early: s.early()}
 		g.Open = func(blocks int) []*record.Row {
 			compared := len(g.Arms) == 2 && pair.Old.Failure == nil && pair.New.Failure == nil
-			if !compared || blocks >= g.Plan.First() && judge.Settled(pair, func(string) bool { return true }) {
+			mayStop := compared && (blocks >= plan.First() || s.counts && gate.Unchanging(pair.Old, pair.New))
+			if !compared || mayStop && judge.Settled(pair, s.measures) {
 				return nil
 			}
 			return []*record.Row{pair.Old, pair.New}
-		}
-		if len(g.Arms) == 2 {
-			tests += len(p.For(pair.ID()).Units)
 		}
 		if g.Arms != nil {
 			groups = append(groups, g)
 		}
 	}
-	if shard := tree.Setup.Shard; shard != nil {
-		tests *= shard.Count // each has an equal part of the chance of a false alarm
-	}
-	tree.Setup.Gate.Tests = tests
-	for _, g := range groups {
-		g.Plan = tree.Setup.Plan(tests)
-	}
 	return groups
+}
+
+// countTests is how many verdicts share the gate's chance of a false alarm.
+func (e Entry) countTests() (tests int) {
+	for _, pair := range gate.Match(&e.Base.Run, &e.Tree.Run) {
+		if pair.Old != nil && pair.New != nil && pair.Old.Failure == nil && pair.New.Failure == nil {
+			tests += len(e.Policy.For(pair.ID()).Units)
+		}
+	}
+	if shard := e.Tree.Setup.Shard; shard != nil {
+		tests *= shard.Count // each has an equal part of that chance
+	}
+	return tests
 }

@@ -1,8 +1,11 @@
 package flame
 
 import (
+	"maps"
 	"slices"
 	"strings"
+
+	"example.com/petri/cmd/petri/internal/lab/linediff"
 )
 
 // align rewrites two profiles so that the code that they share meets in a graph.
@@ -11,22 +14,39 @@ func align(new, old *Profile) {
 	alignCallers(new, old)
 }
 
-// alignLines gives a line that only moved its new number on both sides.
+// alignLines gives a line that was moved or edited its new place on both sides.
+// The user's lines follow the diff. Others, and those that have changed their
+// file, are known by their function and their identity in it.
 func alignLines(new, old *Profile) {
-	type key struct{ function, identity string }
-	places, taken := map[key]Place{}, map[string]bool{}
-	for _, s := range new.Stacks {
-		for _, f := range s.Frames {
-			places[key{f.Function, f.identity}], taken[f.short()] = f.Place, true
-		}
+	if old.aligned {
+		return
 	}
-	for _, s := range old.Stacks {
-		for i, f := range s.Frames {
-			if place, known := places[key{f.Function, f.identity}]; known {
-				s.Frames[i].Place = place
-			} else if taken[f.short()] {
-				s.Frames[i].gone = true
+	old.aligned = true
+	type key struct{ function, identity string }
+	byIdentity := map[key]*Frame{}
+	byPlace := map[string][]*Frame{}
+	for _, f := range new.code.frames {
+		byIdentity[key{f.Function, f.identity}] = f
+		byPlace[f.long()] = append(byPlace[f.long()], f)
+	}
+	diffs := map[string]*linediff.Map{}
+	for _, f := range old.code.frames {
+		if f.Kind == Own && f.Text != "" && diffs[f.Path] == nil && old.code.Dir != new.code.Dir {
+			diffs[f.Path] = linediff.Match(old.code.shown(f.Path), new.code.shown(f.Path))
+		}
+		twin := byIdentity[key{f.Function, f.identity}]
+		switch diff := diffs[f.Path]; {
+		case diff != nil && diff.New(f.Line) > 0:
+			f.Line = diff.New(f.Line)
+			f.Text = diff.Text(f.Line)
+			there := byPlace[f.long()]
+			if len(there) == 1 { // its function may have been renamed
+				f.Function = there[0].Function
 			}
+		case twin != nil:
+			f.Place = twin.Place
+		default:
+			f.gone = diff != nil || byPlace[f.long()] != nil
 		}
 	}
 }
@@ -47,38 +67,41 @@ func alignCallers(new, old *Profile) {
 			}
 		}
 	}
-	shared := func(f Frame) bool { return f.Kind == Own && functions[0][f.Function] && functions[1][f.Function] }
+	shared := func(f *Frame) bool { return f.Kind == Own && functions[0][f.Function] && functions[1][f.Function] }
 
-	ways := map[gap]*[2][]string{}
+	ways := map[gap]*[2]map[string]bool{}
 	for side, p := range sides {
 		for _, s := range p.Stacks {
-			crossGaps(s, shared, func(g gap, way []Frame) []Frame {
+			crossGaps(s, shared, func(g gap, way []*Frame) []*Frame {
 				if ways[g] == nil {
-					ways[g] = &[2][]string{}
+					ways[g] = &[2]map[string]bool{{}, {}}
 				}
-				if name := wayName(way); !slices.Contains(ways[g][side], name) {
-					ways[g][side] = append(ways[g][side], name)
-				}
+				ways[g][side][wayName(way)] = true
 				return way
 			})
 		}
 	}
+	joined := map[gap][]*Frame{}
+	for g, both := range ways {
+		ours, theirs := slices.Sorted(maps.Keys(both[0])), slices.Sorted(maps.Keys(both[1]))
+		if ours != nil && theirs != nil && !slices.ContainsFunc(ours, func(way string) bool { return both[1][way] }) {
+			joined[g] = []*Frame{{Function: ours[0] + " vs " + theirs[0]}}
+		}
+	}
 	for _, p := range sides {
 		for i, s := range p.Stacks {
-			p.Stacks[i].Frames = crossGaps(s, shared, func(g gap, way []Frame) []Frame {
-				ours, theirs := ways[g][0], ways[g][1]
-				if ours == nil || theirs == nil ||
-					slices.ContainsFunc(ours, func(w string) bool { return slices.Contains(theirs, w) }) {
-					return way
+			p.Stacks[i].Frames = crossGaps(s, shared, func(g gap, way []*Frame) []*Frame {
+				if joined[g] != nil {
+					return joined[g]
 				}
-				return []Frame{{Function: slices.Min(ours) + " vs " + slices.Min(theirs)}}
+				return way
 			})
 		}
 	}
 }
 
 // crossGaps returns the stack with each gap's frames replaced.
-func crossGaps(s Stack, shared func(Frame) bool, replace func(gap, []Frame) []Frame) (frames []Frame) {
+func crossGaps(s Stack, shared func(*Frame) bool, replace func(gap, []*Frame) []*Frame) (frames []*Frame) {
 	from, start := "", 0
 	for i, f := range s.Frames {
 		if shared(f) {
@@ -89,7 +112,7 @@ func crossGaps(s Stack, shared func(Frame) bool, replace func(gap, []Frame) []Fr
 	return append(frames, s.Frames[start:]...)
 }
 
-func wayName(way []Frame) string {
+func wayName(way []*Frame) string {
 	if len(way) == 0 {
 		return "a direct call"
 	}

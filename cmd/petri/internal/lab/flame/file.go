@@ -1,7 +1,11 @@
 package flame
 
 import (
+	"bytes"
+	"compress/gzip"
+	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -20,6 +24,9 @@ func OfFiles(path, old, mode string) (s Study, err error) {
 	}
 	s = Study{Title: path, Stem: stem(path)}
 	s.New, err = readFile(path, mode)
+	if err == nil {
+		s.Date = s.New.code.Built
+	}
 	if err != nil || old == "" {
 		return s, err
 	}
@@ -30,17 +37,25 @@ func OfFiles(path, old, mode string) (s Study, err error) {
 	}
 	// The source on the disk fits one side at most, so match lines without it.
 	for _, p := range s.profiles() {
-		for _, stack := range p.Stacks {
-			for i := range stack.Frames {
-				stack.Frames[i].identity = fmt.Sprint(stack.Frames[i].offset)
-			}
+		for _, f := range p.code.frames {
+			f.identity = fmt.Sprint(f.offset)
 		}
 	}
 	return s, nil
 }
 
-func readFile(path, mode string) (*Profile, error) {
-	data, err := os.ReadFile(path)
+// MostBytes limits a profile, also once it is expanded. A large one has a tenth of that.
+const MostBytes = 128 << 20
+
+// Parse reads a pprof file.
+func Parse(path string) (*profile.Profile, error) {
+	data, err := safefile.Read(path, MostBytes)
+	if expander, notZipped := gzip.NewReader(bytes.NewReader(data)); err == nil && notZipped == nil {
+		data, err = safefile.ReadAll(expander, "what "+path+" expands to", MostBytes)
+	}
+	if errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, gzip.ErrChecksum) || bytes.HasPrefix(data, []byte("\x1f\x8b")) {
+		err = fmt.Errorf("%s is no pprof profile: it is cut off, damaged or compressed twice", path)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -48,10 +63,22 @@ func readFile(path, mode string) (*Profile, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s is no pprof profile: %w", path, err)
 	}
+	return p, nil
+}
+
+func readFile(path, mode string) (*Profile, error) {
+	p, err := Parse(path)
+	if err != nil {
+		return nil, err
+	}
 	here, _ := os.Getwd()
 	r := Reading{Name: path, Mode: mode, Dir: here}
 	if p.TimeNanos != 0 {
 		r.Built = time.Unix(0, p.TimeNanos)
 	}
-	return Read(p, r)
+	read, err := Read(p, r)
+	if err == nil {
+		read.raw = nil // the file is still there, and this is most of the memory
+	}
+	return read, err
 }

@@ -22,40 +22,38 @@ func joinGoroutines(placed, others []Stack) []Stack {
 	roots := slices.SortedFunc(maps.Keys(byRoot), func(a, b string) int {
 		return cmp.Or(cmp.Compare(costs[b], costs[a]), cmp.Compare(a, b))
 	})
+	callers := ways{}
+	callers.learn(placed)
 	for _, root := range roots {
-		callers := usualCallers(placed)
+		first := len(placed)
 		for _, s := range byRoot[root] {
 			placed = append(placed, graft(s, callers))
 		}
+		callers.learn(placed[first:])
 	}
 	return placed
 }
 
-// usualCallers gives each of the user's functions its costliest way in.
-func usualCallers(stacks []Stack) map[string][]Frame {
-	callers, costs, best := map[string][]Frame{}, map[string]float64{}, map[string]float64{}
+// ways give each of the user's functions its callers in the costliest stack that has it.
+type ways map[string]Stack
+
+func (w ways) learn(stacks []Stack) {
 	for _, s := range stacks {
-		way := ""
 		for i, f := range s.Frames {
-			way += ";" + f.Function
-			if f.Kind != Own {
-				continue
-			}
-			costs[way] += s.Cost
-			if costs[way] > best[f.Function] {
-				best[f.Function], callers[f.Function] = costs[way], s.Frames[:i]
+			if f.Kind == Own && s.Cost > w[f.Function].Cost {
+				w[f.Function] = Stack{Frames: s.Frames[:i], Cost: s.Cost}
 			}
 		}
 	}
-	return callers
 }
 
 var anonymous = regexp.MustCompile(`\.(func|gowrap)\d+(\.\d+)*$`)
 
-func graft(s Stack, callers map[string][]Frame) Stack {
+func graft(s Stack, callers ways) Stack {
 	for i, f := range s.Frames {
 		if way, known := callers[f.Function]; known {
-			return Stack{slices.Concat(way, s.Frames[i:]), s.Cost}
+			s.Frames = slices.Concat(way.Frames, s.Frames[i:])
+			break
 		}
 		if f.Kind == Own && !anonymous.MatchString(f.Function) {
 			break // a function of its own, which deserves its tower

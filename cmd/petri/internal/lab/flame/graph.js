@@ -4,6 +4,7 @@ const frames = [...document.querySelectorAll(".f")].map((node) => ({
   width: parseFloat(node.getAttribute("width")),
   depth: Number(node.dataset.depth),
   name: node.querySelector("text").textContent.toLowerCase(),
+  source: (node.dataset.source ?? "").toLowerCase(),
   detail: node.querySelector("title").textContent,
 }));
 const slack = 0.002; // positions are rounded
@@ -12,9 +13,22 @@ const within = (inner, outer) =>
   inner.x >= outer.x - slack &&
   inner.x + inner.width <= outer.x + outer.width + slack;
 
-// The callers of the chosen frame stay, dimmed, as the way back.
-function zoom(chosen) {
-  document.getElementById("reset").disabled = chosen === frames[0];
+// The frames that have been zoomed to, from the root.
+const steps = [frames[0]];
+
+function zoomIn(chosen) {
+  if (chosen !== steps.at(-1)) steps.push(chosen);
+  show(chosen);
+}
+
+function zoomBack() {
+  if (steps.length > 1) steps.pop();
+  show(steps.at(-1));
+}
+
+// The callers of the chosen frame stay, dimmed.
+function show(chosen) {
+  document.getElementById("reset").disabled = steps.length === 1;
   for (const f of frames) {
     const caller = f !== chosen && within(chosen, f);
     f.node.style.display = caller || within(f, chosen) ? "" : "none";
@@ -27,6 +41,7 @@ function zoom(chosen) {
 
 // A part of a line number would read as another line.
 function hideCutNumbers() {
+  if (window.innerWidth === 0) return; // a frame of a page may not have its width yet
   for (const f of frames) {
     const text = f.node.querySelector("text[text-anchor]");
     const pixels = (parseFloat(f.node.getAttribute("width")) * window.innerWidth) / 100;
@@ -38,7 +53,7 @@ function search(text) {
   let share = 0;
   let outermost = null; // frames are in depth-first order
   for (const f of frames) {
-    const found = text !== "" && f.name.includes(text);
+    const found = text !== "" && (f.name.includes(text) || f.source.includes(text));
     f.node.classList.toggle("found", found);
     if (found && !(outermost && within(f, outermost))) {
       outermost = f;
@@ -49,11 +64,11 @@ function search(text) {
 }
 
 for (const f of frames) {
-  f.node.addEventListener("click", () => zoom(f));
+  f.node.addEventListener("click", () => zoomIn(f));
   f.node.addEventListener("pointerenter", () => (document.getElementById("detail").textContent = f.detail));
 }
 document.getElementById("search").addEventListener("input", (e) => search(e.target.value.toLowerCase()));
-document.getElementById("reset").addEventListener("click", () => zoom(frames[0]));
-window.addEventListener("resize", hideCutNumbers);
+document.getElementById("reset").addEventListener("click", zoomBack);
+new ResizeObserver(hideCutNumbers).observe(document.querySelector("header"));
 hideCutNumbers();
-document.addEventListener("keydown", (e) => e.key === "Escape" && zoom(frames[0]));
+document.addEventListener("keydown", (e) => e.key === "Escape" && zoomBack());

@@ -3,7 +3,7 @@ package flame
 import (
 	"cmp"
 	"fmt"
-	"math"
+	"maps"
 	"slices"
 
 	"example.com/petri/cmd/petri/internal/lab/human"
@@ -29,13 +29,19 @@ type blame func(Stack) *Frame
 
 // ownOrRoot leaves work that the user's code did not call, such as the
 // collector's, with the function that started it.
-func ownOrRoot(s Stack) *Frame { return cmp.Or(s.ownFrame(), &s.Frames[0]) }
+func ownOrRoot(s Stack) *Frame { return s.Frames[max(s.ownIndex(), 0)] }
 
-func (p *Profile) costs(payer blame) map[Frame]float64 {
-	costs := map[Frame]float64{}
+type cost struct {
+	amount  float64
+	samples int64
+}
+
+func (p *Profile) costs(payer blame) map[Frame]cost {
+	costs := map[Frame]cost{}
 	for _, s := range p.Stacks {
 		if f := payer(s); f != nil {
-			costs[*f] += s.Cost
+			before := costs[*f]
+			costs[*f] = cost{before.amount + s.Cost, before.samples + s.Samples}
 		}
 	}
 	return costs
@@ -44,7 +50,9 @@ func (p *Profile) costs(payer blame) map[Frame]float64 {
 func (p *Profile) hottest(payer blame) []HotLine {
 	lines, total := []HotLine{}, p.Total()
 	for f, cost := range p.costs(payer) {
-		lines = append(lines, HotLine{f.short(), f.Path, f.Function, f.Text, cost, cost / total, f.long()})
+		if p.Unit.Measure != "bytes" || cost.amount >= 0.5 {
+			lines = append(lines, HotLine{f.short(), f.Path, f.Function, f.Text, cost.amount, cost.amount / total, f.long()})
+		}
 	}
 	slices.SortFunc(lines, func(a, b HotLine) int {
 		return cmp.Or(cmp.Compare(b.Cost, a.Cost), cmp.Compare(a.long, b.long))
@@ -52,52 +60,12 @@ func (p *Profile) hottest(payer blame) []HotLine {
 	return lines[:min(mostListed, len(lines))]
 }
 
-// A Change is the cost of a function or a line on both sides, with all that it
-// calls outside the user's code.
-type Change struct {
-	Function string `json:"function"`
-	// Line and Source are "" for a whole function.
-	Line   string  `json:"line,omitempty"`
-	Source string  `json:"source,omitempty"`
-	Old    float64 `json:"old"`
-	New    float64 `json:"new"`
-}
-
-func changes(new, old *Profile, byLine bool) []Change {
-	all := map[Change]*Change{}
-	for _, p := range []*Profile{new, old} {
-		for f, cost := range p.costs(ownOrRoot) {
-			key := Change{Function: f.Function}
-			if byLine {
-				key.Line, key.Source = f.long(), f.Text
-			}
-			if all[key] == nil {
-				all[key] = &Change{Function: key.Function, Line: key.Line, Source: key.Source}
-			}
-			if p == new {
-				all[key].New += cost
-			} else {
-				all[key].Old += cost
-			}
-		}
-	}
-	list := []Change{}
-	for _, c := range all {
-		if c.New != c.Old {
-			list = append(list, *c)
-		}
-	}
-	slices.SortFunc(list, func(a, b Change) int {
-		return cmp.Or(cmp.Compare(math.Abs(b.New-b.Old), math.Abs(a.New-a.Old)),
-			cmp.Compare(a.Function+a.Line, b.Function+b.Line))
-	})
-	return list[:min(mostListed, len(list))]
-}
-
 // A Listing is a table that goes with a graph.
 type Listing struct {
 	Title string      `json:"title"`
 	Cells human.Table `json:"cells"`
+	// Note goes under the table, or in its place.
+	Note string `json:"note,omitempty"`
 }
 
 func clip(source string) string {
@@ -114,18 +82,28 @@ func hotListing(title, costHeading string, lines []HotLine, unit Unit) Listing {
 		cells = append(cells, []string{fmt.Sprintf("%.1f%%", 100*l.Share), unit.Format(l.Cost), l.long, l.Function,
 			clip(l.Source)})
 	}
-	return Listing{title, cells.Trimmed()}
+	return Listing{Title: title, Cells: cells.Trimmed()}
 }
 
-func changeListing(title string, list []Change, new, old *Profile) Listing {
-	cells := human.Table{{"change", old.Name, new.Name, "line", "function", "source"}}
-	for _, c := range list {
-		change := new.Unit.Format(c.New - c.Old)
-		if c.New > c.Old {
-			change = "+" + change
+// phaseListing adds up assembly by the comments that head its parts.
+func (p *Profile) phaseListing(costHeading string) Listing {
+	type phase struct{ function, name string }
+	costs := map[phase]float64{}
+	for _, s := range p.Stacks {
+		if f := s.tip(); f.phase != "" && f.Kind == Own {
+			costs[phase{f.Function, f.phase}] += s.Cost
 		}
-		cells = append(cells, []string{change, new.Unit.Format(c.Old), new.Unit.Format(c.New), c.Line, c.Function,
-			clip(c.Source)})
 	}
-	return Listing{title, cells.Trimmed()}
+	phases := slices.SortedFunc(maps.Keys(costs), func(a, b phase) int {
+		return cmp.Or(cmp.Compare(costs[b], costs[a]), cmp.Compare(a.name, b.name))
+	})
+	cells := human.Table{{"share", costHeading, "function", "phase"}}
+	for _, ph := range phases[:min(mostListed, len(phases))] {
+		cells = append(cells, []string{fmt.Sprintf("%.1f%%", 100*costs[ph]/p.Total()), p.Unit.Format(costs[ph]), ph.function, ph.name})
+	}
+	if len(phases) == 0 {
+		return Listing{}
+	}
+	return Listing{"Assembly, by the phases that its comments name", cells,
+		"Samples skid: each lands just after the instruction that was waited for, so a phase may carry the end of the one before."}
 }

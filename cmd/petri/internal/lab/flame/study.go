@@ -1,9 +1,8 @@
 package flame
 
 import (
-	"bytes"
 	"fmt"
-	"maps"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -21,6 +20,9 @@ type Study struct {
 	Stem string
 	// Run is what one run is called, or "" if the profiles do not count them.
 	Run string
+	// Date and Commit say when it was taken and of what, if that is known.
+	Date   time.Time
+	Commit string
 	// Old is nil without a difference.
 	New, Old *Profile
 }
@@ -41,7 +43,7 @@ type Summary struct {
 	Name     string    `json:"engine"`
 	Mode     string    `json:"mode"`
 	Runs     int       `json:"solves"`
-	PerRun   float64   `json:"per_solve"` // CPU nanoseconds, or bytes
+	PerRun   float64   `json:"per_solve"` // CPU nanoseconds, bytes, objects or statements
 	Hottest  []HotLine `json:"hottest"`
 	OwnLines []HotLine `json:"own_lines"`
 }
@@ -72,14 +74,14 @@ func (s Study) per() string {
 
 func (s Study) check() (warnings []string, err error) {
 	for _, p := range s.profiles() {
-		const fewSamples = 500 * time.Millisecond // at 100 a second
+		const fewSamples = 50
 		switch {
 		case p.Unit != s.New.Unit:
 			return nil, fmt.Errorf("%s holds %s, and %s holds %s", s.New.Name, s.New.Unit.Type, p.Name, p.Unit.Type)
 		case p.Unit.Type != "cpu":
 		case len(p.Stacks) == 0:
 			return nil, fmt.Errorf("the profile of %s is empty; profile for longer, as with --duration", p.Name)
-		case p.Total()*float64(max(p.Runs, 1)) < float64(fewSamples):
+		case p.samples() < fewSamples:
 			warnings = append(warnings, fmt.Sprintf("the profile of %s has under 50 samples; profile for longer, as with --duration", p.Name))
 		}
 	}
@@ -107,6 +109,9 @@ func (r *Result) Add(s Study, dir string) error {
 		if p.Runs > 0 {
 			total += ", over " + human.Count(p.Runs, s.Run)
 		}
+		if p.sampled() {
+			total += ", in " + human.Count(p.samples(), "sample")
+		}
 		text = append(text, total)
 		if p == s.New {
 			listings = own
@@ -114,31 +119,41 @@ func (r *Result) Add(s Study, dir string) error {
 	}
 	if s.Old != nil {
 		align(s.New, s.Old)
-		d := Difference{s.Title, changes(s.New, s.Old, false), changes(s.New, s.Old, true)}
+		d := Difference{s.Title, sure(s.changes(false)), sure(s.changes(true))}
 		r.Differences = append(r.Differences, d)
-		listings = append([]Listing{
-			changeListing("Functions that changed most", d.Functions, s.New, s.Old),
-			changeListing("Lines that changed most", d.Lines, s.New, s.Old),
-		}, listings...)
+		lines := s.changeListing("Lines that changed most", d.Lines)
+		if len(d.Lines) == 0 {
+			lines = Listing{Title: "Differences", Note: s.noChange()}
+		}
+		listings = append([]Listing{s.changeListing("Functions that changed most", d.Functions), lines}, listings...)
 	}
-	listings = slices.DeleteFunc(listings, func(l Listing) bool { return len(l.Cells) < 2 })
+	listings = slices.DeleteFunc(listings, func(l Listing) bool { return len(l.Cells) < 2 && l.Note == "" })
 	report := human.Printable(s.Title) + "\n"
 	for _, line := range text {
 		report += human.Printable(line) + "\n"
 	}
 	for _, l := range listings {
-		report += fmt.Sprintf("\n%s\n%s", human.Printable(l.Title), l.Cells)
+		report += "\n" + human.Printable(l.Title) + "\n"
+		if len(l.Cells) > 1 {
+			report += l.Cells.String()
+		}
+		if l.Note != "" {
+			report += "  " + l.Note + "\n"
+		}
 	}
 	r.text += report + "\n"
-	return r.write(s, dir, report,
-		Caption{Title: s.Title, Totals: strings.Join(totals, "; "), Listings: listings, Warnings: warnings})
+	_, what, _ := s.New.Unit.words()
+	return r.write(s, dir, report, Caption{
+		Title: s.Title + ": " + what, Totals: strings.Join(totals, "; "), Date: s.Date, Commit: s.Commit,
+		Listings: listings, Warnings: warnings,
+	})
 }
 
 func (s Study) summarize(p *Profile) (Summary, []Listing) {
 	_, _, mode := p.Unit.words()
 	summary := Summary{s.Title, p.Name, mode, p.Runs, p.Total(), p.hottest(Stack.tip), p.hottest(Stack.ownFrame)}
 	heading := strings.TrimSpace(s.per())
-	listings := []Listing{hotListing("Hottest lines of "+p.Name, heading, summary.Hottest, p.Unit)}
+	listings := []Listing{p.phaseListing(heading), hotListing("Hottest lines of "+p.Name, heading, summary.Hottest, p.Unit)}
 	var beneath float64 // the user's code, but not in it
 	for _, stack := range p.Stacks {
 		if stack.tip().Kind != Own && stack.ownFrame() != nil {
@@ -158,65 +173,27 @@ func (r *Result) write(s Study, dir, report string, caption Caption) error {
 	if err != nil {
 		return err
 	}
-	files := map[string][]byte{}
-	add := func(suffix string, data []byte) {
-		files[stem+suffix], r.Files = data, append(r.Files, stem+suffix)
+	files := map[string]safefile.Content{}
+	add := func(suffix string, content safefile.Content) {
+		files[stem+suffix] = content
+		r.Files = append(r.Files, stem+suffix)
 	}
 	for _, p := range s.profiles() {
-		var pprof bytes.Buffer
-		p.raw.Write(&pprof) // a Buffer cannot fail
 		switch {
-		case p.Runs == 0: // it came from a file
+		case p.raw == nil: // it came from a file
 		case s.Old == nil:
-			add(".pprof", pprof.Bytes())
+			add(".pprof", p.raw.Write)
 		default:
-			add("."+safefile.NamePart(p.Name)+".pprof", pprof.Bytes())
+			add("."+safefile.NamePart(p.Name)+".pprof", p.raw.Write)
 		}
 	}
-	add(".folded", s.folded())
-	add(".lines.txt", []byte(report))
-	add(".svg", s.svg(caption))
-	err = safefile.WriteAll(files)
+	d := s.draw()
+	add(".folded", func(w io.Writer) error { return d.writeFolded(w, s.Old != nil) })
+	add(".lines.txt", safefile.Bytes([]byte(report)))
+	add(".svg", safefile.Bytes(s.svg(d, caption)))
+	err = safefile.StreamAll(files)
 	if err != nil {
 		os.Remove(stem + ".svg")
 	}
 	return err
-}
-
-// names ends with a source line, so that a tight loop is more than one bar.
-func (s Stack) names() (names []string) {
-	for _, f := range s.Frames {
-		names = append(names, f.Function)
-	}
-	if s.tip().Line == 0 {
-		return names
-	}
-	return append(names, s.tip().short())
-}
-
-// folded is the text that other flame graph tools read. In a difference, each
-// line has the old cost first.
-func (s Study) folded() (text []byte) {
-	costs := map[string][2]float64{}
-	for side, p := range s.profiles() {
-		for _, stack := range p.Stacks {
-			key := strings.Join(stack.names(), ";")
-			both := costs[key]
-			both[side] += stack.Cost
-			costs[key] = both
-		}
-	}
-	// A benchmark's line may cost a fraction of a nanosecond.
-	digits := 0
-	if s.New.Total() < 1000 {
-		digits = 3
-	}
-	for _, key := range slices.Sorted(maps.Keys(costs)) {
-		text = append(text, key...)
-		if s.Old != nil {
-			text = fmt.Appendf(text, " %.*f", digits, costs[key][1])
-		}
-		text = fmt.Appendf(text, " %.*f\n", digits, costs[key][0])
-	}
-	return text
 }

@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"time"
 
 	"example.com/petri/cmd/petri/internal/lab/human"
 )
@@ -24,15 +25,29 @@ var (
 type Caption struct {
 	Title    string    `json:"title"`
 	Totals   string    `json:"totals"`
+	Date     time.Time `json:"date,omitzero"`
+	Commit   string    `json:"commit,omitempty"`
 	Listings []Listing `json:"listings"`
 	Warnings []string  `json:"warnings"`
 	Height   int       `json:"-"`
 }
 
+// Origin says when the profile was taken and of what, or is "".
+func (c Caption) Origin() string {
+	origin := ""
+	if !c.Date.IsZero() {
+		origin = "Taken " + c.Date.UTC().Format("2006-01-02 15:04 UTC")
+	}
+	if c.Commit != "" {
+		origin += ", at " + c.Commit
+	}
+	return strings.TrimPrefix(origin, ", ")
+}
+
 // The header and the footer have room to wrap on a phone.
 const (
 	rowHeight    = 20
-	headerHeight = 178
+	headerHeight = 210
 	footerHeight = 68
 )
 
@@ -46,35 +61,38 @@ var kinds = [...]struct {
 
 // svg draws the graph as one file that needs nothing else. Widths are in
 // percent, so that it fills any window with text of the same size.
-func (s Study) svg(caption Caption) []byte {
-	boxes, rows := layOut(s.tree())
+func (s Study) svg(d drawing, caption Caption) []byte {
+	boxes, rows := d.layOut()
 	height := headerHeight + rows*rowHeight + footerHeight
 	metadata, _ := json.Marshal(caption) // it is only text, and comes out without < or &
 	var svg bytes.Buffer
 	fmt.Fprintf(&svg, `<svg xmlns="http://www.w3.org/2000/svg" class="petri-flame" width="100%%" height="%d">
 <title>%s</title>
 <metadata>%s</metadata>
+<meta xmlns="http://www.w3.org/1999/xhtml" name="viewport" content="width=device-width, initial-scale=1"/>
 <style>%s</style>
 <rect class="page" width="100%%" height="100%%"/>
 <foreignObject width="100%%" height="%d"><header xmlns="http://www.w3.org/1999/xhtml">
 <h1>%[2]s</h1>
-<p class="controls"><input id="search" type="search" placeholder="Search frames" aria-label="Search frames"/>
+<p class="controls"><input id="search" type="search" placeholder="Search frames and source" aria-label="Search frames and source"/>
 <button id="reset" disabled="">Zoom back</button> <span id="matched"></span></p>
 <p>%[6]s</p>
 <p>%s</p>
 </header></foreignObject>
-<foreignObject y="%d" width="100%%" height="%d"><footer xmlns="http://www.w3.org/1999/xhtml" id="detail">Point at a frame for its figures. Click it to zoom in; Zoom back or Escape undoes that.</footer></foreignObject>
-`, height, escape(s.Title), strings.ReplaceAll(string(metadata), "\uffff", "?"), style, headerHeight,
-		escape(caption.Totals), s.legend(), height-footerHeight, footerHeight)
+<foreignObject y="%d" width="100%%" height="%d"><footer xmlns="http://www.w3.org/1999/xhtml" id="detail">Point at a frame for its figures. Click it to zoom in; Zoom back or Escape undoes one step.</footer></foreignObject>
+`, height, escape(caption.Title), strings.ReplaceAll(string(metadata), "\uffff", "?"), style, headerHeight,
+		escape(strings.TrimSuffix(caption.Totals+". "+caption.Origin(), ". ")+"."), s.legend(), height-footerHeight, footerHeight)
 	for _, b := range boxes {
 		label := fmt.Sprintf(`<text x="4" y="14">%s</text>`, escape(b.name))
+		source := ""
 		if b.line != nil { // set from the right, so that a narrow one keeps its number
+			source = fmt.Sprintf(` data-source="%s"`, escape(human.Shorten(b.line.Text, 200)))
 			label = fmt.Sprintf(`<text x="100%%" dx="-3" y="14" text-anchor="end">%s</text>`, escape(b.name))
 		}
-		fmt.Fprintf(&svg, `<svg class="f" x="%.3f%%" y="%d" width="%.3f%%" height="%d" data-depth="%d">`,
-			100*b.x, height-footerHeight-(b.depth+1)*rowHeight, 100*b.share, rowHeight, b.depth)
+		fmt.Fprintf(&svg, `<svg class="f" x="%.3f%%" y="%d" width="%.3f%%" height="%d" data-depth="%d"%s>`,
+			100*b.x, height-footerHeight-(b.depth+1)*rowHeight, 100*b.share, rowHeight, b.depth, source)
 		fmt.Fprintf(&svg, `<title>%s</title><rect width="100%%" height="100%%" fill="%s"/>%s</svg>`+"\n",
-			escape(s.describe(b)), s.colour(b.node), label)
+			escape(s.describe(b)), s.colour(b), label)
 	}
 	fmt.Fprintf(&svg, "<script><![CDATA[\n%s]]></script>\n</svg>\n", script)
 	return svg.Bytes()
@@ -90,8 +108,8 @@ func (s Study) legend() string {
 	if s.Old != nil {
 		return fmt.Sprintf("Width is the %s of both sides together. Callers are below; tips are source lines. ",
 			escape(what)) +
-			swatch(s.colour(&node{new: 1}), "more in "+s.New.Name) + swatch(s.colour(&node{new: 1, old: 1}), "the same") +
-			swatch(s.colour(&node{old: 1}), "more in "+s.Old.Name)
+			swatch(s.colour(box{new: 1}), "more in "+s.New.Name) + swatch(s.colour(box{new: 1, old: 1}), "the same") +
+			swatch(s.colour(box{old: 1}), "more in "+s.Old.Name)
 	}
 	legend := fmt.Sprintf("Width is %s. Callers are below; pale tips are source lines. ", escape(what))
 	for _, kind := range kinds {
@@ -114,8 +132,8 @@ func (s Study) describe(b box) string {
 	return fmt.Sprintf("%s%s, %.1f%%: %s", unit.Format(b.new), s.per(), 100*b.share, name)
 }
 
-func (s Study) colour(n *node) string {
-	lead := (n.new - n.old) / n.width()
+func (s Study) colour(n box) string {
+	lead := (n.new - n.old) / (n.new + n.old)
 	switch {
 	case s.Old != nil && lead >= 0:
 		return fmt.Sprintf("hsl(10,%.0f%%,%.0f%%)", min(85, 400*lead), 90-22*lead)

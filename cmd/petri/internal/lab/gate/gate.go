@@ -47,6 +47,8 @@ type Comparison struct {
 	Identical []string `json:"identical"`
 	// Unmeasured are those that an interrupted race had not reached.
 	Unmeasured []string `json:"unmeasured,omitempty"`
+	// NotRun are the changed lines that no benchmark ran, if work was counted.
+	NotRun []record.Span `json:"not_run,omitempty"`
 	// Regressions leaves out the Accepted ones.
 	Regressions int      `json:"regressions"`
 	Accepted    int      `json:"accepted"`
@@ -98,6 +100,7 @@ func Compare(older, newer Side, p policy.Policy) Comparison {
 	c.Warn(mismatches(older, newer)...)
 	if c.Paired {
 		c.Identical = append(c.Identical, newer.Identical...)
+		c.NotRun = newer.NotRun
 	}
 	if len(c.Identical) == 0 && newer.Setup.Shard == nil { // or a rule's rows may be elsewhere
 		c.Warn(p.Unmatched(slices.Concat(older.Rows, newer.Rows))...)
@@ -261,6 +264,7 @@ func (c *Comparison) Join(shard Comparison) {
 	c.Failed = append(c.Failed, shard.Failed...)
 	c.Unmeasured = append(c.Unmeasured, shard.Unmeasured...)
 	c.Identical = slices.Compact(slices.Sorted(slices.Values(append(c.Identical, shard.Identical...))))
+	c.NotRun = intersect(c.NotRun, shard.NotRun)
 	c.Regressions += shard.Regressions
 	c.Accepted += shard.Accepted
 	c.Undecided += shard.Undecided
@@ -268,6 +272,17 @@ func (c *Comparison) Join(shard Comparison) {
 	c.TooFew = cmp.Or(c.TooFew, shard.TooFew)
 	c.Warn(shard.Warnings...)
 	maps.Copy(c.reasons, shard.reasons)
+}
+
+func intersect(ours, theirs []record.Span) (both []record.Span) {
+	for _, a := range ours {
+		for _, b := range theirs {
+			if a.File == b.File && a.First <= b.Last && b.First <= a.Last {
+				both = append(both, record.Span{File: a.File, First: max(a.First, b.First), Last: min(a.Last, b.Last)})
+			}
+		}
+	}
+	return both
 }
 
 // Incomplete reports whether something went unjudged, which --strict forbids.

@@ -68,10 +68,25 @@ func (j Judge) traits(unit string) record.Traits {
 	return record.Traits{Better: cmp.Or(b.Better, a.Better), Assume: cmp.Or(b.Assume, a.Assume)}
 }
 
+// Unchanging reports whether some rows have executed the same statements every time, and at least twice.
+func Unchanging(rows ...*record.Row) bool {
+	var all []float64
+	for _, row := range rows {
+		counts := row.Values(record.Work)
+		if len(counts) < 2 {
+			return false
+		}
+		all = append(all, counts...)
+	}
+	return len(slices.Compact(all)) == 1
+}
+
 // test returns a unit's change twice: with the interval that may accuse the row,
 // and with the narrower one that may clear it.
 func (j Judge) test(p Pair, unit string, gated bool) (accusing, clearing stats.Change) {
-	if j.traits(unit).Assume == "exact" {
+	// Counts that are the same again and again need no test.
+	unchanged := unit == record.Work && Unchanging(p.Old, p.New)
+	if j.traits(unit).Assume == "exact" || unchanged {
 		exact := stats.Exact(p.Old.Values(unit), p.New.Values(unit))
 		return exact, exact
 	}
@@ -155,6 +170,11 @@ func (j Judge) row(p Pair) Row {
 	if Paired(j.older, j.newer) {
 		row.Sampler = cmp.Or(p.New.Sampler, record.Pairs)
 		row.NoDuet = p.New.NoDuet
+	}
+	if why := p.New.Why; why != nil {
+		row.Explanation = why
+		row.Why = why.Findings
+		row.Profile = why.Command
 	}
 	var verdicts []Verdict
 	cleared := true

@@ -64,6 +64,11 @@ type Row struct {
 	Cold    bool           `json:"cold"`
 	Sampler record.Sampler `json:"sampler,omitempty"`
 	NoDuet  string         `json:"no_duet,omitempty"`
+	// Why is set for the worst regressions, and is empty if nothing stands out.
+	// Profile is the command that shows more.
+	Why         []record.Finding    `json:"why,omitzero"`
+	Profile     string              `json:"profile,omitempty"`
+	Explanation *record.Explanation `json:"-"`
 	// Metrics are the units other than time.
 	Metrics []Metric `json:"metrics"`
 

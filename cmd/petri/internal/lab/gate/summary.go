@@ -158,13 +158,3 @@ func (c Comparison) Sides() string {
 	}
 	return sides
 }
-
-// String is the comparison as a terminal shows it, less warnings and faults.
-func (c Comparison) String() string {
-	summary := human.Printable(c.Summary()) + "\n"
-	cells := c.Cells()
-	if len(cells) == 1 {
-		return summary
-	}
-	return cells.String() + "\n" + summary
-}

@@ -36,12 +36,8 @@ func (p *Project) reachedBetween(set *packageSet, a, b int, changes []string) bo
 	return reached
 }
 
-func (s *Subject) reached(set *packageSet, changes []string) bool {
-	return s.reachedBetween(set, 0, 1, changes)
-}
-
 // compareTests warns of benchmarks that are not the same on the two sides.
-func (s *Subject) compareTests(set *packageSet, codes []testCode, entered map[string]bool, changes []string) {
+func (s *Subject) compareTests(set *packageSet, codes []testCode, entered map[string]bool) {
 	if set.bySide[1].restore != nil {
 		return
 	}
@@ -61,7 +57,7 @@ func (s *Subject) compareTests(set *packageSet, codes []testCode, entered map[st
 			human.Names(differing), set.path, advice)
 	}
 	testdata := path.Join(s.Sides[0].Relative(set.bySide[0].Dir), "testdata") + "/"
-	if slices.ContainsFunc(changes, func(file string) bool { return strings.HasPrefix(file, testdata) }) {
+	if slices.ContainsFunc(s.changes, func(file string) bool { return strings.HasPrefix(file, testdata) }) {
 		s.warn("%s differs between the sides, so a change may be the input's%s", testdata, advice)
 	}
 }

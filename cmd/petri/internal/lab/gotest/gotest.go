@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"example.com/petri/cmd/petri/internal/lab/build"
+	"example.com/petri/cmd/petri/internal/lab/linediff"
 	"example.com/petri/cmd/petri/internal/lab/race"
 	"example.com/petri/cmd/petri/internal/lab/revision"
 )
@@ -50,6 +51,9 @@ type Project struct {
 	packages []*packageSet
 	// needed are the ignored paths that a revision has borrowed, and likely uses.
 	needed []string
+	diffs  map[string]*linediff.Map
+	// fromRoot shows paths in profiles from the repository's root, and not the module's.
+	fromRoot bool
 }
 
 // A Side is one variant's code.
@@ -62,6 +66,9 @@ type Package struct {
 	Twin string
 	// restore gives it back its own tests, if it has been given another side's.
 	restore func() error
+	// counters, by whether they are deep, and decisions are made when they are first needed.
+	counters  map[bool]*build.Program
+	decisions []build.Decision
 }
 
 // A packageSet is one package on every side. A side that has no benchmarks in it has nil.
@@ -72,7 +79,7 @@ type packageSet struct {
 
 // NewProject has no sides yet. All that it makes goes into scratch, and out holds the results.
 func NewProject(o Options, scratch, out string) (*Project, error) {
-	p := &Project{Options: o}
+	p := &Project{Options: o, diffs: map[string]*linediff.Map{}}
 	for _, arg := range o.Patterns {
 		q, err := queryOf(arg)
 		if err != nil {
@@ -135,7 +142,7 @@ func (p *Project) AddSide(ctx context.Context, v build.Variant) (*Side, error) {
 		}
 		set.bySide = append(set.bySide, nil)
 		if twin != nil {
-			set.bySide[len(p.Sides)-1] = &Package{twin, set.path, restores[set]}
+			set.bySide[len(p.Sides)-1] = &Package{Package: twin, Twin: set.path, restore: restores[set]}
 			listed = slices.DeleteFunc(listed, func(pkg *build.Package) bool { return pkg.Dir == twin.Dir })
 		}
 	}

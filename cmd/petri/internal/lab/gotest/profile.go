@@ -4,21 +4,18 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"os"
-	"path"
 	"slices"
 	"time"
 
-	"github.com/google/pprof/profile"
-
 	"example.com/petri/cmd/petri/internal/lab/flame"
 	"example.com/petri/cmd/petri/internal/lab/race"
+	"example.com/petri/cmd/petri/internal/lab/record"
 	"example.com/petri/cmd/petri/internal/lab/safefile"
 )
 
 // A Profiling says how to profile benchmarks.
 type Profiling struct {
-	// Mode is "cpu" or "mem".
+	// Mode is one of flame.Modes.
 	Mode string
 	// Duration is about how long each side runs.
 	Duration time.Duration
@@ -94,89 +91,71 @@ func (p *Project) working(ctx context.Context, set *packageSet, how Profiling) (
 	return bySide, err
 }
 
-// study profiles the same number of operations on each side.
-func study(ctx context.Context, sides []*benchmark, how Profiling) (flame.Study, error) {
+// newStudy has no profiles yet. The sides are the new and any old.
+func newStudy(sides []*benchmark) flame.Study {
 	first := sides[0]
-	s := flame.Study{Title: first.name + " in " + first.pkg.ImportPath, Run: "op"}
-	s.Stem = safefile.NamePart(path.Base(first.pkg.ImportPath)) + "-" + safefile.NamePart(first.name)
-	runs, err := first.runsFor(ctx, how)
+	s := flame.Study{Title: first.name + " in " + first.pkg.ImportPath, Run: "op", Date: time.Now()}
+	s.Stem = safefile.NamePart(first.pkg.Name) + "-" + safefile.NamePart(first.name)
+	s.Commit = record.ShortCommit(first.side.Commit)
+	if len(sides) > 1 {
+		s.Title += ", against " + sides[1].side.Name
+		s.Stem += "-vs-" + safefile.NamePart(sides[1].side.Name)
+		s.Commit += ", against " + record.ShortCommit(sides[1].side.Commit)
+	}
+	return s
+}
+
+// study profiles the same number of operations on each side.
+func study(ctx context.Context, sides []*benchmark, how Profiling) (s flame.Study, err error) {
+	s = newStudy(sides)
+	sides = slices.Clone(sides)
+	counts := make([]int, len(sides))
+	for i := 0; i < len(sides) && err == nil; i++ {
+		if how.Mode != "work" {
+			counts[i], err = sides[i].runsFor(ctx, how.Mode, how.Duration)
+		} else if sides[i], err = sides[i].counting(ctx, true); err == nil {
+			counts[i], err = sides[i].runsToCount(ctx)
+		}
+	}
 	if err != nil {
 		return s, err
 	}
-	if len(sides) > 1 {
-		s.Title, s.Stem = s.Title+", against "+sides[1].side.Name, s.Stem+"-vs-"+safefile.NamePart(sides[1].side.Name)
-		theirs, err := sides[1].runsFor(ctx, how)
-		if err != nil {
-			return s, err
-		}
-		// Enough for the faster side, unless that would take the slower one for ever.
-		runs = min(max(runs, theirs), 3*min(runs, theirs))
-		s.Old, err = sides[1].profile(ctx, how.Mode, runs)
-		if err != nil {
-			return s, err
-		}
+	recordings, err := recordAll(ctx, sides, how.Mode, counts)
+	if err == nil {
+		s.New, err = sides[0].read(recordings[0], how.Mode)
 	}
-	s.New, err = first.profile(ctx, how.Mode, runs)
+	if err == nil && len(sides) > 1 {
+		s.Old, err = sides[1].read(recordings[1], how.Mode)
+	}
 	return s, err
 }
 
-// flags make a test binary write a profile.
-func (s *benchmark) flags(mode string) (flags []string, file string) {
-	file = s.Path + ".pprof"
-	if mode == "mem" {
-		return []string{"-test.memprofilerate=1", "-test.memprofile=" + file}, file
+// recordAll is given the operations that each side would like.
+func recordAll(ctx context.Context, sides []*benchmark, mode string, counts []int) ([]recording, error) {
+	// Enough for the faster side, unless that would take the slower one for ever.
+	runs := min(slices.Max(counts), 3*slices.Min(counts))
+	take, parts := (*benchmark).recordMemory, 1
+	switch mode {
+	case "work":
+		take = (*benchmark).recordWork
+		runs = slices.Min(counts)
+	case "cpu":
+		take = (*benchmark).recordTime
+		if len(sides) > 1 && runs >= 400 { // they take turns, so that the machine drifts for both
+			parts = 4
+		}
 	}
-	return []string{"-test.cpuprofile=" + file}, file
-}
-
-// runsFor counts the operations that fill the duration. Recording allocations
-// slows them, so it is on already.
-func (s *benchmark) runsFor(ctx context.Context, how Profiling) (int, error) {
-	var flags []string
-	if how.Mode == "mem" {
-		flags, _ = s.flags(how.Mode)
+	recordings := make([]recording, len(sides))
+	for range parts {
+		for i, b := range sides {
+			part, err := take(b, ctx, runs/parts)
+			if err == nil {
+				err = recordings[i].add(part)
+			}
+			if err != nil {
+				return nil, err
+			}
+		}
 	}
-	take := func(ctx context.Context, runs int) (race.Taken, error) {
-		in := s.invocation(runs)
-		in.flags = flags
-		return s.takeBy(ctx, in)
-	}
-	runs, err := race.RunsFor(ctx, take, how.Duration)
-	return runs, s.blame(err)
-}
-
-func (s *benchmark) blame(err error) error {
-	if err != nil {
-		return fmt.Errorf("%s in %s: %w", s.name, s.side.Name, err)
-	}
-	return nil
-}
-
-func (s *benchmark) profile(ctx context.Context, mode string, runs int) (*flame.Profile, error) {
-	flags, file := s.flags(mode)
-	in := s.invocation(runs)
-	in.flags = flags
-	taken, err := s.takeBy(ctx, in)
-	runs = taken.Runs
-	if err != nil {
-		return nil, s.blame(err)
-	}
-	data, err := os.ReadFile(file)
-	if err != nil {
-		return nil, s.blame(err)
-	}
-	raw, err := profile.ParseData(data)
-	if err != nil {
-		return nil, s.blame(err)
-	}
-	// A b.N benchmark also runs once to begin with, and a b.Loop one does not.
-	if runs > 1 && !loops(raw) {
-		runs++
-	}
-	return flame.Read(raw, flame.Reading{Name: s.side.Name, Mode: mode, Runs: runs, Dir: s.pkg.Root()})
-}
-
-// loops reports whether the work ran inside the first call, as b.Loop's does.
-func loops(p *profile.Profile) bool {
-	return !slices.ContainsFunc(p.Function, func(f *profile.Function) bool { return f.Name == "testing.(*B).launch" })
+	return recordings, nil
 }

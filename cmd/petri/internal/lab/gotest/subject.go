@@ -14,6 +14,7 @@ import (
 	"example.com/petri/cmd/petri/internal/lab/policy"
 	"example.com/petri/cmd/petri/internal/lab/race"
 	"example.com/petri/cmd/petri/internal/lab/record"
+	"example.com/petri/cmd/petri/internal/lab/work"
 )
 
 // A Subject is the benchmarks of some packages, as an experiment takes them.
@@ -26,11 +27,18 @@ type Subject struct {
 	MeasureIdentical bool
 	// PolicyFile is the one that the user named, if any.
 	PolicyFile string
+	// Why looks for the causes of the worst regressions.
+	Why bool
+	// Counting counts the statements of the rows whose policy gates them.
+	Counting bool
 
 	*Project
 	entry experiment.Entry
 	// benchmarks are those behind the rows.
 	benchmarks map[*record.Row]*benchmark
+	// changes are the files that differ between two revisions, and ran the blocks in each file that were counted.
+	changes []string
+	ran     map[string]map[work.Block]bool
 	// matched is set once the pattern has found a benchmark, in whichever shard.
 	matched bool
 }
@@ -43,25 +51,28 @@ func (s *Subject) Enter(ctx context.Context, e experiment.Entry) (err error) {
 	}
 	s.entry = e
 	s.benchmarks = map[*record.Row]*benchmark{}
+	s.ran = map[string]map[work.Block]bool{}
 	s.describe()
-	var changes []string
 	if s.Range != nil {
-		changes = s.Sides[0].Changes(s.Sides[1].Source)
+		s.changes = s.Sides[0].Changes(s.Sides[1].Source)
 	}
 	var identical []*packageSet
 	for i, set := range s.packages {
 		s.Options.Progress(race.Progress{Phase: "building", Done: i, Total: len(s.packages), Detail: set.path})
-		if s.Range != nil && !s.reached(set, changes) && !s.MeasureIdentical {
+		if s.Range != nil && !s.reachedBetween(set, 0, 1, s.changes) && !s.MeasureIdentical {
 			identical = append(identical, set)
 			e.Tree.Identical = append(e.Tree.Identical, set.path)
 			continue
 		}
-		err := s.enter(ctx, set, changes)
+		err := s.enter(ctx, set)
 		if err != nil {
 			return err
 		}
 	}
 	err = s.checkPattern(ctx, identical)
+	if err == nil && s.Counting {
+		err = s.addCounters(ctx)
+	}
 	s.advise()
 	return err
 }
@@ -114,7 +125,7 @@ func (s *Subject) checkPattern(ctx context.Context, identical []*packageSet) err
 	return nil
 }
 
-func (s *Subject) enter(ctx context.Context, set *packageSet, changes []string) error {
+func (s *Subject) enter(ctx context.Context, set *packageSet) error {
 	programs, err := s.buildAll(ctx, set)
 	if err != nil {
 		return err
@@ -149,7 +160,7 @@ func (s *Subject) enter(ctx context.Context, set *packageSet, changes []string) 
 		}
 	}
 	if s.Range != nil && codes[0] != nil && codes[1] != nil {
-		s.compareTests(set, codes, entered, changes)
+		s.compareTests(set, codes, entered)
 	}
 	return nil
 }
@@ -235,6 +246,10 @@ func (s *Subject) enterRow(ctx context.Context, b *benchmark, side int, source b
 	}
 	s.Options.Progress(race.Progress{Phase: "finding the benchmarks", Detail: row.Title()})
 	err := b.tryAlone(ctx)
+	if slices.Equal(s.entry.Policy.For(b.id()).Units, []string{record.Work}) && s.Counting {
+		field.Add(row) // it is only counted
+		return err
+	}
 	arm := &race.Arm{Row: row, Take: b.take, Program: b.Program, Known: b.known}
 	switch {
 	case b.after != nil:

@@ -1,7 +1,7 @@
 // Package harness puts a few hooks into the testing package, through go's -overlay.
 //
-// They are called where a benchmark's timer starts and stops, and are outside the
-// time that it measures. There the processes of a duet wait for each other, and
+// They are called where a benchmark's timer starts and stops, and do their work
+// outside the time that it measures. There the processes of a duet wait for each other, and
 // counts and memory profiles leave out what is not timed. The user's code, and
 // b.Loop, compile just as they would without, and no file of Go's is changed.
 package harness
@@ -20,12 +20,23 @@ import (
 //go:embed hooks/timer.go.txt
 var timerHooks []byte
 
+//go:embed hooks/count.go.txt
+var countHooks []byte
+
+// CountingFiles go with Files into a binary that has coverage counters.
+func CountingFiles(goroot string) map[string][]byte {
+	return map[string][]byte{filepath.Join(goroot, "src", "testing", "petri_count.go"): countHooks}
+}
+
+// CountInto is the setting under which such a binary reports to a file.
+func CountInto(path string) string { return "PETRI_COUNTS=" + path }
+
 // MemoryProfile is the setting under which a binary records allocations only while its timer runs.
 const MemoryProfile = "PETRI_MEMORY_PROFILE=1"
 
 // WarmHeap is the setting for a sample that will allocate so many bytes.
 func WarmHeap(bytes float64) string {
-	const reused = 6 << 20 // by this size the collector has begun to reuse pages
+	const reused = 4 << 20 // at this size the collector begins to reuse pages
 	return fmt.Sprintf("PETRI_WARM_HEAP=%.0f", min(bytes, reused))
 }
 
@@ -35,10 +46,10 @@ var hooks = []struct {
 	with  string
 }{
 	{regexp.MustCompile(`(?m)^func \(b \*B\) runN\(n int\) \{`), "$0 petriRunBegins()"},
-	{regexp.MustCompile(`(?m)^\tb\.previousN = n\b`), "petriRunEnds(); $0"},
+	{regexp.MustCompile(`(?m)^\tb\.previousN = n\b`), "petriRunEnds(b); $0"},
 	{regexp.MustCompile(`(?m)^func \(b \*B\) ResetTimer\(\) \{`), "$0 petriTimerResets()"},
-	{regexp.MustCompile(`(?m)^\t\tb\.start = `), "petriTimerStarts(); $0"},
-	{regexp.MustCompile(`(?m)^\t\tb\.duration \+= [\w.]+\(b\.start\)`), "$0; petriTimerStops()"},
+	{regexp.MustCompile(`(?m)^\t\tb\.start = [\w.]+\(\)`), "petriTimerStarts(); $0; petriTimerRuns()"},
+	{regexp.MustCompile(`(?m)^\t\tb\.duration \+= [\w.]+\(b\.start\)`), "petriTimerWillStop(); $0; petriTimerStops()"},
 }
 
 // Files are the overlay for a Go root. They are nil if its testing package is not as expected.

@@ -94,3 +94,25 @@ func FirstLine(text string) string {
 	first, _, _ := strings.Cut(text, "\n")
 	return first
 }
+
+// Annotation is for the message of a command to a GitHub Actions runner.
+func Annotation(text string) string { return strings.ReplaceAll(Printable(text), "%", "%25") }
+
+// AnnotationProperty is for a value before that message.
+func AnnotationProperty(text string) string {
+	return strings.NewReplacer(":", "%3A", ",", "%2C").Replace(Annotation(text))
+}
+
+var bareWord = regexp.MustCompile(`^[\w@%+=:,./-][\w@%+=:,./~^-]*$`)
+
+// Command quotes words for a shell, as a person would.
+func Command(words []string) string {
+	quoted := make([]string, len(words))
+	for i, word := range words {
+		quoted[i] = word
+		if !bareWord.MatchString(word) {
+			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+		}
+	}
+	return strings.Join(quoted, " ")
+}

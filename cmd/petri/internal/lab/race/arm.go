@@ -22,6 +22,8 @@ type Arm struct {
 	Known *Taken
 	// NoDuet says why the arm has to run alone, if that is known beforehand.
 	NoDuet string
+	// Sampler is set if its samples are no timings.
+	Sampler record.Sampler
 	// Controlled asks for the fastest of its group to race against itself too.
 	Controlled bool
 
@@ -29,6 +31,8 @@ type Arm struct {
 	// runs are those of a sample.
 	runs   int
 	blocks []block
+	// earlier is its row as an earlier race left it, with samples of other units.
+	earlier record.Row
 	// alone are its samples that had the machine to themselves, if it is in duets.
 	alone []Taken
 }
@@ -74,6 +78,8 @@ type Program interface {
 type Field struct {
 	record.Run
 	arms map[*record.Row]*Arm
+	// Counters count the statements of some of its rows.
+	Counters []*Arm
 }
 
 // Enter adds an arm and its row.
@@ -85,10 +91,19 @@ func (f *Field) Enter(a *Arm) {
 	f.arms[a.Row] = a
 }
 
+// Counting returns a function like Arms, for the Counters.
+func (f *Field) Counting() func(rows ...*record.Row) []*Arm {
+	counters := &Field{arms: map[*record.Row]*Arm{}}
+	for _, a := range f.Counters {
+		counters.arms[a.Row] = a
+	}
+	return counters.Arms
+}
+
 // Arms returns those of some rows. A row that failed before the race has none.
 func (f *Field) Arms(rows ...*record.Row) (arms []*Arm) {
 	for _, row := range rows {
-		if a := f.arms[row]; a != nil {
+		if a := f.arms[row]; a != nil && row.Failure == nil {
 			arms = append(arms, a)
 		}
 	}

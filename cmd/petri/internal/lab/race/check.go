@@ -95,7 +95,7 @@ func (c *check) weigh(gaps []float64, tolerance float64, least, most int) findin
 }
 
 // Smaller gaps than these do not matter: in a ratio, and in a time that is shown.
-const ratioTolerance, timeTolerance = 0.05, 0.15
+const ratioTolerance, timeTolerance = 0.05, 0.2
 
 // scatter is a standard deviation that a wild value does not move.
 func scatter(values []float64) float64 {
@@ -116,7 +116,7 @@ func (g *Group) weighLongRuns() (f finding, cold bool) {
 	for _, a := range g.running {
 		gaps := g.long.gaps(a, nil, record.Time)
 		noise := scatter(logRatios(g.rounds, a, nil, record.Time))
-		own := g.long.weigh(gaps, max(timeTolerance, noise), least, most)
+		own := g.long.weigh(gaps, max(timeTolerance, 1.25*noise), least, most)
 		cold = cold || own == disagrees && stats.Median(gaps) < 0
 		f = max(f, own)
 		if !g.SameWork {

@@ -20,8 +20,9 @@ type Group struct {
 	SameWork bool
 	Plan     stats.Plan
 	// Open returns the rows whose contrasts need more than so many blocks. It is
-	// asked at the plan's looks, and once before them, when a median has its interval.
-	Open func(blocks int) []*record.Row
+	// asked at the plan's looks, and once before them, after Early blocks.
+	Open  func(blocks int) []*record.Row
+	Early int
 
 	// running are the arms that still take samples.
 	running []*Arm
@@ -40,9 +41,6 @@ type Group struct {
 	final       bool
 	alone, long check
 }
-
-// fewestBlocks give a median its interval.
-const fewestBlocks = 6
 
 func (g *Group) blocks() int { return len(g.rounds) }
 
@@ -242,14 +240,14 @@ func (g *Group) control() *Arm {
 // gets the blocks without which no change could be sure.
 func (g *Group) review(budget time.Duration) {
 	blocks := g.blocks()
-	if g.checking() || blocks < fewestBlocks {
+	if g.checking() || blocks < g.Early {
 		return
 	}
 	outOfTime := g.spent >= budget && blocks >= g.Plan.Enough()
 	switch {
 	case outOfTime || blocks >= g.Plan.Last():
 		g.running = nil
-	case blocks == fewestBlocks || g.Plan.Next(blocks).Blocks == blocks || len(g.running) == 1:
+	case blocks == g.Early || g.Plan.Next(blocks).Blocks == blocks || len(g.running) == 1:
 		g.publish()
 		open := g.Open(blocks)
 		g.running = slices.DeleteFunc(g.running, func(a *Arm) bool {

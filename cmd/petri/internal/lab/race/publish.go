@@ -1,6 +1,7 @@
 package race
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strconv"
@@ -16,8 +17,11 @@ func (g *Group) publish() {
 	scale := g.scale()
 	for _, a := range g.Arms {
 		row := a.Row
-		row.Samples, row.Blocks, row.Alone, row.Scale = nil, nil, nil, nil
-		row.Sampler = record.Pairs
+		row.Samples = slices.Clip(a.earlier.Samples)
+		row.Blocks = slices.Clip(a.earlier.Blocks)
+		row.Alone = nil
+		row.Scale = nil
+		row.Sampler = cmp.Or(a.Sampler, record.Pairs)
 		row.NoDuet = g.noDuet
 		row.Unchecked = g.checking() && slices.Contains(g.running, a)
 		for _, b := range a.blocks {
@@ -40,6 +44,8 @@ func (g *Group) publish() {
 			row.Alone = append(row.Alone, t.Sample)
 		}
 		if row.Failure != nil {
+			row.Samples = nil
+			row.Blocks = nil
 			row.Sampler = ""
 			row.NoDuet = ""
 		}

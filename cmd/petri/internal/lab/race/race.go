@@ -77,6 +77,7 @@ func (r *Race) prepare(ctx context.Context) error {
 		g.random = rand.New(rand.NewPCG(r.random.Uint64(), 0))
 		g.running = slices.Clone(g.Arms)
 		for _, a := range g.Arms {
+			a.earlier = *a.Row
 			err := r.size(ctx, a)
 			if failure, failed := errors.AsType[*record.Failure](err); failed {
 				g.fail(a, failure)

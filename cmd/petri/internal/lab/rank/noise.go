@@ -101,7 +101,7 @@ func (r Ranking) doubts() (warnings []string) {
 				c.Over, human.Percent(difference)))
 		}
 	}
-	if rounds := r.Setup.Rounds; rounds > 0 && rounds < 6 {
+	if rounds := r.Setup.Rounds; rounds > 0 && rounds < 6 && r.Setup.Budget == 0 {
 		warnings = append(warnings, fmt.Sprint("an interval needs 6 rounds and a test of significance 4; this run has ", rounds))
 	}
 	return warnings

@@ -115,7 +115,7 @@ func (t Table) header(first string) []string {
 		versus = "vs reference"
 	}
 	return []string{first, "median", versus, "vs previous rung", "per " + t.WorkUnit, "memory", "allocs", "other units",
-		"changes from " + t.Baseline, "sampler"}
+		"changes from base", "sampler"}
 }
 
 // Cells lays the table out.

@@ -169,6 +169,8 @@ func (d *decoder) readComment(key string, value []byte) error {
 		return appendJSON(&run.Warnings, value)
 	case "identical":
 		return appendJSON(&run.Identical, value)
+	case "not-run":
+		return appendJSON(&run.NotRun, value)
 	case "input":
 		return appendJSON(&run.Inputs, value)
 	case "row":

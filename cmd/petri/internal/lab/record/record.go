@@ -23,6 +23,8 @@ type Run struct {
 	Rows []*Row
 	// Identical lists the packages that a gate had no reason to measure.
 	Identical []string
+	// NotRun are the changed lines that no benchmark ran, if work was counted.
+	NotRun []Span
 	// Warnings are what a reader of the results has to know.
 	Warnings []string
 	// Traits are by unit, as benchunit tidies it.
@@ -116,6 +118,7 @@ type Row struct {
 	// unit, to match the runs Alone. All rows of one duet have the same Scale.
 	Scale map[string]float64 `json:"scale,omitempty"`
 	Alone []Sample           `json:"-"`
+	Why   *Explanation       `json:"why,omitempty"`
 	// Unchecked is set until the samples have been held against longer ones, and a
 	// duet's against runs alone.
 	Unchecked bool `json:"unchecked,omitempty"`

@@ -8,8 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/kballard/go-shellquote"
-
+	"example.com/petri/cmd/petri/internal/lab/human"
 	"example.com/petri/cmd/petri/internal/lab/stats"
 )
 
@@ -62,7 +61,7 @@ func (s Setup) Processor() string {
 func (s Setup) DescribeSettings(none string) string {
 	var words []string
 	for _, name := range slices.Sorted(maps.Keys(s.Settings)) {
-		words = append(words, name+"="+shellquote.Join(s.Settings[name]))
+		words = append(words, name+"="+human.Command([]string{s.Settings[name]}))
 	}
 	return cmp.Or(strings.Join(words, " "), none)
 }

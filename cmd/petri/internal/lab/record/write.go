@@ -66,6 +66,9 @@ func (r *Run) writeComments(file *bytes.Buffer) {
 	for _, pkg := range r.Identical {
 		comment("identical", pkg)
 	}
+	for _, span := range r.NotRun {
+		comment("not-run", span)
+	}
 	for _, input := range r.Inputs {
 		comment("input", input)
 	}

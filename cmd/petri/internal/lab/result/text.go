@@ -14,12 +14,22 @@ func (r Result) String() string {
 	if r.Comparison != nil {
 		return r.Ladders().String() + Text(*r.Comparison)
 	}
-	return r.Ranking.String() + human.Lines(conditions(r.Setup, true))
+	return r.Ranking.String() + conditions(r.Setup, true)
 }
 
 // Text is a comparison as a terminal shows it. The last line is its summary.
 func Text(c gate.Comparison) string {
-	return human.Lines(human.Printable(c.Sides())+"\n"+conditions(c.New.Setup, false)) + "\n" + c.String()
+	parts := []string{human.Printable(c.Sides()) + "\n" + conditions(c.New.Setup, false)}
+	if cells := c.Cells(); len(cells) > 1 {
+		parts = append(parts, cells.String())
+	}
+	for _, row := range Explained(c) {
+		parts = append(parts, WhyText(WhyTitle(row.Name), row.Explanation))
+	}
+	if notRun := NotRun(c); notRun != "" {
+		parts = append(parts, human.Printable(notRun)+"\n")
+	}
+	return strings.Join(append(parts, human.Printable(c.Summary())+"\n"), "\n")
 }
 
 // conditions are a line on the machine, and one with the command.
@@ -34,8 +44,9 @@ func conditions(s record.Setup, withCommit bool) (text string) {
 
 // GitHub refuses a comment of over 65,536 characters. These parts leave room for the rest.
 const (
-	newsRoom    = 28_000
-	restRoom    = 16_000
+	newsRoom    = 22_000
+	restRoom    = 14_000
+	whyRoom     = 8_000
 	laddersRoom = 8_000
 	remarksRoom = 4_000
 )
@@ -60,6 +71,14 @@ func comment(c gate.Comparison, ladders string) string {
 	if cells := news.Cells(); len(cells) > 1 {
 		text += "\n" + clip(cells.Markdown(), newsRoom)
 	}
+	why := ""
+	for _, row := range Explained(c) {
+		why += WhyMarkdown(WhyTitle(row.Name), row.Explanation)
+	}
+	if notRun := NotRun(c); notRun != "" {
+		why += "\n" + human.Markdown(notRun) + "\n"
+	}
+	text += clip(why, whyRoom)
 	if cells := rest.Cells(); len(cells) > 1 {
 		others := len(rest.Rows) + len(rest.Skipped) + len(rest.Identical)
 		text += fold(human.Count(others, "row")+" without a clear change", clip(cells.Markdown(), restRoom))

@@ -24,7 +24,7 @@ func Folder(dir string) (string, error) {
 			return "", err
 		}
 	}
-	probe, err := writeDraft(dir, []byte("\n"))
+	probe, err := writeDraft(dir, Bytes([]byte("\n")))
 	os.Remove(probe)
 	if err != nil {
 		return "", cannotWrite("to "+dir, err)

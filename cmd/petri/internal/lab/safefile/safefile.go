@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -17,9 +18,29 @@ func Write(path string, data []byte) error { return WriteAll(map[string][]byte{p
 // WriteAll replaces files that belong together. It replaces none until all are
 // on the disk.
 func WriteAll(files map[string][]byte) error {
-	drafts := map[string]string{}
+	contents := map[string]Content{}
 	for path, data := range files {
-		draft, err := writeDraft(filepath.Dir(path), data)
+		contents[path] = Bytes(data)
+	}
+	return StreamAll(contents)
+}
+
+// A Content writes all of one file.
+type Content func(io.Writer) error
+
+// Bytes is the content that is in memory already.
+func Bytes(data []byte) Content {
+	return func(w io.Writer) error {
+		_, err := w.Write(data)
+		return err
+	}
+}
+
+// StreamAll is WriteAll for what may be too large to hold.
+func StreamAll(files map[string]Content) error {
+	drafts := map[string]string{}
+	for path, content := range files {
+		draft, err := writeDraft(filepath.Dir(path), content)
 		defer os.Remove(draft)
 		if err != nil {
 			return cannotWrite(path, err)
@@ -35,7 +56,7 @@ func WriteAll(files map[string][]byte) error {
 	return nil
 }
 
-func writeDraft(dir string, data []byte) (path string, err error) {
+func writeDraft(dir string, content Content) (path string, err error) {
 	err = os.MkdirAll(dir, 0o755)
 	if err != nil {
 		return "", err
@@ -44,8 +65,7 @@ func writeDraft(dir string, data []byte) (path string, err error) {
 	if err != nil {
 		return "", err
 	}
-	_, err = draft.Write(data)
-	return draft.Name(), cmp.Or(err, draft.Chmod(0o644), draft.Close())
+	return draft.Name(), cmp.Or(content(draft), draft.Chmod(0o644), draft.Close())
 }
 
 // Reserve creates the empty file name+suffix, or name-2+suffix and so on, and

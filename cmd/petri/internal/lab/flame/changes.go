@@ -1,0 +1,126 @@
+package flame
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"example.com/petri/cmd/petri/internal/lab/human"
+)
+
+// A Change is the cost of a function or a line on both sides, with all that it
+// calls outside the user's code.
+type Change struct {
+	Function string `json:"function"`
+	// Line and Source are "" for a whole function.
+	Line   string  `json:"line,omitempty"`
+	Source string  `json:"source,omitempty"`
+	Old    float64 `json:"old"`
+	New    float64 `json:"new"`
+	// OldSamples and NewSamples are 0 for a profile that counts exactly.
+	OldSamples int64 `json:"old_samples,omitempty"`
+	NewSamples int64 `json:"new_samples,omitempty"`
+
+	// File and Number are set for one of the user's lines that the new side has.
+	File   string `json:"-"`
+	Number int    `json:"-"`
+	// Sure is set if the difference is more than chance.
+	Sure bool `json:"-"`
+}
+
+// Lines returns every line of a difference, those that changed most first.
+func (s Study) Lines() []Change {
+	alignLines(s.New, s.Old)
+	return s.changes(true)
+}
+
+func (s Study) changes(byLine bool) (list []Change) {
+	all := map[Change]*Change{}
+	for _, p := range s.profiles() {
+		for f, cost := range p.costs(ownOrRoot) {
+			key := Change{Function: f.Function}
+			if byLine {
+				key.Line = f.long()
+				key.Source = f.Text
+			}
+			if byLine && f.Kind == Own && !f.gone {
+				key.File = f.Path
+				key.Number = f.Line
+			}
+			if all[key] == nil {
+				all[key] = new(key)
+			}
+			if c := all[key]; p == s.New {
+				c.New += cost.amount
+				c.NewSamples += cost.samples
+			} else {
+				c.Old += cost.amount
+				c.OldSamples += cost.samples
+			}
+		}
+	}
+	for _, c := range all {
+		c.Sure = s.carries(*c)
+		list = append(list, *c)
+	}
+	slices.SortFunc(list, func(a, b Change) int {
+		return cmp.Or(cmp.Compare(math.Abs(b.New-b.Old), math.Abs(a.New-a.Old)),
+			cmp.Compare(a.Function+a.Line, b.Function+b.Line))
+	})
+	return list
+}
+
+// carries reports whether the profiles show a change to be real.
+func (s Study) carries(c Change) bool {
+	difference := math.Abs(c.New - c.Old)
+	if !s.New.sampled() {
+		smallest := 0.005
+		if s.New.Unit.Measure == "bytes" {
+			smallest = 0.5
+		}
+		// Maps and pools make counts differ a little from run to run.
+		return difference >= smallest && (s.New.Unit.Type == "work" || difference > 0.02*max(c.New, c.Old))
+	}
+	// A count of samples varies by its square root, and the machine's speed by a tenth.
+	// If the sides were alike, each would have its share of all the samples.
+	const deviations, drift = 3.3, 0.1
+	newPrice, oldPrice := s.New.samplePrice(), s.Old.samplePrice()
+	alike := float64(c.NewSamples+c.OldSamples) / (1/newPrice + 1/oldPrice)
+	variance := alike * (newPrice + oldPrice)
+	if !s.New.scaled {
+		variance += 2 * math.Pow(drift*alike, 2)
+	}
+	return difference > deviations*math.Sqrt(variance)
+}
+
+// sure keeps the first few changes that are real.
+func sure(list []Change) []Change {
+	list = slices.DeleteFunc(append([]Change{}, list...), func(c Change) bool { return !c.Sure })
+	return list[:min(mostListed, len(list))]
+}
+
+func (s Study) changeListing(title string, list []Change) Listing {
+	unit := s.New.Unit
+	cells := human.Table{{"change", s.Old.Name, s.New.Name, "samples", "line", "function", "source"}}
+	for _, c := range list {
+		change, samples := unit.Format(c.New-c.Old), ""
+		if c.New > c.Old {
+			change = "+" + change
+		}
+		if s.New.sampled() {
+			samples = fmt.Sprint(c.OldSamples, " to ", c.NewSamples)
+		}
+		cells = append(cells, []string{change, unit.Format(c.Old), unit.Format(c.New), samples, c.Line, c.Function, clip(c.Source)})
+	}
+	return Listing{Title: title, Cells: cells.Trimmed()}
+}
+
+// noChange is said in place of an empty list.
+func (s Study) noChange() string {
+	if s.New.sampled() {
+		return fmt.Sprintf("No line changed by more than chance would, in %d and %d samples; a longer --duration sees more.",
+			s.Old.samples(), s.New.samples())
+	}
+	return "No line changed."
+}

@@ -1,0 +1,190 @@
+package gotest
+
+import (
+	"context"
+	"fmt"
+	"math/bits"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"example.com/petri/cmd/petri/internal/lab/build"
+	"example.com/petri/cmd/petri/internal/lab/harness"
+	"example.com/petri/cmd/petri/internal/lab/linediff"
+	"example.com/petri/cmd/petri/internal/lab/race"
+	"example.com/petri/cmd/petri/internal/lab/record"
+	"example.com/petri/cmd/petri/internal/lab/work"
+)
+
+// counting returns the benchmark in a binary that counts statements, which is built once.
+func (b *benchmark) counting(ctx context.Context, deep bool) (*benchmark, error) {
+	if b.pkg.counters == nil {
+		b.pkg.counters = map[bool]*build.Program{}
+	}
+	if b.pkg.counters[true] != nil {
+		deep = true
+	}
+	if b.pkg.counters[deep] == nil {
+		program, err := b.side.CountingTests(ctx, b.pkg.Package, deep)
+		if err != nil {
+			return nil, fmt.Errorf("cannot build %s in %s to count its statements:\n%w", b.pkg.Twin, b.side.Name, err)
+		}
+		b.pkg.counters[deep] = program
+	}
+	counter := *b
+	counter.Program = b.pkg.counters[deep]
+	return &counter, nil
+}
+
+// count runs a counting benchmark.
+func (b *benchmark) count(ctx context.Context, runs int) (work.Count, race.Taken, error) {
+	report := b.Path + ".counts"
+	defer os.Remove(report)
+	in := b.invocation(runs)
+	in.time = times(runs)
+	in.flags = []string{fmt.Sprint("-test.count=", work.Repeats)}
+	// A collection empties every sync.Pool, at a moment that differs from run to run.
+	in.env = []string{harness.CountInto(report), "GOGC=off", "GOMEMLIMIT=2GiB"}
+	in.limit = 4 * max(in.limit, 1) // it runs twice, and counting slows it
+	taken, err := b.takeBy(ctx, in)
+	if err != nil {
+		return work.Count{}, taken, err
+	}
+	text, _ := os.ReadFile(report)
+	c, err := work.Read(string(text), "Benchmark"+b.name)
+	if err != nil {
+		return c, taken, &record.Failure{Status: record.Failed, Detail: err.Error()}
+	}
+	taken.Sample = record.Sample{Runs: runs, Values: []record.Value{{Amount: c.PerOperation(), Unit: record.Work}}}
+	return c, taken, nil
+}
+
+// runsToCount is a power of two, and goes by counts wherever it can, so that the
+// same code gets the same number.
+func (b *benchmark) runsToCount(ctx context.Context) (int, error) {
+	const fewest, most = 2, 1 << 14
+	const mostStatements, mostStops, mostTime = 1 << 21, 512, 100e6
+	probe, _, err := b.count(ctx, fewest)
+	if err != nil {
+		return 0, err
+	}
+	ns, _ := b.inSuite.Value(record.Time)
+	stops := float64(probe.Stops-1) / fewest
+	runs := min(most, mostStatements/probe.PerOperation(), mostStops/stops, mostTime/ns)
+	return 1 << (bits.Len(uint(max(runs, fewest))) - 1), nil
+}
+
+// addCounters gives each row that is gated on work an arm that counts it. All sides
+// of a benchmark get the same number of operations.
+func (s *Subject) addCounters(ctx context.Context) error {
+	rows := s.entry.Tree.Rows
+	if s.Range != nil {
+		rows = slices.Concat(rows, s.entry.Base.Rows)
+	}
+	rows = slices.DeleteFunc(slices.Clone(rows), func(row *record.Row) bool {
+		return row.Failure != nil || !s.entry.Policy.For(s.benchmarks[row].id()).Gates(record.Work)
+	})
+	s.Progress(race.Progress{Phase: "building to count statements, which takes longest the first time"})
+	s.buildCounters(ctx, rows)
+	runs := map[record.ID]int{}
+	for _, row := range rows {
+		s.Progress(race.Progress{Phase: "sizing the counts", Detail: row.Title()})
+		b, err := s.benchmarks[row].counting(ctx, true)
+		if err != nil {
+			return err
+		}
+		own, err := b.runsToCount(ctx)
+		if failure, failed := err.(*record.Failure); failed {
+			row.Failure = failure
+			continue
+		}
+		if err != nil {
+			return err
+		}
+		if known, ok := runs[b.id()]; !ok || own < known {
+			runs[b.id()] = own
+		}
+		field := s.field(slices.Index(s.Sides, b.side))
+		field.Counters = append(field.Counters, &race.Arm{
+			Row: row, Kind: race.Uncounted, Sampler: record.Counts,
+			Take: func(ctx context.Context, _ int) (race.Taken, error) {
+				c, taken, err := b.count(ctx, runs[b.id()])
+				if err == nil && b.side == s.Sides[0] {
+					s.noteRun(b, c)
+				}
+				return taken, err
+			},
+		})
+	}
+	return nil
+}
+
+// buildCounters builds the sides at once. What fails is tried again, and reported, later.
+func (s *Subject) buildCounters(ctx context.Context, rows []*record.Row) {
+	var sides sync.WaitGroup
+	for _, side := range s.Sides {
+		sides.Go(func() {
+			var err error
+			for i := 0; i < len(rows) && err == nil; i++ {
+				if b := s.benchmarks[rows[i]]; b.side == side {
+					_, err = b.counting(ctx, true)
+				}
+			}
+		})
+	}
+	sides.Wait()
+}
+
+// noteRun remembers the blocks that a benchmark ran, by their file from the root.
+func (s *Subject) noteRun(b *benchmark, c work.Count) {
+	if len(c.Blocks) == 0 {
+		s.entry.Tree.Warn("%s executes no statement outside the test files, so its work says nothing", b.id().Name)
+	}
+	folders := b.pkg.Folders()
+	for block := range c.Blocks {
+		if file := b.side.Relative(filepath.Join(folders[block.Package], block.File)); file != "" {
+			if s.ran[file] == nil {
+				s.ran[file] = map[work.Block]bool{}
+			}
+			s.ran[file][block] = true
+		}
+	}
+}
+
+// lines follows a file from the old side to the new.
+func (p *Project) lines(file string) *linediff.Map {
+	if p.diffs[file] == nil {
+		read := func(side *Side) []string { return linediff.Read(filepath.Join(side.Root(), file)) }
+		p.diffs[file] = linediff.Match(read(p.Sides[1]), read(p.Sides[0]))
+	}
+	return p.diffs[file]
+}
+
+// notRun lists the changed statements that no counted benchmark has executed.
+func (s *Subject) notRun() (spans []record.Span) {
+	for _, file := range s.changes {
+		if filepath.Ext(file) != ".go" || strings.HasSuffix(file, "_test.go") || strings.Contains("/"+file, "/testdata/") {
+			continue
+		}
+		joins := false // whether the statement before was listed too
+		for _, statement := range work.Statements(filepath.Join(s.Sides[0].Root(), file)) {
+			listed := false
+			for line := statement.Start.Line; line <= statement.End.Line; line++ {
+				listed = listed || s.lines(file).Changed(line)
+			}
+			for block := range s.ran[file] {
+				listed = listed && !block.Holds(statement)
+			}
+			if listed && !joins {
+				spans = append(spans, record.Span{File: file, First: statement.Start.Line})
+			}
+			if listed {
+				spans[len(spans)-1].Last = statement.End.Line
+			}
+			joins = listed
+		}
+	}
+	return spans
+}

@@ -1,0 +1,84 @@
+package why
+
+import (
+	"fmt"
+	"strings"
+
+	"example.com/petri/cmd/petri/internal/lab/build"
+	"example.com/petri/cmd/petri/internal/lab/flame"
+	"example.com/petri/cmd/petri/internal/lab/human"
+	"example.com/petri/cmd/petri/internal/lab/record"
+)
+
+type ruling struct {
+	kind record.Cause
+	place
+}
+
+// compilerClues are its changes of mind, where the row is seen to pay for them.
+func (e Evidence) compilerClues() (clues []clue) {
+	before, after := map[ruling][]string{}, map[ruling][]string{}
+	for _, d := range e.Old {
+		r := ruling{d.Kind, place{d.File, e.Lines(d.File).New(d.Line)}}
+		before[r] = append(before[r], d.Subject)
+	}
+	for _, d := range e.New {
+		r := ruling{d.Kind, place{d.File, d.Line}}
+		after[r] = append(after[r], d.Subject)
+	}
+	for _, allocation := range e.allocationClues() {
+		r := ruling{record.Escape, place{allocation.File, allocation.Line}}
+		// What a new line allocates is no change of mind.
+		if len(after[r]) > len(before[r]) && e.Lines(r.file).Old(r.line) > 0 {
+			allocation.Kind = record.Escape
+			allocation.Detail = human.Shorten(newSubject(before[r], after[r]), 40) + " now escapes to the heap, and " + allocation.Detail
+			clues = append(clues, allocation)
+		}
+	}
+	for _, line := range e.Work {
+		r := ruling{record.Bounds, place{line.File, line.Number}}
+		if len(after[r]) > len(before[r]) && e.Lines(r.file).Old(r.line) > 0 {
+			line.Old *= float64(len(before[r]))
+			line.New *= float64(len(after[r]))
+			detail := fmt.Sprintf("keeps %s bounds checks, was %s", amount(line.New), amount(line.Old))
+			clues = append(clues, clue{
+				findingOf(line, record.Bounds, "checks/op", detail), 0.7 * e.explains((line.New-line.Old)*checkPrice, ""),
+			})
+		}
+	}
+	for _, d := range e.Old {
+		r := ruling{d.Kind, place{d.File, e.Lines(d.File).New(d.Line)}}
+		if d.Kind == record.Inline && r.line > 0 && after[r] == nil {
+			clues = append(clues, e.inlineClue(d, r.place))
+		}
+	}
+	return clues
+}
+
+func newSubject(before, after []string) string {
+	for _, subject := range after {
+		if !strings.Contains("\n"+strings.Join(before, "\n")+"\n", "\n"+subject+"\n") {
+			return subject
+		}
+	}
+	return after[0]
+}
+
+// inlineClue counts a function's calls by its first statement.
+func (e Evidence) inlineClue(d build.Decision, declaration place) clue {
+	name := d.Subject[strings.LastIndex(d.Subject, ".")+1:]
+	name, _, _ = strings.Cut(name, "[")
+	var first flame.Change
+	for _, line := range e.Work {
+		inside := line.File == declaration.file && line.Number >= declaration.line && strings.HasSuffix(line.Function, "."+name)
+		if inside && line.New > 0 && (first.Number == 0 || line.Number < first.Number) {
+			first = line
+		}
+	}
+	first.Old = 0
+	first.Number = declaration.line
+	first.Source = e.Lines(declaration.file).Text(declaration.line)
+	detail := fmt.Sprintf("is no longer inlined, and is called %s times", amount(first.New))
+	// The lines inside it seem to gain its callers' time, so the decision has to outweigh them.
+	return clue{findingOf(first, record.Inline, "calls/op", detail), 2.5 * e.explains(first.New*callPrice, "") * min(first.New, 1)}
+}

@@ -1,0 +1,191 @@
+// Package why finds the few lines that explain a regression.
+//
+// Each kind of evidence says what share of the loss a line could account for.
+// Time says so directly, but needs many samples. Counts are exact, but a statement
+// or an allocation has no fixed price, so they are priced roughly, and weigh less.
+// A line's score is its best share, with a little for each kind that agrees, and
+// more if the change touched it: a helper that runs more often is a symptom, and
+// the edit that calls it is the cause.
+package why
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	"example.com/petri/cmd/petri/internal/lab/build"
+	"example.com/petri/cmd/petri/internal/lab/flame"
+	"example.com/petri/cmd/petri/internal/lab/human"
+	"example.com/petri/cmd/petri/internal/lab/linediff"
+	"example.com/petri/cmd/petri/internal/lab/record"
+)
+
+// Evidence is all that was gathered on one row. Any of it may be missing.
+type Evidence struct {
+	// Unit is the one that regressed. Loss is the time that an operation lost, in nanoseconds.
+	Unit string
+	Loss float64
+	// These have each of the user's lines, with the libraries beneath it.
+	Time, Work, Objects, Bytes []flame.Change
+	// Old and New are the compiler's decisions.
+	Old, New []build.Decision
+	// Lines follows a file, given from the repository's root.
+	Lines func(file string) *linediff.Map
+}
+
+// Rough prices, in nanoseconds.
+const (
+	statementPrice = 1
+	callPrice      = 2
+	checkPrice     = 0.5
+	objectPrice    = 25
+	bytePrice      = 0.25
+)
+
+type place struct {
+	file string
+	line int
+}
+
+// A clue is a finding, and the share of the loss that it could account for.
+type clue struct {
+	record.Finding
+	share float64
+}
+
+// Explain returns up to five findings, the likeliest first.
+func Explain(e Evidence) []record.Finding {
+	const most, least = 5, 0.08
+	byPlace := map[place][]clue{}
+	for _, c := range slices.Concat(e.timeClues(), e.workClues(), e.allocationClues(), e.compilerClues()) {
+		if c.share >= least {
+			byPlace[place{c.File, c.Line}] = append(byPlace[place{c.File, c.Line}], c)
+		}
+	}
+	scores := map[place]float64{}
+	for p, clues := range byPlace {
+		slices.SortStableFunc(clues, func(a, b clue) int { return cmp.Compare(b.share, a.share) })
+		scores[p] = clues[0].share
+		for _, other := range clues[1:] {
+			scores[p] += other.share / 4
+		}
+		if e.Lines(p.file).Changed(p.line) {
+			scores[p] = 2*scores[p] + 0.25
+		}
+	}
+	places := slices.SortedFunc(maps.Keys(scores), func(a, b place) int {
+		return cmp.Or(cmp.Compare(scores[b], scores[a]), cmp.Compare(a.file, b.file), cmp.Compare(a.line, b.line))
+	})
+	findings := []record.Finding{}
+	for _, p := range places[:min(len(places), most)] {
+		findings = append(findings, summarize(byPlace[p]))
+	}
+	return findings
+}
+
+// summarize leads with the compiler's decision, if there is one: the rest follows from it.
+func summarize(clues []clue) record.Finding {
+	lead := max(0, slices.IndexFunc(clues, func(c clue) bool {
+		return c.Kind == record.Escape || c.Kind == record.Inline || c.Kind == record.Bounds
+	}))
+	f := clues[lead].Finding
+	for i, other := range clues {
+		if i != lead && !(f.Kind == record.Escape && other.Kind == record.MoreAllocs) {
+			f.Detail += "; " + other.Detail
+		}
+	}
+	return f
+}
+
+func findingOf(c flame.Change, kind record.Cause, unit, detail string) record.Finding {
+	return record.Finding{
+		Kind: kind, File: c.File, Line: c.Number, Function: c.Function, Source: human.Shorten(c.Source, 120),
+		Old: c.Old, New: c.New, Unit: unit, Detail: detail,
+	}
+}
+
+// grown are the lines of the new side that surely cost more, and all that they gained.
+func grown(changes []flame.Change) (lines []flame.Change, gain float64) {
+	for _, c := range changes {
+		if c.Sure && c.New > c.Old && c.File != "" {
+			lines = append(lines, c)
+			gain += c.New - c.Old
+		}
+	}
+	return lines, gain
+}
+
+// explains is the part of the loss that some nanoseconds could be. All of it is
+// explained by a gain in the very unit that regressed.
+func (e Evidence) explains(ns float64, unit string) float64 {
+	if e.Unit == unit {
+		return 1
+	}
+	if e.Unit != record.Time {
+		return 0.3
+	}
+	return min(1, ns/max(e.Loss, 1e-9))
+}
+
+func (e Evidence) timeClues() (clues []clue) {
+	lines, gain := grown(e.Time)
+	for _, c := range lines {
+		detail := fmt.Sprintf("takes %s, was %s", human.Time(c.New), human.Time(c.Old))
+		share := (c.New - c.Old) / max(gain, e.Loss) * e.explains(gain, record.Time)
+		clues = append(clues, clue{findingOf(c, record.MoreTime, record.Time, detail), share})
+	}
+	return clues
+}
+
+func (e Evidence) workClues() (clues []clue) {
+	lines, gain := grown(e.Work)
+	for _, c := range lines {
+		detail := fmt.Sprintf("runs %s times, was %s", amount(c.New), amount(c.Old))
+		// A loop's lines all grow alike, so each is held against the one that grew most.
+		share := 0.8 * (c.New - c.Old) / (lines[0].New - lines[0].Old) * e.explains(gain*statementPrice, record.Work)
+		clues = append(clues, clue{findingOf(c, record.MoreWork, record.Work, detail), share})
+	}
+	return clues
+}
+
+func amount(x float64) string { return record.Format(x, "") }
+
+func (e Evidence) allocationClues() (clues []clue) {
+	objects, bytes := byPlace(e.Objects), byPlace(e.Bytes)
+	costs := map[place]float64{}
+	total := 0.0
+	for _, changes := range [][]flame.Change{e.Objects, e.Bytes} {
+		lines, _ := grown(changes)
+		for _, c := range lines {
+			p := place{c.File, c.Number}
+			if _, known := costs[p]; !known {
+				costs[p] = max(0, objects[p].New-objects[p].Old)*objectPrice + max(0, bytes[p].New-bytes[p].Old)*bytePrice
+				total += costs[p]
+			}
+		}
+	}
+	for p, cost := range costs {
+		o, b := objects[p], bytes[p]
+		detail := fmt.Sprintf("allocates %s in %s objects, was %s in %s", human.Bytes(b.New), amount(o.New), human.Bytes(b.Old), amount(o.Old))
+		f := findingOf(o, record.MoreAllocs, record.Allocs, detail)
+		if o.New <= o.Old {
+			f = findingOf(b, record.MoreAllocs, record.Bytes, detail)
+		}
+		explained := max(e.explains(total, record.Allocs), e.explains(total, record.Bytes))
+		clues = append(clues, clue{f, 0.9 * cost / total * explained})
+	}
+	return clues
+}
+
+func byPlace(changes []flame.Change) map[place]flame.Change {
+	index := map[place]flame.Change{}
+	for _, c := range changes {
+		if known, ok := index[place{c.File, c.Number}]; ok { // a closure may share a line with its function
+			c.Old += known.Old
+			c.New += known.New
+		}
+		index[place{c.File, c.Number}] = c
+	}
+	return index
+}
