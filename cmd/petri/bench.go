@@ -18,6 +18,7 @@ import (
 	"example.com/petri/cmd/petri/internal/lab/human"
 	"example.com/petri/cmd/petri/internal/lab/policy"
 	"example.com/petri/cmd/petri/internal/lab/record"
+	"example.com/petri/cmd/petri/internal/lab/report"
 	"example.com/petri/cmd/petri/internal/puzzles"
 )
 
@@ -193,6 +194,9 @@ func (f *benchFlags) run(ctx context.Context, args []string) error {
 	progress.clear()
 	if r == nil {
 		return err
+	}
+	if f.force {
+		report.Remove(r.Out)
 	}
 	if r.Setup.Rounds > 0 {
 		notef("%s saved in %s", human.Count(r.Setup.Rounds, "round"), filepath.Join(r.Out, record.FileName))

@@ -54,7 +54,8 @@ func run() int {
 		},
 	}
 	root.AddCommand(benchCommand(), solveCommand(), virusCommand(), combatCommand(), enginesCommand(), genCommand(),
-		verifyCommand(), compareCommand(), profileCommand(), reportCommand(), sampleCommand())
+		verifyCommand(), compareCommand(), historyCommand(),
+		profileCommand(), reportCommand(), sampleCommand())
 	for _, cmd := range root.Commands() {
 		cmd.Flags().VisitAll(allowOnce)
 	}

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -38,7 +39,7 @@ func TestScripts(t *testing.T) {
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"status": status, "await": await, "commit": commit, "replace": replace, "gone": gone,
+			"status": status, "await": await, "commit": commit, "replace": replace, "gone": gone, "quick": quick,
 		},
 	})
 }
@@ -81,7 +82,12 @@ func gone(ts *testscript.TestScript, _ bool, args []string) {
 	})
 }
 
-// status N PROGRAM ARG... is exec that wants one exit status.
+// quick STATUS ARG... is petri bench with the fewest samples, for benchmarks that report their own times.
+func quick(ts *testscript.TestScript, _ bool, args []string) {
+	status(ts, false, append([]string{args[0], "petri", "bench", "--rounds=6", "--sample-time=0", "--why=false"}, args[1:]...))
+}
+
+// status N PROGRAM ARG... is exec that wants one exit status, or one of N|M.
 func status(ts *testscript.TestScript, _ bool, args []string) {
 	got, err := 0, ts.Exec(args[1], args[2:]...)
 	if exit, ok := err.(*exec.ExitError); ok {
@@ -89,7 +95,7 @@ func status(ts *testscript.TestScript, _ bool, args []string) {
 	} else {
 		ts.Check(err)
 	}
-	if strconv.Itoa(got) != args[0] {
+	if !slices.Contains(strings.Split(args[0], "|"), strconv.Itoa(got)) {
 		ts.Fatalf("exit status %d, want %s", got, args[0])
 	}
 }

@@ -73,7 +73,7 @@ func (f *packageFlags) check(changed func(flag string) bool) error {
 		return usagef("--cpu must be at least 1, and --bench not empty")
 	case len(slices.Compact(slices.Sorted(slices.Values(f.cores)))) < len(f.cores):
 		return usagef("--cpu has a count twice")
-	case f.sameTests && f.against == "" && !changed("since"):
+	case f.sameTests && f.against == "":
 		return usagef("--same-tests needs --against")
 	}
 	if _, err := revision.ParseSpec(f.against); err != nil && changed("against") {

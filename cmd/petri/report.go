@@ -51,9 +51,12 @@ func (f *reportFlags) run(sources []string) error {
 	if err != nil {
 		return err
 	}
-	files, err := report.Write(contents, home)
+	files, note, err := report.Write(contents, home)
 	if err != nil {
 		return err
+	}
+	if note != "" {
+		notef("%s", note)
 	}
 	list := func() string { return strings.Join(files, "\n") + "\n" }
 	err = f.print(map[string][]string{"files": files}, contents.Gaps, list, contents.Comment)

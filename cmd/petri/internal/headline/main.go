@@ -65,9 +65,7 @@ func tablesOf(dir string) (map[string]string, error) {
 	runs := contents.Runs
 	tables := map[string]string{"headline": headline(runs), "limits": limitsTable(runs[0], limits).Markdown()}
 	for _, showcase := range runs[0].Showcases() {
-		t := showcase[0]
-		t.Rows = t.ByRung()
-		tables[t.Suite] = t.Cells().Markdown()
+		tables[showcase[0].Suite] = showcase[0].Rungs().Markdown()
 	}
 	return tables, nil
 }

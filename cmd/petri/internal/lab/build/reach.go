@@ -188,3 +188,11 @@ func (r *Reach) owner(file string) string {
 	}
 	return dir
 }
+
+// MayEverReach is Reaches for a file of any commit, which this one may lack.
+func (r *Reach) MayEverReach(file string) bool {
+	dir := path.Dir(file)
+	isCode := strings.HasSuffix(file, ".go")
+	inPackage := r.folders[dir] && (dir == r.dir || !strings.HasSuffix(file, "_test.go"))
+	return isCode && inPackage || !isCode && goCode.MatchString(file) || r.Reaches(file)
+}

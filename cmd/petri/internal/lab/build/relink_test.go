@@ -54,7 +54,7 @@ func shuffled(t *testing.T) (p *Program, run func(seed uint32) string) {
 	must(os.WriteFile(filepath.Join(dir, "go.mod"), []byte("module placed\n"), 0o644))
 	must(os.WriteFile(filepath.Join(dir, "main.go"), []byte(placed), 0o644))
 	t.Setenv("GOFLAGS", `"-ldflags=-X 'main.text=two words'"`)
-	tree, err := Tree(t.Context(), dir, dir)
+	tree, err := (&Builder{Dir: dir, Scratch: dir}).Source(t.Context(), WorkingTree)
 	must(err)
 	p, err = tree.Command(t.Context(), dir, ".")
 	must(err)
@@ -68,6 +68,7 @@ func shuffled(t *testing.T) (p *Program, run func(seed uint32) string) {
 
 func TestTheLinkStepMakesWhatGoWould(t *testing.T) {
 	p, run := shuffled(t)
+	p.step = nil
 	byGo := run(1)
 	step := p.step
 	other, again := run(2), run(1)

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"image/color"
 	"math"
+	"strconv"
 	"strings"
 
 	"gonum.org/v1/plot"
@@ -107,12 +108,37 @@ func logAxis(axis *plot.Axis, base float64, label func(float64) string) {
 	axis.Scale, axis.Tick.Marker, axis.Min, axis.Max = plot.LogScale{}, ticks, ticks[0].Value, ticks[len(ticks)-1].Value
 }
 
+// Marks are points that are drawn even on the plot's very edge, where a chart's only point is.
+type Marks struct{ *plotter.Scatter }
+
+// Plot does not clip.
+func (m Marks) Plot(c draw.Canvas, p *plot.Plot) {
+	x, y := p.Transforms(&c)
+	for _, point := range m.XYs {
+		c.DrawGlyphNoClip(m.GlyphStyle, vg.Point{X: x(point.X), Y: y(point.Y)})
+	}
+}
+
 // Dots marks points.
-func Dots(points plotter.XYs, colour color.Color, shape draw.GlyphDrawer, radius vg.Length) *plotter.Scatter {
-	return &plotter.Scatter{XYs: points, GlyphStyle: draw.GlyphStyle{Color: colour, Shape: shape, Radius: radius}}
+func Dots(points plotter.XYs, colour color.Color, shape draw.GlyphDrawer, radius vg.Length) Marks {
+	return Marks{&plotter.Scatter{XYs: points, GlyphStyle: draw.GlyphStyle{Color: colour, Shape: shape, Radius: radius}}}
 }
 
 // Line joins points.
 func Line(points plotter.XYs, colour color.Color) *plotter.Line {
 	return &plotter.Line{XYs: points, LineStyle: draw.LineStyle{Color: colour, Width: 1.5}}
 }
+
+// WholeTicks labels an axis of counts at round numbers, without exponents.
+var WholeTicks = plot.TickerFunc(func(low, high float64) (ticks []plot.Tick) {
+	step := math.Pow(10, math.Floor(math.Log10(max((high-low)/6, 1))))
+	for _, factor := range []float64{2, 2.5, 2} {
+		if (high-low)/step > 6 {
+			step *= factor
+		}
+	}
+	for value := math.Ceil(low/step) * step; value <= high; value += step {
+		ticks = append(ticks, plot.Tick{Value: value, Label: strconv.FormatFloat(value, 'f', 0, 64)})
+	}
+	return ticks
+})

@@ -46,7 +46,7 @@ func (rows intervals) Plot(c draw.Canvas, p *plot.Plot) {
 		c.FillText(left, vg.Point{X: c.Min.X, Y: level + 6}, name)
 		c.FillText(right, vg.Point{X: c.Max.X, Y: level + 6}, row.caption)
 		c.StrokeLine2(draw.LineStyle{Color: row.colour, Width: 2}, clamp(row.low), level, clamp(row.high), level)
-		c.DrawGlyph(draw.GlyphStyle{Color: row.colour, Shape: draw.CircleGlyph{}, Radius: 3.5},
+		c.DrawGlyphNoClip(draw.GlyphStyle{Color: row.colour, Shape: draw.CircleGlyph{}, Radius: 3.5},
 			vg.Point{X: clamp(row.at), Y: level})
 	}
 }
@@ -78,6 +78,10 @@ func Ladder(t rank.Table) Chart {
 		if row.Role == record.Outside {
 			r.colour = Vermilion
 		}
+		if row.Engine == t.Winner() {
+			r.name += " (fastest)"
+			r.colour = Green
+		}
 		if row.Low != nil && row.High != nil {
 			r.low, r.high = max(*row.Low, 0.01), max(*row.High, 0.01)
 		}
@@ -92,9 +96,9 @@ func Ladder(t rank.Table) Chart {
 }
 
 // Changes shows each gated change with its interval, beside the threshold. It
-// returns one chart for every so many rows, all on one scale.
+// returns one chart for every so many rows, all on one scale, for the first few.
 func Changes(c gate.Comparison) (charts []Chart) {
-	const rowsPerChart = 25
+	const rowsPerChart, mostRows = 25, 100
 	colours := map[gate.Verdict]color.Color{gate.Regression: Vermilion, gate.Improvement: Green,
 		gate.WithinThreshold: Blue, gate.Unclear: color.Gray{130}}
 	// On a log scale, halving and doubling look alike.
@@ -108,10 +112,13 @@ func Changes(c gate.Comparison) (charts []Chart) {
 	reach := 2 * math.Log1p(max(c.Threshold, 1)/100)
 	for _, row := range c.Rows {
 		for _, m := range row.Shown() {
-			if !m.Gated {
+			if !m.Gated || len(rows) == mostRows {
 				continue
 			}
 			r := interval{name: row.Label(m), caption: m.ChangeText() + ", " + row.Words(m), colour: colours[m.Verdict]}
+			if m.Verdict == gate.Unclear && m.Cleared {
+				r.colour = Blue
+			}
 			r.at = place(m.Change, math.Inf(1))
 			r.low, r.high = place(m.Low, math.Inf(-1)), place(m.High, math.Inf(1))
 			for _, x := range []float64{r.at, r.low, r.high} {

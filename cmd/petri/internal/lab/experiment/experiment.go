@@ -170,7 +170,8 @@ func (m Method) NewEntry(against, scratch, out string) Entry {
 
 // sample fills the fields. It saves them now and then once they have a round, and at a good end.
 func (m Method) sample(ctx context.Context, e Entry, save func() error) error {
-	layouts := slices.ContainsFunc(e.Tree.Arms(e.Tree.Rows...), func(a *race.Arm) bool { return a.Program != nil })
+	timed := stage{fields: e.fields()}.arms(e.Tree.Rows...)
+	layouts := slices.ContainsFunc(timed, func(a *race.Arm) bool { return a.Program != nil })
 	for _, f := range e.fields() {
 		f.Setup.Layouts = layouts
 		f.Setup.Unfinished = true
@@ -182,8 +183,15 @@ func (m Method) sample(ctx context.Context, e Entry, save func() error) error {
 			return fmt.Errorf("too few samples: a test of %s needs --rounds %d or more", human.Count(tests, "row"), needed)
 		}
 	}
-	for _, stage := range e.stages() {
-		r := m.newRace(e, stage)
+	for _, counts := range []bool{true, false} {
+		s := stage{counts, e.fields()}
+		r := m.newRace(e.Tree, s)
+		if e.Base != nil {
+			r.Groups = s.gateGroups(e)
+		} else {
+			r.Groups = s.ladderGroups(e)
+			r.AddControl = func(row *record.Row) { e.Tree.Rows = append(e.Tree.Rows, row) }
+		}
 		r.Save = func() error {
 			if e.countRounds() == 0 {
 				return nil
@@ -201,21 +209,14 @@ func (m Method) sample(ctx context.Context, e Entry, save func() error) error {
 	return save()
 }
 
-func (m Method) newRace(e Entry, s stage) *race.Race {
+// newRace takes its sizes from a field, which also gets its warnings.
+func (m Method) newRace(f *race.Field, s stage) *race.Race {
 	r := &race.Race{Options: m.Options, Now: time.Now}
-	r.SampleTime = e.Tree.Setup.SampleTime
-	r.Fitted = e.Tree.Setup.Fitted
-	r.Warn = func(text string) { e.Tree.Warn("%s", text) }
+	r.SampleTime = f.Setup.SampleTime
+	r.Fitted = f.Setup.Fitted
+	r.Warn = func(text string) { f.Warn("%s", text) }
 	if s.counts {
 		r.Duets = nil
-	}
-	if e.Base != nil {
-		r.Groups = s.gateGroups(e)
-		return r
-	}
-	r.Groups = s.ladderGroups(e)
-	if !s.counts {
-		r.AddControl = func(row *record.Row) { e.Tree.Rows = append(e.Tree.Rows, row) }
 	}
 	return r
 }

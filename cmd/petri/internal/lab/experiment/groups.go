@@ -1,8 +1,6 @@
 package experiment
 
 import (
-	"slices"
-
 	"example.com/petri/cmd/petri/internal/lab/gate"
 	"example.com/petri/cmd/petri/internal/lab/race"
 	"example.com/petri/cmd/petri/internal/lab/rank"
@@ -12,18 +10,19 @@ import (
 // A stage is one race of an experiment: that which counts work, or that which times.
 type stage struct {
 	counts bool
-	// tree and base find the arms of some rows.
-	tree, base func(rows ...*record.Row) []*race.Arm
+	fields []*race.Field
 }
 
-func (e Entry) stages() []stage {
-	counting := stage{counts: true, tree: e.Tree.Counting()}
-	timing := stage{tree: e.Tree.Arms}
-	if e.Base != nil {
-		counting.base = e.Base.Counting()
-		timing.base = e.Base.Arms
+// arms has one for each row that can still run, in whichever field it is.
+func (s stage) arms(rows ...*record.Row) (arms []*race.Arm) {
+	for _, row := range rows {
+		for _, f := range s.fields {
+			if a := f.Arm(row, s.counts); a != nil {
+				arms = append(arms, a)
+			}
+		}
 	}
-	return []stage{counting, timing}
+	return arms
 }
 
 // early is the fewest blocks that say anything: two counts show whether they
@@ -41,7 +40,7 @@ func (s stage) measures(unit string) bool { return s.counts == (unit == record.W
 func (s stage) ladderGroups(e Entry) (groups []*race.Group) {
 	judge := rank.NewJudge(&e.Tree.Run)
 	for _, table := range e.Tree.Tables() {
-		g := &race.Group{Arms: s.tree(table...), SameWork: e.Tree.Setup.With != nil, Plan: judge.Plan, Early: s.early()}
+		g := &race.Group{Arms: s.arms(table...), SameWork: e.Tree.Setup.With != nil, Plan: judge.Plan, Early: s.early()}
 		g.Open = func(blocks int) []*record.Row {
 			if !s.counts {
 				return judge.Doubtful(table)
@@ -64,11 +63,10 @@ func (s stage) gateGroups(e Entry) (groups []*race.Group) {
 	judge := gate.NewJudge(&e.Base.Run, &e.Tree.Run, *e.Policy)
 	plan := e.Tree.Setup.Plan(e.Tree.Setup.Gate.Tests)
 	for _, pair := range gate.Match(&e.Base.Run, &e.Tree.Run) {
-		g := &race.Group{Arms: slices.Concat(s.tree(pair.New), s.base(pair.Old)), SameWork: true, Plan: plan, Early: s.early()}
+		g := &race.Group{Arms: s.arms(pair.New, pair.Old), SameWork: true, Plan: plan, Early: s.early()}
 		g.Open = func(blocks int) []*record.Row {
 			compared := len(g.Arms) == 2 && pair.Old.Failure == nil && pair.New.Failure == nil
-			mayStop := compared && (blocks >= plan.First() || s.counts && gate.Unchanging(pair.Old, pair.New))
-			if !compared || mayStop && judge.Settled(pair, s.measures) {
+			if !compared || judge.Enough(pair, blocks, s.measures) {
 				return nil
 			}
 			return []*record.Row{pair.Old, pair.New}

@@ -22,9 +22,10 @@ type Change struct {
 	OldSamples int64 `json:"old_samples,omitempty"`
 	NewSamples int64 `json:"new_samples,omitempty"`
 
-	// File and Number are set for one of the user's lines that the new side has.
+	// File and Number are set for one of the user's lines. Gone is if only the old side has it.
 	File   string `json:"-"`
 	Number int    `json:"-"`
+	Gone   bool   `json:"-"`
 	// Sure is set if the difference is more than chance.
 	Sure bool `json:"-"`
 }
@@ -44,9 +45,10 @@ func (s Study) changes(byLine bool) (list []Change) {
 				key.Line = f.long()
 				key.Source = f.Text
 			}
-			if byLine && f.Kind == Own && !f.gone {
+			if byLine && f.Kind == Own {
 				key.File = f.Path
 				key.Number = f.Line
+				key.Gone = f.gone
 			}
 			if all[key] == nil {
 				all[key] = new(key)

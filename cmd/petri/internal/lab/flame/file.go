@@ -50,7 +50,7 @@ const MostBytes = 128 << 20
 // Parse reads a pprof file.
 func Parse(path string) (*profile.Profile, error) {
 	data, err := safefile.Read(path, MostBytes)
-	if expander, notZipped := gzip.NewReader(bytes.NewReader(data)); err == nil && notZipped == nil {
+	if expander, notZipped := gzip.NewReader(bytes.NewReader(data)); notZipped == nil {
 		data, err = safefile.ReadAll(expander, "what "+path+" expands to", MostBytes)
 	}
 	if errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, gzip.ErrChecksum) || bytes.HasPrefix(data, []byte("\x1f\x8b")) {

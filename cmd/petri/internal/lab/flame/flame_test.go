@@ -1,8 +1,12 @@
 package flame
 
 import (
+	"bytes"
+	"compress/gzip"
 	"encoding/xml"
 	"fmt"
+	"io"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"strings"
@@ -15,7 +19,7 @@ import (
 // Functions of package x are in dir/x.go, and start on the line after a @.
 func read(t *testing.T, name, dir string, stacks ...string) *Profile {
 	t.Helper()
-	p := &profile.Profile{SampleType: []*profile.ValueType{{Type: "cpu", Unit: "nanoseconds"}}}
+	p := &profile.Profile{Period: 1, SampleType: []*profile.ValueType{{Type: "cpu", Unit: "nanoseconds"}}}
 	for _, stack := range stacks {
 		cut := strings.LastIndex(stack, " ")
 		s := &profile.Sample{Value: []int64{0}, Location: []*profile.Location{{}}}
@@ -123,7 +127,7 @@ func TestLinesThatMovedAreNoChange(t *testing.T) {
 	new := read(t, "new", withSource(t, "// f", "func f() {", "c()", "a()", "b()"), "x.f:3@2 50", "x.f:4@2 100",
 		"x.f:5@2 300")
 	r, _ := draw(t, Study{New: new, Old: old}, ".svg")
-	if lines := r.Differences[0].Lines; len(lines) != 1 || lines[0] != (Change{"x.f", "x.go:3", "c()", 0, 5}) {
+	if lines := r.Differences[0].Lines; len(lines) != 1 || lines[0].Line != "x.go:3" || lines[0].New != 5 {
 		t.Errorf("got %+v", lines)
 	}
 }
@@ -147,8 +151,8 @@ func TestNamesAndSourceStayText(t *testing.T) {
 		got != "all 100.000%, x.run 100.000%, x.new<T> 25.000%, x.go:1 25.000%, x.old 75.000%, x.go:2 75.000%" {
 		t.Errorf("frames: %s, %v", got, err)
 	}
-	if c, ok := Identify([]byte(svg)); !ok || c.Title != title ||
-		!strings.Contains(c.Listings[1].Cells.String(), "if a < b && c {") {
+	if c, ok := Identify([]byte(svg)); !ok || c.Title != title+": CPU time" ||
+		!strings.Contains(c.Listings[len(c.Listings)-1].Cells.String(), "if a < b && c {") {
 		t.Errorf("caption %+v", c)
 	}
 }
@@ -158,5 +162,105 @@ func TestGraphsOfTheFirstReleaseAreStillFound(t *testing.T) {
 		"\n<title>a &amp; b</title>\n<style>"))
 	if !ok || c.Title != "a & b" || c.Height != 250 {
 		t.Errorf("got %+v", c)
+	}
+}
+
+func TestAnEditedLineIsOneLine(t *testing.T) {
+	old := read(t, "old", withSource(t, "func f() {", "n := work(s)", "}"), "x.f:2@1 1000")
+	new := read(t, "new", withSource(t, "func f() {", "check(it)", "size := work(s)", "}"), "x.f:2@1 200", "x.f:3@1 1000")
+	r, _ := draw(t, Study{New: new, Old: old}, ".svg")
+	if lines := r.Differences[0].Lines; len(lines) != 1 || lines[0].Source != "check(it)" {
+		t.Errorf("got %+v", lines)
+	}
+}
+
+func TestChanceIsNoChange(t *testing.T) {
+	old := read(t, "old", "/m", "x.f:2 60", "x.f:3 35", "x.f:4 5")
+	r, _ := draw(t, Study{New: read(t, "new", "/m", "x.f:2 75", "x.f:3 25", "x.f:5 4"), Old: old}, ".svg")
+	if len(r.Differences[0].Lines) > 0 || !strings.Contains(r.String(), "by more than chance would, in 100 and 104 samples") {
+		t.Errorf("got\n%s", r)
+	}
+}
+
+func TestStacksAsTheyAreDrawn(t *testing.T) {
+	for stack, want := range map[string]string{
+		"x.f:2;regexp.Compile:9 100":                           "x.f;x.go:2;regexp.Compile;regexp.go:9 10.000\n",
+		"x.f:2;runtime.asyncPreempt:1;runtime.morestack:3 100": "x.f;x.go:2 10.000\n",
+		"x.odd\nname:2 100":                                    "x.odd?name;x.go:2 10.000\n",
+	} {
+		if _, got := draw(t, Study{New: read(t, "a", "/m", stack)}, ".folded"); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
+func TestAPackageIsShownByItsName(t *testing.T) {
+	for function, want := range map[string]string{
+		"example.com/semver/v3.(*Version).Less": "semver.(*Version).Less",
+		"gopkg.in/yaml%2ev3.Unmarshal":          "yaml.Unmarshal",
+		"k8s.io/api/core/v1.Convert":            "v1.Convert",
+	} {
+		if got := shorten(function); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
+
+func TestAModuleWithoutADotIsNotTheStandardLibrary(t *testing.T) {
+	c := newCodebase(&profile.Profile{}, Reading{Modules: map[string]string{"text": "/m"}, Dir: "/m"})
+	for file, want := range map[string]Kind{"app/sum/sum.go": Own, "text/wrap.go": Own, "strings/builder.go": Library} {
+		if got := c.frame(profile.Line{Function: &profile.Function{Filename: file}}).Kind; got != want {
+			t.Errorf("%s is of kind %d, want %d", file, got, want)
+		}
+	}
+}
+
+func TestAssemblyIsGroupedByItsPhases(t *testing.T) {
+	source := []string{"// func f()", "TEXT f", "MOVQ", "// Choose targets. It is", "// done in bytes.", "VPOR", "VPAND", "// Attack.", "MULQ"}
+	for line, want := range map[int]string{3: "before any comment", 7: "Choose targets", 9: "Attack"} {
+		if got := phaseOf(source[:line]); got != want {
+			t.Errorf("line %d is in %q, want %q", line, got, want)
+		}
+	}
+}
+
+func TestAProfileThatExpandsTooFarIsRefused(t *testing.T) {
+	var packed bytes.Buffer
+	w, _ := gzip.NewWriterLevel(&packed, gzip.BestSpeed)
+	w.Write(make([]byte, MostBytes+1))
+	w.Close()
+	path := filepath.Join(t.TempDir(), "bomb.pprof")
+	os.WriteFile(path, packed.Bytes(), 0o644)
+	if _, err := Parse(path); err == nil || !strings.Contains(err.Error(), "expands to is over the limit of 128 MiB") {
+		t.Errorf("got %v", err)
+	}
+}
+
+// BenchmarkDraw shows time and memory in step with the samples. 20,000 are a large profile.
+func BenchmarkDraw(b *testing.B) {
+	for _, samples := range []int{20_000, 200_000} {
+		b.Run(fmt.Sprint("samples=", samples), func(b *testing.B) {
+			random := rand.New(rand.NewPCG(1, 1))
+			p := &profile.Profile{SampleType: []*profile.ValueType{{Type: "cpu", Unit: "nanoseconds"}}}
+			for i := range 2000 {
+				f := &profile.Function{ID: uint64(i + 1), Name: fmt.Sprint("x.f", i), Filename: "/m/x.go"}
+				p.Function = append(p.Function, f)
+				p.Location = append(p.Location, &profile.Location{ID: f.ID, Line: []profile.Line{{Function: f, Line: int64(i)}}})
+			}
+			for range samples {
+				s := &profile.Sample{Value: []int64{1e7}}
+				for depth := 30; depth > 0; depth-- {
+					s.Location = append(s.Location, p.Location[random.IntN(2*depth*depth)])
+				}
+				p.Sample = append(p.Sample, s)
+			}
+			b.ReportAllocs()
+			for b.Loop() {
+				read, _ := Read(p, Reading{})
+				d := Study{New: read}.draw()
+				d.layOut()
+				d.writeFolded(io.Discard, false)
+			}
+		})
 	}
 }

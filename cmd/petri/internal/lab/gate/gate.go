@@ -116,7 +116,7 @@ func Compare(older, newer Side, p policy.Policy) Comparison {
 	j := NewJudge(older.Run, newer.Run, p)
 	j.countTests(pairs)
 	for _, pair := range pairs {
-		c.add(pair, j.row(pair), len(pairs))
+		c.add(pair, j.Row(pair), len(pairs))
 	}
 	c.checkCoverage(older, newer)
 	return c

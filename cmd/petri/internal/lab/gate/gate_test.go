@@ -4,10 +4,14 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"math"
 	"math/rand/v2"
+	"os"
+	"slices"
 	"strings"
 	"testing"
 
+	"example.com/petri/cmd/petri/internal/lab/policy"
 	"example.com/petri/cmd/petri/internal/lab/record"
 )
 
@@ -31,7 +35,8 @@ func compare(older, newer string, units ...string) (Comparison, error) {
 	if units == nil {
 		units = []string{record.Time}
 	}
-	c := Compare(sides[0], sides[1], Rules{5, units})
+	p, _ := policy.New(record.Policy{Threshold: 5, Units: units})
+	c := Compare(sides[0], sides[1], p)
 	if problems := c.Problems(); len(problems) > 0 {
 		return c, errors.New(strings.Join(problems, "\n"))
 	}
@@ -131,11 +136,11 @@ func TestEveryUnitCounts(t *testing.T) {
 		{"A 1 9 ns/op 5 hits\nUnit hits better=higher", "A 1 9 ns/op 1 hits", "hits", Regression, "-80.0%"},
 		{"A 1 0 ns/op", "A 1 0 ns/op", "time", WithinThreshold, "+0.0%"},
 	} {
-		got, err := compare(repeated(c.old), repeated(c.new), Unit(c.gate))
+		got, err := compare(repeated(c.old), repeated(c.new), policy.Units([]string{c.gate})...)
 		_, jsonErr := json.Marshal(got)
-		text := strings.Join(strings.Fields(got.String()), " ")
+		text := strings.Join(strings.Fields(got.Cells().String()), " ")
 		if err != nil || jsonErr != nil || got.Rows[0].Verdict != c.want || !strings.Contains(text, c.shows) {
-			t.Errorf("%s to %s, gating %s: %v, %v\n%s", c.old, c.new, c.gate, err, jsonErr, got)
+			t.Errorf("%s to %s, gating %s: %v, %v\n%s", c.old, c.new, c.gate, err, jsonErr, got.Cells())
 		}
 	}
 }
@@ -144,9 +149,9 @@ func TestNoRowIsDroppedInSilence(t *testing.T) {
 	older := base + repeated("Rate 1 100 blocks/s") + repeated("Lost 1 9 ns/op 5 hits")
 	c, err := compare(older, base+repeated("Rate 1 100 blocks/s")+repeated("Lost 1 5 hits"))
 	encoded, _ := json.Marshal(c.Rows[1])
-	if err != nil || c.Undecided != 1 || !c.Incomplete() || !strings.Contains(c.String(), "Rate blocks/s") ||
+	if err != nil || c.Undecided != 1 || !c.Incomplete() || !strings.Contains(c.Cells().String(), "Rate blocks/s") ||
 		!strings.Contains(string(encoded), `"old":null,"new":null,"change_percent":null`) {
-		t.Errorf("%v\n%s%s", err, c, encoded)
+		t.Errorf("%v\n%s%s", err, c.Cells(), encoded)
 	}
 	_, err = compare(base, base, "widgets")
 	if err == nil || !strings.Contains(err.Error(), "no benchmark reports widgets") {
@@ -164,7 +169,7 @@ func TestConfigurationSeparatesRowsOnlyWithinAFile(t *testing.T) {
 		names = append(names, row.Name)
 	}
 	if got := strings.Join(names, ", "); err != nil || got != "A (db: memory), B, A (db: disk)" || c.Regressions != 1 {
-		t.Errorf("%v\n%s", err, c)
+		t.Errorf("%v\n%s", err, c.Cells())
 	}
 	if len(c.Warnings) != 1 || c.Warnings[0] != "cpu differs: old in file, new in file" {
 		t.Errorf("warnings %q", c.Warnings)
@@ -184,10 +189,60 @@ func TestManyTiedSamplesAgainstFewStillFire(t *testing.T) {
 	}
 }
 
-func TestMarkdownPutsChangedRowsFirstAndKeepsNamesText(t *testing.T) {
-	c, _ := compare(base+lines("B/<b>|*", 1, 2, 3, 4, 5, 6), base+lines("B/<b>|*", 11, 12, 13, 14, 15, 16))
-	rows := strings.Split(c.Markdown(), "\n")
-	if !strings.HasPrefix(rows[4], `| B/&lt;b&gt;\|\* |`) || !strings.HasPrefix(rows[5], "| A |") {
-		t.Errorf("got\n%s", c.Markdown())
+// Holm's levels fail this: once most rows have changed, the last get hardly any correction.
+func TestUnpairedIntervalsHoldTogether(t *testing.T) {
+	const runs = 400
+	random := rand.New(rand.NewPCG(2, 2))
+	file := func(ns float64) (text string) {
+		for row := range 10 {
+			for range 12 {
+				text += lines(fmt.Sprint("Row", row), ns*math.Exp(0.05*random.NormFloat64()))
+			}
+		}
+		return text
+	}
+	missed := 0
+	for range runs {
+		c, _ := compare(file(100), file(130))
+		if slices.ContainsFunc(c.Rows, func(row Row) bool { return *row.Low > 30 || *row.High < 30 }) {
+			missed++
+		}
+	}
+	if missed > runs*6/100 {
+		t.Errorf("some interval missed in %d of %d comparisons", missed, runs)
+	}
+}
+
+func TestTheHeadlineGivesTheNews(t *testing.T) {
+	for want, newer := range map[string]string{
+		"A is 3.00x faster. No regression in 1 row": lines("A", 33.4, 33.41, 33.42, 33.42, 33.43, 33.44),
+		"A is 12% slower":        lines("A", 110, 111, 112, 113, 114, 115),
+		"No regression in 1 row": base,
+		"1 of 1 row undecided":   lines("A", 50, 60, 120, 130, 140, 150),
+	} {
+		if c, _ := compare(base, newer); c.Headline() != want {
+			t.Errorf("got %q, want %q", c.Headline(), want)
+		}
+	}
+}
+
+// The fixtures are a gate that the release of format 2 wrote, and the verdicts are those that it gave.
+func TestAnOldRaceKeepsItsVerdicts(t *testing.T) {
+	var runs []*record.Run
+	for _, name := range []string{"base.txt", "bench.txt"} {
+		run, err := record.Read("testdata/format-2/" + name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		runs = append(runs, run)
+	}
+	c, err := CompareFolder(runs[0], runs[1])
+	got := ""
+	for _, row := range c.Rows {
+		got += fmt.Sprintf("%s %s %.4f %.4f %.4f\n", row.Name, row.Verdict, *row.Change, *row.Low, *row.High)
+	}
+	want, _ := os.ReadFile("testdata/format-2/verdicts.txt")
+	if err != nil || got != string(want) {
+		t.Errorf("%v; got\n%swant\n%s", err, got, want)
 	}
 }

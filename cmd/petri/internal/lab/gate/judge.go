@@ -38,9 +38,12 @@ func (j *Judge) countTests(pairs []Pair) {
 	}
 }
 
-// Settled reports whether more samples of some units of a pair would be wasted.
-// A row that is cleared goes on only while it may still prove to be an improvement.
-func (j Judge) Settled(p Pair, units func(string) bool) bool {
+// Enough reports whether more than so many blocks of some units would be wasted on
+// a pair. A row that is cleared goes on only while it may still prove to be an improvement.
+func (j Judge) Enough(p Pair, blocks int, units func(string) bool) bool {
+	if blocks < j.newer.Setup.Looks[0].Blocks {
+		return units(record.Work) && Unchanging(p.Old, p.New)
+	}
 	terms := j.policy.For(p.ID())
 	settled := true
 	for _, unit := range p.units() {
@@ -161,7 +164,8 @@ func (m *Metric) reconcile() float64 {
 	return factor
 }
 
-func (j Judge) row(p Pair) Row {
+// Row judges every unit of a pair.
+func (j Judge) Row(p Pair) Row {
 	terms := j.policy.For(p.ID())
 	row := Row{
 		Name: p.Name, ID: p.ID(), Threshold: terms.Threshold, Reason: terms.Reason, Cold: p.Old.Cold || p.New.Cold,

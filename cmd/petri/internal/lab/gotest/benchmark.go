@@ -109,7 +109,7 @@ func (b *benchmark) explainSilence(ctx context.Context, in invocation) error {
 // tryAlone finds out whether the benchmark does the same without those before it.
 // One that reads what a sibling left would time an empty input, or fail.
 func (b *benchmark) tryAlone(ctx context.Context) error {
-	if len(b.earlier) == 0 || b.inSuite.Runs == 0 {
+	if len(b.earlier) == 0 || b.inSuite.Runs == 0 || b.known != nil || b.after != nil {
 		return nil
 	}
 	alone, err := b.take(ctx, b.inSuite.Runs)

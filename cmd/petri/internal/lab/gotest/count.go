@@ -79,11 +79,11 @@ func (b *benchmark) runsToCount(ctx context.Context) (int, error) {
 // addCounters gives each row that is gated on work an arm that counts it. All sides
 // of a benchmark get the same number of operations.
 func (s *Subject) addCounters(ctx context.Context) error {
-	rows := s.entry.Tree.Rows
-	if s.Range != nil {
-		rows = slices.Concat(rows, s.entry.Base.Rows)
+	var rows []*record.Row
+	for _, f := range slices.Compact(slices.Clone(s.fields)) {
+		rows = append(rows, f.Rows...)
 	}
-	rows = slices.DeleteFunc(slices.Clone(rows), func(row *record.Row) bool {
+	rows = slices.DeleteFunc(rows, func(row *record.Row) bool {
 		return row.Failure != nil || !s.entry.Policy.For(s.benchmarks[row].id()).Gates(record.Work)
 	})
 	s.Progress(race.Progress{Phase: "building to count statements, which takes longest the first time"})
@@ -106,8 +106,8 @@ func (s *Subject) addCounters(ctx context.Context) error {
 		if known, ok := runs[b.id()]; !ok || own < known {
 			runs[b.id()] = own
 		}
-		field := s.field(slices.Index(s.Sides, b.side))
-		field.Counters = append(field.Counters, &race.Arm{
+		field := s.fields[slices.Index(s.Sides, b.side)]
+		field.Attach(&race.Arm{
 			Row: row, Kind: race.Uncounted, Sampler: record.Counts,
 			Take: func(ctx context.Context, _ int) (race.Taken, error) {
 				c, taken, err := b.count(ctx, runs[b.id()])
@@ -155,6 +155,9 @@ func (s *Subject) noteRun(b *benchmark, c work.Count) {
 
 // lines follows a file from the old side to the new.
 func (p *Project) lines(file string) *linediff.Map {
+	if p.diffs == nil {
+		p.diffs = map[string]*linediff.Map{}
+	}
 	if p.diffs[file] == nil {
 		read := func(side *Side) []string { return linediff.Read(filepath.Join(side.Root(), file)) }
 		p.diffs[file] = linediff.Match(read(p.Sides[1]), read(p.Sides[0]))

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -28,18 +29,21 @@ func (s *Subject) Explain(ctx context.Context, c gate.Comparison) {
 	if s.Counting {
 		s.entry.Tree.NotRun = s.notRun()
 	}
-	regressed := slices.DeleteFunc(c.ChangedFirst().Rows, func(row gate.Row) bool { return !row.Fails() })
-	regressed = regressed[:min(len(regressed), mostRows)]
+	regressed := slices.DeleteFunc(c.ChangedFirst().Rows, func(row gate.Row) bool {
+		return !row.Fails() && !(s.everyChange && row.Lead().Gated)
+	})
+	if !s.everyChange {
+		regressed = regressed[:min(len(regressed), mostRows)]
+	}
 	if !s.Why {
 		return
 	}
-	s.fromRoot = true
 	pairs := gate.Match(&s.entry.Base.Run, &s.entry.Tree.Run)
 	for i, row := range regressed {
 		s.Progress(race.Progress{Phase: "finding out why", Done: i, Total: len(regressed), Detail: row.Name})
 		pair := pairs[slices.IndexFunc(pairs, func(p gate.Pair) bool { return p.Name == row.Name })]
 		x := explaining{Subject: s, row: row, sides: []*benchmark{s.benchmarks[pair.New], s.benchmarks[pair.Old]}}
-		pair.New.Why = x.explain(ctx, min(profiling/time.Duration(len(regressed)), profiling/2))
+		pair.New.Why = x.explain(ctx, profiling/time.Duration(min(max(len(regressed), 2), mostRows+1)))
 	}
 }
 
@@ -58,9 +62,9 @@ func (x *explaining) explain(ctx context.Context, profiling time.Duration) *reco
 	const patience = 2 * time.Minute // for builds without a cache, and for slow benchmarks
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	x.evidence = why.Evidence{Unit: x.row.Lead().Unit, Lines: x.lines}
+	x.evidence = why.Evidence{Unit: x.row.Lead().Unit, Lines: x.lines, Gain: x.row.Lead().Verdict == gate.Improvement}
 	if x.row.New != nil {
-		x.evidence.Loss = x.row.New.Median - x.row.Old.Median
+		x.evidence.Loss = math.Abs(x.row.New.Median - x.row.Old.Median)
 	}
 	if !slices.Contains([]string{record.Work, record.Allocs, record.Bytes}, x.evidence.Unit) && x.evidence.Loss > 0 {
 		x.evidence.Unit = record.Time // which a rate, too, comes down to
@@ -91,9 +95,9 @@ func (x *explaining) both(work func(side int, b *benchmark) error) error {
 
 func (x *explaining) study(recordings [2]recording, mode string) (s flame.Study, err error) {
 	s = newStudy(x.sides)
-	s.New, err = x.sides[0].read(recordings[0], mode)
+	s.New, err = x.sides[0].read(recordings[0], mode, x.sides[0].side.Root())
 	if err == nil {
-		s.Old, err = x.sides[1].read(recordings[1], mode)
+		s.Old, err = x.sides[1].read(recordings[1], mode, x.sides[1].side.Root())
 	}
 	return s, err
 }
@@ -151,11 +155,15 @@ func (x *explaining) runsFor(side int, d time.Duration) int {
 }
 
 func (x *explaining) gatherMemory(ctx context.Context) error {
-	if bytes, ok := x.sides[0].inSuite.Value(record.Bytes); ok && bytes == 0 {
+	allocates := func(b *benchmark) bool {
+		bytes, known := b.inSuite.Value(record.Bytes)
+		return bytes > 0 || !known
+	}
+	if !slices.ContainsFunc(x.sides, allocates) {
 		return nil
 	}
 	const mostRuns = 2048 // recording an allocation takes a hundred times as long as making it
-	runs := min(x.runsFor(0, 5*time.Millisecond), mostRuns)
+	runs := min(x.runsFor(0, 5*time.Millisecond), x.runsFor(1, 5*time.Millisecond), mostRuns)
 	var recordings [2]recording
 	err := x.both(func(i int, b *benchmark) (err error) {
 		recordings[i], err = b.recordMemory(ctx, runs)

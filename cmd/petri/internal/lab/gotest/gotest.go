@@ -52,8 +52,6 @@ type Project struct {
 	// needed are the ignored paths that a revision has borrowed, and likely uses.
 	needed []string
 	diffs  map[string]*linediff.Map
-	// fromRoot shows paths in profiles from the repository's root, and not the module's.
-	fromRoot bool
 }
 
 // A Side is one variant's code.
@@ -66,6 +64,9 @@ type Package struct {
 	Twin string
 	// restore gives it back its own tests, if it has been given another side's.
 	restore func() error
+	// program and found, by the number of CPUs, are kept for a side that races again.
+	program *build.Program
+	found   map[int]suite
 	// counters, by whether they are deep, and decisions are made when they are first needed.
 	counters  map[bool]*build.Program
 	decisions []build.Decision
@@ -79,7 +80,7 @@ type packageSet struct {
 
 // NewProject has no sides yet. All that it makes goes into scratch, and out holds the results.
 func NewProject(o Options, scratch, out string) (*Project, error) {
-	p := &Project{Options: o, diffs: map[string]*linediff.Map{}}
+	p := &Project{Options: o}
 	for _, arg := range o.Patterns {
 		q, err := queryOf(arg)
 		if err != nil {
@@ -178,7 +179,7 @@ func (p *Project) twin(ctx context.Context, set *packageSet, side *Side, listed 
 // folderOn is where a side would have a package, or "" for one outside the repository.
 func (p *Project) folderOn(set *packageSet, side *Side) string {
 	for i, pkg := range set.bySide {
-		if pkg == nil {
+		if pkg == nil || pkg.Package == nil {
 			continue
 		}
 		if relative := p.Sides[i].Relative(pkg.Dir); relative != "" {
@@ -205,7 +206,9 @@ func (p *Project) buildAll(ctx context.Context, set *packageSet) ([]*build.Progr
 	var builds errgroup.Group
 	builds.SetLimit(2) // go uses all cores for most of a build
 	for i, pkg := range set.bySide {
-		if pkg != nil {
+		if pkg != nil && pkg.program != nil {
+			programs[i] = pkg.program
+		} else if pkg != nil {
 			builds.Go(func() error {
 				programs[i], errs[i] = p.Sides[i].Tests(ctx, pkg.Package, build.Extra{})
 				return nil
@@ -219,6 +222,9 @@ func (p *Project) buildAll(ctx context.Context, set *packageSet) ([]*build.Progr
 		}
 		if err != nil {
 			return nil, fmt.Errorf("cannot build %s in %s:\n%w", set.path, p.Sides[i].Name, err)
+		}
+		if programs[i] != nil {
+			set.bySide[i].program = programs[i]
 		}
 	}
 	return programs, nil

@@ -122,10 +122,10 @@ func study(ctx context.Context, sides []*benchmark, how Profiling) (s flame.Stud
 	}
 	recordings, err := recordAll(ctx, sides, how.Mode, counts)
 	if err == nil {
-		s.New, err = sides[0].read(recordings[0], how.Mode)
+		s.New, err = sides[0].read(recordings[0], how.Mode, sides[0].pkg.Root())
 	}
 	if err == nil && len(sides) > 1 {
-		s.Old, err = sides[1].read(recordings[1], how.Mode)
+		s.Old, err = sides[1].read(recordings[1], how.Mode, sides[1].pkg.Root())
 	}
 	return s, err
 }

@@ -18,14 +18,9 @@ type recording struct {
 	runs int
 }
 
-// read shows paths from the repository's root, if there is one to be had.
-func (b *benchmark) read(r recording, mode string) (*flame.Profile, error) {
-	reading := flame.Reading{
-		Name: b.side.Name, Mode: mode, Runs: r.runs, Dir: b.pkg.Root(), GoRoot: b.side.GoRoot, Modules: b.pkg.Modules(),
-	}
-	if b.project.fromRoot {
-		reading.Dir = b.side.Root()
-	}
+// read shows paths from a folder.
+func (b *benchmark) read(r recording, mode, dir string) (*flame.Profile, error) {
+	reading := flame.Reading{Name: b.side.Name, Mode: mode, Runs: r.runs, Dir: dir, GoRoot: b.side.GoRoot, Modules: b.pkg.Modules()}
 	return flame.Read(r.raw, reading)
 }
 

@@ -65,11 +65,14 @@ func (p *Project) buildOwnTests(ctx context.Context, set *packageSet, i int, cau
 	if err != nil {
 		return nil, err
 	}
+	dir := lent.Dir
+	*lent = Package{Twin: set.path}
 	set.bySide[i] = nil
-	matched, err := side.List(ctx, lent.Dir, ".")
+	matched, err := side.List(ctx, dir, ".")
 	if err != nil || len(matched) == 0 || !hasBenchmarks(matched[0]) {
 		return nil, err
 	}
-	set.bySide[i] = &Package{Package: matched[0], Twin: set.path}
+	lent.Package = matched[0]
+	set.bySide[i] = lent
 	return side.Tests(ctx, matched[0], build.Extra{})
 }

@@ -34,6 +34,11 @@ type Subject struct {
 
 	*Project
 	entry experiment.Entry
+	// fields take the rows of each side.
+	fields []*race.Field
+	// wanted, if set, chooses among the rows. everyChange explains all that changed, gains too.
+	wanted      func(record.ID) bool
+	everyChange bool
 	// benchmarks are those behind the rows.
 	benchmarks map[*record.Row]*benchmark
 	// changes are the files that differ between two revisions, and ran the blocks in each file that were counted.
@@ -45,17 +50,29 @@ type Subject struct {
 
 // Enter builds the packages and adds their benchmarks to the fields.
 func (s *Subject) Enter(ctx context.Context, e experiment.Entry) (err error) {
-	s.Project, err = Open(ctx, s.Options, e.Scratch, e.Out)
+	if s.Project == nil {
+		s.Project, err = Open(ctx, s.Options, e.Scratch, e.Out)
+	}
 	if err != nil {
 		return err
 	}
 	s.entry = e
-	s.benchmarks = map[*record.Row]*benchmark{}
-	s.ran = map[string]map[work.Block]bool{}
-	s.describe()
+	s.fields = slices.Repeat([]*race.Field{e.Tree}, len(s.Sides)) // variants share one
 	if s.Range != nil {
+		s.fields[1] = e.Base
 		s.changes = s.Sides[0].Changes(s.Sides[1].Source)
 	}
+	s.describe()
+	err = s.enterAll(ctx, e)
+	s.advise()
+	return err
+}
+
+func (s *Subject) enterAll(ctx context.Context, e experiment.Entry) error {
+	s.entry = e
+	s.benchmarks = map[*record.Row]*benchmark{}
+	s.ran = map[string]map[work.Block]bool{}
+	s.matched = s.wanted != nil
 	var identical []*packageSet
 	for i, set := range s.packages {
 		s.Options.Progress(race.Progress{Phase: "building", Done: i, Total: len(s.packages), Detail: set.path})
@@ -69,20 +86,11 @@ func (s *Subject) Enter(ctx context.Context, e experiment.Entry) (err error) {
 			return err
 		}
 	}
-	err = s.checkPattern(ctx, identical)
+	err := s.checkPattern(ctx, identical)
 	if err == nil && s.Counting {
 		err = s.addCounters(ctx)
 	}
-	s.advise()
 	return err
-}
-
-// field is where a side's rows go. Variants share one.
-func (s *Subject) field(side int) *race.Field {
-	if s.Range != nil && side == 1 {
-		return s.entry.Base
-	}
-	return s.entry.Tree
 }
 
 func (s *Subject) describe() {
@@ -143,7 +151,7 @@ func (s *Subject) enter(ctx context.Context, set *packageSet) error {
 				continue
 			}
 			found, units, err := s.discover(ctx, binary{program, s.Sides[i], set.bySide[i], cores, s.Project}, codes[i])
-			addTraits(&s.field(i).Run, units)
+			addTraits(&s.fields[i].Run, units)
 			sources := map[string]benchmarkSource{}
 			for j := 0; j < len(found) && err == nil; j++ {
 				name := function(found[j].name)
@@ -165,8 +173,17 @@ func (s *Subject) enter(ctx context.Context, set *packageSet) error {
 	return nil
 }
 
+// A suite is what a binary was found to have: benchmarks, and Unit lines.
+type suite struct {
+	benchmarks []*benchmark
+	units      []string
+}
+
 // discover does not even start a function that the policy skips whole.
 func (s *Subject) discover(ctx context.Context, b binary, code testCode) ([]*benchmark, []string, error) {
+	if known, ok := b.pkg.found[b.cores]; ok {
+		return known.benchmarks, known.units, nil
+	}
 	rules := s.entry.Policy
 	hasExceptions := slices.ContainsFunc(rules.Rules, func(r record.Rule) bool { return r.Skip != nil && !*r.Skip })
 	var names []string
@@ -188,6 +205,10 @@ func (s *Subject) discover(ctx context.Context, b binary, code testCode) ([]*ben
 			b.failure = terms.SkipFailure()
 		}
 	}
+	if b.pkg.found == nil {
+		b.pkg.found = map[int]suite{}
+	}
+	b.pkg.found[b.cores] = suite{found, units}
 	return found, units, err
 }
 
@@ -235,10 +256,10 @@ func (s *Subject) inShard(b *benchmark) bool {
 }
 
 func (s *Subject) enterRow(ctx context.Context, b *benchmark, side int, source benchmarkSource) error {
-	if !s.inShard(b) {
+	if !s.inShard(b) || s.wanted != nil && !s.wanted(b.id()) {
 		return nil
 	}
-	row, field := s.row(b, side), s.field(side)
+	row, field := s.row(b, side), s.fields[side]
 	s.benchmarks[row] = b
 	if b.failure != nil {
 		field.Add(row)

@@ -8,6 +8,7 @@ import (
 	"go/token"
 	"io"
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -20,15 +21,18 @@ type testCode map[string][]ast.Node
 func readTests(pkg *Package) testCode {
 	code := testCode{}
 	for _, name := range slices.Concat(pkg.TestGoFiles, pkg.XTestGoFiles) {
-		file, _ := parser.ParseFile(token.NewFileSet(), filepath.Join(pkg.Dir, name), nil, parser.SkipObjectResolution)
-		if file == nil { // the compiler will say why
-			continue
-		}
-		for _, declaration := range file.Decls {
-			code.add(declaration)
-		}
+		text, _ := os.ReadFile(filepath.Join(pkg.Dir, name))
+		code.parse(string(text))
 	}
 	return code
+}
+
+// parse takes what it can of a file. The compiler will say what is wrong with it.
+func (c testCode) parse(text string) {
+	file, _ := parser.ParseFile(token.NewFileSet(), "", text, parser.SkipObjectResolution)
+	for _, declaration := range file.Decls {
+		c.add(declaration)
+	}
 }
 
 func (c testCode) add(declaration ast.Decl) {

@@ -105,7 +105,7 @@ func Read(path string) (record.Policy, error) {
 	var f file
 	err = toml.NewDecoder(bytes.NewReader(data)).DisallowUnknownFields().Decode(&f)
 	if err != nil {
-		return p, explain(path, err)
+		return p, explain(path, data, err)
 	}
 	if f.Threshold != nil {
 		p.Threshold = float64(f.Threshold.Percent)
@@ -152,7 +152,7 @@ func lineOf(data []byte, start string, n int) int {
 	return 1 + bytes.Count(data[:matches[n][0]], []byte("\n"))
 }
 
-func explain(path string, err error) error {
+func explain(path string, data []byte, err error) error {
 	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
 		first := unknown.Errors[0]
 		line, _ := first.Position()
@@ -171,5 +171,6 @@ func explain(path string, err error) error {
 		}
 		return fmt.Errorf("%s:%d: %s", path, line, cause)
 	}
-	return fmt.Errorf("%s: %s", path, cause)
+	// The decoder gives no place for a number that is refused, and only a threshold is one.
+	return fmt.Errorf("%s:%d: threshold: %s", path, lineOf(data, `threshold\s*=\s*(-|[+\d.]*[a-z_])`, 0), cause)
 }

@@ -77,35 +77,33 @@ type Program interface {
 // A Field is a run, and the arms that fill its rows.
 type Field struct {
 	record.Run
-	arms map[*record.Row]*Arm
-	// Counters count the statements of some of its rows.
-	Counters []*Arm
+	arms map[armKey]*Arm
+}
+
+// A row may have one arm that counts its statements, and one that times it.
+type armKey struct {
+	row    *record.Row
+	counts bool
 }
 
 // Enter adds an arm and its row.
 func (f *Field) Enter(a *Arm) {
-	if f.arms == nil {
-		f.arms = map[*record.Row]*Arm{}
-	}
 	f.Add(a.Row)
-	f.arms[a.Row] = a
+	f.Attach(a)
 }
 
-// Counting returns a function like Arms, for the Counters.
-func (f *Field) Counting() func(rows ...*record.Row) []*Arm {
-	counters := &Field{arms: map[*record.Row]*Arm{}}
-	for _, a := range f.Counters {
-		counters.arms[a.Row] = a
+// Attach adds an arm for a row that the field has.
+func (f *Field) Attach(a *Arm) {
+	if f.arms == nil {
+		f.arms = map[armKey]*Arm{}
 	}
-	return counters.Arms
+	f.arms[armKey{a.Row, a.Sampler == record.Counts}] = a
 }
 
-// Arms returns those of some rows. A row that failed before the race has none.
-func (f *Field) Arms(rows ...*record.Row) (arms []*Arm) {
-	for _, row := range rows {
-		if a := f.arms[row]; a != nil && row.Failure == nil {
-			arms = append(arms, a)
-		}
+// Arm is nil if the row has none of that kind, or has failed.
+func (f *Field) Arm(row *record.Row, counts bool) *Arm {
+	if row == nil || row.Failure != nil {
+		return nil
 	}
-	return arms
+	return f.arms[armKey{row, counts}]
 }

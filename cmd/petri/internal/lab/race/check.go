@@ -130,6 +130,12 @@ func (g *Group) weighLongRuns() (f finding, cold bool) {
 	return f, cold
 }
 
+// tooNoisyForLongRuns reports whether a rare slow path of some size could have passed that check.
+func (g *Group) tooNoisyForLongRuns() bool {
+	last := g.running[len(g.running)-1]
+	return g.SameWork && !g.inDuets && scatter(logRatios(g.rounds, last, g.running[0], record.Time)) > ratioTolerance
+}
+
 // weighRunsAlone holds the duets' ratios against those of runs alone.
 func (g *Group) weighRunsAlone() (f finding) {
 	const fewest, most = 3, 8

@@ -34,6 +34,8 @@ type Group struct {
 	// taken counts all the rounds of those blocks, and spent their time and that of the checks.
 	taken int
 	spent time.Duration
+	// spentBefore is that at the start of the last block, and lastRound the time of the latest round.
+	spentBefore, lastRound time.Duration
 
 	inDuets bool
 	// noDuet is why the group has pairs. If it is final, duets are not tried again.
@@ -102,7 +104,48 @@ func (g *Group) take(ctx context.Context, s Sampler, runs func(*Arm) int) (round
 		longest = sum
 	}
 	g.spent += longest
+	g.lastRound = longest
 	return taken, nil
+}
+
+// startBlock takes the first round on a layout, and a long one if that check is due.
+func (g *Group) startBlock(ctx context.Context, s Sampler) error {
+	g.spentBefore = g.spent
+	taken, err := g.take(ctx, s, usualRuns)
+	if err != nil {
+		return err
+	}
+	g.keep(taken, true)
+	// The check needs a few blocks to know the noise by.
+	if g.long.finding != pending || g.blocks() < 3 || len(g.running) == 0 {
+		return nil
+	}
+	long, err := g.take(ctx, s, g.longRuns)
+	if err == nil {
+		g.long.add(taken, long)
+	}
+	return err
+}
+
+func (g *Group) extendBlock(ctx context.Context, s Sampler) error {
+	taken, err := g.take(ctx, s, usualRuns)
+	if err == nil {
+		g.keep(taken, false)
+	}
+	return err
+}
+
+// checkAlone repeats the block's first duet with each arm alone.
+func (g *Group) checkAlone(ctx context.Context) error {
+	alone, err := g.take(ctx, pairs{}, usualRuns)
+	if err != nil {
+		return err
+	}
+	g.alone.add(g.rounds[g.blocks()-1], alone)
+	for a, t := range alone {
+		a.alone = append(a.alone, t)
+	}
+	return nil
 }
 
 // fail takes an arm's earlier times too: one that can fail has no speed.
@@ -161,16 +204,27 @@ func (g *Group) leaveDuets(reason string) {
 
 // longRuns are those of an arm in a long round.
 func (g *Group) longRuns(a *Arm) int {
-	if a.Kind != Unknown {
-		return a.runs
-	}
-	runs := a.pace.longRuns(a.runs)
-	for _, other := range g.running {
-		if g.SameWork && other.Kind == Unknown {
-			runs = min(runs, other.pace.longRuns(other.runs))
+	own := func(a *Arm) int {
+		if a.Kind != Unknown {
+			return a.runs
 		}
+		return a.pace.longRuns(a.runs)
 	}
-	return runs
+	if g.SameWork {
+		return g.shared(own)
+	}
+	return own(a)
+}
+
+// shared is the most runs that any arm wants, unless another would then run for far
+// longer than it wants to. An arm that cannot count runs once, and so then do all.
+func (g *Group) shared(wanted func(*Arm) int) int {
+	runs, most := 0, mostRuns
+	for _, a := range g.running {
+		runs = max(runs, wanted(a))
+		most = min(most, wanted(a)*3/2)
+	}
+	return min(runs, most)
 }
 
 // startLongCheck asks for one if a long run would hold more than a sample does.
@@ -202,16 +256,10 @@ func (g *Group) lengthen(cold bool) {
 	}
 }
 
-// shareWork gives all arms the runs of the slowest, so that none runs for ever.
 func (g *Group) shareWork() {
-	counted := slices.DeleteFunc(slices.Clone(g.running), func(a *Arm) bool { return a.Kind == Uncounted })
-	runs, most := 0, mostRuns
-	for _, a := range counted {
-		runs = max(runs, a.runs)
-		most = min(most, 2*a.runs)
-	}
-	for _, a := range counted {
-		a.runs = min(runs, most)
+	runs := g.shared(usualRuns)
+	for _, a := range g.running {
+		a.runs = runs
 	}
 }
 

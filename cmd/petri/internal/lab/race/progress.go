@@ -17,6 +17,9 @@ type Progress struct {
 func (r *Race) progress() Progress {
 	live := r.live()
 	p := Progress{Phase: "settled", Done: len(r.Groups) - len(live), Total: len(r.Groups)}
+	if r.Rounds > 0 && len(live) > 0 {
+		p = Progress{Phase: "rounds", Done: live[0].taken, Total: r.Rounds}
+	}
 	var blocks, mostBlocks float64
 	for _, g := range live {
 		left := r.blocksLeft(g)

@@ -14,6 +14,7 @@ import (
 	"math/rand/v2"
 	"runtime"
 	"slices"
+	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -33,6 +34,8 @@ type Options struct {
 	Seed       uint64
 	// Limit is the longest that a process may take, or 0.
 	Limit time.Duration
+	// OneLayout does not link again, which only times need.
+	OneLayout bool
 	// Duets is nil if there are only pairs.
 	Duets    *Duets
 	Progress func(Progress)
@@ -141,7 +144,7 @@ func (r *Race) shuffleCode(ctx context.Context, groups []*Group) error {
 	seen := map[Program]bool{nil: true}
 	for _, g := range groups {
 		for _, a := range g.running {
-			if !seen[a.Program] {
+			if !seen[a.Program] && !r.OneLayout {
 				seen[a.Program] = true
 				links.Go(func() error { return a.Program.Shuffle(ctx, seed) })
 			}
@@ -164,41 +167,34 @@ func (r *Race) chooseSampler(g *Group) {
 		return
 	}
 	reason := r.whyNoDuet(g.running)
-	switch {
-	case r.clashes[g.running[0].Program] > 1: // likely in TestMain, and each try may hang
-		g.leaveDuets(exclusive)
-	case reason != "" && g.inDuets:
+	if reason != "" && g.inDuets {
 		g.leaveDuets(reason)
-	default:
-		g.noDuet = reason
-		g.inDuets = reason == ""
 	}
+	g.noDuet = reason
+	g.inDuets = reason == ""
 }
 
-// sample gives each group its block. Once few are left, a layout costs more than
-// their rounds do, and they take more of those.
+// sample gives each group its block. The groups take their rounds in turn.
 func (r *Race) sample(ctx context.Context, duets, others []*Group) error {
 	began := r.Now()
-	err := r.each(duets, others, func(g *Group, s Sampler) error { return r.block(ctx, g, s) })
+	err := r.each(duets, others, func(g *Group, s Sampler) error { return g.startBlock(ctx, s) })
 	for _, g := range duets {
 		if err == nil && g.inDuets && g.alone.finding == pending {
 			err = g.checkAlone(ctx)
 		}
 	}
-	hadEnough := func(g *Group) bool { return len(g.running) < 2 || g.blocks() <= g.Plan.First() || g.spent >= r.Budget }
-	for err == nil && r.Rounds == 0 && r.Now().Sub(began) < r.linking/2 {
-		duets = slices.DeleteFunc(duets, func(g *Group) bool { return hadEnough(g) || !g.inDuets })
-		others = slices.DeleteFunc(others, hadEnough)
+	for _, g := range slices.Concat(duets, others) {
+		r.addControl(g)
+	}
+	for err == nil {
+		// Once few groups are left, a layout costs more than their rounds do.
+		cheap := r.Now().Sub(began) < r.linking/2
+		duets = slices.DeleteFunc(duets, func(g *Group) bool { return !g.inDuets || !r.wantsMore(g, cheap) })
+		others = slices.DeleteFunc(others, func(g *Group) bool { return !r.wantsMore(g, cheap) })
 		if len(duets)+len(others) == 0 {
 			break
 		}
-		err = r.each(duets, others, func(g *Group, s Sampler) error {
-			taken, err := g.take(ctx, s, usualRuns)
-			if err == nil {
-				g.keep(taken, false)
-			}
-			return err
-		})
+		err = cmp.Or(r.saveNowAndThen(), r.each(duets, others, func(g *Group, s Sampler) error { return g.extendBlock(ctx, s) }))
 	}
 	return err
 }
@@ -207,19 +203,32 @@ func (r *Race) sample(ctx context.Context, duets, others []*Group) error {
 func (r *Race) each(duets, others []*Group, work func(*Group, Sampler) error) error {
 	errs := make([]error, len(duets))
 	var cores errgroup.Group
+	var clashing sync.Mutex
+	// Two clashes are likely in TestMain, and then each try may hang.
+	clashes := func(g *Group, more int) bool {
+		clashing.Lock()
+		defer clashing.Unlock()
+		r.clashes[g.running[0].Program] += more
+		return r.clashes[g.running[0].Program] > 1
+	}
 	for i, g := range duets {
 		if i == 0 {
 			cores.SetLimit(r.Duets.Cores)
 		}
 		cores.Go(func() error {
-			errs[i] = work(g, r.Duets.Sampler)
+			errs[i] = errBeside
+			if !clashes(g, 0) {
+				errs[i] = work(g, r.Duets.Sampler)
+			}
+			if errors.Is(errs[i], errBeside) {
+				clashes(g, 1)
+			}
 			return nil
 		})
 	}
 	cores.Wait()
 	for i, g := range duets {
 		if errors.Is(errs[i], errBeside) {
-			r.clashes[g.running[0].Program]++
 			g.leaveDuets(exclusive)
 		} else if errs[i] != nil {
 			return errs[i]
@@ -235,54 +244,24 @@ func (r *Race) each(duets, others []*Group, work func(*Group, Sampler) error) er
 	return nil
 }
 
-func (g *Group) checkAlone(ctx context.Context) error {
-	alone, err := g.take(ctx, pairs{}, usualRuns)
-	if err != nil {
-		return err
-	}
-	g.alone.add(g.rounds[g.blocks()-1], alone)
-	for a, t := range alone {
-		a.alone = append(a.alone, t)
-	}
-	return nil
-}
-
-// block takes a group's rounds on this layout, and a long one if that check is due.
-func (r *Race) block(ctx context.Context, g *Group, s Sampler) error {
-	start := g.spent
-	for first := true; len(g.running) > 0 && (first || r.wantsMore(g, g.spent-start)); first = false {
-		taken, err := g.take(ctx, s, usualRuns)
-		if err != nil {
-			return err
-		}
-		g.keep(taken, first)
-	}
-	// The check needs a few blocks to know the noise by.
-	if g.long.finding != pending || g.blocks() < 3 || len(g.running) == 0 {
-		return nil
-	}
-	long, err := g.take(ctx, s, g.longRuns)
-	if err == nil {
-		g.long.add(g.rounds[g.blocks()-1], long)
-	}
-	return err
-}
-
-// wantsMore reports whether a block that has taken so long needs another round.
-// One is enough, unless a large budget would outlast the plan's blocks.
-func (r *Race) wantsMore(g *Group, took time.Duration) bool {
-	if r.Rounds > 0 {
+// wantsMore reports whether a group's block needs another round. One is enough,
+// unless more are cheap, or the budget would outlast the plan's blocks.
+func (r *Race) wantsMore(g *Group, cheap bool) bool {
+	switch {
+	case len(g.running) == 0 || g.blocks() == 0:
+		return false
+	case r.Rounds > 0:
 		return g.taken < r.Rounds*g.blocks()/min(r.Rounds, fixedBlocks)
+	case len(g.running) < 2 || g.blocks() <= g.Plan.First() || g.spent >= r.Budget || r.OneLayout:
+		return false
 	}
-	return g.blocks() > g.Plan.First() && 3*took < r.Budget/time.Duration(g.Plan.Last())
+	share := (r.Budget - g.spentBefore) / time.Duration(max(1, g.Plan.Last()-g.blocks()+1))
+	return cheap || g.lastRound > 0 && g.spent-g.spentBefore+g.lastRound <= share
 }
 
 // review weighs a group's checks, and then its results.
 func (r *Race) review(g *Group) {
 	if g.blocks() == 0 {
-		return
-	}
-	if r.addControl(g) {
 		return
 	}
 	if g.inDuets && g.alone.finding == pending && len(g.running) > 1 {
@@ -305,6 +284,10 @@ func (r *Race) review(g *Group) {
 			g.lengthen(cold)
 			return
 		}
+		if g.long.finding == agrees && g.tooNoisyForLongRuns() {
+			r.Warn("pairs are too noisy here to rule out a slow path that is too rare for a short sample; " +
+				"--sample-time 500ms would meet it")
+		}
 	}
 	if r.Rounds == 0 {
 		g.review(r.Budget)
@@ -314,20 +297,17 @@ func (r *Race) review(g *Group) {
 }
 
 // addControl needs a round to know the fastest arm by, and starts that block again.
-func (r *Race) addControl(g *Group) bool {
+func (r *Race) addControl(g *Group) {
 	hasOne := slices.ContainsFunc(g.Arms, func(a *Arm) bool { return a.Row.Role == record.Control })
-	if hasOne || r.AddControl == nil {
-		return false
+	if hasOne || r.AddControl == nil || g.blocks() != 1 {
+		return
 	}
-	control := g.control()
-	if control == nil {
-		return false
+	if control := g.control(); control != nil {
+		g.Arms = append(g.Arms, control)
+		g.running = append(g.running, control)
+		g.rewind(0)
+		r.AddControl(control.Row)
 	}
-	g.Arms = append(g.Arms, control)
-	g.running = append(g.running, control)
-	g.rewind(0)
-	r.AddControl(control.Row)
-	return true
 }
 
 func (r *Race) save() error {

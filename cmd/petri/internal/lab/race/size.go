@@ -60,7 +60,8 @@ func (p pace) after(probe Taken, runs int) pace {
 	const offClock = 4
 	spent := float64(probe.Wall-2*next.setUp) / offClock / float64(runs)
 	next.perRun = max(reported, spent, 1e-9)
-	next.falling = next.perRun < 0.6*p.perRun
+	// The last step to mostRuns may be too small to tell.
+	next.falling = next.perRun < 0.6*p.perRun || p.falling && runs == mostRuns && runs < 4*p.runs
 	return next
 }
 
@@ -92,8 +93,11 @@ func (p pace) nextProbe(before pace, wanted time.Duration) int {
 		return 1
 	case p.runs == mostRuns || took >= max(goTestRun, wanted/2):
 		return 0
+	case took >= WarmSample && before.runs == 0:
+		return 2 * p.runs
 	case took < wanted/2 || before.runs == 0:
-		return min(max(p.runsFor(wanted), 2*p.runs), 100*p.runs, mostRuns)
+		// A smaller step could not be told from noise.
+		return min(max(p.runsFor(wanted), 3*p.runs), 100*p.runs, mostRuns)
 	case p.falling: // most of that was a first call's cost
 		return min(8*p.runs, mostRuns)
 	case p.perRun > 2*before.perRun && p.runs > before.runs:
@@ -111,8 +115,8 @@ func (p pace) fitted(least time.Duration) int {
 
 // longRuns make a run that meets what go test would meet, or most of it.
 func (p pace) longRuns(sample int) int {
-	const manyRuns = 10_000
-	long := max(WarmSample, min(p.timeOf(manyRuns), goTestRun/2))
+	const manyRuns, longest = 10_000, 600 * time.Millisecond
+	long := max(WarmSample, min(p.timeOf(manyRuns), longest))
 	return max(p.runsFor(long), min(4*sample, p.runsFor(goTestRun)), sample)
 }
 

@@ -27,9 +27,31 @@ type Table struct {
 	Rows     []Row  `json:"rows"`
 }
 
-// ByRung returns a copy of the rows, in ladder order.
-func (t Table) ByRung() []Row {
-	return slices.SortedFunc(slices.Values(t.Rows), func(a, b Row) int { return cmp.Compare(a.Rung, b.Rung) })
+// ByRung returns a copy of the rows in ladder order: as they were entered, but each
+// after the one that it builds on.
+func (t Table) ByRung() (rungs []Row) {
+	waiting := slices.SortedFunc(slices.Values(t.Rows), func(a, b Row) int { return cmp.Compare(a.Rung, b.Rung) })
+	var climb func(i int)
+	climb = func(i int) {
+		row := waiting[i]
+		waiting = slices.Delete(waiting, i, i+1)
+		if below := slices.IndexFunc(waiting, func(other Row) bool { return other.Engine == row.BuildsOn }); below >= 0 {
+			climb(below)
+		}
+		rungs = append(rungs, row)
+	}
+	for len(waiting) > 0 {
+		climb(0)
+	}
+	return rungs
+}
+
+// Winner is the fastest contestant, or "" if there is no contest.
+func (t Table) Winner() string {
+	if len(t.Rows) < 2 || t.Rows[1].Summary == nil {
+		return ""
+	}
+	return t.Rows[0].Engine
 }
 
 // A Row is one contestant. It has either a failure or measurements.
@@ -52,8 +74,9 @@ type Row struct {
 	// Changes are the other units in which a variant surely differs from the base.
 	Changes []Change `json:"changes,omitempty"`
 	// Rung is the contestant's place in the order of entry.
-	Rung int    `json:"-"`
-	Idea string `json:"-"`
+	Rung     int    `json:"-"`
+	Idea     string `json:"-"`
+	BuildsOn string `json:"-"`
 }
 
 // New ranks a run.
@@ -101,7 +124,8 @@ func (j Judge) table(input record.Input, rows []*record.Row) Table {
 func measurements(row *record.Row, input record.Input) Row {
 	ranked := Row{
 		Engine: row.Engine, Role: row.Role, Failure: row.Failure, WholeProcess: row.WholeProcess,
-		Sampler: row.Sampler, NoDuet: row.NoDuet, Cold: row.Cold, Idea: row.Idea, Summary: stats.Summarize(row.Values(record.Time)),
+		Sampler: row.Sampler, NoDuet: row.NoDuet, Cold: row.Cold, Idea: row.Idea, BuildsOn: row.BuildsOn,
+		Summary: stats.Summarize(row.Values(record.Time)),
 	}
 	for _, unit := range row.Units() {
 		median := stats.Median(row.Values(unit))

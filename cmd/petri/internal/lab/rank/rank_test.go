@@ -10,7 +10,7 @@ import (
 )
 
 func row(input, engine string, role record.Role, median float64, samples int) *record.Row {
-	r := &record.Row{Suite: "virus", Input: input, Name: input + engine, Engine: engine, Role: role}
+	r := &record.Row{Suite: "virus", Input: input, ID: record.ID{Name: input + engine}, Engine: engine, Role: role}
 	for i := range samples {
 		r.Samples = append(r.Samples,
 			record.Sample{Runs: 1, Values: []record.Value{{Amount: median + float64(i-samples/2), Unit: record.Time}}})
@@ -74,8 +74,8 @@ func TestPeersAreGeometricMeansAgainstOneEngine(t *testing.T) {
 
 func TestNoiseInAQuotedRowIsReported(t *testing.T) {
 	r := rankRows(row("a", "map", record.Reference, 9000, 7), row("a", "lanes", record.Engine, 7, 7))
-	if len(r.Warnings) != 1 || !strings.Contains(r.Warnings[0], "lanes on virus input a by ±43%") {
-		t.Errorf("warnings %q", r.Warnings)
+	if w := r.Noise().Warning(); len(w) != 1 || !strings.Contains(w[0], "lanes on virus input a varies by ±43%; stop") {
+		t.Errorf("warnings %q", w)
 	}
 }
 
@@ -85,5 +85,17 @@ func TestARungIsComparedWithTheOneThatItBuildsOn(t *testing.T) {
 	r := rankRows(row("a", "flat", record.Engine, 900, 7), row("a", "tiled", record.Engine, 100, 7), highway)
 	if s := r.Tables[0].Rows[1].VsPrevious; s.Over != "flat" || s.Verdict != Faster {
 		t.Errorf("got %+v", s)
+	}
+}
+
+func TestARungFollowsTheOneThatItBuildsOnAndTheWinnerIsMarked(t *testing.T) {
+	tiled := row("a", "tiled", record.Engine, 100, 7)
+	tiled.BuildsOn = "table"
+	var got []string
+	for _, cells := range rankRows(row("a", "map", record.Engine, 900, 7), tiled, row("a", "table", record.Engine, 200, 7)).Tables[0].Rungs() {
+		got = append(got, cells[0])
+	}
+	if want := "engine, map, table, tiled (fastest)"; strings.Join(got, ", ") != want {
+		t.Errorf("got %q, want %s", got, want)
 	}
 }

@@ -2,6 +2,7 @@ package rank
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -26,7 +27,7 @@ func (r Ranking) Sections() (sections []Section) {
 			continue
 		}
 		if t.Suite != "" || len(t.Rows) > 1 {
-			sections = append(sections, Section{t.Title(), t.Cells(), t.Summary(), &t})
+			sections = append(sections, Section{t.Title(), t.Cells(), strings.TrimSpace(t.Summary() + " " + t.discrepancy()), &t})
 			continue
 		}
 		if _, known := loners[t.Package]; !known {
@@ -185,6 +186,31 @@ func (t Table) samplerText(row Row) string {
 	return string(row.Sampler)
 }
 
+// Rungs is Cells in ladder order, with the winner marked.
+func (t Table) Rungs() human.Table {
+	cells := human.Table{t.header("engine")}
+	for _, row := range t.ByRung() {
+		name := row.Engine
+		if name == t.Winner() {
+			name += " (fastest)"
+		}
+		cells = append(cells, t.rowCells(name, row))
+	}
+	return cells.Trimmed()
+}
+
+// discrepancy explains a ratio that its two medians do not bear out, or is "".
+func (t Table) discrepancy() string {
+	const noticeable = 0.03
+	base := slices.IndexFunc(t.Rows, func(row Row) bool { return row.Engine == t.Baseline })
+	for _, row := range t.Rows {
+		if s := row.VsBaseline; s != nil && s.Clear() && math.Abs(math.Log(s.Ratio*row.Median/t.Rows[base].Median)) > noticeable {
+			return "Ratios come from rounds run side by side, so they are truer than the medians, which the machine's drift moved."
+		}
+	}
+	return ""
+}
+
 func (t Table) againstReference() bool {
 	return slices.ContainsFunc(t.Rows, func(row Row) bool {
 		return row.Engine == t.Baseline && row.Role == record.Reference
@@ -193,7 +219,7 @@ func (t Table) againstReference() bool {
 
 // Summary is a sentence on the fastest contestant, or "" if there is no contest.
 func (t Table) Summary() string {
-	if len(t.Rows) < 2 || t.Rows[1].Summary == nil {
+	if t.Winner() == "" {
 		return ""
 	}
 	baseline := t.Baseline

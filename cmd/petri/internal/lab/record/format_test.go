@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 	"golang.org/x/perf/benchfmt"
 )
 
@@ -32,11 +33,11 @@ func fixture(t *testing.T, name string) string {
 
 func TestFormat1OpensWhole(t *testing.T) {
 	run := decode(t, strings.ReplaceAll(fixture(t, "format-1.txt"), "\n", "\r\n"))
-	if diff := cmp.Diff(run, decode(t, string(run.Encode()))); diff != "" {
-		t.Errorf("writing it as format 2 loses or changes:\n%s", diff)
+	if diff := cmp.Diff(run, decode(t, string(run.Encode())), cmpopts.IgnoreUnexported(Run{})); diff != "" {
+		t.Errorf("writing it anew loses or changes:\n%s", diff)
 	}
 	in, peer, control := run.Inputs[0], run.Rows[2], run.Rows[3]
-	if in.Name != "my armies" || in.Work != 104843 || in.WorkUnit != "round" || len(run.Table(in)) != 3 ||
+	if in.Name != "my armies" || in.Work != 104843 || in.WorkUnit != "round" || len(run.Tables()[0]) != 3 ||
 		run.Setup.Seed != 2405340524 {
 		t.Errorf("the input is %+v, in %+v", in, run.Setup)
 	}
@@ -50,10 +51,13 @@ func TestFormat1OpensWhole(t *testing.T) {
 	}
 }
 
-func TestFormat2OpensWhole(t *testing.T) {
-	text := fixture(t, "format-2.txt")
-	if diff := cmp.Diff(text, string(decode(t, text).Encode())); diff != "" {
-		t.Errorf("reading and writing it loses or changes:\n%s", diff)
+func TestLaterFormatsOpenWhole(t *testing.T) {
+	for _, name := range []string{"format-2.txt", "format-3.txt"} {
+		text := fixture(t, name)
+		want := strings.Replace(text, "petri-format: 2", "petri-format: 3", 1)
+		if diff := cmp.Diff(want, string(decode(t, text).Encode())); diff != "" {
+			t.Errorf("reading and writing %s loses or changes:\n%s", name, diff)
+		}
 	}
 }
 
@@ -89,8 +93,8 @@ func TestLongLinesAreReadAndNoLongerWritten(t *testing.T) {
 }
 
 func TestNewerFormatIsRefused(t *testing.T) {
-	_, err := Decode("f", []byte("# petri-format: 3\n"))
-	if err == nil || !strings.Contains(err.Error(), "f:1: this file has format 3") {
+	_, err := Decode("f", []byte("# petri-format: 4\n"))
+	if err == nil || !strings.Contains(err.Error(), "f:1: this file has format 4") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -26,6 +26,23 @@ func asEvents(text string) (events string) {
 	return events
 }
 
+func eachLine(before, after string) string {
+	return before + strings.ReplaceAll(strings.TrimSpace(clean), "\n", after+"\n"+before) + after + "\n"
+}
+
+func TestAnUnknownPrefixIsNamedAsTheCause(t *testing.T) {
+	if err := decode(t, eachLine("web_1  | ", "")).Empty("f"); !strings.Contains(err.Error(), "as in a CI log") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestOneKindOfWarningIsNotRepeated(t *testing.T) {
+	run := decode(t, strings.Repeat("BenchmarkGet 1 5 ns/op NaN hits\n", 1000))
+	if len(run.Warnings) != 1 || len(run.Rows[0].Samples) != 1000 {
+		t.Errorf("%d warnings, and %d samples", len(run.Warnings), len(run.Rows[0].Samples))
+	}
+}
+
 func TestFilesAsPeopleHaveThem(t *testing.T) {
 	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)
 	for name, c := range map[string]struct{ text, note string }{
@@ -33,6 +50,10 @@ func TestFilesAsPeopleHaveThem(t *testing.T) {
 		"no final newline":   {strings.TrimSpace(clean), ""},
 		"indented":           {"```\n  " + strings.ReplaceAll(clean, "\n", "\n  ") + "```\n", ""},
 		"-json":              {asEvents(clean), ""},
+		"a GitHub log":       {eachLine("2026-12-27T06:12:38.1234567Z \x1b[36m", "\x1b[0m"), ""},
+		"gh run view":        {eachLine("bench\tRun go test\t2026-12-27T06:12:38.1234567Z ", ""), ""},
+		"a GitLab log":       {eachLine("2026-12-27T06:12:38.123456Z 01O \x1b[0K", ""), ""},
+		"a Jenkins log":      {eachLine("[06:12:38] ", ""), ""},
 		"-v":                 {"BenchmarkGet\n    get_test.go:9: hello\n" + clean, ""},
 		"a long line":        {strings.Repeat("x", 100_000) + "\n" + clean, ""},
 		"prose":              {"Benchmarking with 4 workers\n" + clean, "not a result"},
@@ -73,8 +94,8 @@ puzzle: ants
 BenchmarkAnts/input=big/engine=map 1 90 ns/op
 `)
 	var got []string
-	for _, in := range run.Inputs {
-		got = append(got, fmt.Sprint(in.Suite, " ", in.Name, " ", len(run.Table(in))))
+	for i, in := range run.Inputs {
+		got = append(got, fmt.Sprint(in.Suite, " ", in.Name, " ", len(run.Tables()[i])))
 	}
 	if want := []string{" Sort/n=1 2", " Sort/n=1-4 1", " Other 1", "ants big 1"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)

@@ -19,8 +19,10 @@ const (
 type Finding struct {
 	Kind Cause `json:"kind"`
 	// File is from the repository's root, and Line is the new side's.
-	File     string `json:"file"`
-	Line     int    `json:"line"`
+	File string `json:"file"`
+	Line int    `json:"line"`
+	// Removed is set for a line whose going explains a gain. It has the old side's number.
+	Removed  bool   `json:"removed,omitempty"`
 	Function string `json:"function"`
 	Source   string `json:"source"`
 	// Old and New are for one operation, in the Unit. For a decision of the
@@ -33,7 +35,12 @@ type Finding struct {
 }
 
 // Place is the file and the line.
-func (f Finding) Place() string { return fmt.Sprintf("%s:%d", f.File, f.Line) }
+func (f Finding) Place() string {
+	if f.Removed {
+		return fmt.Sprintf("old %s:%d", f.File, f.Line)
+	}
+	return fmt.Sprintf("%s:%d", f.File, f.Line)
+}
 
 // An Explanation says why a row regressed.
 type Explanation struct {

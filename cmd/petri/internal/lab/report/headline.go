@@ -23,12 +23,14 @@ func (r Run) prefix() string {
 	return r.Folder + ": "
 }
 
-// opening gives a run's findings, with its noise beside them.
+// opening gives a run's findings.
 func (p *page) opening(r Run) {
-	var leads []string
 	if c := r.Comparison; c != nil {
-		leads = []string{fmt.Sprintf("%s: %s.", verdictOf(r), c.Summary())}
-	} else if r.Folder == "." || len(r.Peers) == 0 {
+		p.add(block{Lead: fmt.Sprintf("%s%s: %s.", r.prefix(), verdictOf(r), c.Headline())}, block{Text: c.Summary() + "."})
+		return
+	}
+	var leads []string
+	if r.Folder == "." || len(r.Peers) == 0 {
 		for _, tables := range r.Showcases() {
 			leads = append(leads, finding(tables))
 		}
@@ -70,12 +72,26 @@ func (r Run) noise() string {
 	return text
 }
 
-func (p *page) doubts(r Run) {
-	for _, fault := range r.Faults {
-		p.add(block{Error: r.prefix() + fault})
+// doubts shows every error, and folds the warnings into one line.
+func (p *page) doubts(c Contents) {
+	var warnings []block
+	for _, r := range c.Runs {
+		for _, fault := range r.Faults {
+			p.add(block{Error: r.prefix() + fault})
+		}
+		for _, warning := range r.Warnings {
+			warnings = append(warnings, block{Warning: r.prefix() + warning})
+		}
 	}
-	for _, warning := range r.Warnings {
-		p.add(block{Warning: r.prefix() + warning})
+	for _, h := range c.histories {
+		for _, warning := range h.Warnings {
+			warnings = append(warnings, block{Warning: warning})
+		}
+	}
+	if warnings != nil {
+		p.add(block{FoldStart: human.Count(len(warnings), "warning")})
+		p.add(warnings...)
+		p.add(block{FoldEnd: true})
 	}
 }
 

@@ -9,8 +9,11 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"example.com/petri/cmd/petri/internal/lab/flame"
+	"example.com/petri/cmd/petri/internal/lab/history"
+	"example.com/petri/cmd/petri/internal/lab/human"
 	"example.com/petri/cmd/petri/internal/lab/record"
 	"example.com/petri/cmd/petri/internal/lab/result"
 )
@@ -20,8 +23,11 @@ type Contents struct {
 	// Runs start with the folder's own, if it has one.
 	Runs []Run
 	// Gaps name the shards that are missing.
-	Gaps   []string
-	graphs []graph
+	Gaps      []string
+	histories []*history.History
+	graphs    []graph
+	// sources are what the user named.
+	sources []string
 }
 
 // A Run is one race, with all that the terminal said of it.
@@ -34,6 +40,8 @@ type Run struct {
 type graph struct {
 	flame.Caption
 	file string
+	// made is when, if the caption does not say.
+	made time.Time
 	svg  []byte
 }
 
@@ -49,22 +57,60 @@ func Load(dir string) (c Contents, err error) {
 		case entry.IsDir():
 			return c.addRun(full, name)
 		case path.Ext(name) == ".svg":
-			svg, err := os.ReadFile(full)
-			if caption, ok := flame.Identify(svg); ok {
-				c.graphs = append(c.graphs, graph{caption, full, svg})
-			}
-			return err
+			return c.addGraph(full)
 		}
 		return nil
 	})
-	if errors.Is(err, fs.ErrNotExist) || err == nil && c.Runs == nil && c.graphs == nil {
+	if errors.Is(err, fs.ErrNotExist) || err == nil && c.Runs == nil && c.graphs == nil && c.histories == nil {
 		err = fmt.Errorf("%s holds no %s and no flame graph; petri bench --out DIR writes one, and so does go test -bench",
 			dir, record.FileName)
 	}
 	return c, err
 }
 
+func (c *Contents) addGraph(file string) error {
+	info, err := os.Stat(file)
+	if err != nil || !info.Mode().IsRegular() || info.Size() > flame.MostBytes {
+		return nil
+	}
+	svg, err := os.ReadFile(file)
+	if caption, ok := flame.Identify(svg); ok {
+		c.graphs = append(c.graphs, graph{caption, file, info.ModTime(), svg})
+	}
+	return err
+}
+
+// outdates reports whether a race in a graph's folder began after the graph was made.
+func (c Contents) outdates(g graph) bool {
+	made := cmp.Or(g.Date, g.made)
+	return slices.ContainsFunc(c.Runs, func(r Run) bool { return r.Out == filepath.Dir(g.file) && made.Before(r.Setup.Date) })
+}
+
+// title names a file, since the folder may hold several.
+func (c Contents) title() string {
+	var names []string
+	for _, source := range c.sources {
+		if info, err := os.Stat(source); source == "-" {
+			names = append(names, "standard input")
+		} else if err == nil && !info.IsDir() || len(c.sources) > 1 {
+			names = append(names, filepath.Base(source))
+		}
+	}
+	if names == nil {
+		return "petri report"
+	}
+	return "petri report of " + human.Names(names)
+}
+
 func (c *Contents) addRun(dir, name string) error {
+	h, err := history.Load(dir)
+	if err != nil {
+		return err
+	}
+	if h != nil {
+		h.Out = dir
+		c.histories = append(c.histories, h)
+	}
 	run, err := result.Load(filepath.Join(dir, record.FileName))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
@@ -75,6 +121,7 @@ func (c *Contents) addRun(dir, name string) error {
 
 // LoadAll reads several folders or files, or standard input for "-".
 func LoadAll(sources []string) (all Contents, err error) {
+	all.sources = sources
 	for _, source := range sources {
 		var c Contents
 		if info, statErr := os.Stat(source); source == "-" || statErr == nil && !info.IsDir() {
@@ -92,6 +139,7 @@ func LoadAll(sources []string) (all Contents, err error) {
 			}
 			all.Runs = append(all.Runs, run)
 		}
+		all.histories = append(all.histories, c.histories...)
 		all.graphs = append(all.graphs, c.graphs...)
 	}
 	return all, all.joinShards()
@@ -118,6 +166,9 @@ func (c *Contents) joinShards() error {
 func (c Contents) Comment() (text string) {
 	for _, run := range c.Runs {
 		text += run.Markdown()
+	}
+	for _, h := range c.histories {
+		text += h.Markdown()
 	}
 	return text
 }

@@ -7,46 +7,86 @@ import (
 	"fmt"
 	"html/template"
 	"net/url"
+	"slices"
 	"strings"
 
 	"example.com/petri/cmd/petri/internal/lab/human"
+	"example.com/petri/cmd/petri/internal/lab/result"
 )
 
 //go:embed page.html
 var pageSource string
 
-func renderHTML(blocks []block) ([]byte, error) {
-	page, err := template.New("page").Funcs(template.FuncMap{
+func renderHTML(p *page) ([]byte, error) {
+	layout, err := template.New("page").Funcs(template.FuncMap{
 		"dataURL": func(svg []byte) template.URL {
 			return template.URL("data:image/svg+xml;base64," + base64.StdEncoding.EncodeToString(svg))
 		},
-		"href": href,
-		// long cells wrap, so that none hides the rest of its table. A path stays whole if it can.
-		"long": func(cell string) bool { return len(cell) > 48 || len(cell) > 28 && strings.Contains(cell, " ") },
-		// span stretches the last cell of a short row over the missing columns.
-		"span": func(header, row []string, column int) int {
-			if column == len(row)-1 {
-				return len(header) - column
-			}
-			return 1
-		},
+		"href":  href,
+		"text":  human.Lines,
+		"table": tableHTML,
 	}).Parse(pageSource)
 	if err != nil {
 		return nil, err
 	}
 	var html bytes.Buffer
-	err = page.Execute(&html, blocks)
+	err = layout.Execute(&html, p)
 	return html.Bytes(), err
 }
 
-func renderMarkdown(blocks []block) []byte {
-	text := "# petri report\n"
-	for _, b := range blocks {
-		if part := b.markdown(); part != "" {
-			text += "\n" + strings.TrimSpace(part) + "\n"
+// tableHTML gives each cell its column's name, for a narrow screen. A template
+// would take ten times as long over a large suite.
+func tableHTML(t human.Table) template.HTML {
+	escape := func(text string) string { return template.HTMLEscapeString(human.Printable(text)) }
+	var html strings.Builder
+	html.WriteString(`<table><tr class="header">`)
+	for _, name := range t[0] {
+		fmt.Fprintf(&html, "<th>%s</th>", escape(name))
+	}
+	for _, row := range t[1:] {
+		html.WriteString("</tr>\n<tr>")
+		for column, cell := range row {
+			name := t[0][min(column, len(t[0])-1)]
+			html.WriteString("<td")
+			if span := len(t[0]) - column; column == len(row)-1 && span > 1 {
+				name = ""
+				fmt.Fprintf(&html, ` colspan="%d"`, span)
+			}
+			if column > 0 && !slices.Contains([]string{"", "verdict", "value"}, name) {
+				fmt.Fprintf(&html, ` data-label="%s"`, escape(name))
+			}
+			fmt.Fprintf(&html, ` class="%s">%s</td>`, classes(name, cell), escape(cell))
 		}
 	}
-	return []byte(text)
+	html.WriteString("</tr></table>\n")
+	return template.HTML(html.String())
+}
+
+func classes(column, cell string) string {
+	var names []string
+	if len(cell) <= 20 { // longer ones wrap, so that none pushes its table off the page
+		names = append(names, "short")
+	}
+	if column == "verdict" || column == "change" {
+		names = append(names, "news")
+	}
+	switch {
+	case column == "verdict" && strings.HasPrefix(strings.ToLower(cell), "regression"):
+		names = append(names, "bad")
+	case column == "verdict" && strings.HasPrefix(cell, "improvement"), column == "engine" && strings.HasSuffix(cell, " (fastest)"):
+		names = append(names, "good")
+	}
+	return strings.Join(names, " ")
+}
+
+func renderMarkdown(p *page) []byte {
+	text := []byte("# " + human.Markdown(p.Title) + "\n")
+	for _, b := range p.Blocks {
+		if part := b.markdown(); part != "" {
+			text = append(text, "\n"+strings.TrimSpace(part)+"\n"...)
+		}
+	}
+	return text
 }
 
 func (b block) markdown() (text string) {
@@ -56,6 +96,10 @@ func (b block) markdown() (text string) {
 		return strings.Repeat("#", b.Heading.Level) + " " + human.Markdown(b.Heading.Text)
 	case b.Lead != "" || b.Label != "":
 		return "**" + human.Markdown(b.Lead+b.Label) + "**"
+	case b.Code != "":
+		return human.Code(b.Code)
+	case b.Findings != nil:
+		return result.FindingsMarkdown(b.Findings)
 	case b.Warning != "":
 		return human.Remarks("Warning", []string{b.Warning})
 	case b.Error != "":
@@ -71,6 +115,9 @@ func (b block) markdown() (text string) {
 	}
 	for _, h := range b.Contents {
 		text += fmt.Sprintf("%s- [%s](#%s)\n", strings.Repeat("  ", h.Level-2), human.Markdown(h.Text), h.Anchor)
+	}
+	for _, h := range b.Links {
+		text += fmt.Sprintf("- [%s](#%s)\n", human.Markdown(h.Text), h.Anchor)
 	}
 	for _, c := range b.Charts {
 		text += "!" + link(c) + "\n\n"

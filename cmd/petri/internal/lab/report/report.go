@@ -10,6 +10,9 @@ import (
 
 	"example.com/petri/cmd/petri/internal/lab/chart"
 	"example.com/petri/cmd/petri/internal/lab/human"
+	"example.com/petri/cmd/petri/internal/lab/rank"
+	"example.com/petri/cmd/petri/internal/lab/record"
+	"example.com/petri/cmd/petri/internal/lab/result"
 	"example.com/petri/cmd/petri/internal/lab/safefile"
 )
 
@@ -17,7 +20,9 @@ import (
 // rendered from the same blocks, so they cannot drift apart.
 type block struct {
 	Heading           *heading
-	Contents          []*heading
+	Contents, Links   []*heading
+	Code              string
+	Findings          []record.Finding
 	Lead, Text, Label string
 	Warning, Error    string
 	Table             human.Table
@@ -41,15 +46,22 @@ type figure struct {
 
 // A page collects blocks.
 type page struct {
-	// dir is its folder.
-	dir      string
-	blocks   []block
-	contents []*heading
+	Title  string
+	Blocks []block
+
+	// dir is its folder, and prefix starts the names of its charts.
+	dir, prefix string
+	contents    []*heading
 	// used counts the anchors and the chart names taken so far.
 	used map[string]int
+	// graphHeadings are by their files, so that a link can be made before its graph.
+	graphHeadings map[string]*heading
 }
 
-func (p *page) add(blocks ...block) { p.blocks = append(p.blocks, blocks...) }
+// mostCharts of one kind are all that anyone looks at. The tables have the rest.
+const mostCharts = 24
+
+func (p *page) add(blocks ...block) { p.Blocks = append(p.Blocks, blocks...) }
 
 func (p *page) text(format string, args ...any) { p.add(block{Text: fmt.Sprintf(format, args...)}) }
 
@@ -74,30 +86,45 @@ func (p *page) unique(name string) string {
 
 var notInAnchor = regexp.MustCompile(`[^\pL\pN_ -]`)
 
-// heading adds one with the anchor that Markdown sites give it.
-func (p *page) heading(level int, text string, listed bool) {
+// newHeading has the anchor that Markdown sites give it.
+func (p *page) newHeading(level int, text string) *heading {
 	anchor := strings.ReplaceAll(notInAnchor.ReplaceAllString(strings.ToLower(text), ""), " ", "-")
-	h := &heading{level, text, p.unique(anchor)}
+	return &heading{level, text, p.unique(anchor)}
+}
+
+func (p *page) heading(level int, text string, listed bool) *heading {
+	h := p.newHeading(level, text)
 	p.add(block{Heading: h})
 	if listed {
 		p.contents = append(p.contents, h)
 	}
+	return h
 }
 
 func (p *page) figure(name, title string, c chart.Chart) figure {
-	return figure{Path: p.unique(safefile.NamePart(name)) + ".svg", Title: title, SVG: c.SVG()}
+	return figure{Path: p.prefix + p.unique(safefile.NamePart(name)) + ".svg", Title: title, SVG: c.SVG()}
 }
 
-// compose opens with the verdicts and all doubts, and then the contents.
-func compose(c Contents, dir string) []block {
-	p := &page{dir: dir, used: map[string]int{}}
+// compose opens with the news, any errors and a line for the warnings, and then the contents.
+func compose(c Contents, dir, prefix string) *page {
+	p := &page{Title: c.title(), dir: dir, prefix: prefix, used: map[string]int{}, graphHeadings: map[string]*heading{}}
+	for _, g := range c.graphs {
+		if c.outdates(g) {
+			g.Title += " (from before this run)"
+		}
+		p.graphHeadings[p.link(g.file)] = p.newHeading(3, g.Title)
+	}
+	for _, h := range c.histories {
+		p.historyOpening(h)
+	}
 	for _, run := range c.Runs {
 		p.opening(run)
 	}
-	for _, run := range c.Runs {
-		p.doubts(run)
+	p.doubts(c)
+	contentsAt := len(p.Blocks)
+	for _, h := range c.histories {
+		p.history(h)
 	}
-	contentsAt := len(p.blocks)
 	for _, run := range c.Runs {
 		p.gate(run)
 	}
@@ -114,27 +141,13 @@ func compose(c Contents, dir string) []block {
 	for _, run := range c.Runs {
 		p.tables(run)
 	}
-	p.graphs(c.graphs)
+	p.graphs(c)
 	for _, run := range c.Runs {
 		p.machine(run)
 	}
-	return slices.Insert(p.blocks, contentsAt, block{Contents: p.contents})
-}
-
-// Write puts the report and its charts into a folder, and returns the paths of
-// the two pages.
-func Write(c Contents, dir string) ([]string, error) {
-	blocks := compose(c, dir)
-	html, err := renderHTML(blocks)
-	if err != nil {
-		return nil, err
+	for _, h := range c.histories {
+		p.machine(Run{Folder: ".", Result: result.Result{Ranking: rank.Ranking{Setup: h.Setup}}})
 	}
-	paths := []string{filepath.Join(dir, "report.html"), filepath.Join(dir, "report.md")}
-	files := map[string][]byte{paths[0]: html, paths[1]: renderMarkdown(blocks)}
-	for _, b := range blocks {
-		for _, chart := range b.Charts {
-			files[filepath.Join(dir, chart.Path)] = chart.SVG
-		}
-	}
-	return paths, safefile.WriteAll(files)
+	p.Blocks = slices.Insert(p.Blocks, contentsAt, block{Contents: p.contents})
+	return p
 }

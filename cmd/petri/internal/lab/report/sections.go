@@ -3,12 +3,15 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"example.com/petri/cmd/petri/internal/lab/chart"
 	"example.com/petri/cmd/petri/internal/lab/human"
 	"example.com/petri/cmd/petri/internal/lab/rank"
 	"example.com/petri/cmd/petri/internal/lab/record"
+	"example.com/petri/cmd/petri/internal/lab/result"
 )
 
 func (p *page) gate(r Run) {
@@ -17,13 +20,36 @@ func (p *page) gate(r Run) {
 	}
 	c := r.Comparison.ChangedFirst()
 	p.heading(2, r.named("The gate"), true)
-	p.text("This is %s. A change is sure only if its interval leaves out 0, "+
-		"and a row is within the threshold only if its whole interval is.", c.Sides())
+	p.text("%s. A change is sure only if its interval leaves out 0, and a row is within the threshold only if its "+
+		"whole interval is. One that is not slower surely stays under the threshold, and may be faster.", c.Sides())
+	news, rest := c.Split()
+	p.add(block{Table: news.Cells()})
+	for _, row := range result.Explained(c) {
+		p.heading(3, strings.TrimSuffix(result.WhyTitle(row.Name), ":"), false)
+		p.explanation(row.Explanation, r.Out)
+	}
+	p.add(block{Text: result.NotRun(c)})
+	if cells := rest.Cells(); len(cells) > 1 {
+		p.heading(3, "Rows without a clear change", false)
+		p.add(block{Table: cells})
+	}
 	var charts []figure
 	for _, changes := range chart.Changes(c) {
 		charts = append(charts, p.figure("changes", "The change of each benchmark, with its interval", changes))
 	}
-	p.add(block{Charts: charts}, block{Table: c.Cells()})
+	p.add(block{Charts: charts})
+}
+
+// explanation leads to its graph, if that is still in the run's folder. It may be nil.
+func (p *page) explanation(e *record.Explanation, dir string) {
+	if e == nil {
+		return
+	}
+	p.add(block{Findings: e.Findings}, block{Text: result.Caveat(e)})
+	if graph := p.graphHeadings[p.link(filepath.Join(dir, e.Graph))]; graph != nil {
+		p.add(block{Links: []*heading{{Text: "The differential flame graph", Anchor: graph.Anchor}}})
+	}
+	p.add(block{Code: e.Command})
 }
 
 func (p *page) ladders(r Run) {
@@ -34,7 +60,9 @@ func (p *page) ladders(r Run) {
 			if len(tables) > 1 {
 				name += "-" + t.Name
 			}
-			charts = append(charts, p.figure("ladder-"+name, "The ladder of "+t.Title(), chart.Ladder(t)))
+			if len(charts) < mostCharts && len(t.Rows) <= 4*mostCharts {
+				charts = append(charts, p.figure("ladder-"+name, "The ladder of "+t.Title(), chart.Ladder(t)))
+			}
 		}
 	}
 	if charts != nil {
@@ -82,6 +110,9 @@ func (p *page) ideas(runs []Run) {
 	cells := human.Table{{"engine", "puzzle", "idea"}}
 	for _, r := range runs {
 		for _, t := range r.Tables {
+			if t.Suite == "" {
+				continue
+			}
 			for _, row := range t.ByRung() {
 				line := []string{row.Engine, t.Suite, row.Idea}
 				if row.Idea != "" && !slices.ContainsFunc(cells, func(other []string) bool { return slices.Equal(other, line) }) {
@@ -97,6 +128,9 @@ func (p *page) ideas(runs []Run) {
 }
 
 func (p *page) tables(r Run) {
+	if r.Comparison != nil { // its table has every other row
+		r.Ranking = r.Ladders()
+	}
 	sections := r.Sections()
 	if sections == nil {
 		return
@@ -110,24 +144,28 @@ func (p *page) tables(r Run) {
 	}
 	for _, s := range sections {
 		p.heading(3, s.Title, false)
+		if s.Ladder != nil {
+			s.Cells = s.Ladder.Rungs()
+		}
 		p.add(block{Table: s.Cells}, block{Text: s.Summary})
 	}
 	p.add(block{FoldEnd: folded})
 }
 
-func (p *page) graphs(graphs []graph) {
-	if graphs != nil {
+func (p *page) graphs(c Contents) {
+	if c.graphs != nil {
 		p.heading(2, "Flame graphs", true)
 	}
-	for _, g := range graphs {
-		p.heading(3, g.Title, true)
-		p.add(block{Text: g.Totals})
+	for _, g := range c.graphs {
+		h := p.graphHeadings[p.link(g.file)]
+		p.contents = append(p.contents, h)
+		p.add(block{Heading: h}, block{Text: strings.Trim(g.Totals+". "+g.Origin(), ". ") + "."})
 		for _, warning := range g.Warnings {
 			p.add(block{Warning: warning})
 		}
 		p.add(block{Flame: &figure{p.link(g.file), g.Title, g.svg, g.Height}})
 		for _, l := range g.Listings {
-			p.add(block{Label: l.Title}, block{Table: l.Cells})
+			p.add(block{Label: l.Title}, block{Table: l.Cells}, block{Text: l.Note})
 		}
 	}
 }
@@ -142,7 +180,7 @@ func (p *page) machine(r Run) {
 	}
 	add("CPU", s.Processor())
 	add("system", s.OS+"/"+s.Arch)
-	if s.Rounds > 0 { // go test records no more
+	if !s.Date.IsZero() { // go test records no more
 		add("cores", fmt.Sprint(s.Cores))
 		add("Go", s.GoVersion)
 		add("commit", s.Commit)
@@ -153,7 +191,9 @@ func (p *page) machine(r Run) {
 		add("settings", s.DescribeSettings(""))
 		add("command", s.Command)
 		add("date", s.Date.Format("2006-01-02"))
-		add("method", method(s))
+		if s.Rounds > 0 {
+			add("method", method(s))
+		}
 	}
 	if len(cells) > 1 {
 		p.heading(2, r.named("The machine"), true)
@@ -164,7 +204,7 @@ func (p *page) machine(r Run) {
 func method(s record.Setup) string {
 	rounds, sample := human.Count(s.Rounds, "round"), "one cold run"
 	if s.Budget > 0 {
-		rounds = fmt.Sprintf("up to %s, until decided or for %s", rounds, s.Budget)
+		rounds = fmt.Sprintf("up to %s, until settled or for %s", rounds, s.Budget)
 	}
 	if s.Layouts {
 		rounds += ", on many layouts of the code"

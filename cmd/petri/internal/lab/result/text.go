@@ -56,8 +56,13 @@ func (r Result) Markdown() string {
 	if r.Comparison != nil {
 		return comment(*r.Comparison, r.Ladders().Markdown())
 	}
-	return strings.TrimPrefix(clip(r.Ranking.Markdown(), newsRoom+restRoom), "\n") +
-		clip(human.Remarks("Error", r.Faults), remarksRoom) + warnings(r.Warnings) + footer("", r.Setup)
+	body := clip(r.Ranking.Markdown(), newsRoom+restRoom) + clip(human.Remarks("Error", r.Faults), remarksRoom)
+	return strings.TrimPrefix(Comment(body, r.Warnings, r.Setup), "\n")
+}
+
+// Comment ends some Markdown with its warnings and conditions, within GitHub's limit.
+func Comment(body string, warned []string, s record.Setup) string {
+	return clip(body, newsRoom+restRoom+whyRoom+remarksRoom) + warnings(warned) + footer("", s)
 }
 
 // Markdown is a comparison as a comment on a pull request.

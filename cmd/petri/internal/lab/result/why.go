@@ -49,15 +49,20 @@ func WhyText(title string, e *record.Explanation) string {
 
 // WhyMarkdown is WhyText for a pull request.
 func WhyMarkdown(title string, e *record.Explanation) string {
-	text := fmt.Sprintf("\n**%s**\n\n", human.Markdown(title))
-	for _, f := range e.Findings {
-		text += fmt.Sprintf("1. %s in %s: %s", human.Code(f.Place()), human.Code(f.Function), human.Markdown(f.Detail))
+	end := strings.TrimSpace(human.Markdown(Caveat(e)) + " More: " + human.Code(e.Command))
+	return fmt.Sprintf("\n**%s**\n\n%s\n%s\n", human.Markdown(title), FindingsMarkdown(e.Findings), end)
+}
+
+// FindingsMarkdown is a numbered list.
+func FindingsMarkdown(findings []record.Finding) (text string) {
+	for i, f := range findings {
+		text += fmt.Sprintf("%d. %s in %s: %s", i+1, human.Code(f.Place()), human.Code(f.Function), human.Markdown(f.Detail))
 		if f.Source != "" {
 			text += "<br>" + human.Code(f.Source)
 		}
 		text += "\n"
 	}
-	return text + "\n" + strings.TrimSpace(human.Markdown(Caveat(e))+" More: "+human.Code(e.Command)) + "\n"
+	return text
 }
 
 // WhyTitle heads a row's explanation.

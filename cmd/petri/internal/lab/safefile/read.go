@@ -1,6 +1,7 @@
 package safefile
 
 import (
+	"bytes"
 	"fmt"
 	"io"
 	"os"
@@ -25,11 +26,18 @@ func Read(path string, limit int64) ([]byte, error) {
 
 // ReadAll is Read for a stream, which may never end. The name is for messages.
 func ReadAll(r io.Reader, name string, limit int64) ([]byte, error) {
-	data, err := io.ReadAll(io.LimitReader(r, limit+1))
-	if int64(len(data)) > limit {
-		return nil, overLimit(name, limit)
+	// Pieces are never copied to grow, so endless input takes no more memory than the limit.
+	var pieces [][]byte
+	for size, total := int64(32<<10), int64(0); total <= limit; size = min(2*size, 16<<20) {
+		piece := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
+		n, err := piece.ReadFrom(io.LimitReader(r, size))
+		pieces = append(pieces, piece.Bytes())
+		total += n
+		if err != nil || n < size && total <= limit {
+			return bytes.Join(pieces, nil), err
+		}
 	}
-	return data, err
+	return nil, overLimit(name, limit)
 }
 
 func overLimit(name string, limit int64) error {

@@ -5,6 +5,8 @@ import (
 	"math/rand/v2"
 	"slices"
 	"testing"
+
+	"golang.org/x/perf/benchmath"
 )
 
 // Counting every way to sign the ranks gives the tails too.
@@ -28,7 +30,7 @@ func TestSignedRankTails(t *testing.T) {
 func TestIntervalsCoverTheChangeAndAgreeWithP(t *testing.T) {
 	const trials, level, change = 2000, 0.05, 0.02
 	random := rand.New(rand.NewPCG(1, 1))
-	missed := map[string]int{}
+	missed := map[string]int{"paired": 0, "unpaired": 0} // an interval that never misses is too wide
 	for range trials {
 		var old, new [][]float64
 		for range 12 {
@@ -70,14 +72,33 @@ func TestTiesDoNotMakePDependOnTheOrder(t *testing.T) {
 
 func TestTheLooksShareOutAlpha(t *testing.T) {
 	for _, tests := range []int{1, 5, 500} {
-		p, spent := Plan{tests, true}, 0.0
-		for blocks := 1; blocks <= p.Last(); blocks++ {
-			if p.Looks(blocks) {
-				spent += p.Level(blocks) * float64(tests)
+		for _, looks := range [][]Look{Looks(), Format2Looks(tests)} {
+			p := Plan{tests, looks}
+			accusing, clearing := 0.0, 0.0
+			for _, look := range looks {
+				accusing += p.Level(look.Blocks) * float64(tests)
+				clearing += p.ClearingLevel(look.Blocks) / 2
+			}
+			if math.Abs(accusing-Alpha) > 1e-12 || math.Abs(clearing-Alpha) > 1e-12 || p.Last() > mostBlocks ||
+				signedRankTails(p.Enough())[0] > p.Level(p.Enough()) || signedRankTails(p.First())[0] > p.ClearingLevel(p.First()) {
+				t.Errorf("%d tests spend %g and %g, in %d to %d blocks", tests, accusing, clearing, p.First(), p.Last())
 			}
 		}
-		if math.Abs(spent-Alpha) > 1e-12 || signedRankTails(p.First())[0] > p.Level(p.First()) || p.Last() > mostBlocks {
-			t.Errorf("%d tests spend %g, in %d to %d blocks", tests, spent, p.First(), p.Last())
+	}
+}
+
+func TestPAgreesWithBenchstat(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 3))
+	draw := func() (values []float64) {
+		for range 4 + random.IntN(20) {
+			values = append(values, random.Float64())
+		}
+		return values
+	}
+	for range 100 {
+		a, b := draw(), draw()
+		if got, want := P(a, b), benchmath.AssumeNothing.Compare(sampleOf(a), sampleOf(b)).P; math.Abs(got-min(want, 1)) > 1e-9 {
+			t.Fatalf("%v and %v: got %g, want %g", a, b, got, want)
 		}
 	}
 }

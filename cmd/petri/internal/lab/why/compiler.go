@@ -17,17 +17,20 @@ type ruling struct {
 
 // compilerClues are its changes of mind, where the row is seen to pay for them.
 func (e Evidence) compilerClues() (clues []clue) {
+	if e.Gain {
+		return nil
+	}
 	before, after := map[ruling][]string{}, map[ruling][]string{}
 	for _, d := range e.Old {
-		r := ruling{d.Kind, place{d.File, e.Lines(d.File).New(d.Line)}}
+		r := ruling{d.Kind, place{file: d.File, line: e.Lines(d.File).New(d.Line)}}
 		before[r] = append(before[r], d.Subject)
 	}
 	for _, d := range e.New {
-		r := ruling{d.Kind, place{d.File, d.Line}}
+		r := ruling{d.Kind, place{file: d.File, line: d.Line}}
 		after[r] = append(after[r], d.Subject)
 	}
 	for _, allocation := range e.allocationClues() {
-		r := ruling{record.Escape, place{allocation.File, allocation.Line}}
+		r := ruling{record.Escape, place{file: allocation.File, line: allocation.Line}}
 		// What a new line allocates is no change of mind.
 		if len(after[r]) > len(before[r]) && e.Lines(r.file).Old(r.line) > 0 {
 			allocation.Kind = record.Escape
@@ -36,7 +39,7 @@ func (e Evidence) compilerClues() (clues []clue) {
 		}
 	}
 	for _, line := range e.Work {
-		r := ruling{record.Bounds, place{line.File, line.Number}}
+		r := ruling{record.Bounds, placeOf(line)}
 		if len(after[r]) > len(before[r]) && e.Lines(r.file).Old(r.line) > 0 {
 			line.Old *= float64(len(before[r]))
 			line.New *= float64(len(after[r]))
@@ -47,7 +50,7 @@ func (e Evidence) compilerClues() (clues []clue) {
 		}
 	}
 	for _, d := range e.Old {
-		r := ruling{d.Kind, place{d.File, e.Lines(d.File).New(d.Line)}}
+		r := ruling{d.Kind, place{file: d.File, line: e.Lines(d.File).New(d.Line)}}
 		if d.Kind == record.Inline && r.line > 0 && after[r] == nil {
 			clues = append(clues, e.inlineClue(d, r.place))
 		}

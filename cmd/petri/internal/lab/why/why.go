@@ -26,6 +26,8 @@ type Evidence struct {
 	// Unit is the one that regressed. Loss is the time that an operation lost, in nanoseconds.
 	Unit string
 	Loss float64
+	// Gain turns it all round, to explain an improvement.
+	Gain bool
 	// These have each of the user's lines, with the libraries beneath it.
 	Time, Work, Objects, Bytes []flame.Change
 	// Old and New are the compiler's decisions.
@@ -46,7 +48,10 @@ const (
 type place struct {
 	file string
 	line int
+	gone bool
 }
+
+func placeOf(c flame.Change) place { return place{c.File, c.Number, c.Gone} }
 
 // A clue is a finding, and the share of the loss that it could account for.
 type clue struct {
@@ -60,7 +65,8 @@ func Explain(e Evidence) []record.Finding {
 	byPlace := map[place][]clue{}
 	for _, c := range slices.Concat(e.timeClues(), e.workClues(), e.allocationClues(), e.compilerClues()) {
 		if c.share >= least {
-			byPlace[place{c.File, c.Line}] = append(byPlace[place{c.File, c.Line}], c)
+			p := place{c.File, c.Line, c.Removed}
+			byPlace[p] = append(byPlace[p], c)
 		}
 	}
 	scores := map[place]float64{}
@@ -70,7 +76,7 @@ func Explain(e Evidence) []record.Finding {
 		for _, other := range clues[1:] {
 			scores[p] += other.share / 4
 		}
-		if e.Lines(p.file).Changed(p.line) {
+		if p.gone || e.Lines(p.file).Changed(p.line) {
 			scores[p] = 2*scores[p] + 0.25
 		}
 	}
@@ -100,24 +106,32 @@ func summarize(clues []clue) record.Finding {
 
 func findingOf(c flame.Change, kind record.Cause, unit, detail string) record.Finding {
 	return record.Finding{
-		Kind: kind, File: c.File, Line: c.Number, Function: c.Function, Source: human.Shorten(c.Source, 120),
+		Kind: kind, File: c.File, Line: c.Number, Removed: c.Gone, Function: c.Function, Source: human.Shorten(c.Source, 120),
 		Old: c.Old, New: c.New, Unit: unit, Detail: detail,
 	}
 }
 
-// grown are the lines of the new side that surely cost more, and all that they gained.
-func grown(changes []flame.Change) (lines []flame.Change, gain float64) {
+// growth is how far a line went the way of the whole row.
+func (e Evidence) growth(c flame.Change) float64 {
+	if e.Gain {
+		return c.Old - c.New
+	}
+	return c.New - c.Old
+}
+
+// grown are the user's lines that surely went that way, and their growth together.
+func (e Evidence) grown(changes []flame.Change) (lines []flame.Change, total float64) {
 	for _, c := range changes {
-		if c.Sure && c.New > c.Old && c.File != "" {
+		if c.Sure && e.growth(c) > 0 && c.File != "" {
 			lines = append(lines, c)
-			gain += c.New - c.Old
+			total += e.growth(c)
 		}
 	}
-	return lines, gain
+	return lines, total
 }
 
 // explains is the part of the loss that some nanoseconds could be. All of it is
-// explained by a gain in the very unit that regressed.
+// explained by growth in the very unit that regressed.
 func (e Evidence) explains(ns float64, unit string) float64 {
 	if e.Unit == unit {
 		return 1
@@ -129,21 +143,21 @@ func (e Evidence) explains(ns float64, unit string) float64 {
 }
 
 func (e Evidence) timeClues() (clues []clue) {
-	lines, gain := grown(e.Time)
+	lines, total := e.grown(e.Time)
 	for _, c := range lines {
 		detail := fmt.Sprintf("takes %s, was %s", human.Time(c.New), human.Time(c.Old))
-		share := (c.New - c.Old) / max(gain, e.Loss) * e.explains(gain, record.Time)
+		share := e.growth(c) / max(total, e.Loss) * e.explains(total, record.Time)
 		clues = append(clues, clue{findingOf(c, record.MoreTime, record.Time, detail), share})
 	}
 	return clues
 }
 
 func (e Evidence) workClues() (clues []clue) {
-	lines, gain := grown(e.Work)
+	lines, total := e.grown(e.Work)
 	for _, c := range lines {
 		detail := fmt.Sprintf("runs %s times, was %s", amount(c.New), amount(c.Old))
 		// A loop's lines all grow alike, so each is held against the one that grew most.
-		share := 0.8 * (c.New - c.Old) / (lines[0].New - lines[0].Old) * e.explains(gain*statementPrice, record.Work)
+		share := 0.8 * e.growth(c) / e.growth(lines[0]) * e.explains(total*statementPrice, record.Work)
 		clues = append(clues, clue{findingOf(c, record.MoreWork, record.Work, detail), share})
 	}
 	return clues
@@ -156,11 +170,11 @@ func (e Evidence) allocationClues() (clues []clue) {
 	costs := map[place]float64{}
 	total := 0.0
 	for _, changes := range [][]flame.Change{e.Objects, e.Bytes} {
-		lines, _ := grown(changes)
+		lines, _ := e.grown(changes)
 		for _, c := range lines {
-			p := place{c.File, c.Number}
+			p := placeOf(c)
 			if _, known := costs[p]; !known {
-				costs[p] = max(0, objects[p].New-objects[p].Old)*objectPrice + max(0, bytes[p].New-bytes[p].Old)*bytePrice
+				costs[p] = max(0, e.growth(objects[p]))*objectPrice + max(0, e.growth(bytes[p]))*bytePrice
 				total += costs[p]
 			}
 		}
@@ -169,7 +183,7 @@ func (e Evidence) allocationClues() (clues []clue) {
 		o, b := objects[p], bytes[p]
 		detail := fmt.Sprintf("allocates %s in %s objects, was %s in %s", human.Bytes(b.New), amount(o.New), human.Bytes(b.Old), amount(o.Old))
 		f := findingOf(o, record.MoreAllocs, record.Allocs, detail)
-		if o.New <= o.Old {
+		if e.growth(o) <= 0 {
 			f = findingOf(b, record.MoreAllocs, record.Bytes, detail)
 		}
 		explained := max(e.explains(total, record.Allocs), e.explains(total, record.Bytes))
@@ -181,11 +195,11 @@ func (e Evidence) allocationClues() (clues []clue) {
 func byPlace(changes []flame.Change) map[place]flame.Change {
 	index := map[place]flame.Change{}
 	for _, c := range changes {
-		if known, ok := index[place{c.File, c.Number}]; ok { // a closure may share a line with its function
+		if known, ok := index[placeOf(c)]; ok { // a closure may share a line with its function
 			c.Old += known.Old
 			c.New += known.New
 		}
-		index[place{c.File, c.Number}] = c
+		index[placeOf(c)] = c
 	}
 	return index
 }

@@ -2,8 +2,6 @@ package picture
 
 import (
 	"fmt"
-	"math"
-	"strconv"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/plotter"
@@ -14,23 +12,9 @@ import (
 	"example.com/petri/engines/combat"
 )
 
-// wholeTicks labels an axis of counts at round numbers, without exponents.
-var wholeTicks = plot.TickerFunc(func(low, high float64) (ticks []plot.Tick) {
-	step := math.Pow(10, math.Floor(math.Log10(max((high-low)/6, 1))))
-	for _, factor := range []float64{2, 2.5, 2} {
-		if (high-low)/step > 6 {
-			step *= factor
-		}
-	}
-	for value := math.Ceil(low/step) * step; value <= high; value += step {
-		ticks = append(ticks, plot.Tick{Value: value, Label: strconv.FormatFloat(value, 'f', 0, 64)})
-	}
-	return ticks
-})
-
 func countPlot(title, x, y string) *plot.Plot {
 	p := chart.NewPlot(title, x, y)
-	p.X.Tick.Marker, p.Y.Tick.Marker, p.Y.Min, p.Y.Max = wholeTicks, wholeTicks, 0, 1
+	p.X.Tick.Marker, p.Y.Tick.Marker, p.Y.Min, p.Y.Max = chart.WholeTicks, chart.WholeTicks, 0, 1
 	return p
 }
 
@@ -100,7 +84,7 @@ func searchChart(trials []boostTrial, result combat.SearchResult) chart.Chart {
 	p.Add(axis)
 	for _, style := range []struct {
 		winner combat.Winner
-		marks  *plotter.Scatter
+		marks  chart.Marks
 	}{
 		{combat.ImmuneWins, chart.Dots(points[combat.ImmuneWins], chart.Blue, draw.CircleGlyph{}, 2.5)},
 		{combat.Stalemate, chart.Dots(points[combat.Stalemate], chart.Black, draw.CrossGlyph{}, 2.5)},

@@ -1,0 +1,233 @@
+package history
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"example.com/petri/cmd/petri/internal/lab/experiment"
+	"example.com/petri/cmd/petri/internal/lab/gate"
+	"example.com/petri/cmd/petri/internal/lab/record"
+	"example.com/petri/cmd/petri/internal/lab/revision"
+	"example.com/petri/cmd/petri/internal/lab/stats"
+)
+
+// nameSeries names the rows as a gate does: with their package, if there are several.
+func (s *search) nameSeries(r *raced) {
+	several := slices.ContainsFunc(r.series, func(other experiment.Series) bool { return other.ID.Package != r.series[0].ID.Package })
+	s.Series = []*Series{}
+	var rows []*record.Row
+	for _, series := range r.series {
+		name := series.ID.Name
+		if several {
+			name = series.ID.Package + "." + name
+		}
+		rows = append(rows, &record.Row{ID: series.ID})
+		s.Series = append(s.Series, &Series{Name: name, ID: series.ID, Unit: s.method.Policy.For(series.ID).Units[0], Points: []Point{}})
+	}
+	s.Warnings = append(s.Warnings, s.method.Policy.Unmatched(rows)...)
+	for _, f := range r.fields {
+		for _, warning := range f.Warnings {
+			if !slices.Contains(s.Warnings, warning) {
+				s.Warnings = append(s.Warnings, warning)
+			}
+		}
+	}
+}
+
+func (h *History) seriesOf(id record.ID) *Series {
+	return h.Series[slices.IndexFunc(h.Series, func(s *Series) bool { return s.ID == id })]
+}
+
+func changeOf(name string, row gate.Row) Change {
+	m := row.Lead()
+	if gated := row.Gated(); !m.Gated && len(gated) > 0 {
+		m = gated[0]
+	}
+	return Change{name, m.Unit, m.Verdict, m.Percents}
+}
+
+func (s *search) addTotal(r *raced, series experiment.Series) {
+	judge, ends, ok := s.ends(r, series)
+	if !ok || len(ends.New.Samples) == 0 || len(ends.Old.Samples) == 0 {
+		return
+	}
+	places := working(series)
+	first, last := r.commits[places[0]], r.commits[places[len(places)-1]]
+	row := judge.Row(ends)
+	own := s.seriesOf(series.ID)
+	total := Total{Change: changeOf(own.Name, row), Cleared: row.Cleared, OwnSourceChanged: !s.timeline.SameTest(first, last, series.ID)}
+	total.Range = Range{s.Commits[first].Hash, s.Commits[last].Hash}
+	own.Unit = cmp.Or(total.Unit, own.Unit)
+	s.Totals = append(s.Totals, total)
+}
+
+func (s *Series) at(commit int) (Point, bool) {
+	i := slices.IndexFunc(s.Points, func(p Point) bool { return p.Index == commit })
+	if i < 0 {
+		return Point{commit, 1, 1, 1}, false
+	}
+	return s.Points[i], true
+}
+
+// addPoints relates the commits of a race to the first of them that the series has.
+func (s *search) addPoints(r *raced, series experiment.Series) {
+	own, places := s.seriesOf(series.ID), working(series)
+	anchor := places[max(0, slices.IndexFunc(places, func(place int) bool {
+		_, known := own.at(r.commits[place])
+		return known
+	}))]
+	base, _ := own.at(r.commits[anchor])
+	for _, place := range places {
+		if _, known := own.at(r.commits[place]); known {
+			continue
+		}
+		var c stats.Change
+		if place != anchor {
+			c = contrast(series.Rows[anchor], series.Rows[place], own.Unit)
+		}
+		ratio := base.Ratio * (1 + c.Estimate)
+		// Independent errors add as squares.
+		low := ratio / math.Exp(math.Hypot(math.Log(base.Ratio/base.Low), math.Log((1+c.Estimate)/(1+c.Low))))
+		high := ratio * math.Exp(math.Hypot(math.Log(base.High/base.Ratio), math.Log((1+c.High)/(1+c.Estimate))))
+		if !(low > 0 && high < math.Inf(1)) { // too few samples, or a count of 0
+			low, high = ratio, ratio
+		}
+		if ratio >= 0 && ratio < math.Inf(1) {
+			own.Points = append(own.Points, Point{r.commits[place], ratio, low, high})
+		}
+	}
+	slices.SortFunc(own.Points, func(a, b Point) int { return a.Index - b.Index })
+}
+
+// changeBetween is in percent, or nil if either commit has no point.
+func (s *Series) changeBetween(from, to int) *float64 {
+	old, hasOld := s.at(from)
+	new, hasNew := s.at(to)
+	if !hasOld || !hasNew || old.Ratio == 0 {
+		return nil
+	}
+	return stats.Finite(100 * (new.Ratio/old.Ratio - 1))
+}
+
+func (s *search) addStep(row gate.Row, commit int, candidates []string) {
+	change := changeOf(s.seriesOf(row.ID).Name, row)
+	if !change.Verdict.Changed() {
+		if row.Open() {
+			s.Warnings = append(s.Warnings, fmt.Sprintf("%s may have changed at %s (%s), but the race could not confirm it",
+				change.Name, s.short(commit), change.Figures()))
+		}
+		return
+	}
+	step := Step{Change: change, Commit: s.Commits[commit], Candidates: candidates}
+	if e := row.Explanation; e != nil {
+		step.Why = e.Findings
+		step.WhyFailure = e.Failure
+		step.Profile = e.Command
+		step.Graph = e.Graph
+	}
+	s.Steps = append(s.Steps, step)
+}
+
+func (s *search) mark(id record.ID, event Event, commit int, change *float64) {
+	m := Mark{s.seriesOf(id).Name, event, s.Commits[commit], change}
+	if !slices.ContainsFunc(s.Marks, func(known Mark) bool { return known.Name == m.Name && known.Hash == m.Hash }) {
+		s.Marks = append(s.Marks, m)
+	}
+}
+
+// Index is that of a commit among the Commits, or -1.
+func (h *History) Index(hash string) int {
+	return slices.IndexFunc(h.Commits, func(c revision.Commit) bool { return c.Hash == hash })
+}
+
+// conclude adds what needs the whole search.
+func (s *search) conclude() {
+	for _, series := range s.Series {
+		s.markEdits(series)
+		for i := 1; i < len(series.Points); i++ {
+			from, _ := slices.BinarySearch(s.relevant, series.Points[i-1].Index)
+			to, _ := slices.BinarySearch(s.relevant, series.Points[i].Index)
+			s.WidestGap = max(s.WidestGap, to-from)
+		}
+		if i := slices.IndexFunc(s.Totals, func(t Total) bool { return t.Name == series.Name }); i >= 0 {
+			s.addDrift(series, s.Totals[i])
+		}
+	}
+	slices.SortStableFunc(s.Steps, func(a, b Step) int { return s.Index(a.Hash) - s.Index(b.Hash) })
+	slices.SortStableFunc(s.Marks, func(a, b Mark) int { return s.Index(a.Hash) - s.Index(b.Hash) })
+}
+
+func (s *search) markEdits(series *Series) {
+	for _, e := range s.edits {
+		if !isAbout(e, series.ID) || len(series.Points) == 0 {
+			continue
+		}
+		// A function's other rows may have come later, or gone sooner.
+		_, there := series.at(e.Commit)
+		_, before := series.at(s.standsFor(e.Commit - 1))
+		switch {
+		case !e.Before && there:
+			s.mark(series.ID, Appears, e.Commit, nil)
+		case !e.After && before:
+			s.mark(series.ID, Vanishes, e.Commit, nil)
+		case e.Before && e.After && e.Commit > series.Points[0].Index && e.Commit <= series.Points[len(series.Points)-1].Index:
+			s.mark(series.ID, Edited, e.Commit, nil)
+		}
+	}
+}
+
+// addDrift takes the steps out of a row's total. What is left is drift, if it is sure and large.
+func (s *search) addDrift(series *Series, total Total) {
+	if total.Change.Change == nil || total.Low == nil || total.High == nil || total.OwnSourceChanged {
+		return
+	}
+	log := func(percent *float64) float64 { return math.Log1p(*percent / 100) }
+	left := log(total.Change.Change)
+	below, above := left-log(total.Low), log(total.High)-left
+	jumps := map[int]float64{}
+	for _, step := range s.Steps {
+		if step.Name != total.Name || step.Unit != total.Unit {
+			continue
+		}
+		if step.Change.Change == nil || step.Low == nil || step.High == nil {
+			return
+		}
+		size := log(step.Change.Change)
+		jumps[s.Index(step.Hash)] = size
+		left -= size
+		below = math.Hypot(below, log(step.High)-size)
+		above = math.Hypot(above, size-log(step.Low))
+	}
+	if !(left > below || -left > above) || 100*math.Abs(math.Expm1(left)) <= s.method.Policy.For(series.ID).Threshold {
+		return
+	}
+	percent := func(x float64) *float64 { return stats.Finite(100 * math.Expm1(x)) }
+	drift := Drift{Change: Change{Name: total.Name, Unit: total.Unit, Verdict: gate.Improvement}}
+	drift.Percents = gate.Percents{Change: percent(left), Low: percent(left - below), High: percent(left + above)}
+	if left > 0 != strings.HasSuffix(total.Unit, "/s") {
+		drift.Verdict = gate.Regression
+	}
+	from, to := series.creep(left, jumps)
+	drift.Range = Range{s.Commits[from].Hash, s.Commits[to].Hash}
+	s.Drifts = append(s.Drifts, drift)
+}
+
+// creep is the commits between which a series gains most of a logarithm, apart from its jumps.
+func (s *Series) creep(whole float64, jumps map[int]float64) (from, to int) {
+	const little = 0.1
+	from, to = s.Points[0].Index, s.Points[len(s.Points)-1].Index
+	jumped := 0.0
+	for _, p := range s.Points {
+		jumped += jumps[p.Index]
+		switch part := (math.Log(p.Ratio/s.Points[0].Ratio) - jumped) / whole; {
+		case part < little && p.Index < to:
+			from = p.Index
+		case part > 1-little && p.Index > from:
+			return from, p.Index
+		}
+	}
+	return from, to
+}
