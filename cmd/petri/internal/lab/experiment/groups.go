@@ -45,7 +45,7 @@ func (s stage) ladderGroups(e Entry) (groups []*race.Group) {
 			if !s.counts {
 				return judge.Doubtful(table)
 			}
-			if gate.Unchanging(table...) || len(table) == 1 || blocks >= g.Plan.Enough() {
+			if gate.Unchanging(0, table...) || len(table) == 1 || blocks >= g.Plan.Enough() {
 				return nil
 			}
 			return table

@@ -104,7 +104,7 @@ func (b *browser) mouse(element string, events ...string) {
 
 func TestHoverZoomAndSearch(t *testing.T) {
 	b := openBrowser(t)
-	_, svg := draw(t, Study{New: read(t, "a", "/m", "x.run;x.parse:3 250", "x.run;x.check:9 750")}, ".svg")
+	_, svg := draw(t, Study{New: read(t, "a", withSource(t, "", "", "n += Weigh(it)"), "x.run;x.parse:3 250", "x.run;x.check:9 750")}, ".svg")
 	path := filepath.Join(t.TempDir(), "graph.svg")
 	os.WriteFile(path, []byte(svg), 0o644)
 	b.open(path)
@@ -124,9 +124,15 @@ func TestHoverZoomAndSearch(t *testing.T) {
 	want("hovering", byID("detail")+".textContent", "25.0 ns per op, 25.0%: x.parse")
 	click(parse + ".children[1]")
 	want("zooming", parse+`.getAttribute("width") + `+check+".style.display", "100%none")
+	click(frame("x.run") + ".children[1]")
+	click(byID("reset"))
+	want("one step back", parse+`.getAttribute("width")`, "100%")
 	click(byID("reset"))
 	want("zooming back", parse+`.getAttribute("width") + `+byID("reset")+".disabled", "25%true")
 	click(byID("search"))
 	b.call("Input.insertText", object{"text": "CHECK"})
 	want("searching", byID("matched")+".textContent + "+check+".classList", "75.0% matchedf found")
+	b.eval(byID("search") + `.value = ""`)
+	b.call("Input.insertText", object{"text": "weigh("})
+	want("searching the source", byID("matched")+".textContent", "25.0% matched")
 }

@@ -246,3 +246,14 @@ func TestAnOldRaceKeepsItsVerdicts(t *testing.T) {
 		t.Errorf("%v; got\n%swant\n%s", err, got, want)
 	}
 }
+
+func TestCountsThatBarelyVaryNeedTwoSamples(t *testing.T) {
+	counts := func(a, b float64) string {
+		return fmt.Sprintf("BenchmarkA 1 %g stmts/op\nBenchmarkA 1 %g stmts/op\n", a, b)
+	}
+	for newer, cleared := range map[string]bool{counts(545, 545.03): true, counts(545, 560): false, counts(550, 550): false} {
+		if c, _ := compare(counts(545, 544.97), newer, record.Work); c.Rows[0].Cleared != cleared {
+			t.Errorf("cleared is %t for\n%s", c.Rows[0].Cleared, newer)
+		}
+	}
+}

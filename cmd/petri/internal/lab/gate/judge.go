@@ -41,10 +41,10 @@ func (j *Judge) countTests(pairs []Pair) {
 // Enough reports whether more than so many blocks of some units would be wasted on
 // a pair. A row that is cleared goes on only while it may still prove to be an improvement.
 func (j Judge) Enough(p Pair, blocks int, units func(string) bool) bool {
-	if blocks < j.newer.Setup.Looks[0].Blocks {
-		return units(record.Work) && Unchanging(p.Old, p.New)
-	}
 	terms := j.policy.For(p.ID())
+	if blocks < j.newer.Setup.Looks[0].Blocks {
+		return units(record.Work) && Unchanging(terms.Threshold, p.Old, p.New)
+	}
 	settled := true
 	for _, unit := range p.units() {
 		if !terms.Gates(unit) || !units(unit) {
@@ -71,8 +71,10 @@ func (j Judge) traits(unit string) record.Traits {
 	return record.Traits{Better: cmp.Or(b.Better, a.Better), Assume: cmp.Or(b.Assume, a.Assume)}
 }
 
-// Unchanging reports whether some rows have executed the same statements every time, and at least twice.
-func Unchanging(rows ...*record.Row) bool {
+// Unchanging reports whether some rows have all executed the same statements, at
+// least twice, or so nearly that a threshold in percent is far out of reach. A pool
+// in a benchmark's set-up is enough to make a count vary in its fifth digit.
+func Unchanging(threshold float64, rows ...*record.Row) bool {
 	var all []float64
 	for _, row := range rows {
 		counts := row.Values(record.Work)
@@ -81,14 +83,15 @@ func Unchanging(rows ...*record.Row) bool {
 		}
 		all = append(all, counts...)
 	}
-	return len(slices.Compact(all)) == 1
+	const margin = 20
+	return slices.Max(all) <= slices.Min(all)*(1+threshold/100/margin)
 }
 
 // test returns a unit's change twice: with the interval that may accuse the row,
 // and with the narrower one that may clear it.
-func (j Judge) test(p Pair, unit string, gated bool) (accusing, clearing stats.Change) {
+func (j Judge) test(p Pair, unit string, terms policy.Terms) (accusing, clearing stats.Change) {
 	// Counts that are the same again and again need no test.
-	unchanged := unit == record.Work && Unchanging(p.Old, p.New)
+	unchanged := unit == record.Work && Unchanging(terms.Threshold, p.Old, p.New)
 	if j.traits(unit).Assume == "exact" || unchanged {
 		exact := stats.Exact(p.Old.Values(unit), p.New.Values(unit))
 		return exact, exact
@@ -109,6 +112,7 @@ func (j Judge) test(p Pair, unit string, gated bool) (accusing, clearing stats.C
 	}
 	// Holm's levels would find more changes, but intervals at them do not hold together.
 	plan := stats.Plan{Tests: j.others}
+	gated := terms.Gates(unit)
 	if gated {
 		plan.Tests = j.gated
 	}
@@ -127,7 +131,7 @@ func (j Judge) metric(p Pair, unit string, terms policy.Terms) Metric {
 		higherIsBetter: better == "higher" || better == "" && strings.HasSuffix(unit, "/s"),
 	}
 	var clearing stats.Change
-	m.change, clearing = j.test(p, unit, m.Gated)
+	m.change, clearing = j.test(p, unit, terms)
 	m.Percents = PercentsOf(m.change)
 	m.worst = clearing.High
 	if m.higherIsBetter {

@@ -65,7 +65,7 @@ func (b *benchmark) count(ctx context.Context, runs int) (work.Count, race.Taken
 // same code gets the same number.
 func (b *benchmark) runsToCount(ctx context.Context) (int, error) {
 	const fewest, most = 2, 1 << 14
-	const mostStatements, mostStops, mostTime = 1 << 21, 512, 100e6
+	const mostStatements, mostStops, mostTime = 1 << 20, 512, 100e6
 	probe, _, err := b.count(ctx, fewest)
 	if err != nil {
 		return 0, err

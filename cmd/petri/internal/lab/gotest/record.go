@@ -3,6 +3,7 @@ package gotest
 import (
 	"context"
 	"fmt"
+	"regexp"
 	"time"
 
 	"github.com/google/pprof/profile"
@@ -42,7 +43,11 @@ func (b *benchmark) record(ctx context.Context, mode string, runs int) (recordin
 		return recording{}, b.blame(err)
 	}
 	raw, err := flame.Parse(file)
-	return recording{raw, taken.Runs}, b.blame(err)
+	if err != nil {
+		return recording{}, b.blame(err)
+	}
+	raw.FilterSamplesByName(nil, regexp.MustCompile(regexp.QuoteMeta(harness.OwnFunction)), nil, nil)
+	return recording{raw, taken.Runs}, nil
 }
 
 func (b *benchmark) blame(err error) error {

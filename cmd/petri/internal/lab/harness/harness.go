@@ -34,6 +34,9 @@ func CountInto(path string) string { return "PETRI_COUNTS=" + path }
 // MemoryProfile is the setting under which a binary records allocations only while its timer runs.
 const MemoryProfile = "PETRI_MEMORY_PROFILE=1"
 
+// OwnFunction is the one whose allocations in such a profile are the harness's.
+const OwnFunction = "testing.petriTimerStopped"
+
 // WarmHeap is the setting for a sample that will allocate so many bytes.
 func WarmHeap(bytes float64) string {
 	const reused = 4 << 20 // at this size the collector begins to reuse pages
@@ -49,7 +52,8 @@ var hooks = []struct {
 	{regexp.MustCompile(`(?m)^\tb\.previousN = n\b`), "petriRunEnds(b); $0"},
 	{regexp.MustCompile(`(?m)^func \(b \*B\) ResetTimer\(\) \{`), "$0 petriTimerResets()"},
 	{regexp.MustCompile(`(?m)^\t\tb\.start = [\w.]+\(\)`), "petriTimerStarts(); $0; petriTimerRuns()"},
-	{regexp.MustCompile(`(?m)^\t\tb\.duration \+= [\w.]+\(b\.start\)`), "petriTimerWillStop(); $0; petriTimerStops()"},
+	{regexp.MustCompile(`(?m)^\t\tb\.duration \+= [\w.]+\(b\.start\)`), "petriTimerWillStop(); $0"},
+	{regexp.MustCompile(`(?m)^\t\tb\.timerOn = false`), "$0; petriTimerStopped()"},
 }
 
 // Files are the overlay for a Go root. They are nil if its testing package is not as expected.

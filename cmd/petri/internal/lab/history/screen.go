@@ -32,9 +32,20 @@ func working(s experiment.Series) (places []int) {
 	return places
 }
 
-// race screens each commit against the next. With totals, it also gates each row's ends.
-func (s *search) race(ctx context.Context, commits []int, wanted func(record.ID) bool, totals bool) (*raced, error) {
+// race screens each commit against the next. The first race is of no stretch: it has
+// every row, and also gates each one's ends.
+func (s *search) race(ctx context.Context, commits []int, st *stretch) (*raced, error) {
 	method := s.during(fmt.Sprintf("racing %d commits from %s to %s", len(commits), s.short(commits[0]), s.short(commits[len(commits)-1])))
+	wanted := func(record.ID) bool { return true }
+	mostScreened := 18 // blocks
+	if st != nil {
+		wanted = st.has
+		mostScreened = 12
+	}
+	if st != nil && method.Fitted && st.SampleTime > 0 {
+		method.Fitted = false
+		method.SampleTime = max(method.SampleTime, st.SampleTime)
+	}
 	r := &raced{commits: commits}
 	shared := method.NewEntry("the first commit", s.scratch, "").Tree.Setup.Gate
 	var entries []experiment.Entry
@@ -52,7 +63,6 @@ func (s *search) race(ctx context.Context, commits []int, wanted func(record.ID)
 	for _, series := range r.series {
 		shared.Tests += len(s.method.Policy.For(series.ID).Units)
 	}
-	const mostScreened = 27 // blocks
 	err = method.RaceSeries(ctx, r.fields, func(series experiment.Series, blocks int, measures func(string) bool) (open []*record.Row) {
 		places := working(series)
 		for i := 1; i < len(places) && blocks < mostScreened; i++ {
@@ -61,7 +71,7 @@ func (s *search) race(ctx context.Context, commits []int, wanted func(record.ID)
 				open = append(open, old, new)
 			}
 		}
-		if judge, ends, ok := s.ends(r, series); ok && totals && !judge.Enough(ends, blocks, measures) {
+		if judge, ends, ok := s.ends(r, series); ok && st == nil && !judge.Enough(ends, blocks, measures) {
 			open = append(open, ends.Old, ends.New)
 		}
 		return open
@@ -98,8 +108,9 @@ func contrast(old, new *record.Row, unit string) stats.Change {
 }
 
 func constant(row *record.Row, unit string) bool {
+	const negligible = 1e-4
 	values := row.Values(unit)
-	return len(values) > 1 && len(slices.Compact(values)) == 1
+	return len(values) > 1 && slices.Max(values) <= slices.Min(values)*(1+negligible)
 }
 
 // screen errs toward suspicion, which only costs time: a step that it passes is lost.
@@ -115,7 +126,7 @@ func (s *search) screen(old, new *record.Row, measures func(string) bool) screen
 		switch size := math.Abs(c.Estimate); {
 		case c.Sure && (c.Low > threshold || c.High < -threshold):
 			return screening{suspect: true, sure: true}
-		case !c.Within(threshold):
+		case !c.Within(threshold) && (c.Sure || size > threshold/3 || !c.Within(2*threshold)):
 			result.sure = false
 			result.suspect = result.suspect || c.Sure && size > 0.75*threshold
 		}

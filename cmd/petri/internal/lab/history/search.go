@@ -7,6 +7,7 @@ import (
 	"math/bits"
 	"slices"
 	"strings"
+	"time"
 
 	"example.com/petri/cmd/petri/internal/lab/child"
 	"example.com/petri/cmd/petri/internal/lab/experiment"
@@ -32,6 +33,8 @@ type stretch struct {
 	Rows []record.ID `json:"rows"`
 	// Skip are the commits between them at which these rows do not run.
 	Skip []int `json:"skip,omitempty"`
+	// SampleTime is what the first race found these rows to need, so no later one has to check again.
+	SampleTime time.Duration `json:"sample_time_ns,omitempty"`
 	// Event is set if the rows run at one end only.
 	Event Event `json:"event,omitempty"`
 }
@@ -119,7 +122,7 @@ func (s *search) standsFor(commit int) int {
 // survey races commits from all over the range, and the first and last of each benchmark.
 func (s *search) survey(ctx context.Context) error {
 	last := len(s.relevant) - 1
-	parts := min(last, max(4, bits.Len(uint(last))-1))
+	parts := min(last, max(4, bits.Len(uint(last))-3))
 	var commits []int
 	for part := 0; part <= parts; part++ {
 		commits = append(commits, s.nearest(ctx, s.relevant, part*last/max(parts, 1)))
@@ -137,7 +140,7 @@ func (s *search) survey(ctx context.Context) error {
 	if ctx.Err() != nil || commits[0] < 0 {
 		return cmp.Or(ctx.Err(), fmt.Errorf("no commit of the range builds; at the last one tried, %s", s.PassedOver[len(s.PassedOver)-1].Reason))
 	}
-	r, err := s.race(ctx, commits, func(record.ID) bool { return true }, true)
+	r, err := s.race(ctx, commits, nil)
 	if err != nil {
 		return err
 	}
@@ -168,7 +171,7 @@ func (s *search) narrow(ctx context.Context, st *stretch) error {
 	case ctx.Err() != nil:
 		return ctx.Err()
 	case middle >= 0:
-		r, err = s.race(ctx, []int{st.From, middle, st.To}, st.has, false)
+		r, err = s.race(ctx, []int{st.From, middle, st.To}, st)
 	case st.Event != "":
 		for _, id := range st.Rows {
 			s.mark(id, st.Event, st.To, nil)
@@ -216,9 +219,20 @@ func (s *search) digest(r *raced, series experiment.Series, within *stretch) {
 		from, to := r.commits[places[i-1]], r.commits[places[i]]
 		if s.screen(series.Rows[places[i-1]], series.Rows[places[i]], everyUnit).suspect {
 			inside := slices.DeleteFunc(slices.Clone(skip), func(commit int) bool { return commit <= from || commit >= to })
-			s.queue(id, stretch{From: from, To: to, Skip: inside})
+			needed := cmp.Or(within.SampleTime, sampleTime(series.Rows[places[i-1]], series.Rows[places[i]]))
+			s.queue(id, stretch{From: from, To: to, Skip: inside, SampleTime: needed})
 		}
 	}
+}
+
+// sampleTime is that of the longest of some rows' last samples.
+func sampleTime(rows ...*record.Row) (longest time.Duration) {
+	for _, row := range rows {
+		last := row.Samples[len(row.Samples)-1]
+		ns, _ := last.Value(record.Time)
+		longest = max(longest, time.Duration(ns*float64(last.Runs)))
+	}
+	return longest
 }
 
 // explains reports whether git has shown that a row's function comes or goes in a stretch.
@@ -241,7 +255,9 @@ func (s *search) queue(id record.ID, st stretch) {
 		i = len(s.Progress.Pending)
 		s.Progress.Pending = append(s.Progress.Pending, &st)
 	}
-	s.Progress.Pending[i].Rows = append(s.Progress.Pending[i].Rows, id)
+	shared := s.Progress.Pending[i]
+	shared.Rows = append(shared.Rows, id)
+	shared.SampleTime = max(shared.SampleTime, st.SampleTime)
 }
 
 // confirm gates the commit at the end of a stretch against its parent, or against

@@ -133,7 +133,7 @@ func (g *Group) weighLongRuns() (f finding, cold bool) {
 // tooNoisyForLongRuns reports whether a rare slow path of some size could have passed that check.
 func (g *Group) tooNoisyForLongRuns() bool {
 	last := g.running[len(g.running)-1]
-	return g.SameWork && !g.inDuets && scatter(logRatios(g.rounds, last, g.running[0], record.Time)) > ratioTolerance
+	return g.SameWork && !g.inDuets && stat.StdDev(logRatios(g.rounds, last, g.running[0], record.Time), nil) > ratioTolerance
 }
 
 // weighRunsAlone holds the duets' ratios against those of runs alone.

@@ -1,0 +1,57 @@
+package why
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"example.com/petri/cmd/petri/internal/lab/build"
+	"example.com/petri/cmd/petri/internal/lab/flame"
+	"example.com/petri/cmd/petri/internal/lab/linediff"
+	"example.com/petri/cmd/petri/internal/lab/record"
+)
+
+func line(number int, function string, old, new float64) flame.Change {
+	return flame.Change{File: "x.go", Number: number, Function: function, Old: old, New: new, Sure: old != new}
+}
+
+// In the new side, line 2 is added, so the old lines from 2 on are one further down.
+func explain(e Evidence) string {
+	diff := linediff.Match(strings.Fields("a b c d e f"), strings.Fields("a added b c d e f"))
+	e.Unit = record.Time
+	e.Loss = 1000
+	e.Lines = func(string) *linediff.Map { return diff }
+	var found []string
+	for _, f := range Explain(e) {
+		found = append(found, fmt.Sprint(f.Kind, " ", f.Line))
+	}
+	return strings.Join(found, ", ")
+}
+
+func TestWhatComesFirst(t *testing.T) {
+	decision := func(kind record.Cause, line int, subject string) []build.Decision {
+		return []build.Decision{{Kind: kind, File: "x.go", Line: line, Subject: subject}}
+	}
+	for want, e := range map[string]Evidence{
+		"":               {Time: []flame.Change{{File: "x.go", Number: 3, Old: 100, New: 900}}, Work: []flame.Change{line(4, "x.f", 1, 2)}},
+		"work 2, work 6": {Work: []flame.Change{line(6, "x.helper", 0, 1000), line(2, "x.f", 0, 500)}},
+		"escape 3": {
+			Objects: []flame.Change{line(3, "x.f", 0, 20)}, Bytes: []flame.Change{line(3, "x.f", 0, 2000)},
+			New: decision(record.Escape, 3, "scratch"),
+		},
+		"allocs 3": {
+			Objects: []flame.Change{line(3, "x.f", 1, 40)}, Bytes: []flame.Change{line(3, "x.f", 8, 2000)},
+			Old: decision(record.Escape, 2, "list"), New: decision(record.Escape, 3, "list"),
+		},
+		"inline 5, time 6": {
+			Time: []flame.Change{line(6, "x.(*T).small", 100, 900)}, Work: []flame.Change{line(6, "x.(*T).small", 500, 500)},
+			Old: decision(record.Inline, 4, "(*T).small"),
+		},
+		"bounds 4": {Work: []flame.Change{line(4, "x.f", 2000, 2000)}, New: decision(record.Bounds, 4, "")},
+		"time 4":   {Gain: true, Time: []flame.Change{line(4, "x.f", 1100, 100), line(5, "x.f", 0, 300)}},
+	} {
+		if got := explain(e); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
