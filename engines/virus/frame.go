@@ -57,6 +57,27 @@ func (f frame) clearance(p Point) int64 {
 	return min(x, y, f.width-1-x, f.height-1-y)
 }
 
+// lastVisit is the most steps after which a walker in a straight line is inside, or
+// -1 if it never is. One that stands still is counted once.
+func (f frame) lastVisit(from, step Point) int64 {
+	last := int64(math.MaxInt64)
+	for _, axis := range [][4]int64{{from.X, step.X, f.corner.X, f.end().X}, {from.Y, step.Y, f.corner.Y, f.end().Y}} {
+		switch at, step, start, end := axis[0], axis[1], axis[2], axis[3]; {
+		case step > 0:
+			last = min(last, (end-1-at)/step)
+		case step < 0:
+			last = min(last, (start-at)/step)
+		}
+	}
+	if step == (Point{}) {
+		last = 0
+	}
+	if last < 0 || f.clearance(from.plus(step.times(last))) < 0 {
+		return -1
+	}
+	return last
+}
+
 // grown doubles the frame toward each edge that is less than margin from p.
 // The axes grow separately, so a straight trail keeps a narrow grid.
 func (f frame) grown(p Point) frame {

@@ -77,6 +77,7 @@ const (
 func seekHighway(ctx context.Context, w *walker, p Problem) (Result, error) {
 	var rule transitions
 	rule.compile(p.Rule)
+	var proofs prover
 	timedLook := p.Bursts
 	if p.Bursts > longWalk {
 		timedLook = firstTimedLook
@@ -101,7 +102,7 @@ func seekHighway(ctx context.Context, w *walker, p Problem) (Result, error) {
 		window = min(max(window, shortestWindow), longestWindow)
 		if p.Bursts-stepped > 32*window {
 			length := guessPeriod(w, &rule, window)
-			if length > 0 && tracePeriod(w, &rule, length).repeatsForEver() {
+			if length > 0 && proofs.repeatsForEver(tracePeriod(w, &rule, length)) {
 				return jumpToEnd(ctx, w, &rule, stepped, length)
 			}
 		}

@@ -67,70 +67,86 @@ type period struct {
 	// met is the state that each of its bursts found.
 	met   []State
 	drift Point
-	// horizon is as far along the drift as any marked or touched node lies,
-	// on the axis on which the drift is longer.
-	horizon int64
-}
-
-// progress measures how far along the drift a node lies.
-func (p period) progress(at Point) int64 {
-	switch d := p.drift; {
-	case d.X >= max(d.Y, -d.Y):
-		return at.X
-	case -d.X >= max(d.Y, -d.Y):
-		return -at.X
-	case d.Y > 0:
-		return at.Y
-	}
-	return -at.Y
+	// trail holds every touched node.
+	trail frame
 }
 
 func tracePeriod(w *walker, rule *transitions, length int64) period {
 	ahead := newPreview(w, rule)
 	met := make([]State, length)
+	trail := frame{corner: ahead.ant.at}
 	for i := range met {
+		trail = trail.union(frame{ahead.ant.at, 1, 1})
 		met[i] = ahead.burst()
 	}
-	p := period{preview: ahead, met: met, drift: ahead.ant.at.plus(w.grid.carrier().at.times(-1))}
-	f := w.bounds()
-	p.horizon = max(p.progress(f.corner), p.progress(f.end()))
-	for at := range p.touched {
-		p.horizon = max(p.horizon, p.progress(at))
+	return period{ahead, met, ahead.ant.at.plus(w.grid.carrier().at.times(-1)), trail}
+}
+
+// touches saves the look-up on most of a long lane.
+func (p *period) touches(at Point) bool {
+	if p.trail.clearance(at) < 0 {
+		return false
 	}
-	return p
+	_, touched := p.touched[at]
+	return touched
 }
 
 // lane yields the nodes that later periods touch in place of from, each with
-// the number of that period, starting with from itself and 0. It ends at the
-// horizon, or where the lane of another touched node takes over.
+// the number of that period, starting with from itself and 0. It ends where the
+// lane of another touched node takes over, or where all ahead is clean.
 func (p period) lane(from Point) iter.Seq2[Point, int64] {
 	return func(yield func(Point, int64) bool) {
-		for at, n := from, int64(0); yield(at, n); n++ {
+		last := max(p.trail.lastVisit(from, p.drift), p.base.loaded.lastVisit(from, p.drift),
+			p.base.problem.Map.frame().lastVisit(from, p.drift))
+		for at, n := from, int64(0); yield(at, n) && n < last; n++ {
 			at = at.plus(p.drift)
-			if _, taken := p.touched[at]; taken || p.progress(at) > p.horizon {
+			if p.touches(at) {
 				return
 			}
 		}
 	}
 }
 
-// repeatsForEver is the proof. Call the road all nodes that this period and its
+// A prover keeps the node at which its last proof failed. An ant may follow a long
+// map for many proofs, and each would search all the way to the same flaw.
+type prover struct{ flaw Point }
+
+// repeatsForEver is the proof. Call the road all nodes that a period and its
 // shifted copies touch. If after one period the carrier faces the same way, and
 // the road ahead of it is the road it had before, shifted by the drift, then
 // the next period reads what this one read and ends in the same situation again.
-// Beyond the horizon every node is clean, so the check is finite.
-func (p period) repeatsForEver() bool {
-	if p.ant.heading != p.base.grid.carrier().heading {
+// Beyond the grid and the map every node is clean, so the check is finite.
+func (v *prover) repeatsForEver(p period) bool {
+	if p.ant.heading != p.base.grid.carrier().heading || p.flawed(v.flaw) && p.onRoad(v.flaw) {
 		return false
 	}
 	for from := range p.touched {
 		for at := range p.lane(from) {
-			if p.state(at.plus(p.drift)) != p.base.state(at) {
+			if p.flawed(at) {
+				v.flaw = at
 				return false
 			}
 		}
 	}
 	return true
+}
+
+// flawed reports whether the next period would find another state in place of this node's.
+func (p *period) flawed(at Point) bool {
+	next := at.plus(p.drift)
+	if p.touches(next) {
+		return p.touched[next] != p.base.state(at)
+	}
+	return p.base.state(next) != p.base.state(at)
+}
+
+func (p period) onRoad(at Point) bool {
+	for from := range p.touched {
+		if (frame{at, 1, 1}).lastVisit(from, p.drift) >= 0 {
+			return true
+		}
+	}
+	return false
 }
 
 // jump returns the result after so many repeats of a proven period.
@@ -154,8 +170,10 @@ func (p period) pave(before iter.Seq2[Point, State], repeats int64) iter.Seq2[Po
 		revisit := map[Point]int64{} // in how many periods a node is touched again
 		for from := range p.touched {
 			for at, n := range p.lane(from) {
-				paved[at] = n < repeats
-				if _, ok := p.touched[at.plus(p.drift)]; ok {
+				if n < repeats && p.base.state(at) != 0 {
+					paved[at] = true
+				}
+				if p.touches(at.plus(p.drift)) {
 					revisit[at.plus(p.drift)] = n + 1
 				}
 			}

@@ -2,6 +2,8 @@ package virus
 
 import (
 	"maps"
+	"slices"
+	"strings"
 	"testing"
 )
 
@@ -21,7 +23,7 @@ func TestShortJumpsLeaveEveryNodeRight(t *testing.T) {
 			w, _ := newWalker(flatEngine{}, p)
 			w.walkFor(t.Context(), stepped)
 			period := tracePeriod(w, &table, far.Highway.Period)
-			if !period.repeatsForEver() {
+			if !new(prover).repeatsForEver(period) {
 				t.Fatalf("%s: no proof after %d bursts", rule, stepped)
 			}
 			for repeats := range int64(4) {
@@ -31,6 +33,62 @@ func TestShortJumpsLeaveEveryNodeRight(t *testing.T) {
 					t.Fatalf("%s: wrong nodes %d periods after burst %d", rule, repeats, stepped)
 				}
 			}
+		}
+	}
+}
+
+// periodAfter walks so far, and traces the period that follows.
+func periodAfter(t *testing.T, p Problem, bursts int64) period {
+	var table transitions
+	table.compile(p.Rule)
+	w, _ := newWalker(flatEngine{}, p)
+	w.walkFor(t.Context(), bursts)
+	length := guessPeriod(w, &table, shortestWindow)
+	if length == 0 {
+		t.Fatalf("%s has no period after %d bursts", p.Rule, bursts)
+	}
+	return tracePeriod(w, &table, length)
+}
+
+func TestAFlawIsSearchedForOnlyOnce(t *testing.T) {
+	const rows = 100_001
+	p := Problem{Map: Map{Rows: slices.Repeat([]string{"#"}, rows), StartRow: rows / 2}, Rule: "LLR", Bursts: MaxBursts}
+	earlier, later := periodAfter(t, p, 1000), periodAfter(t, p, 5000)
+	var proofs prover
+	if proofs.repeatsForEver(earlier) {
+		t.Fatal("the walk along the column was proved to outlast it")
+	}
+	p.Map.Rows[rows/4], p.Map.Rows[3*rows/4] = ".", "." // a new search would stop at one of these
+	if proofs.repeatsForEver(later) || max(proofs.flaw.Y, -proofs.flaw.Y) < rows/2-10 {
+		t.Errorf("the second proof did not rest on the flaw at the column's end, but on %v", proofs.flaw)
+	}
+}
+
+func TestLanesEndWhereTheyLeaveALongMap(t *testing.T) {
+	const reach = 100_000
+	p := Problem{Map: Map{Rows: []string{strings.Repeat(".", 2*reach+1)}, StartColumn: reach}, Rule: "LLR", Bursts: MaxBursts}
+	period := periodAfter(t, p, 1000)
+	for from := range period.touched {
+		for at, n := range period.lane(from) {
+			if n > reach/100 {
+				t.Fatalf("a lane is still followed at %v, far from the map's one row", at)
+			}
+		}
+	}
+}
+
+func TestLastVisitIsThatOfSteppingThrough(t *testing.T) {
+	f := frame{Point{-1, 2}, 4, 3}
+	starts, steps := squareFrame(8), squareFrame(4)
+	for i := range starts.cells() * steps.cells() {
+		from, step, want := starts.point(i/steps.cells()), steps.point(i%steps.cells()), int64(-1)
+		for n := int64(0); n < 20 && (n == 0 || step != Point{}); n++ {
+			if f.clearance(from.plus(step.times(n))) >= 0 {
+				want = n
+			}
+		}
+		if got := f.lastVisit(from, step); got != want {
+			t.Fatalf("from %v by %v: %d, want %d", from, step, got, want)
 		}
 	}
 }

@@ -76,9 +76,6 @@ func (w *walker) state(at Point) State {
 	return w.problem.Map.state(at, w.problem.Rule)
 }
 
-// bounds holds every marked node.
-func (w *walker) bounds() frame { return w.loaded.union(w.problem.Map.frame()) }
-
 func (w *walker) result() Result {
 	r := w.grid.result()
 	if w.unloaded == 0 {
