@@ -1,14 +1,14 @@
 // The keys engine makes a whole group one number, on which a round works directly.
 //
-// A key is the group's power, above six bits that settle ties. So ranking is one
-// comparison, where bitset multiplies twice and then looks at ties. Units are
+// A key is the group's power, above six bits that name it and settle ties. So ranking
+// is min and max, where bitset multiplies twice and then looks at ties. Units are
 // never needed: a kill takes the defender's damage off its power, and dividing by
 // hit points is a product with their reciprocal. For 10 units of damage 7, first
 // to attack, against 5 units of damage 9 and 30 hit points:
 //
-//	attacker   70<<6 | 31
+//	attacker   70<<6 | 15
 //	kills      that * (2^58 / 30 + 1) >> 64 = 2      the tie's bits round away
-//	defender   45<<6 | 30  -  2 * 9<<6  =  27<<6 | 30
+//	defender   45<<6 | 15  -  2 * 9<<6  =  27<<6 | 15
 //
 // Its second step, in plans.go, is to choose the targets of a ranking only once.
 
@@ -40,40 +40,25 @@ const (
 	keysUnits = 1<<16 - 1
 
 	tieBits = 6
-	// slots hold the living groups in attacking order, and last a dummy that
-	// takes the blows of those without a target.
-	slots = 32
-	dummy = slots - 1
+	// A group's place is 15 if it is the first of its army to attack, and so on
+	// down. Its slot is that, after the immune system's places if it is infected.
+	places = keysGroups + 1
+	slots  = 2 * places
 )
 
-type keysFight struct {
-	*roster
-	boost int64
-	// living counts the slots in use, and group says who is in each.
-	living int
-	group  [slots]uint8
-	key    [slots]uint64
-	// perUnit is what a kill takes off the key.
-	perUnit [slots]uint64
-	// hit is a defender's reciprocal, by aim. Any byte is an index, which saves a check.
-	hit    [256]uint64
-	armies [2]keysArmy
-	// wipedOut is set when a group dies. As a field, it keeps that rare case a
-	// branch, where a conditional move would delay every blow.
-	wipedOut bool
-	plan     *plan
-	plans    planBook
-	// These are by group.
-	traits      [slots]exposure
-	reciprocals [slots]uint64
-	units       [slots]int64
-}
+// A ranking is the places of an army's living groups, four bits each, with the strongest lowest.
+type ranking uint64
 
-type keysArmy struct {
-	ranking [keysGroups + 1]uint8 // slots, strongest first
-	living  int
-	// order is the ranking again, as four bits for each group's place in its army.
-	order uint64
+type keysFight struct {
+	// These are by slot. A kill takes perUnit off the key.
+	key, perUnit [slots]uint64
+	// hit is, by aim, the reciprocal of the target's hit points, doubled if it is weak.
+	hit      [2 * slots]uint64
+	rankings [2]ranking
+	// wipedOut counts the groups that died. As a field, it keeps that rare case a
+	// branch, where a conditional move would delay every blow.
+	wipedOut int
+	planner
 }
 
 func (e keysEngine) newArena(r *roster) (arena, error) {
@@ -83,91 +68,79 @@ func (e keysEngine) newArena(r *roster) (arena, error) {
 	if max(r.kinds[immune], r.kinds[infection]) > keysKinds {
 		return nil, unsupported(e, "armies with more than %d attack types", keysKinds)
 	}
-	k := &keysFight{roster: r}
+	k := &keysFight{planner: planner{roster: r, slot: make([]uint8, len(r.groups))}}
 	pages := mostPages
 	if e.brief {
 		pages = briefPages
 	}
-	k.plans.pages = make([]plan, pages)
-	for i := range r.groups {
-		k.reciprocals[i] = 1<<(64-tieBits)/uint64(r.groups[i].hitPoints) + 1
-		k.traits[i] = r.exposureOf(&r.groups[i])
+	k.pages = make([]plan, pages)
+	for s, army := range r.armies {
+		for turn, group := range army {
+			m, slot := &r.groups[group], s*places+keysGroups-turn
+			k.slot[group] = uint8(slot)
+			k.hit[slot] = 1<<(64-tieBits)/uint64(m.hitPoints) + 1
+			k.hit[doubled+slot] = 2 * k.hit[slot]
+			k.traits[slot] = r.exposureOf(m)
+			k.kind[slot] = uint8(m.kind)
+		}
 	}
 	return k, nil
 }
 
 func (k *keysFight) start(units []int64, boost int64) error {
-	for i := range k.groups {
+	k.rankings = [2]ranking{}
+	for i, slot := range k.slot {
 		m := &k.groups[i]
 		damage := m.boostedDamage(boost)
 		if units[i] > keysUnits || damage == 0 || units[i]*damage > keysPower || m.hitPoints > keysHitPoints {
 			return unsupported(keysEngine{}, "groups without damage, or of over %d units, %d hit points or %d effective power, "+
 				"as there are at boost %d", keysUnits, keysHitPoints, keysPower, boost)
 		}
+		k.perUnit[slot] = uint64(damage) << tieBits
+		k.key[slot] = 0
+		if units[i] > 0 {
+			k.key[slot] = uint64(units[i])*k.perUnit[slot] | uint64(slot%places)
+			k.rankings[m.side] = k.rankings[m.side]<<4 | ranking(slot%places)
+		}
 	}
-	k.boost = boost
-	k.muster(units)
 	return nil
 }
 
-// muster gives the living groups their slots, so that no loop visits the dead.
-func (k *keysFight) muster(units []int64) {
-	k.living, k.armies, k.wipedOut = 0, [2]keysArmy{}, false
-	k.key[dummy] = 1 << tieBits
-	for i := range k.groups {
-		if units[i] == 0 {
-			continue
-		}
-		m, slot := &k.groups[i], k.living
-		k.group[slot], k.hit[slot], k.hit[doubled+slot] = uint8(i), k.reciprocals[i], 2*k.reciprocals[i]
-		k.perUnit[slot] = uint64(m.boostedDamage(k.boost)) << tieBits
-		k.key[slot] = uint64(units[i])*k.perUnit[slot] | uint64(dummy-slot)
-		army := &k.armies[m.side]
-		army.ranking[army.living] = uint8(slot)
-		army.order |= uint64(1+m.input) << (4 * army.living)
-		army.living++
-		k.living++
-	}
-	k.repair(&k.armies[immune])
-	k.repair(&k.armies[infection])
-	k.recallPlan()
-}
-
 func (k *keysFight) count(units []int64) {
-	clear(units)
-	for slot, group := range k.group[:k.living] {
-		units[group] = int64(uint32(k.key[slot]) / uint32(k.perUnit[slot]))
+	for group, slot := range k.slot {
+		units[group] = int64(uint32(k.key[slot%slots]) / uint32(k.perUnit[slot%slots]))
 	}
 }
 
 func (k *keysFight) advance(rounds int64) (done int64) {
 	for ; done < rounds; done++ {
-		if !k.attack() {
+		k.rank()
+		if !k.attack(k.recall(k.rankings[immune], k.rankings[infection])) {
 			break
-		}
-		if k.wipedOut {
-			units := k.units[:len(k.groups)]
-			k.count(units)
-			k.muster(units)
-			continue
-		}
-		immuneMoved, infectionMoved := k.repair(&k.armies[immune]), k.repair(&k.armies[infection])
-		if immuneMoved || infectionMoved {
-			k.recallPlan()
 		}
 	}
 	return done
 }
 
+func (k *keysFight) rank() {
+	for sorted := false; !sorted; {
+		k.rankings[immune], sorted = k.rankings[immune].sink((*[places]uint64)(k.key[:]))
+	}
+	for sorted := false; !sorted; {
+		k.rankings[infection], sorted = k.rankings[infection].sink((*[places]uint64)(k.key[places:]))
+	}
+}
+
 // attack reports whether any unit died.
-func (k *keysFight) attack() bool {
+func (k *keysFight) attack(p *plan) bool {
 	var kills uint64
-	for slot, aim := range k.plan.aims[:k.living] {
-		target := uint(aim) % slots
-		killed, _ := bits.Mul64(k.key[slot], k.hit[aim])
+	for _, b := range p.blows[:p.count] {
+		target := uint(b) % slots
+		killed, _ := bits.Mul64(k.key[b>>attackerShift], k.hit[b%(2*slots)])
 		key := k.key[target] - killed*k.perUnit[target]
 		if int64(key) < 1<<tieBits {
-			key, k.wipedOut = 0, true
+			key = 0
+			k.wipedOut++
 		}
 		k.key[target] = key
 		kills |= killed
@@ -175,24 +148,26 @@ func (k *keysFight) attack() bool {
 	return kills != 0
 }
 
-// repair restores an army's ranking and reports whether it changed.
-func (k *keysFight) repair(army *keysArmy) (changed bool) {
-	weakest := k.key[army.ranking[0]%slots]
-	for i := 1; i < army.living; i++ {
-		slot := army.ranking[i&15]
-		key := k.key[slot%slots]
-		if key < weakest {
-			weakest = key
-			continue
-		}
-		changed = true
-		for rank := i - 1; ; rank-- {
-			army.ranking[(rank+1)&15], army.ranking[rank&15] = army.ranking[rank&15], slot
-			army.order ^= (army.order ^ army.order>>4) & (15 << (4 * rank & 63)) * 0x11
-			if rank == 0 || k.key[army.ranking[(rank-1)&15]%slots] > key {
-				break
-			}
-		}
+// sink is one pass of a bubble sort, which is nearly always enough: a group that
+// was hit sinks any distance in it, and a dead one, whose place reads 0, off the end.
+// Most rounds change a ranking, so a branch on where would mostly be mispredicted.
+//
+// Inlined, it would branch: the compiler allows no conditional move on the way to an address.
+//
+//go:noinline
+func (r ranking) sink(keys *[places]uint64) (_ ranking, sorted bool) {
+	var next, rose uint64
+	weakest, above := keys[r%places], uint64(1<<62)
+	spare := bits.LeadingZeros64(uint64(r)|1) &^ 3
+	for r /= places; r != 0; r /= places {
+		key := keys[r%places]
+		stronger := key ^ weakest
+		weakest = min(weakest, key)
+		stronger ^= weakest
+		rose |= above - stronger
+		above = stronger
+		next = bits.RotateLeft64(next|stronger%places, -4)
 	}
-	return changed
+	next = bits.RotateLeft64(next|weakest%places, -4)
+	return ranking(next >> (spare & 63)), int64(rose) >= 0
 }

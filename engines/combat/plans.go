@@ -6,60 +6,82 @@ import "math/bits"
 // rankings recur: within a fight as two groups trade places, and from one boost
 // to the next. So a search works each out once.
 type plan struct {
-	orders [2]uint64
-	// aims are by slot: the target's slot, plus doubled if it is weak.
-	aims [slots]uint8
+	rankings [2]ranking
+	// blows are in attacking order. A group without a target has none.
+	blows [2*keysGroups + 1]blow
+	count uint8
 }
+
+// A blow is the attacker's slot above its aim: the target's slot, plus doubled if that is weak.
+type blow uint16
+
+const attackerShift = 11
 
 const doubled = slots
 
-// A planBook is a hash table that forgets: a new plan takes the oldest one's
-// page, and the line of any other with its hash. Pages fill in order, so that a
-// short fight touches little memory.
-type planBook struct {
-	lines   [1 << lineBits]uint16
+// A planner keeps plans in a hash table that forgets: a new plan takes the oldest
+// one's page, and the line of any other with its hash. Pages fill in order, so
+// that a short fight touches little memory.
+type planner struct {
+	*roster
+	// slot is by group, and the next two are by slot.
+	slot   []uint8
+	traits [slots]exposure
+	kind   [slots]uint8
+
 	pages   []plan
 	written int
+	lines   [1 << lineBits]uint16
 }
 
 // The numbers of pages are powers of two.
 const lineBits, mostPages, briefPages = 11, 1 << 10, 1 << 6
 
-func (k *keysFight) recallPlan() {
-	book, orders := &k.plans, [2]uint64{k.armies[immune].order, k.armies[infection].order}
-	line := &book.lines[(orders[0]*0x9e3779b97f4a7c15+orders[1]*0xc2b2ae3d27d4eb4f)>>(64-lineBits)]
-	k.plan = &book.pages[*line]
-	if k.plan.orders == orders {
-		return
+func (k *planner) recall(immuneRanking, infectionRanking ranking) *plan {
+	line := &k.lines[(immuneRanking*0x9e3779b97f4a7c15+infectionRanking*0xc2b2ae3d27d4eb4f)>>(64-lineBits)]
+	if p := &k.pages[*line]; p.rankings[immune] == immuneRanking && p.rankings[infection] == infectionRanking {
+		return p
 	}
-	*line = uint16(book.written & (len(book.pages) - 1))
-	book.written++
-	k.plan = &book.pages[*line]
-	k.plan.orders = orders
-	k.choose(&k.armies[immune], &k.armies[infection])
-	k.choose(&k.armies[infection], &k.armies[immune])
+	*line = uint16(k.written & (len(k.pages) - 1))
+	k.written++
+	return k.write(&k.pages[*line], [2]ranking{immuneRanking, infectionRanking})
+}
+
+func (k *planner) write(p *plan, rankings [2]ranking) *plan {
+	var aims [slots]uint8
+	k.choose(immune, rankings[immune], rankings[infection], &aims)
+	k.choose(infection, rankings[infection], rankings[immune], &aims)
+	count := uint8(0)
+	for _, slot := range k.slot {
+		aim := aims[slot%slots]
+		p.blows[count] = blow(slot)<<attackerShift | blow(aim)
+		count += (aim%places + places - 1) / places // place 0 is no target
+	}
+	p.rankings, p.count = rankings, count
+	return p
 }
 
 // choose works on bitset's sets, but has no branch. An attack type's word holds
 // the ranks that are weak to it, above those the ranks that it hurts, and on top
-// a bit for the dummy. The lowest free bit is the target.
-func (k *keysFight) choose(army, enemy *keysArmy) {
-	var exposed exposure
-	for rank, slot := range enemy.ranking[:enemy.living] {
-		traits := &k.traits[k.group[slot%slots]%slots]
-		exposed[0] |= traits[0] << rank
-		exposed[1] |= traits[1] << rank
-		exposed[2] |= traits[2] << rank
+// a bit for a rank that nobody has. The lowest free bit is the target.
+func (k *planner) choose(s side, attackers, defenders ranking, aims *[slots]uint8) {
+	own, enemy := uint(s)*places, uint(s.enemy())*places
+	var low, middle, high uint64
+	for r, rank := defenders, uint64(1); r != 0; r, rank = r/places, 2*rank {
+		traits := &k.traits[(enemy+uint(r%places))%slots]
+		low |= traits[0] * rank
+		middle |= traits[1] * rank
+		high |= traits[2] * rank
 	}
-	enemy.ranking[keysGroups] = dummy
+	exposed := [8]uint32{uint32(low), uint32(low >> 32), uint32(middle), uint32(middle >> 32), uint32(high), uint32(high >> 32)}
 	var taken uint32
-	for _, slot := range army.ranking[:army.living] {
-		kind := uint(k.groups[k.group[slot%slots]].kind)
-		offers := uint32(exposed[kind/2]>>(kind%2*32))&^taken | 1<<31
+	for r := attackers; r != 0; r /= places {
+		slot := (own + uint(r%places)) % slots
+		offers := exposed[k.kind[slot]%8]&^taken | 1<<31
 		best := offers & -offers
 		taken |= best | bits.RotateLeft32(best, 16)
-		bit := uint8(bits.TrailingZeros32(offers))
-		k.plan.aims[slot%slots] = enemy.ranking[bit%16] + (1-bit/16)*doubled
+		bit := uint(bits.TrailingZeros32(offers))
+		aims[slot] = uint8(enemy + uint(defenders>>(4*bit%64))%places + (1-bit/16)*doubled)
 	}
 }
 

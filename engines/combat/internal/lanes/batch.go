@@ -122,6 +122,8 @@ type step struct {
 	attackers []slot
 	// also gets a copy of the units that are left.
 	also *row
+	// among marks the attackers' ids. Nearly half of all steps are skipped, since no lane has one of them.
+	among table
 }
 
 // A Batch is the sixteen fights.
@@ -244,6 +246,7 @@ func (b *Batch) pairUp() {
 // each takes the blows of the enemies after it.
 func (b *Batch) schedule() {
 	b.steps = b.steps[:0]
+	var among [2]table // a group's turn marks it in the first pass, and clears it in the second
 	for _, late := range []bool{false, true} {
 		var turn [2]int64
 		for turn[0] < b.armies[0].size || turn[1] < b.armies[1].size {
@@ -254,10 +257,11 @@ func (b *Batch) schedule() {
 			}
 			s, enemy, earlier := &b.armies[side].slots[turn[side]], &b.armies[1-side], turn[1-side]
 			if !late && earlier > 0 {
-				b.steps = append(b.steps, step{s, enemy.slots[:earlier], &s.striking})
+				b.steps = append(b.steps, step{s, enemy.slots[:earlier], &s.striking, among[1-side]})
 			} else if late && earlier < enemy.size {
-				b.steps = append(b.steps, step{s, enemy.slots[earlier:enemy.size], &s.units})
+				b.steps = append(b.steps, step{s, enemy.slots[earlier:enemy.size], &s.units, among[1-side]})
 			}
+			among[side].set(s.id[0], 1-among[side][0][s.id[0]])
 			turn[side]++
 		}
 	}

@@ -47,20 +47,19 @@ TEXT ·runAssembly(SB), NOSPLIT, $0-64
 	XORQ CX, CX
 
 round:
-	VMOVDQU topRank<>+0(SB), Y0
-	MOVQ    4256(AX), DX
-	VPXOR   Y1, Y1, Y1
-	VPXOR   Y2, Y2, Y2
-	VPXOR   Y3, Y3, Y3
-	VPXOR   Y4, Y4, Y4
-	VPXOR   Y5, Y5, Y5
-	VPXOR   Y6, Y6, Y6
-	VPXOR   Y7, Y7, Y7
-	VPXOR   Y8, Y8, Y8
-	VPXOR   Y9, Y9, Y9
-	VPXOR   Y10, Y10, Y10
-
-	// Group 0. Its power is two words; the low one is biased, to compare as unsigned.
+	// Rank the groups. A power is two words; the low one is biased, to compare as unsigned.
+	VMOVDQU  topRank<>+0(SB), Y0
+	MOVQ     4256(AX), DX
+	VPXOR    Y1, Y1, Y1
+	VPXOR    Y2, Y2, Y2
+	VPXOR    Y3, Y3, Y3
+	VPXOR    Y4, Y4, Y4
+	VPXOR    Y5, Y5, Y5
+	VPXOR    Y6, Y6, Y6
+	VPXOR    Y7, Y7, Y7
+	VPXOR    Y8, Y8, Y8
+	VPXOR    Y9, Y9, Y9
+	VPXOR    Y10, Y10, Y10
 	VMOVDQU  (AX), Y1
 	VMOVDQU  Y1, 384(AX)
 	VPMULHUW 32(AX), Y1, Y11
@@ -72,8 +71,6 @@ round:
 	VPADDW   minusOne<>+0(SB), Y0, Y0
 	CMPQ     DX, $0x01
 	JEQ      done1
-
-	// Group 1. Its power is two words; the low one is biased, to compare as unsigned.
 	VMOVDQU  416(AX), Y11
 	VMOVDQU  Y11, 800(AX)
 	VPMULHUW 448(AX), Y11, Y12
@@ -90,8 +87,6 @@ round:
 	VPADDW   Y11, Y1, Y1
 	CMPQ     DX, $0x02
 	JEQ      done1
-
-	// Group 2. Its power is two words; the low one is biased, to compare as unsigned.
 	VMOVDQU  832(AX), Y11
 	VMOVDQU  Y11, 1216(AX)
 	VPMULHUW 864(AX), Y11, Y12
@@ -113,8 +108,6 @@ round:
 	VPADDW   Y11, Y2, Y2
 	CMPQ     DX, $0x03
 	JEQ      done1
-
-	// Group 3. Its power is two words; the low one is biased, to compare as unsigned.
 	VMOVDQU  1248(AX), Y11
 	VMOVDQU  Y11, 1632(AX)
 	VPMULHUW 1280(AX), Y11, Y12
@@ -141,8 +134,6 @@ round:
 	VPADDW   Y11, Y3, Y3
 	CMPQ     DX, $0x04
 	JEQ      done1
-
-	// Group 4. Its power is two words; the low one is biased, to compare as unsigned.
 	VMOVDQU  1664(AX), Y11
 	VMOVDQU  Y11, 2048(AX)
 	VPMULHUW 1696(AX), Y11, Y12
@@ -174,8 +165,6 @@ round:
 	VPADDW   Y11, Y4, Y4
 	CMPQ     DX, $0x05
 	JEQ      done1
-
-	// Group 5. Its power is two words; the low one is biased, to compare as unsigned.
 	VMOVDQU  2080(AX), Y11
 	VMOVDQU  Y11, 2464(AX)
 	VPMULHUW 2112(AX), Y11, Y12
@@ -212,8 +201,6 @@ round:
 	VPADDW   Y11, Y5, Y5
 	CMPQ     DX, $0x06
 	JEQ      done1
-
-	// Group 6. Its power is two words; the low one is biased, to compare as unsigned.
 	VMOVDQU  2496(AX), Y11
 	VMOVDQU  Y11, 2880(AX)
 	VPMULHUW 2528(AX), Y11, Y12
@@ -255,8 +242,6 @@ round:
 	VPADDW   Y11, Y6, Y6
 	CMPQ     DX, $0x07
 	JEQ      done1
-
-	// Group 7. Its power is two words; the low one is biased, to compare as unsigned.
 	VMOVDQU  2912(AX), Y11
 	VMOVDQU  Y11, 3296(AX)
 	VPMULHUW 2944(AX), Y11, Y12
@@ -303,8 +288,6 @@ round:
 	VPADDW   Y11, Y7, Y7
 	CMPQ     DX, $0x08
 	JEQ      done1
-
-	// Group 8. Its power is two words; the low one is biased, to compare as unsigned.
 	VMOVDQU  3328(AX), Y11
 	VMOVDQU  Y11, 3712(AX)
 	VPMULHUW 3360(AX), Y11, Y12
@@ -356,8 +339,6 @@ round:
 	VPADDW   Y11, Y8, Y8
 	CMPQ     DX, $0x09
 	JEQ      done1
-
-	// Group 9. Its power is two words; the low one is biased, to compare as unsigned.
 	VMOVDQU  3744(AX), Y11
 	VMOVDQU  Y11, 4128(AX)
 	VPMULHUW 3776(AX), Y11, Y12
@@ -465,20 +446,19 @@ done1:
 	VMOVDQU  Y10, 4032(AX)
 
 done2:
-	VMOVDQU topRank<>+0(SB), Y0
-	MOVQ    8608(AX), DX
-	VPXOR   Y1, Y1, Y1
-	VPXOR   Y2, Y2, Y2
-	VPXOR   Y3, Y3, Y3
-	VPXOR   Y4, Y4, Y4
-	VPXOR   Y5, Y5, Y5
-	VPXOR   Y6, Y6, Y6
-	VPXOR   Y7, Y7, Y7
-	VPXOR   Y8, Y8, Y8
-	VPXOR   Y9, Y9, Y9
-	VPXOR   Y10, Y10, Y10
-
-	// Group 0. Its power is two words; the low one is biased, to compare as unsigned.
+	// Rank the groups. A power is two words; the low one is biased, to compare as unsigned.
+	VMOVDQU  topRank<>+0(SB), Y0
+	MOVQ     8608(AX), DX
+	VPXOR    Y1, Y1, Y1
+	VPXOR    Y2, Y2, Y2
+	VPXOR    Y3, Y3, Y3
+	VPXOR    Y4, Y4, Y4
+	VPXOR    Y5, Y5, Y5
+	VPXOR    Y6, Y6, Y6
+	VPXOR    Y7, Y7, Y7
+	VPXOR    Y8, Y8, Y8
+	VPXOR    Y9, Y9, Y9
+	VPXOR    Y10, Y10, Y10
 	VMOVDQU  4352(AX), Y1
 	VMOVDQU  Y1, 4736(AX)
 	VPMULHUW 4384(AX), Y1, Y11
@@ -490,8 +470,6 @@ done2:
 	VPADDW   minusOne<>+0(SB), Y0, Y0
 	CMPQ     DX, $0x01
 	JEQ      done3
-
-	// Group 1. Its power is two words; the low one is biased, to compare as unsigned.
 	VMOVDQU  4768(AX), Y11
 	VMOVDQU  Y11, 5152(AX)
 	VPMULHUW 4800(AX), Y11, Y12
@@ -508,8 +486,6 @@ done2:
 	VPADDW   Y11, Y1, Y1
 	CMPQ     DX, $0x02
 	JEQ      done3
-
-	// Group 2. Its power is two words; the low one is biased, to compare as unsigned.
 	VMOVDQU  5184(AX), Y11
 	VMOVDQU  Y11, 5568(AX)
 	VPMULHUW 5216(AX), Y11, Y12
@@ -531,8 +507,6 @@ done2:
 	VPADDW   Y11, Y2, Y2
 	CMPQ     DX, $0x03
 	JEQ      done3
-
-	// Group 3. Its power is two words; the low one is biased, to compare as unsigned.
 	VMOVDQU  5600(AX), Y11
 	VMOVDQU  Y11, 5984(AX)
 	VPMULHUW 5632(AX), Y11, Y12
@@ -559,8 +533,6 @@ done2:
 	VPADDW   Y11, Y3, Y3
 	CMPQ     DX, $0x04
 	JEQ      done3
-
-	// Group 4. Its power is two words; the low one is biased, to compare as unsigned.
 	VMOVDQU  6016(AX), Y11
 	VMOVDQU  Y11, 6400(AX)
 	VPMULHUW 6048(AX), Y11, Y12
@@ -592,8 +564,6 @@ done2:
 	VPADDW   Y11, Y4, Y4
 	CMPQ     DX, $0x05
 	JEQ      done3
-
-	// Group 5. Its power is two words; the low one is biased, to compare as unsigned.
 	VMOVDQU  6432(AX), Y11
 	VMOVDQU  Y11, 6816(AX)
 	VPMULHUW 6464(AX), Y11, Y12
@@ -630,8 +600,6 @@ done2:
 	VPADDW   Y11, Y5, Y5
 	CMPQ     DX, $0x06
 	JEQ      done3
-
-	// Group 6. Its power is two words; the low one is biased, to compare as unsigned.
 	VMOVDQU  6848(AX), Y11
 	VMOVDQU  Y11, 7232(AX)
 	VPMULHUW 6880(AX), Y11, Y12
@@ -673,8 +641,6 @@ done2:
 	VPADDW   Y11, Y6, Y6
 	CMPQ     DX, $0x07
 	JEQ      done3
-
-	// Group 7. Its power is two words; the low one is biased, to compare as unsigned.
 	VMOVDQU  7264(AX), Y11
 	VMOVDQU  Y11, 7648(AX)
 	VPMULHUW 7296(AX), Y11, Y12
@@ -721,8 +687,6 @@ done2:
 	VPADDW   Y11, Y7, Y7
 	CMPQ     DX, $0x08
 	JEQ      done3
-
-	// Group 8. Its power is two words; the low one is biased, to compare as unsigned.
 	VMOVDQU  7680(AX), Y11
 	VMOVDQU  Y11, 8064(AX)
 	VPMULHUW 7712(AX), Y11, Y12
@@ -774,8 +738,6 @@ done2:
 	VPADDW   Y11, Y8, Y8
 	CMPQ     DX, $0x09
 	JEQ      done3
-
-	// Group 9. Its power is two words; the low one is biased, to compare as unsigned.
 	VMOVDQU  8096(AX), Y11
 	VMOVDQU  Y11, 8480(AX)
 	VPMULHUW 8128(AX), Y11, Y12
@@ -3606,11 +3568,16 @@ same:
 	MOVQ  steps_len+16(FP), BX
 
 hitPointsStep:
+	// Fetch the units of each lane's attacker, if any strikes in this step.
 	MOVQ      (DX), SI
+	VMOVDQU   320(SI), Y1
+	VMOVDQU   40(DX), Y2
+	VPSHUFB   Y1, Y2, Y2
+	VPTEST    Y2, Y2
+	JZ        hitPointsNext
 	MOVQ      8(DX), DI
 	MOVQ      16(DX), R8
 	MOVQ      32(DX), R9
-	VMOVDQU   320(SI), Y1
 	VPXOR     Y2, Y2, Y2
 	VPCMPEQW  64(DI), Y1, Y3
 	VPBLENDVB Y3, 384(DI), Y2, Y2
@@ -3669,21 +3636,28 @@ done37:
 	VMOVDQU    Y2, (R9)
 	VMOVDQU    Y2, (SI)
 	VPOR       Y1, Y0, Y0
-	ADDQ       $0x28, DX
-	DECQ       BX
-	JNZ        hitPointsStep
-	JMP        struck
+
+hitPointsNext:
+	ADDQ $0x48, DX
+	DECQ BX
+	JNZ  hitPointsStep
+	JMP  struck
 
 reciprocal:
 	MOVQ steps_base+8(FP), DX
 	MOVQ steps_len+16(FP), BX
 
 reciprocalStep:
+	// Fetch the units of each lane's attacker, if any strikes in this step.
 	MOVQ      (DX), SI
+	VMOVDQU   320(SI), Y1
+	VMOVDQU   40(DX), Y2
+	VPSHUFB   Y1, Y2, Y2
+	VPTEST    Y2, Y2
+	JZ        reciprocalNext
 	MOVQ      8(DX), DI
 	MOVQ      16(DX), R8
 	MOVQ      32(DX), R9
-	VMOVDQU   320(SI), Y1
 	VPXOR     Y2, Y2, Y2
 	VPCMPEQW  64(DI), Y1, Y3
 	VPBLENDVB Y3, 384(DI), Y2, Y2
@@ -3742,9 +3716,11 @@ done38:
 	VMOVDQU    Y2, (R9)
 	VMOVDQU    Y2, (SI)
 	VPOR       Y1, Y0, Y0
-	ADDQ       $0x28, DX
-	DECQ       BX
-	JNZ        reciprocalStep
+
+reciprocalNext:
+	ADDQ $0x48, DX
+	DECQ BX
+	JNZ  reciprocalStep
 
 struck:
 	// Stop if a busy lane had no death.

@@ -8,6 +8,7 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 
 	"example.com/petri/engines/combat/internal/lanes"
+	"example.com/petri/engines/internal/layout"
 )
 
 // A chooser emits the choice of targets, for both armies at once. There is a
@@ -48,7 +49,7 @@ func (c chooser) emit() {
 }
 
 func (c chooser) pair(i int, name string) operand.Mem {
-	return field(fieldType, c.f, "pairs").Offset(i*int(pairType.Size()) + int(fieldOf(pairType, name).Offset))
+	return field(fieldType, c.f, "pairs").Offset(i*int(pairType.Size()) + int(layout.Field(pairType, name).Offset))
 }
 
 // pack returns the bids of each half's defenders.

@@ -15,14 +15,15 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 
 	"example.com/petri/engines/combat/internal/lanes"
+	"example.com/petri/engines/internal/layout"
 )
 
 var (
-	fieldType = fieldOf(reflect.TypeFor[lanes.Batch](), "field").Type.Elem()
-	armyType  = fieldOf(fieldType, "armies").Type.Elem()
-	pairType  = fieldOf(fieldType, "pairs").Type.Elem()
-	slotType  = fieldOf(armyType, "slots").Type.Elem()
-	stepType  = fieldOf(reflect.TypeFor[lanes.Batch](), "steps").Type.Elem()
+	fieldType = layout.Field(reflect.TypeFor[lanes.Batch](), "field").Type.Elem()
+	armyType  = layout.Field(fieldType, "armies").Type.Elem()
+	pairType  = layout.Field(fieldType, "pairs").Type.Elem()
+	slotType  = layout.Field(armyType, "slots").Type.Elem()
+	stepType  = layout.Field(reflect.TypeFor[lanes.Batch](), "steps").Type.Elem()
 )
 
 func main() {
@@ -82,16 +83,8 @@ func constant(name string, value uint64) operand.Mem {
 	return row
 }
 
-func fieldOf(t reflect.Type, name string) reflect.StructField {
-	f, ok := t.FieldByName(name)
-	if !ok {
-		panic("no field " + name)
-	}
-	return f
-}
-
 func field(t reflect.Type, base reg.Register, name string) operand.Mem {
-	return operand.Mem{Base: base, Disp: int(fieldOf(t, name).Offset)}
+	return operand.Mem{Base: base, Disp: int(layout.Field(t, name).Offset)}
 }
 
 // slot addresses a field of the ith slot after base.
@@ -106,7 +99,7 @@ type army struct {
 }
 
 func (a army) field(name string) operand.Mem {
-	return field(fieldType, a.base, "armies").Offset(a.side*int(armyType.Size()) + int(fieldOf(armyType, name).Offset))
+	return field(fieldType, a.base, "armies").Offset(a.side*int(armyType.Size()) + int(layout.Field(armyType, name).Offset))
 }
 
 func (a army) slot(i int, name string) operand.Mem {
@@ -147,6 +140,7 @@ func unrollUpTo(most int, size reg.Register, body func(i int)) {
 }
 
 func rank(a army, topRank, signBit, minusOne operand.Mem) {
+	asm.Comment("Rank the groups. A power is two words; the low one is biased, to compare as unsigned.")
 	size, start := asm.GP64(), load(topRank)
 	asm.MOVQ(a.field("size"), size)
 	var ranks [lanes.MaxGroups]reg.VecVirtual
@@ -154,7 +148,6 @@ func rank(a army, topRank, signBit, minusOne operand.Mem) {
 		ranks[i] = zero()
 	}
 	unroll(size, func(i int) {
-		asm.Commentf("Group %d. Its power is two words; the low one is biased, to compare as unsigned.", i)
 		low, high := load(a.slot(i, "units")), asm.YMM()
 		asm.VMOVDQU(low, a.slot(i, "striking"))
 		asm.VPMULHUW(a.slot(i, "damage"), low, high)

@@ -12,6 +12,7 @@ import (
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 
+	"example.com/petri/engines/internal/layout"
 	"example.com/petri/engines/virus/internal/tile"
 )
 
@@ -23,20 +24,12 @@ const (
 
 var (
 	tableType = reflect.TypeFor[tile.Table]()
-	rowType   = fieldOf(tableType, "rows").Type.Elem()
+	rowType   = layout.Field(tableType, "rows").Type.Elem()
 )
-
-func fieldOf(t reflect.Type, name string) reflect.StructField {
-	f, ok := t.FieldByName(name)
-	if !ok {
-		panic("no field " + name)
-	}
-	return f
-}
 
 // element addresses one of an array in the struct that base points to.
 func element(t reflect.Type, base reg.Register, name string, index reg.Register) operand.Mem {
-	f := fieldOf(t, name)
+	f := layout.Field(t, name)
 	return operand.Mem{Base: base, Disp: int(f.Offset), Index: index, Scale: uint8(f.Type.Elem().Size())}
 }
 
@@ -59,13 +52,13 @@ func main() {
 	table, here, row, word, taut := param("t"), param("tile"), param("entry"), param("word"), param("taut")
 	findRow := func() { // from the entry in its register
 		asm.SHLQ(operand.U8(bits.TrailingZeros(uint(rowType.Size()))), row)
-		asm.LEAQ(operand.Mem{Base: table, Index: row, Scale: 1, Disp: int(fieldOf(tableType, "rows").Offset)}, row)
+		asm.LEAQ(operand.Mem{Base: table, Index: row, Scale: 1, Disp: int(layout.Field(tableType, "rows").Offset)}, row)
 	}
 	if bits.OnesCount(uint(rowType.Size())) != 1 {
 		panic("the size of a row is no power of two")
 	}
 	width, back := asm.GP64(), asm.GP64()
-	asm.MOVQ(operand.Mem{Base: table, Disp: int(fieldOf(tableType, "width").Offset)}, width)
+	asm.MOVQ(operand.Mem{Base: table, Disp: int(layout.Field(tableType, "width").Offset)}, width)
 	asm.MOVQ(width, back)
 	asm.NEGQ(back)
 	findRow()
