@@ -48,7 +48,7 @@ func (g *tileGrid) advance(limit int64) (done int64) {
 		bursts := limit - done - g.table.Longest + 1 // the last crossing may overshoot
 		entry, entering := tile.EntryAt(int(g.ant.at.X&1), int(g.ant.at.Y&1), int(g.ant.heading))
 		if entering && bursts > 0 {
-			done += g.cross(tile.Ant{Index: g.frame.index(at), Entry: entry}, tile.NewLeash(bursts, clearance))
+			done += g.cross(tile.Ant{Index: g.frame.index(at), Entry: entry}, g.table.NewLeash(bursts, clearance))
 			continue
 		}
 		// The first and last few bursts are no whole crossing.

@@ -6,4 +6,4 @@ package tile
 var assembly = aheadInAssembly
 
 //go:noescape
-func aheadInAssembly(t *Table, tile *Contents, entry int64, word, taut uint64) (moved, endEntry int64, endWord uint64)
+func aheadInAssembly(t *Table, box *Contents, entry door, word, taut uint64) (endWord uint64, exit door)

@@ -4,54 +4,50 @@
 
 #include "textflag.h"
 
-// func aheadInAssembly(t *byte, tile *byte, entry int64, word uint64, taut uint64) (moved int64, endEntry int64, endWord uint64)
+// func aheadInAssembly(t *byte, box *byte, entry uint8, word uint64, taut uint64) (endWord uint64, exit uint8)
 // Requires: CMOV
-TEXT ·aheadInAssembly(SB), NOSPLIT, $0-64
+TEXT ·aheadInAssembly(SB), NOSPLIT, $8-49
 	MOVQ    t+0(FP), AX
-	MOVQ    tile+8(FP), CX
-	MOVQ    entry+16(FP), DX
+	MOVQ    box+8(FP), CX
+	MOVBQZX entry+16(FP), DX
 	MOVQ    word+24(FP), BX
 	MOVQ    taut+32(FP), SI
-	MOVQ    32832(AX), DI
-	MOVQ    DI, R8
-	NEGQ    R8
-	SHLQ    $0x0b, DX
-	LEAQ    16384(AX)(DX*1), DX
-	MOVBLZX (CX), R9
+	MOVQ    CX, DI
+	SUBQ    23040(AX), DI
+	MOVQ    CX, R8
+	ADDQ    23040(AX), R8
+	IMUL3Q  $-7, AX, R12
+	LEAQ    (AX)(DX*8), R10
+	LEAQ    (R12)(R10*8), R11
+	MOVL    BX, R9
+	MOVBLZX (CX)(R9*1), R13
 	PCALIGN $0x40
 
 cross:
-	// The exit goes first, since all else waits for it.
-	MOVBLZX (DX)(R9*1), R10
-	MOVBLZX (CX)(R8*1), R11
-	MOVBLZX (CX)(DI*1), R12
-	MOVBLZX 1(CX), R13
-	MOVBLZX -1(CX), R14
+	// Read the table. The exit goes first, since all else waits for it.
+	MOVBLZX (R10)(R13*1), DX
+	ADDQ    4608(R11)(R13*8), BX
+	MOVBLZX 2304(R10)(R13*1), R10
 
-	// The store goes after the loads, or the processor would hold them back for it.
-	MOVBLZX 256(DX)(R9*1), R15
-	MOVB    R15, (CX)
-	MOVLQSX 1024(DX)(R9*4), R15
-	ADDQ    R15, CX
-	MOVBLZX 512(DX)(R9*1), DX
-	ADDQ    DX, BX
+	// Load the neighbours. The store goes after that, or the processor would hold them back for it.
+	MOVBLZX (DI)(R9*1), R13
+	MOVBLZX (R8)(R9*1), R14
+	MOVBLZX 1(CX)(R9*1), R15
+	MOVBLZX -1(CX)(R9*1), BP
+	MOVB    R10, (CX)(R9*1)
+	MOVL    BX, R9
 
-	// Pick within each axis, and then between the axes.
-	TESTL   $0x00000004, R10
-	CMOVLNE R12, R11
-	CMOVLNE R14, R13
-	TESTL   $0x00000002, R10
-	CMOVLNE R13, R11
-	MOVQ    R11, R9
-	ADDQ    32768(AX)(R10*8), BX
-	MOVL    R10, DX
-	SHLQ    $0x0b, DX
-	LEAQ    16384(AX)(DX*1), DX
+	// Pick within each axis, by the carry, and then between the axes, by the sign.
+	LEAQ    (AX)(DX*8), R10
+	LEAQ    (R12)(R10*8), R11
+	ADDB    DL, DL
+	CMOVLCS R14, R13
+	CMOVLCS BP, R15
+	CMOVLMI R15, R13
 	TESTQ   SI, BX
 	JZ      cross
-	MOVQ    tile+8(FP), AX
-	SUBQ    AX, CX
-	MOVQ    CX, moved+40(FP)
-	MOVQ    R10, endEntry+48(FP)
-	MOVQ    BX, endWord+56(FP)
+	MOVQ    BX, endWord+40(FP)
+	SUBQ    AX, R10
+	SHRQ    $0x03, R10
+	MOVB    R10, exit+48(FP)
 	RET

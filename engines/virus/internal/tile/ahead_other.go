@@ -2,4 +2,4 @@
 
 package tile
 
-var assembly func(t *Table, tile *Contents, entry int64, word, taut uint64) (moved, endEntry int64, endWord uint64)
+var assembly func(t *Table, box *Contents, entry door, word, taut uint64) (endWord uint64, exit door)

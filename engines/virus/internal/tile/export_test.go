@@ -10,10 +10,10 @@ func CountAssembly(t *testing.T) *int64 {
 		t.Skip("this build has no assembly")
 	}
 	t.Cleanup(func() { assembly = kernel })
-	assembly = func(t *Table, tile *Contents, entry int64, word, taut uint64) (moved, endEntry int64, endWord uint64) {
-		moved, endEntry, endWord = kernel(t, tile, entry, word, taut)
+	assembly = func(t *Table, box *Contents, entry door, word, taut uint64) (endWord uint64, exit door) {
+		endWord, exit = kernel(t, box, entry, word, taut)
 		*count += Leash{word: word}.bursts(endWord)
-		return moved, endEntry, endWord
+		return endWord, exit
 	}
 	return count
 }

@@ -3,13 +3,12 @@ package tile
 // Plain is the plain Loop: load the tile, look its crossing up, move. Each load
 // waits for the one before.
 func Plain(t *Table, grid []Contents, ant Ant, leash Leash) (Ant, int64) {
-	at, entry, word := ant.Index, ant.Entry%entries, leash.word
+	box, word, door := leash.box(grid, ant), leash.word, ant.Entry.door()
 	for word&leash.taut == 0 {
-		r := &t.records[entry][grid[at]]
-		grid[at] = r.after
-		at += int64(r.distance)
-		entry = r.exit % entries
-		word += uint64(r.bursts) + t.pulls[entry]
+		here := &box[indexOf(word)]
+		i := door.crossing(*here)
+		*here, door = t.after[i], t.exit[i]
+		word += t.pull[i]
 	}
-	return Ant{at, entry}, leash.bursts(word)
+	return leash.end(ant, word, door)
 }

@@ -5,36 +5,32 @@ import "slices"
 // tiles is the number of different Contents.
 const tiles = 256
 
-// MaxWidth keeps a distance within 32 bits.
-const MaxWidth = 1<<31 - 1
+// MaxWidth keeps the shortest leash's box within 32 bits.
+const MaxWidth = 1 << 29
 
-// A record is the outcome of one crossing.
-type record struct {
-	// distance is from this tile to the next, in a grid of the table's width.
-	distance int32
-	// shift is 8 times the heading of the exit.
-	shift  uint8
-	after  Contents
-	exit   Entry
-	bursts uint8
-}
+// A door is an Entry in the form that the loops want. For heading 2 and lane 1:
+//
+//	1 0 1 1 0 0 0 0    times 8, it is where the entry's crossings start in a plane
+//	1 0 . . . . . .    the heading, which one addition moves into two flags
+//	. . . 1 0 0 0 0    8 times the heading, as a shift's count
+type door uint8
 
-// A row holds the records of one entry again, for the assembly. Each part is a
-// plane of its own, since a load with a scaled index takes a cycle longer.
-type row struct {
-	exit     [tiles]Entry
-	after    [tiles]Contents
-	bursts   [tiles]uint8
-	_        [tiles]uint8 // makes the size a power of two
-	distance [tiles]int32
-}
+func (e Entry) door() door  { return door(e<<5 | e/2<<3) }
+func (d door) entry() Entry { return Entry(d >> 5) }
 
-// A Table holds every crossing of one rule, by entry and contents.
+// crossing is an index into the planes.
+func (d door) crossing(contents Contents) uint { return 8*uint(d) + uint(contents) }
+
+const planeSize = 8*256 + tiles
+
+// A Table holds every crossing of one rule. Each part of a crossing has a plane of
+// its own, since a load with a scaled index takes a cycle longer.
 type Table struct {
-	records [entries][tiles]record
-	rows    [entries]row
-	pulls   [entries]uint64
-	width   int64
+	exit  [planeSize]door
+	after [planeSize]Contents
+	// pull is what the crossing adds to a leash's word.
+	pull  [planeSize]uint64
+	width int64
 	// Longest is the most bursts in one crossing.
 	Longest int64
 }
@@ -42,17 +38,14 @@ type Table struct {
 // NewTable builds the table for a rule, given as quarter turns to the right per state.
 func NewTable(turns []int) *Table {
 	t := &Table{}
-	for entry := range Entry(entries) {
-		t.pulls[entry] = pull(entry)
-	}
 	for number := range tiles {
 		contents := Contents(number)
 		if max(contents.At(0, 0), contents.At(1, 0), contents.At(0, 1), contents.At(1, 1)) >= len(turns) {
 			continue
 		}
 		for entry := range Entry(entries) {
-			c := simulate(turns, contents, entry)
-			t.records[entry][contents] = record{shift: 8 * uint8(c.exit/2), after: c.after, exit: c.exit, bursts: c.bursts}
+			c, i := simulate(turns, contents, entry), entry.door().crossing(contents)
+			t.exit[i], t.after[i], t.pull[i] = c.exit.door(), c.after, pull(c)
 			t.Longest = max(t.Longest, int64(c.bursts))
 		}
 	}
@@ -61,16 +54,12 @@ func NewTable(turns []int) *Table {
 
 // SetWidth fits the table to a grid.
 func (t *Table) SetWidth(width int64) {
-	t.width = width
-	for entry := range t.records {
-		row := &t.rows[entry]
-		for contents := range t.records[entry] {
-			r := &t.records[entry][contents]
-			r.distance = int32(int64(stepX[r.exit/2]) + int64(stepY[r.exit/2])*width)
-			row.exit[contents], row.after[contents] = r.exit, r.after
-			row.bursts[contents], row.distance[contents] = r.bursts, r.distance
+	for i, exit := range &t.exit {
+		if t.pull[i] != 0 {
+			t.pull[i] += uint64(int64(stepY[exit.entry()/2]) * (width - t.width))
 		}
 	}
+	t.width = width
 }
 
 // An Ant is entering a tile.

@@ -4,7 +4,6 @@
 package main
 
 import (
-	"math/bits"
 	"reflect"
 
 	asm "github.com/mmcloughlin/avo/build"
@@ -16,22 +15,7 @@ import (
 	"example.com/petri/engines/virus/internal/tile"
 )
 
-// An entry is twice its heading plus its lane, and headings run up, right, down, left.
-const (
-	horizontal = 2
-	downOrLeft = 4
-)
-
-var (
-	tableType = reflect.TypeFor[tile.Table]()
-	rowType   = layout.Field(tableType, "rows").Type.Elem()
-)
-
-// element addresses one of an array in the struct that base points to.
-func element(t reflect.Type, base reg.Register, name string, index reg.Register) operand.Mem {
-	f := layout.Field(t, name)
-	return operand.Mem{Base: base, Disp: int(f.Offset), Index: index, Scale: uint8(f.Type.Elem().Size())}
-}
+func offset(name string) int { return int(layout.Field(reflect.TypeFor[tile.Table](), name).Offset) }
 
 func param(name string) reg.GPVirtual {
 	r := asm.GP64()
@@ -47,56 +31,56 @@ func loadByte(from operand.Mem) reg.GPVirtual {
 
 func main() {
 	asm.ConstraintExpr("!purego")
-	asm.TEXT("aheadInAssembly", asm.NOSPLIT,
-		"func(t, tile *byte, entry int64, word, taut uint64) (moved, endEntry int64, endWord uint64)")
-	table, here, row, word, taut := param("t"), param("tile"), param("entry"), param("word"), param("taut")
-	findRow := func() { // from the entry in its register
-		asm.SHLQ(operand.U8(bits.TrailingZeros(uint(rowType.Size()))), row)
-		asm.LEAQ(operand.Mem{Base: table, Index: row, Scale: 1, Disp: int(layout.Field(tableType, "rows").Offset)}, row)
+	asm.TEXT("aheadInAssembly", asm.NOSPLIT, "func(t, box *byte, entry uint8, word, taut uint64) (endWord uint64, exit uint8)")
+	table, box, door, word, taut := param("t"), param("box"), param("entry"), param("word"), param("taut")
+	width := operand.Mem{Base: table, Disp: offset("width")}
+	above, below, index := asm.GP64(), asm.GP64(), asm.GP64()
+	asm.MOVQ(box, above)
+	asm.SUBQ(width, above)
+	asm.MOVQ(box, below)
+	asm.ADDQ(width, below)
+	tileIn := func(row reg.Register, column int) operand.Mem {
+		return operand.Mem{Base: row, Index: index, Scale: 1, Disp: column}
 	}
-	if bits.OnesCount(uint(rowType.Size())) != 1 {
-		panic("the size of a row is no power of two")
+
+	// The door's crossings start at bytes in the planes of bytes, and at words in that of words.
+	bytes, words, origin := asm.GP64(), asm.GP64(), asm.GP64()
+	asm.IMUL3Q(operand.I8(-7), table, origin)
+	enter := func() {
+		asm.LEAQ(operand.Mem{Base: table, Index: door, Scale: 8}, bytes)
+		asm.LEAQ(operand.Mem{Base: origin, Index: bytes, Scale: 8}, words)
 	}
-	width, back := asm.GP64(), asm.GP64()
-	asm.MOVQ(operand.Mem{Base: table, Disp: int(layout.Field(tableType, "width").Offset)}, width)
-	asm.MOVQ(width, back)
-	asm.NEGQ(back)
-	findRow()
-	contents := loadByte(operand.Mem{Base: here})
-	crossing := func(name string) operand.Mem { return element(rowType, row, name, contents) }
+	enter()
+	asm.MOVL(word.As32(), index.As32())
+	contents := loadByte(tileIn(box, 0))
 
 	asm.Instruction(&ir.Instruction{Opcode: "PCALIGN", Operands: []operand.Op{operand.U8(64)}})
 	asm.Label("cross")
-	asm.Comment("The exit goes first, since all else waits for it.")
-	exit := loadByte(crossing("exit"))
-	up := loadByte(operand.Mem{Base: here, Index: back, Scale: 1})
-	down := loadByte(operand.Mem{Base: here, Index: width, Scale: 1})
-	right, left := loadByte(operand.Mem{Base: here, Disp: 1}), loadByte(operand.Mem{Base: here, Disp: -1})
-	asm.Comment("The store goes after the loads, or the processor would hold them back for it.")
-	asm.MOVB(loadByte(crossing("after")).As8(), operand.Mem{Base: here})
-	distance := asm.GP64()
-	asm.MOVLQSX(crossing("distance"), distance)
-	asm.ADDQ(distance, here)
-	asm.ADDQ(loadByte(crossing("bursts")), word)
+	asm.Comment("Read the table. The exit goes first, since all else waits for it.")
+	asm.MOVBLZX(operand.Mem{Base: bytes, Index: contents, Scale: 1, Disp: offset("exit")}, door.As32())
+	asm.ADDQ(operand.Mem{Base: words, Index: contents, Scale: 8, Disp: offset("pull")}, word)
+	after := loadByte(operand.Mem{Base: bytes, Index: contents, Scale: 1, Disp: offset("after")})
 
-	asm.Comment("Pick within each axis, and then between the axes.")
-	asm.TESTL(operand.U32(downOrLeft), exit.As32())
-	asm.CMOVLNE(down.As32(), up.As32())
-	asm.CMOVLNE(left.As32(), right.As32())
-	asm.TESTL(operand.U32(horizontal), exit.As32())
-	asm.CMOVLNE(right.As32(), up.As32())
-	asm.MOVQ(up, contents)
+	asm.Comment("Load the neighbours. The store goes after that, or the processor would hold them back for it.")
+	up := contents
+	asm.MOVBLZX(tileIn(above, 0), up.As32())
+	down, right, left := loadByte(tileIn(below, 0)), loadByte(tileIn(box, 1)), loadByte(tileIn(box, -1))
+	asm.MOVB(after.As8(), tileIn(box, 0))
+	asm.MOVL(word.As32(), index.As32())
 
-	asm.ADDQ(element(tableType, table, "pulls", exit), word)
-	asm.MOVL(exit.As32(), row.As32())
-	findRow()
+	asm.Comment("Pick within each axis, by the carry, and then between the axes, by the sign.")
+	enter()
+	asm.ADDB(door.As8(), door.As8())
+	asm.CMOVLCS(down.As32(), up.As32())
+	asm.CMOVLCS(left.As32(), right.As32())
+	asm.CMOVLMI(right.As32(), up.As32())
 	asm.TESTQ(taut, word)
 	asm.JZ(operand.LabelRef("cross"))
 
-	asm.SUBQ(param("tile"), here)
-	asm.Store(here, asm.Return("moved"))
-	asm.Store(exit, asm.Return("endEntry"))
 	asm.Store(word, asm.Return("endWord"))
+	asm.SUBQ(table, bytes)
+	asm.SHRQ(operand.U8(3), bytes)
+	asm.Store(bytes.As8(), asm.Return("exit"))
 	asm.RET()
 	asm.Generate()
 }
