@@ -12,6 +12,7 @@ import (
 	"example.com/petri/cmd/petri/internal/lab/chart"
 	"example.com/petri/cmd/petri/internal/lab/human"
 	"example.com/petri/cmd/petri/internal/lab/safefile"
+	"example.com/petri/cmd/petri/internal/lab/stopwatch"
 	"example.com/petri/cmd/petri/internal/puzzles"
 	"example.com/petri/cmd/petri/internal/puzzles/picture"
 	"example.com/petri/engines/combat"
@@ -77,7 +78,7 @@ func (f combatFlags) run(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
-	start := time.Now()
+	start := stopwatch.Start()
 	armies, err := puzzles.Parse(in, combat.Parse)
 	if err != nil {
 		return err
@@ -92,7 +93,7 @@ func (f combatFlags) run(ctx context.Context, args []string) error {
 		if _, err := combat.Trace(ctx, os.Stdout, fight); err != nil {
 			return err
 		}
-		start = time.Now()
+		start = stopwatch.Start()
 	}
 	watched, stop := showProgress(ctx, "rounds", 0)
 	if f.minBoost {
@@ -101,7 +102,7 @@ func (f combatFlags) run(ctx context.Context, args []string) error {
 	} else {
 		outcome, result.Engine, err = puzzles.Fighter(f.engine)(watched, fight)
 	}
-	result.Elapsed = time.Since(start)
+	result.Elapsed = start.Elapsed()
 	stop()
 	if err != nil {
 		return err

@@ -13,6 +13,7 @@ import (
 
 	"example.com/petri/cmd/petri/internal/lab/human"
 	"example.com/petri/cmd/petri/internal/lab/safefile"
+	"example.com/petri/cmd/petri/internal/lab/stopwatch"
 	"example.com/petri/cmd/petri/internal/puzzles"
 	"example.com/petri/cmd/petri/internal/puzzles/picture"
 	"example.com/petri/engines/virus"
@@ -107,7 +108,7 @@ func (f virusFlags) run(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
-	start := time.Now()
+	start := stopwatch.Start()
 	p, err := f.problem(in)
 	if err != nil {
 		return err
@@ -118,12 +119,12 @@ func (f virusFlags) run(ctx context.Context, args []string) error {
 		if err := cmp.Or(picture.TraceWalk(ctx, out, p), out.Flush()); err != nil {
 			return err
 		}
-		start = time.Now()
+		start = stopwatch.Start()
 	}
 
 	watched, stop := showProgress(ctx, "bursts", p.Bursts)
 	r, engine, err := puzzles.Walker(f.engine)(watched, p)
-	elapsed := time.Since(start)
+	elapsed := start.Elapsed()
 	stop()
 	if err != nil {
 		return err

@@ -13,6 +13,7 @@ import (
 	"example.com/petri/cmd/petri/internal/lab/policy"
 	"example.com/petri/cmd/petri/internal/lab/race"
 	"example.com/petri/cmd/petri/internal/lab/record"
+	"example.com/petri/cmd/petri/internal/lab/stopwatch"
 	"example.com/petri/cmd/petri/internal/puzzles/outside"
 	"example.com/petri/cmd/petri/internal/puzzles/sample"
 )
@@ -180,7 +181,7 @@ func (c Contest) engine(j job, e Engine, side side, method sample.Request) *race
 func (c Contest) solver(j job, s outside.Solver, side side, fixed fixedAnswers) *race.Arm {
 	row := j.row(s.Name, record.Outside, side.Setup.Cores)
 	return &race.Arm{Row: row, Kind: race.Uncounted, Take: func(ctx context.Context, _ int) (race.Taken, error) {
-		start := time.Now()
+		start := stopwatch.Start()
 		attempt, err := s.Try(ctx, j.workload.Input, j.want, c.Limit)
 		if err != nil {
 			return race.Taken{}, err
@@ -192,7 +193,7 @@ func (c Contest) solver(j job, s outside.Solver, side side, fixed fixedAnswers) 
 		row.WholeProcess = row.WholeProcess || attempt.WholeProcess
 		row.Cold = attempt.Elapsed < race.WarmSample
 		sample := record.Sample{Runs: 1, Values: []record.Value{{Amount: float64(attempt.Elapsed), Unit: record.Time}}}
-		return race.Taken{Sample: j.withWork(sample), Usage: child.Usage{Wall: time.Since(start)}}, nil
+		return race.Taken{Sample: j.withWork(sample), Usage: child.Usage{Wall: start.Elapsed()}}, nil
 	}}
 }
 

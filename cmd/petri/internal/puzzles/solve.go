@@ -7,6 +7,7 @@ import (
 
 	"example.com/petri/bench"
 	"example.com/petri/cmd/petri/internal/lab/human"
+	"example.com/petri/cmd/petri/internal/lab/stopwatch"
 )
 
 // SolveOptions limit the answering of both parts.
@@ -31,9 +32,9 @@ type Solution struct {
 
 // Solve answers both parts.
 func (p *Puzzle) Solve(ctx context.Context, in Input, o SolveOptions) (Solution, error) {
-	start := time.Now()
+	start := stopwatch.Start()
 	s, err := p.solve(ctx, in, o)
-	s.Puzzle, s.Elapsed = p.Name, time.Since(start)
+	s.Puzzle, s.Elapsed = p.Name, start.Elapsed()
 	return s, err
 }
 

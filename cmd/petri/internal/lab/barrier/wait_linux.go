@@ -57,6 +57,8 @@ func petriWait(place uint32) {
 }
 
 // petriRest says that nothing is timed here until the next place.
+//
+//lint:ignore U1000 the hooks in package testing call it
 func petriRest() {
 	if s := &petriDuet; s.counts != nil && s.counts[s.own] > 0 {
 		s.set(s.counts[s.own] | petriUntimed)

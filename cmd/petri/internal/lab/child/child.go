@@ -14,6 +14,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"example.com/petri/cmd/petri/internal/lab/stopwatch"
 )
 
 // ErrTimeout reports a program that was stopped for running too long.
@@ -87,7 +89,7 @@ func (c Command) run(ctx context.Context) (Usage, error) {
 	if err != nil {
 		return Usage{}, err
 	}
-	began := time.Now()
+	began := stopwatch.Start()
 	kill, err := start(cmd)
 	if err != nil {
 		return Usage{}, err
@@ -98,7 +100,7 @@ func (c Command) run(ctx context.Context) (Usage, error) {
 		return Usage{}, err
 	}
 	state := cmd.ProcessState
-	return Usage{Wall: time.Since(began), CPU: state.UserTime() + state.SystemTime(), Memory: peakMemory(state)}, nil
+	return Usage{Wall: began.Elapsed(), CPU: state.UserTime() + state.SystemTime(), Memory: peakMemory(state)}, nil
 }
 
 // namesRepository spots the variables that git sets for a hook. They would make

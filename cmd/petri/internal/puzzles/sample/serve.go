@@ -11,6 +11,7 @@ import (
 
 	"example.com/petri/bench"
 	"example.com/petri/cmd/petri/internal/lab/barrier"
+	"example.com/petri/cmd/petri/internal/lab/stopwatch"
 )
 
 // Serve answers one request.
@@ -79,9 +80,9 @@ const Root = "sample.repeat"
 func repeat(ctx context.Context, job bench.Job, atLeast time.Duration, count int) (
 	check func() bench.Answer, runs int, elapsed time.Duration, err error,
 ) {
-	for start := time.Now(); err == nil && (runs < count || elapsed < atLeast); runs++ {
+	for start := stopwatch.Start(); err == nil && (runs < count || elapsed < atLeast); runs++ {
 		check, err = job(ctx)
-		elapsed = time.Since(start)
+		elapsed = start.Elapsed()
 	}
 	return check, runs, elapsed, err
 }

@@ -1,0 +1,13 @@
+package stopwatch
+
+import "testing"
+
+func TestItMovesWithinAFewReadings(t *testing.T) {
+	watch := Start()
+	for range 1000 {
+		if watch.Elapsed() > 0 {
+			return
+		}
+	}
+	t.Error("a thousand readings were all the same")
+}
