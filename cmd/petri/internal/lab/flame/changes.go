@@ -36,10 +36,21 @@ func (s Study) Lines() []Change {
 	return s.changes(true)
 }
 
-func (s Study) changes(byLine bool) (list []Change) {
+// NewCalls returns the lines that cost nothing before, each with all that it calls,
+// the user's own code too.
+func (s Study) NewCalls() []Change {
+	alignLines(s.New, s.Old)
+	return slices.DeleteFunc(s.changesIn(true, (*Profile).inclusiveCosts), func(c Change) bool { return c.Old > 0 })
+}
+
+func (s Study) changes(byLine bool) []Change {
+	return s.changesIn(byLine, func(p *Profile) map[Frame]cost { return p.costs(ownOrRoot) })
+}
+
+func (s Study) changesIn(byLine bool, costs func(*Profile) map[Frame]cost) (list []Change) {
 	all := map[Change]*Change{}
 	for _, p := range s.profiles() {
-		for f, cost := range p.costs(ownOrRoot) {
+		for f, cost := range costs(p) {
 			key := Change{Function: f.Function}
 			if byLine {
 				key.Line = f.long()

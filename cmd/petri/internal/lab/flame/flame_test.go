@@ -264,3 +264,16 @@ func BenchmarkDraw(b *testing.B) {
 		})
 	}
 }
+
+func TestANewCallPaysForTheUsersCodeBeneathIt(t *testing.T) {
+	old := read(t, "old", withSource(t, "func f() {", "work(s)", "}", "func parse() {", "scan()"), "x.f:2@1 1000")
+	new := read(t, "new", withSource(t, "func f() {", "parse()", "work(s)", "}", "func parse() {", "scan()"),
+		"x.f:2@1;x.parse:6@5 800", "x.f:3@1 1200")
+	calls := map[string]float64{}
+	for _, c := range (Study{New: new, Old: old}).NewCalls() {
+		calls[c.Source] = c.New
+	}
+	if len(calls) != 2 || calls["parse()"] != 80 || calls["scan()"] != 80 {
+		t.Errorf("got %v", calls)
+	}
+}

@@ -47,6 +47,19 @@ func (p *Profile) costs(payer blame) map[Frame]cost {
 	return costs
 }
 
+// inclusiveCosts charges a stack to each of the user's lines in it, once.
+func (p *Profile) inclusiveCosts() map[Frame]cost {
+	costs := map[Frame]cost{}
+	for _, s := range p.Stacks {
+		for i, f := range s.Frames {
+			if f.Kind == Own && !slices.Contains(s.Frames[:i], f) {
+				costs[*f] = cost{costs[*f].amount + s.Cost, costs[*f].samples + s.Samples}
+			}
+		}
+	}
+	return costs
+}
+
 func (p *Profile) hottest(payer blame) []HotLine {
 	lines, total := []HotLine{}, p.Total()
 	for f, cost := range p.costs(payer) {

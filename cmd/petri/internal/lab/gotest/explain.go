@@ -102,7 +102,7 @@ func (x *explaining) study(recordings [2]recording, mode string) (s flame.Study,
 	return s, err
 }
 
-// lineChanges also keeps the study for the graph, if it is of the unit that regressed.
+// lineChanges also keeps the new calls, and the study for the graph if it is of the unit that regressed.
 func (x *explaining) lineChanges(recordings [2]recording, mode, unit string) ([]flame.Change, error) {
 	s, err := x.study(recordings, mode)
 	if err != nil {
@@ -114,6 +114,7 @@ func (x *explaining) lineChanges(recordings [2]recording, mode, unit string) ([]
 	if mode == "cpu" && x.row.New != nil {
 		s.New.ScaleTo(x.row.New.Median)
 		s.Old.ScaleTo(x.row.Old.Median)
+		x.evidence.Calls = s.NewCalls()
 	}
 	if unit == x.evidence.Unit {
 		x.graph = &s

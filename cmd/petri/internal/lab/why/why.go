@@ -30,6 +30,8 @@ type Evidence struct {
 	Gain bool
 	// These have each of the user's lines, with the libraries beneath it.
 	Time, Work, Objects, Bytes []flame.Change
+	// Calls are the lines that took no time before, with the user's code beneath them too.
+	Calls []flame.Change
 	// Old and New are the compiler's decisions.
 	Old, New []build.Decision
 	// Lines follows a file, given from the repository's root.
@@ -63,7 +65,7 @@ type clue struct {
 func Explain(e Evidence) []record.Finding {
 	const most, least = 5, 0.08
 	byPlace := map[place][]clue{}
-	for _, c := range slices.Concat(e.timeClues(), e.workClues(), e.allocationClues(), e.compilerClues()) {
+	for _, c := range slices.Concat(e.timeClues(), e.callClues(), e.workClues(), e.allocationClues(), e.compilerClues()) {
 		if c.share >= least {
 			p := place{c.File, c.Line, c.Removed}
 			byPlace[p] = append(byPlace[p], c)
@@ -148,6 +150,20 @@ func (e Evidence) timeClues() (clues []clue) {
 		detail := fmt.Sprintf("takes %s, was %s", human.Time(c.New), human.Time(c.Old))
 		share := e.growth(c) / max(total, e.Loss) * e.explains(total, record.Time)
 		clues = append(clues, clue{findingOf(c, record.MoreTime, record.Time, detail), share})
+	}
+	return clues
+}
+
+// callClues are for an edit that only calls code which was there. Where it calls
+// other new lines, those are nearer the cause, so it weighs less.
+func (e Evidence) callClues() (clues []clue) {
+	lines, _ := e.grown(e.Calls)
+	direct := byPlace(e.Time)
+	for _, c := range lines {
+		if e.Lines(c.File).Changed(c.Number) && direct[placeOf(c)].New < c.New/2 {
+			detail := "takes " + human.Time(c.New) + " with all that it calls, and is new"
+			clues = append(clues, clue{findingOf(c, record.MoreTime, record.Time, detail), 0.7 * min(1, c.New/max(e.Loss, 1e-9)) * e.explains(c.New, record.Time)})
+		}
 	}
 	return clues
 }

@@ -47,6 +47,10 @@ func TestWhatComesFirst(t *testing.T) {
 			Time: []flame.Change{line(6, "x.(*T).small", 100, 900)}, Work: []flame.Change{line(6, "x.(*T).small", 500, 500)},
 			Old: decision(record.Inline, 4, "(*T).small"),
 		},
+		"time 2, time 6": {
+			Time:  []flame.Change{line(6, "x.parse", 0, 900)},
+			Calls: []flame.Change{line(6, "x.parse", 0, 900), line(5, "x.mustParse", 0, 950), line(2, "x.f", 0, 950)},
+		},
 		"bounds 4": {Work: []flame.Change{line(4, "x.f", 2000, 2000)}, New: decision(record.Bounds, 4, "")},
 		"time 4":   {Gain: true, Time: []flame.Change{line(4, "x.f", 1100, 100), line(5, "x.f", 0, 300)}},
 	} {
