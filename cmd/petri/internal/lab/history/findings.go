@@ -41,11 +41,16 @@ func (h *History) seriesOf(id record.ID) *Series {
 	return h.Series[slices.IndexFunc(h.Series, func(s *Series) bool { return s.ID == id })]
 }
 
-func changeOf(name string, row gate.Row) Change {
-	m := row.Lead()
-	if gated := row.Gated(); !m.Gated && len(gated) > 0 {
-		m = gated[0]
+// shown is the unit that speaks for a row.
+func shown(row gate.Row) gate.Metric {
+	if gated := row.Gated(); !row.Lead().Gated && len(gated) > 0 {
+		return gated[0]
 	}
+	return row.Lead()
+}
+
+func changeOf(name string, row gate.Row) Change {
+	m := shown(row)
 	return Change{name, m.Unit, m.Verdict, m.Percents}
 }
 
@@ -60,6 +65,9 @@ func (s *search) addTotal(r *raced, series experiment.Series) {
 	own := s.seriesOf(series.ID)
 	total := Total{Change: changeOf(own.Name, row), Cleared: row.Cleared, OwnSourceChanged: !s.timeline.SameTest(first, last, series.ID)}
 	total.Range = Range{s.Commits[first].Hash, s.Commits[last].Hash}
+	if total.Verdict == gate.Unclear && total.Cleared {
+		total.Bound = shown(row).Interval()
+	}
 	own.Unit = cmp.Or(total.Unit, own.Unit)
 	s.Totals = append(s.Totals, total)
 }

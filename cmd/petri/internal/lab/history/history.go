@@ -97,6 +97,8 @@ type Total struct {
 	Change
 	Range
 	Cleared bool `json:"cleared"`
+	// Bound is what cleared a row that has no other verdict, such as "at most +2.1%".
+	Bound string `json:"bound,omitempty"`
 	// OwnSourceChanged is set if the two ends are not the same benchmark.
 	OwnSourceChanged bool `json:"own_source_changed"`
 }

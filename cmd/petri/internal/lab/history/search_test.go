@@ -207,3 +207,21 @@ func TestAnInterruptedSearchGoesOn(t *testing.T) {
 		t.Errorf("%s after building %v, with %v", found(h), f.built, err)
 	}
 }
+
+func TestAClearedTotalShowsTheBoundThatClearedIt(t *testing.T) {
+	shown := 0
+	for seed := range uint64(20) {
+		f := fake{commits: 8, time: levels(4, 96)}
+		for _, section := range f.run(t, seed).Sections() {
+			if row := strings.Join(section.Cells[1], " "); strings.Contains(row, "not worse") {
+				shown++
+				if !strings.Contains(row, "at most") {
+					t.Errorf("got %q", row)
+				}
+			}
+		}
+	}
+	if shown == 0 {
+		t.Error("no total was only cleared")
+	}
+}

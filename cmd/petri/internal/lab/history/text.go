@@ -1,6 +1,7 @@
 package history
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -69,7 +70,7 @@ func (h *History) Sections() []Section {
 		if t.OwnSourceChanged {
 			note = "its own source differs at the two ends"
 		}
-		totals = append(totals, []string{t.Label(), t.Size(), t.interval(), verdict, t.Range.String(), note})
+		totals = append(totals, []string{t.Label(), t.Size(), cmp.Or(t.Bound, t.interval()), verdict, t.Range.String(), note})
 	}
 	failures := human.Table{{"commit", "benchmark", "why"}}
 	for _, f := range h.PassedOver {
