@@ -19,7 +19,7 @@ import (
 // The series must have a point.
 func History(h *history.History, s *history.Series) Chart {
 	name := history.Change{Name: s.Name, Unit: s.Unit}.Label()
-	p := NewPlot(shorten(name, 50), "commits since "+shorten(h.Since, 30), "")
+	p := NewPlot(shorten(name, 50), "commits after "+h.Commits[0].Revision().Name, "")
 	p.Legend.XOffs = 0
 	// On a log scale, halving and doubling look alike.
 	level := func(ratio float64) float64 { return math.Log(max(ratio, 0.001)) }

@@ -120,7 +120,8 @@ func Changes(c gate.Comparison) (charts []Chart) {
 				r.colour = Blue
 			}
 			r.at = place(m.Change, math.Inf(1))
-			r.low, r.high = place(m.Low, math.Inf(-1)), place(m.High, math.Inf(1))
+			low, high := m.Reach()
+			r.low, r.high = place(low, math.Inf(-1)), place(high, math.Inf(1))
 			for _, x := range []float64{r.at, r.low, r.high} {
 				if !math.IsInf(x, 0) {
 					reach = max(reach, 1.1*math.Abs(x))

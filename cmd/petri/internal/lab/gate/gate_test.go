@@ -257,3 +257,11 @@ func TestCountsThatBarelyVaryNeedTwoSamples(t *testing.T) {
 		}
 	}
 }
+
+func TestAClearedRowIsNotDrawnPastItsBound(t *testing.T) {
+	m := Metric{Verdict: Unclear, Cleared: true, worst: 0.03125}
+	m.Low, m.High = new(-40.0), new(50.0)
+	if low, high := m.Reach(); *low != -40 || *high != 3.125 {
+		t.Errorf("drawn from %v to %v", *low, *high)
+	}
+}

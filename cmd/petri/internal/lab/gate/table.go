@@ -66,6 +66,17 @@ func (m Metric) ChangeText() string {
 	return human.Change(*m.Change)
 }
 
+// Reach is the interval to draw, in percent. A row that is only cleared ends at the bound that cleared it.
+func (m Metric) Reach() (low, high *float64) {
+	switch {
+	case m.Verdict != Unclear || !m.Cleared:
+		return m.Low, m.High
+	case m.higherIsBetter:
+		return new(-100 * m.worst), m.High
+	}
+	return m.Low, new(100 * m.worst)
+}
+
 // Interval is "" if there is none. A row that is only cleared has the bound that cleared it.
 func (m Metric) Interval() string {
 	if m.Verdict == Unclear && m.Cleared && m.higherIsBetter {

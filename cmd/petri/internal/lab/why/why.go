@@ -12,6 +12,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 
 	"example.com/petri/cmd/petri/internal/lab/build"
@@ -179,7 +180,13 @@ func (e Evidence) workClues() (clues []clue) {
 	return clues
 }
 
-func amount(x float64) string { return record.Format(x, "") }
+// amount drops what a few stray operations add to a whole count.
+func amount(x float64) string {
+	if whole := math.Round(x); math.Abs(x-whole) < 0.005*whole {
+		x = whole
+	}
+	return record.Format(x, "")
+}
 
 func (e Evidence) allocationClues() (clues []clue) {
 	objects, bytes := byPlace(e.Objects), byPlace(e.Bytes)
