@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"example.com/petri/cmd/petri/internal/lab/gate"
+	"example.com/petri/cmd/petri/internal/lab/race"
 	"example.com/petri/cmd/petri/internal/lab/record"
 )
 
@@ -125,5 +126,25 @@ func TestALadderGoesToDuetsOnceItsSlowReferenceHasStopped(t *testing.T) {
 	rows := got.Tables[0].Rows
 	if rows[0].Sampler != record.Duet || rows[2].Sampler != record.Pairs || rows[2].Samples != 6 || !rows[0].VsBaseline.Clear() {
 		t.Errorf("got\n%s", got)
+	}
+}
+
+func TestALineOfCommitsIsCheckedAtItsEnds(t *testing.T) {
+	for distorted, want := range map[int]record.Sampler{2: record.Duet, 4: record.Pairs} {
+		r := newRig(1, "", withDuets)
+		var fields []*race.Field
+		var mostRuns [5]int
+		for commit := range mostRuns {
+			j := steady(1000).then(func(p *process) { mostRuns[commit] = max(mostRuns[commit], p.runs) })
+			if commit == distorted {
+				j = j.then(inDuets(1.5))
+			}
+			fields = append(fields, r.NewEntry("", "", "").Tree)
+			r.enter(fields[commit], "x", "", j)
+		}
+		err := r.RaceSeries(t.Context(), fields, func(Series, int, func(string) bool) []*record.Row { return nil })
+		if got := fields[0].Rows[0].Sampler; err != nil || got != want || 2*mostRuns[1] > mostRuns[4] {
+			t.Errorf("with commit %d distorted: %s, %v, and runs of up to %v", distorted, got, err, mostRuns)
+		}
 	}
 }

@@ -38,7 +38,7 @@ func (m Method) RaceSeries(ctx context.Context, fields []*race.Field, open Contr
 		r := m.newRace(fields[0], s)
 		r.Save = func() error { return nil }
 		for _, series := range SeriesOf(fields) {
-			g := &race.Group{Arms: s.arms(series.Rows...), SameWork: true, Plan: fields[0].Setup.Plan(1), Early: s.early()}
+			g := &race.Group{Arms: s.arms(series.Rows...), SameWork: true, CheckEnds: true, Plan: fields[0].Setup.Plan(1), Early: s.early()}
 			g.Open = func(blocks int) []*record.Row { return open(series, blocks, s.measures) }
 			if len(g.Arms) > 1 {
 				r.Groups = append(r.Groups, g)

@@ -246,10 +246,12 @@ func isAbout(e gotest.Edit, id record.ID) bool {
 	return e.Package == id.Package && e.Function == gotest.FunctionOf(id)
 }
 
-// queue lets rows that have the same stretch share its builds and its layouts.
+// queue lets rows that have the same stretch share its builds and its layouts, unless only
+// some of them need long samples.
 func (s *search) queue(id record.ID, st stretch) {
 	i := slices.IndexFunc(s.Progress.Pending, func(other *stretch) bool {
-		return other.From == st.From && other.To == st.To && other.Event == st.Event && slices.Equal(other.Skip, st.Skip)
+		return other.From == st.From && other.To == st.To && other.Event == st.Event && slices.Equal(other.Skip, st.Skip) &&
+			(other.SampleTime >= race.WarmSample) == (st.SampleTime >= race.WarmSample)
 	})
 	if i < 0 {
 		i = len(s.Progress.Pending)

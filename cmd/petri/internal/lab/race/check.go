@@ -113,7 +113,7 @@ func scatter(values []float64) float64 {
 // weighLongRuns also reports whether long runs were the faster.
 func (g *Group) weighLongRuns() (f finding, cold bool) {
 	const least, most = 1, 4
-	for _, a := range g.running {
+	for _, a := range g.checked() {
 		gaps := g.long.gaps(a, nil, record.Time)
 		noise := scatter(logRatios(g.rounds, a, nil, record.Time))
 		own := g.long.weigh(gaps, max(timeTolerance, 1.25*noise), least, most)
@@ -143,7 +143,7 @@ func (g *Group) weighRunsAlone() (f finding) {
 		return pending // the times that are shown come from them
 	}
 	first := g.running[0]
-	for _, a := range g.running[1:] {
+	for _, a := range g.checked()[1:] {
 		for _, unit := range g.units() {
 			gaps := g.alone.gaps(a, first, unit)
 			if len(gaps) < 2 {

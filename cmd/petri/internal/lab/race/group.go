@@ -18,7 +18,10 @@ type Group struct {
 	// SameWork gives every arm the same number of runs, as suits variants of one
 	// benchmark. Otherwise each gets the same time.
 	SameWork bool
-	Plan     stats.Plan
+	// CheckEnds holds only the first arm and the last against long runs and runs alone.
+	// That suits a line of commits, where a check of each would fail some by chance.
+	CheckEnds bool
+	Plan      stats.Plan
 	// Open returns the rows whose contrasts need more than so many blocks. It is
 	// asked at the plan's looks, and once before them, after Early blocks.
 	Open  func(blocks int) []*record.Row
@@ -62,14 +65,22 @@ func (g *Group) shuffled() []*Arm {
 	return g.order
 }
 
+// checked are the running arms that the checks look at.
+func (g *Group) checked() []*Arm {
+	if g.CheckEnds && len(g.running) > 2 {
+		return []*Arm{g.running[0], g.running[len(g.running)-1]}
+	}
+	return g.running
+}
+
 func usualRuns(a *Arm) int { return a.runs }
 
 // errBeside reports an arm that failed in a duet, which may be the duet's fault.
 var errBeside = errors.New("an arm failed beside another")
 
-// take returns one round. An arm that fails alone is left out of it, for good.
-func (g *Group) take(ctx context.Context, s Sampler, runs func(*Arm) int) (round, error) {
-	arms := g.shuffled()
+// take returns one round of some arms. One that fails alone is left out of it, for good.
+func (g *Group) take(ctx context.Context, s Sampler, among []*Arm, runs func(*Arm) int) (round, error) {
+	arms := slices.DeleteFunc(slices.Clone(g.shuffled()), func(a *Arm) bool { return !slices.Contains(among, a) })
 	samples := make([]Taken, len(arms))
 	errs := make([]error, len(arms))
 	var takes []func(context.Context)
@@ -111,7 +122,7 @@ func (g *Group) take(ctx context.Context, s Sampler, runs func(*Arm) int) (round
 // startBlock takes the first round on a layout, and a long one if that check is due.
 func (g *Group) startBlock(ctx context.Context, s Sampler) error {
 	g.spentBefore = g.spent
-	taken, err := g.take(ctx, s, usualRuns)
+	taken, err := g.take(ctx, s, g.running, usualRuns)
 	if err != nil {
 		return err
 	}
@@ -120,7 +131,13 @@ func (g *Group) startBlock(ctx context.Context, s Sampler) error {
 	if g.long.finding != pending || g.blocks() < 3 || len(g.running) == 0 {
 		return nil
 	}
-	long, err := g.take(ctx, s, g.longRuns)
+	if len(g.checked()) < len(g.running) { // in a duet, a time depends on how many share the core
+		taken, err = g.take(ctx, s, g.checked(), usualRuns)
+	}
+	if err != nil {
+		return err
+	}
+	long, err := g.take(ctx, s, g.checked(), g.longRuns)
 	if err == nil {
 		g.long.add(taken, long)
 	}
@@ -128,7 +145,7 @@ func (g *Group) startBlock(ctx context.Context, s Sampler) error {
 }
 
 func (g *Group) extendBlock(ctx context.Context, s Sampler) error {
-	taken, err := g.take(ctx, s, usualRuns)
+	taken, err := g.take(ctx, s, g.running, usualRuns)
 	if err == nil {
 		g.keep(taken, false)
 	}
@@ -137,7 +154,7 @@ func (g *Group) extendBlock(ctx context.Context, s Sampler) error {
 
 // checkAlone repeats the block's first duet with each arm alone.
 func (g *Group) checkAlone(ctx context.Context) error {
-	alone, err := g.take(ctx, pairs{}, usualRuns)
+	alone, err := g.take(ctx, pairs{}, g.running, usualRuns)
 	if err != nil {
 		return err
 	}
