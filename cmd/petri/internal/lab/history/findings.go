@@ -212,6 +212,11 @@ func (s *search) addDrift(series *Series, total Total) {
 	if !(left > below || -left > above) || 100*math.Abs(math.Expm1(left)) <= s.method.Policy.For(series.ID).Threshold {
 		return
 	}
+	if series.creptBy(jumps)/left < 0.5 {
+		s.Warnings = append(s.Warnings, total.Name+" has steps that do not add up to its total, yet no drift between them; "+
+			"its time depends on what runs beside it")
+		return
+	}
 	percent := func(x float64) *float64 { return stats.Finite(100 * math.Expm1(x)) }
 	drift := Drift{Change: Change{Name: total.Name, Unit: total.Unit, Verdict: gate.Improvement}}
 	drift.Percents = gate.Percents{Change: percent(left), Low: percent(left - below), High: percent(left + above)}
@@ -221,6 +226,17 @@ func (s *search) addDrift(series *Series, total Total) {
 	from, to := series.creep(left, jumps)
 	drift.Range = Range{s.Commits[from].Hash, s.Commits[to].Hash}
 	s.Drifts = append(s.Drifts, drift)
+}
+
+// creptBy is the logarithm of a series' change over all but the gaps that end in a jump.
+// A step's size comes from another race than the total, so their difference alone is no proof.
+func (s *Series) creptBy(jumps map[int]float64) (sum float64) {
+	for i := 1; i < len(s.Points); i++ {
+		if _, jumped := jumps[s.Points[i].Index]; !jumped {
+			sum += math.Log(s.Points[i].Ratio / s.Points[i-1].Ratio)
+		}
+	}
+	return sum
 }
 
 // creep is the commits between which a series gains most of a logarithm, apart from its jumps.

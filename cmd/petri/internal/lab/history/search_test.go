@@ -32,6 +32,8 @@ type fake struct {
 	built  map[int]bool
 	// samples are left before the user interrupts, if that is not 0.
 	samples int
+	// confirming is set once a step is raced against its parent.
+	confirming bool
 }
 
 var theRow = record.ID{Name: "It"}
@@ -90,6 +92,7 @@ func (b between) Enter(_ context.Context, e experiment.Entry) error {
 
 func (f *fake) Between(old, new int, wanted func(record.ID) bool) experiment.Subject {
 	return between(func(e experiment.Entry) {
+		f.confirming = true
 		f.enter(e.Base, old, wanted)
 		f.enter(e.Tree, new, wanted)
 	})
@@ -223,5 +226,18 @@ func TestAClearedTotalShowsTheBoundThatClearedIt(t *testing.T) {
 	}
 	if shown == 0 {
 		t.Error("no total was only cleared")
+	}
+}
+
+func TestAStepOfAnotherSizeInItsOwnRaceIsNoDrift(t *testing.T) {
+	f := &fake{commits: 64}
+	f.time = func(commit int) float64 {
+		if f.confirming {
+			return levels(37, 300)(commit)
+		}
+		return levels(37, 130)(commit)
+	}
+	if h := f.run(t, 1); found(h) != "regression at 37 [37]" || !strings.Contains(fmt.Sprint(h.Warnings), "do not add up") {
+		t.Errorf("%s, with %q", found(h), h.Warnings)
 	}
 }
