@@ -53,20 +53,13 @@ func rowOf(n uint16) (r row) {
 	return r
 }
 
-// A table maps a group's id to a byte, and anything else to 0. It is stored
-// twice over because a byte shuffle works in each half of a register.
-type table [2][16]uint8
-
-func (t *table) set(id uint16, value uint8) { t[0][id], t[1][id] = value, value }
+// A table maps a group's id to a byte, and anything else to 0, by one byte shuffle.
+type table [16]uint8
 
 // A slot is one group in all fights.
 type slot struct {
 	units, damage row
 	id            row // from 1 within its army, the same in every lane
-	idBytes       [Count]uint8
-	_             [Count]uint8
-	// appeal is its worth to each enemy: weakAppeal, plainAppeal or 0.
-	appeal table
 	// reciprocal is 1/hitPoints, rounded up.
 	hitPoints, reciprocal [Count / 2]float32
 
@@ -76,21 +69,25 @@ type slot struct {
 	// bid is its rank under two flags, or 0 if it is dead.
 	bid row
 	// attacker is the id of the enemy that chose it, if any.
-	attacker row
-	// hit is the damage that each unit of that enemy does to it.
-	hit row
-	// striking is its units at its own turn.
-	striking row
+	attacker [Count]uint8
+	_        [Count]uint8 // keeps the rows aligned
 }
 
 // An army has its living groups first, in attacking order.
 type army struct {
-	slots                 [MaxGroups]slot
-	boost                 row
-	damageLow, damageHigh table // before the boost
-	size                  int64
-	groups                [MaxGroups]int // the Group in each slot
-	_                     [1]int64       // keeps what follows aligned
+	slots  [MaxGroups]slot
+	size   int64
+	groups [MaxGroups]int // the Group in each slot
+	_      [1]int64       // keeps what follows aligned
+}
+
+// A member is what stays the same about a group from one batch to the next.
+type member struct {
+	id [Count]uint8
+	// appeal is its worth to each enemy: weakAppeal, plainAppeal or 0.
+	appeal table
+	// early multiplies the damage of the enemies that attack before it, and late of the others.
+	early, late table
 }
 
 // A pair is the two armies' slots of one index, as bytes. Choosing needs no more
@@ -99,7 +96,7 @@ type army struct {
 type pair struct {
 	id [2][Count]uint8
 	// appeal is that of each half's defender.
-	appeal table
+	appeal [2]table
 	// bids are those of each half's attacker when the targets were last chosen.
 	bids [2][Count]uint8
 }
@@ -120,18 +117,15 @@ type field struct {
 type step struct {
 	defender  *slot
 	attackers []slot
-	// also gets a copy of the units that are left.
-	also *row
-	// among marks the attackers' ids. Nearly half of all steps are skipped, since no lane has one of them.
-	among table
+	// factors has only those attackers. Nearly half of all steps are skipped, since no lane has one of them.
+	factors table
 }
 
 // A Batch is the sixteen fights.
 type Batch struct {
 	*field
-	groups []Group
-	// appeals are by group.
-	appeals [2 * MaxGroups]table
+	groups  []Group
+	members [2 * MaxGroups]member
 	steps   []step
 	// kernel is nil for the portable round.
 	kernel   kernel
@@ -149,16 +143,23 @@ func New(groups []Group, factor func(attacker, defender int) int64, portable boo
 	if !portable {
 		b.kernel = assembly
 	}
-	var ids [2]uint16
+	var ids [2]uint8
 	for attacker, g := range groups {
-		a := &b.armies[sideOf(g)]
 		ids[sideOf(g)]++
 		id := ids[sideOf(g)]
-		a.damageLow.set(id, uint8(g.Damage))
-		a.damageHigh.set(id, uint8(g.Damage>>8))
+		for lane := range Count {
+			b.members[attacker].id[lane] = id
+		}
 		for defender, enemy := range groups {
-			if enemy.Immune != g.Immune {
-				b.appeals[defender].set(id, [3]uint8{0, plainAppeal, weakAppeal}[factor(attacker, defender)])
+			if enemy.Immune == g.Immune {
+				continue
+			}
+			m, times := &b.members[defender], factor(attacker, defender)
+			m.appeal[id] = [3]uint8{0, plainAppeal, weakAppeal}[times]
+			if attacker < defender {
+				m.early[id] = uint8(times)
+			} else {
+				m.late[id] = uint8(times)
 			}
 		}
 	}
@@ -195,25 +196,23 @@ func (b *Batch) within(boost, power int64) bool {
 func (b *Batch) Start(first int64, fights int) (busy Set) {
 	b.multiply = b.within(first+int64(fights)-1, multiplyPower)
 	b.armies[0].size, b.armies[1].size = 0, 0
+	var boosts [2]row // by side
 	for lane := range fights {
-		b.armies[0].boost[lane] = uint16(first) + uint16(lane)
+		boosts[0][lane] = uint16(first) + uint16(lane)
 	}
 	for i, g := range b.groups {
 		a := &b.armies[sideOf(g)]
 		s := &a.slots[a.size]
 		a.groups[a.size] = i
 		a.size++
-		s.id, s.appeal, s.units = rowOf(uint16(a.size)), b.appeals[i], row{}
-		for lane := range s.idBytes {
-			s.idBytes[lane] = uint8(a.size)
-		}
+		s.id, s.units = rowOf(uint16(a.size)), row{}
 		hitPoints := float32(g.HitPoints) // rounded only beyond any hit
 		reciprocal := reciprocalUp(hitPoints)
 		for lane := range s.hitPoints {
 			s.hitPoints[lane], s.reciprocal[lane] = hitPoints, reciprocal
 		}
 		for lane := range fights {
-			s.units[lane], s.damage[lane] = uint16(g.Units), uint16(g.Damage)+a.boost[lane]
+			s.units[lane], s.damage[lane] = uint16(g.Units), uint16(g.Damage)+boosts[sideOf(g)][lane]
 		}
 	}
 	b.pairUp()
@@ -230,38 +229,40 @@ func (b *Batch) pairUp() {
 	for side := range b.armies {
 		a := &b.armies[side]
 		for i := range b.size {
-			s, p := &a.slots[i], &b.pairs[i]
 			if i >= a.size {
-				s.bid = row{}
+				a.slots[i].bid = row{}
 			}
-			p.appeal[1-side] = s.appeal[0]
-			p.id[side] = s.idBytes
+			m := &b.members[a.groups[i]]
+			b.pairs[i].appeal[1-side], b.pairs[i].id[side] = m.appeal, m.id
 		}
 	}
 	b.pairs[0].bids[0][0] = 1 // which is no bid, so that targets are chosen afresh
 }
 
 // schedule lists the steps of the attack phase. In attacking order, each group
-// takes the blows of the enemies before it, which fixes its own strength. Then
-// each takes the blows of the enemies after it.
+// takes the blows of the enemies before it, which fixes its own strength. Then, in
+// that order again, each takes the blows of those after it, which still have theirs.
 func (b *Batch) schedule() {
+	var present [2 * MaxGroups]bool
+	for side := range b.armies {
+		for _, group := range b.armies[side].groups[:b.armies[side].size] {
+			present[group] = true
+		}
+	}
 	b.steps = b.steps[:0]
-	var among [2]table // a group's turn marks it in the first pass, and clears it in the second
 	for _, late := range []bool{false, true} {
 		var turn [2]int64
-		for turn[0] < b.armies[0].size || turn[1] < b.armies[1].size {
-			side := 0
-			if turn[0] == b.armies[0].size ||
-				turn[1] < b.armies[1].size && b.armies[1].groups[turn[1]] < b.armies[0].groups[turn[0]] {
-				side = 1
+		for group, g := range b.groups {
+			if !present[group] {
+				continue
 			}
+			side := sideOf(g)
 			s, enemy, earlier := &b.armies[side].slots[turn[side]], &b.armies[1-side], turn[1-side]
 			if !late && earlier > 0 {
-				b.steps = append(b.steps, step{s, enemy.slots[:earlier], &s.striking, among[1-side]})
+				b.steps = append(b.steps, step{s, enemy.slots[:earlier], b.members[group].early})
 			} else if late && earlier < enemy.size {
-				b.steps = append(b.steps, step{s, enemy.slots[earlier:enemy.size], &s.units, among[1-side]})
+				b.steps = append(b.steps, step{s, enemy.slots[earlier:enemy.size], b.members[group].late})
 			}
-			among[side].set(s.id[0], 1-among[side][0][s.id[0]])
 			turn[side]++
 		}
 	}

@@ -25,9 +25,6 @@ const (
 
 func (s *slot) power(lane int) uint32 { return uint32(s.units[lane]) * uint32(s.damage[lane]) }
 
-// factor is the multiplier on the damage of the enemy with an id.
-func (s *slot) factor(id uint16) uint16 { return uint16(s.appeal[0][id%16] >> 6) }
-
 // A kernel is Batch.Run for all lanes at once.
 type kernel func(f *field, steps []step, multiply bool, busy Set, rounds int64) (over Set, done int64)
 
@@ -41,8 +38,8 @@ func (b *Batch) round() (deaths Set) {
 		}
 		rank(immune, lane)
 		rank(infection, lane)
-		choose(immune, infection, lane)
-		choose(infection, immune, lane)
+		b.choose(immune, infection, lane)
+		b.choose(infection, immune, lane)
 		if attack(b.steps, lane) {
 			deaths |= 1 << lane
 		}
@@ -56,7 +53,7 @@ func (b *Batch) round() (deaths Set) {
 func rank(a *army, lane int) {
 	for i := range a.size {
 		s := &a.slots[i]
-		s.bid[lane], s.striking[lane] = TopRank-uint16(i), s.units[lane]
+		s.bid[lane] = TopRank - uint16(i)
 		for j := range i {
 			outpowers := uint16((a.slots[j].power(lane) - s.power(lane)) >> 31)
 			s.bid[lane] += outpowers
@@ -72,7 +69,7 @@ func rank(a *army, lane int) {
 
 // choose lets the attackers pick in order of rank. Those with no power pick too,
 // but last, so they take nothing that another could use.
-func choose(attackers, defenders *army, lane int) {
+func (b *Batch) choose(attackers, defenders *army, lane int) {
 	var bids, ids [MaxGroups]uint16
 	for d := range defenders.size {
 		bids[d] = defenders.slots[d].bid[lane]
@@ -85,7 +82,7 @@ func choose(attackers, defenders *army, lane int) {
 	for _, id := range ids[:attackers.size] {
 		best := uint16(NoBid)
 		for d := range defenders.size {
-			best = max(best, bids[d]&uint16(defenders.slots[d].appeal[0][id]))
+			best = max(best, bids[d]&uint16(b.members[defenders.groups[d]].appeal[id]))
 		}
 		for d := range defenders.size {
 			if bids[d] == best|Flags {
@@ -94,28 +91,22 @@ func choose(attackers, defenders *army, lane int) {
 		}
 	}
 	for d := range defenders.size {
-		s, id := &defenders.slots[d], bids[d]
-		s.attacker[lane] = id
-		if id < Flags {
-			damage := uint16(attackers.damageHigh[0][id])<<8 + uint16(attackers.damageLow[0][id]) + attackers.boost[lane]
-			s.hit[lane] = s.factor(id) * damage
-		}
+		defenders.slots[d].attacker[lane] = uint8(bids[d])
 	}
 }
 
-// attack works from the defenders' side: each fetches its own attacker's units,
+// attack works from the defenders' side: each fetches its own attacker's power,
 // which is a blend, where delivering a blow would be a scatter.
 func attack(steps []step, lane int) (deaths bool) {
 	for _, step := range steps {
-		d, units := step.defender, uint16(0)
+		d, damage := step.defender, uint32(0)
 		for i := range step.attackers {
-			if a := &step.attackers[i]; a.id[lane] == d.attacker[lane] {
-				units = a.striking[lane]
+			if a := &step.attackers[i]; a.id[lane] == uint16(d.attacker[lane]) {
+				damage = a.power(lane) * uint32(step.factors[a.id[lane]])
 			}
 		}
-		kills := min(uint32(float32(uint32(units)*uint32(d.hit[lane]))/d.hitPoints[0]), uint32(d.units[lane]))
+		kills := min(uint32(float32(damage)/d.hitPoints[0]), uint32(d.units[lane]))
 		d.units[lane] -= uint16(kills)
-		step.also[lane] = d.units[lane]
 		deaths = deaths || kills > 0
 	}
 	return deaths

@@ -42,10 +42,6 @@ func (c chooser) emit() {
 		}
 	}
 	asm.Label("strike")
-	for side := range 2 {
-		c.lookUpHits(army{c.f, side}, army{c.f, 1 - side})
-	}
-	asm.Label("same")
 }
 
 func (c chooser) pair(i int, name string) operand.Mem {
@@ -68,7 +64,7 @@ func (c chooser) pack(n int) (bids []reg.VecVirtual) {
 		bids = append(bids, packed)
 	}
 	asm.VPTEST(changed, changed)
-	asm.JZ(operand.LabelRef("same"))
+	asm.JZ(operand.LabelRef("strike"))
 	return bids
 }
 
@@ -131,32 +127,9 @@ func (c chooser) turn(turn reg.VecVirtual, bids []reg.VecVirtual, eachDefender f
 }
 
 func (c chooser) unpack(bids []reg.VecVirtual) {
-	none := zero()
+	asm.Comment("Tell each defender who chose it.")
 	for d, bid := range bids {
-		words := asm.YMM()
-		asm.VPERMQ(inOrder, bid, bid)
-		asm.VPUNPCKLBW(none, bid, words)
-		asm.VMOVDQU(words, army{c.f, 1}.slot(d, "attacker"))
-		asm.VPUNPCKHBW(none, bid, bid)
-		asm.VMOVDQU(bid, army{c.f, 0}.slot(d, "attacker"))
+		asm.VMOVDQU(bid.AsX(), army{c.f, 1}.slot(d, "attacker"))
+		asm.VEXTRACTI128(operand.U8(1), bid, army{c.f, 0}.slot(d, "attacker"))
 	}
-}
-
-func (c chooser) lookUpHits(attackers, defenders army) {
-	asm.Comment("Look up each attacker's damage. A bid has its top bit set, which a shuffle turns into 0.")
-	size, damageLow, damageHigh := asm.GP64(), load(attackers.field("damageLow")), load(attackers.field("damageHigh"))
-	asm.MOVQ(defenders.field("size"), size)
-	unroll(size, func(d int) {
-		id, factor := load(defenders.slot(d, "attacker")), load(defenders.slot(d, "appeal"))
-		hit, high := asm.YMM(), asm.YMM()
-		asm.VPSHUFB(id, damageLow, hit)
-		asm.VPSHUFB(id, damageHigh, high)
-		asm.VPSHUFB(id, factor, factor)
-		asm.VPSLLW(operand.U8(8), high, high)
-		asm.VPSRLW(operand.U8(6), factor, factor)
-		asm.VPADDW(attackers.field("boost"), hit, hit)
-		asm.VPADDW(high, hit, hit)
-		asm.VPMULLW(factor, hit, hit)
-		asm.VMOVDQU(hit, defenders.slot(d, "hit"))
-	})
 }

@@ -149,7 +149,6 @@ func rank(a army, topRank, signBit, minusOne operand.Mem) {
 	}
 	unroll(size, func(i int) {
 		low, high := load(a.slot(i, "units")), asm.YMM()
-		asm.VMOVDQU(low, a.slot(i, "striking"))
 		asm.VPMULHUW(a.slot(i, "damage"), low, high)
 		asm.VPMULLW(a.slot(i, "damage"), low, low)
 		asm.VPXOR(signBit, low, low)
