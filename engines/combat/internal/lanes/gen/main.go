@@ -29,11 +29,9 @@ var (
 func main() {
 	asm.ConstraintExpr("!purego")
 	const inBothBytes = 0x0101
-	topRank := constant("topRank", lanes.TopRank)
-	signBit := constant("signBit", 0x8000)
-	minusOne := constant("minusOne", 0xffff)
+	r := newRanker()
 	c := chooser{
-		topRank: constant("topRankBytes", lanes.TopRank*inBothBytes), minusOne: minusOne,
+		topRank: constant("topRankBytes", lanes.TopRank*inBothBytes), minusOne: constant("minusOne", 0xffff),
 		flags: constant("flags", lanes.Flags*inBothBytes), noBid: constant("noBid", lanes.NoBid*inBothBytes),
 	}
 	asm.TEXT("runAssembly", asm.NOSPLIT,
@@ -44,7 +42,7 @@ func main() {
 
 	asm.Label("round")
 	for side := range 2 {
-		rank(army{c.f, side}, topRank, signBit, minusOne)
+		r.emit(army{c.f, side})
 	}
 	c.emit()
 	kills := zero()
@@ -137,39 +135,4 @@ func unrollUpTo(most int, size reg.Register, body func(i int)) {
 		body(i)
 	}
 	asm.Label(done)
-}
-
-func rank(a army, topRank, signBit, minusOne operand.Mem) {
-	asm.Comment("Rank the groups. A power is two words; the low one is biased, to compare as unsigned.")
-	size, start := asm.GP64(), load(topRank)
-	asm.MOVQ(a.field("size"), size)
-	var ranks [lanes.MaxGroups]reg.VecVirtual
-	for i := range ranks {
-		ranks[i] = zero()
-	}
-	unroll(size, func(i int) {
-		low, high := load(a.slot(i, "units")), asm.YMM()
-		asm.VPMULHUW(a.slot(i, "damage"), low, high)
-		asm.VPMULLW(a.slot(i, "damage"), low, low)
-		asm.VPXOR(signBit, low, low)
-		asm.VMOVDQU(high, a.slot(i, "powerHigh"))
-		asm.VMOVDQU(low, a.slot(i, "powerLow"))
-		asm.VMOVDQU(start, ranks[i])
-		asm.VPADDW(minusOne, start, start)
-		for j := range i {
-			outpowers := asm.YMM()
-			asm.VPCMPGTW(a.slot(j, "powerLow"), low, outpowers)
-			asm.VPSUBW(outpowers, high, outpowers)
-			asm.VPCMPGTW(a.slot(j, "powerHigh"), outpowers, outpowers)
-			asm.VPSUBW(outpowers, ranks[i], ranks[i])
-			asm.VPADDW(outpowers, ranks[j], ranks[j])
-		}
-	})
-	none := zero()
-	unroll(size, func(i int) {
-		dead := asm.YMM()
-		asm.VPCMPEQW(a.slot(i, "units"), none, dead)
-		asm.VPANDN(ranks[i], dead, ranks[i])
-		asm.VMOVDQU(ranks[i], a.slot(i, "bid"))
-	})
 }
