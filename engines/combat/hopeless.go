@@ -1,28 +1,41 @@
 package combat
 
+import "slices"
+
+// threatens reports whether an immune group can kill a unit of an infection group, as they stand.
+func (r *roster) threatens(attacker, defender int, units []int64, boost int64) bool {
+	a, d := &r.groups[attacker], &r.groups[defender]
+	return d.factor(a.kind)*units[attacker]*(a.damage+boost) >= d.hitPoints
+}
+
+// threat returns the turn of an immune group that threatens an infection group, or -1.
+func (r *roster) threat(defender int, units []int64, boost int64) int {
+	return slices.IndexFunc(r.armies[immune], func(attacker int) bool { return r.threatens(attacker, defender, units, boost) })
+}
+
 // safe reports whether a living infection group can lose no unit to any immune
 // group, as they stand. Powers only fall, so it then outlives the fight. This is
 // the one rule by which fights are cut short and boosts skipped.
 func (r *roster) safe(defender int, units []int64, boost int64) bool {
-	d := &r.groups[defender]
-	if units[defender] == 0 {
-		return false
-	}
-	for _, attacker := range r.armies[immune] {
-		a := &r.groups[attacker]
-		if d.factor(a.kind)*units[attacker]*a.boostedDamage(boost) >= d.hitPoints {
-			return false
-		}
-	}
-	return true
+	return units[defender] > 0 && r.threat(defender, units, boost) < 0
 }
 
+// suspects are the threats that were last found, which mostly still hold. They
+// only save searching, so in large armies several defenders can share one.
+type suspects [16]int
+
 // hopeless reports whether the immune system can no longer win.
-func (r *roster) hopeless(units []int64, boost int64) bool {
-	for _, defender := range r.armies[infection] {
-		if r.safe(defender, units, boost) {
+func (r *roster) hopeless(units []int64, boost int64, s *suspects) bool {
+	for i, defender := range r.armies[infection] {
+		suspect := &s[i%len(s)]
+		if units[defender] == 0 || r.threatens(r.armies[immune][*suspect], defender, units, boost) {
+			continue
+		}
+		threat := r.threat(defender, units, boost)
+		if threat < 0 {
 			return true
 		}
+		*suspect = threat
 	}
 	return false
 }

@@ -29,8 +29,9 @@ type Sweep struct {
 	// first and last are the boosts of its latest Take.
 	first, last atomic.Int64
 	// cancel ends the work on those.
-	cancel context.CancelFunc
-	kept   *kept
+	cancel   context.CancelFunc
+	kept     *kept
+	suspects suspects
 }
 
 // A span is a range of boosts that several sweeps share. It ends early at the
@@ -106,7 +107,7 @@ func (s *Sweep) Report(boost int64, o Outcome) {
 
 // givesUp reports whether a fight that stands so need not go on.
 func (s *Sweep) givesUp(boost int64, units []int64) bool {
-	return !s.Wants(boost) || boost > 0 && s.roster.hopeless(units, boost)
+	return !s.Wants(boost) || boost > 0 && s.roster.hopeless(units, boost, &s.suspects)
 }
 
 // finish reports a fight that is over, if that matters. Most do not, and so
