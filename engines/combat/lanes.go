@@ -85,7 +85,7 @@ type laneSweep struct {
 }
 
 // tailFights cost less one by one than side by side.
-const tailFights = 3
+const tailFights = 2
 
 func (e lanesEngine) newSweep(r *roster) (*laneSweep, error) {
 	batch, err := e.newBatch(r)
@@ -164,7 +164,7 @@ func (l *laneSweep) drop(busy, done lanes.Set) lanes.Set {
 // lost returns lanes that need not go on. Lower boosts mostly give out first, so
 // only now and then does it look past one that has not.
 func (l *laneSweep) lost(busy lanes.Set, first, rounds int64) (lost lanes.Set) {
-	thorough, looking := rounds%(8*roundsPerLook) == 0, true
+	thorough, looking := rounds%(16*roundsPerLook) == 0, true
 	for lane := range busy.Lanes {
 		boost := first + int64(lane)
 		if !looking && l.Wants(boost) || boost == 0 {

@@ -40,7 +40,7 @@ type referee struct {
 
 // roundsPerLook is how often a fight stops for the context, and to see whether
 // it is still worth finishing.
-const roundsPerLook = 32
+const roundsPerLook = 48
 
 func newReferee(e arenaEngine, r *roster) (*referee, error) {
 	a, err := e.newArena(r)
