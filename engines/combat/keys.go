@@ -114,7 +114,12 @@ func (k *keysFight) count(units []int64) {
 
 func (k *keysFight) advance(rounds int64) (done int64) {
 	for ; done < rounds; done++ {
-		k.rank()
+		for sorted := false; !sorted; {
+			k.rankings[immune], sorted = k.rankings[immune].sink((*[places]uint64)(k.key[:]))
+		}
+		for sorted := false; !sorted; {
+			k.rankings[infection], sorted = k.rankings[infection].sink((*[places]uint64)(k.key[places:]))
+		}
 		if !k.attack(k.recall(k.rankings[immune], k.rankings[infection])) {
 			break
 		}
@@ -122,28 +127,21 @@ func (k *keysFight) advance(rounds int64) (done int64) {
 	return done
 }
 
-func (k *keysFight) rank() {
-	for sorted := false; !sorted; {
-		k.rankings[immune], sorted = k.rankings[immune].sink((*[places]uint64)(k.key[:]))
-	}
-	for sorted := false; !sorted; {
-		k.rankings[infection], sorted = k.rankings[infection].sink((*[places]uint64)(k.key[places:]))
-	}
-}
-
 // attack reports whether any unit died.
 func (k *keysFight) attack(p *plan) bool {
+	key := &k.key // checks k for nil, once
 	var kills uint64
 	for _, b := range p.blows[:p.count] {
+		aim := uint(b) % (2 * slots)
+		killed, _ := bits.Mul64(k.hit[aim], key[uint(b)>>attackerShift])
+		kills |= killed
 		target := uint(b) % slots
-		killed, _ := bits.Mul64(k.key[b>>attackerShift], k.hit[b%(2*slots)])
-		key := k.key[target] - killed*k.perUnit[target]
-		if int64(key) < 1<<tieBits {
-			key = 0
+		left := key[target] - killed*k.perUnit[target]
+		if int64(left) < 1<<tieBits {
+			left = 0
 			k.wipedOut++
 		}
-		k.key[target] = key
-		kills |= killed
+		key[target] = left
 	}
 	return kills != 0
 }
