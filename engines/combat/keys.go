@@ -158,10 +158,10 @@ func (r ranking) sink(keys *[places]uint64) (_ ranking, sorted bool) {
 	weakest, above := keys[r%places], uint64(1<<62)
 	spare := bits.LeadingZeros64(uint64(r)|1) &^ 3
 	for r /= places; r != 0; r /= places {
-		key := keys[r%places]
-		stronger := key ^ weakest
-		weakest = min(weakest, key)
-		stronger ^= weakest
+		stronger := keys[r%places]
+		if stronger < weakest {
+			stronger, weakest = weakest, stronger
+		}
 		rose |= above - stronger
 		above = stronger
 		next = bits.RotateLeft64(next|stronger%places, -4)
