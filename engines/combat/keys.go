@@ -164,8 +164,8 @@ func (r ranking) sink(keys *[places]uint64) (_ ranking, sorted bool) {
 		}
 		rose |= above - stronger
 		above = stronger
-		next = bits.RotateLeft64(next|stronger%places, -4)
+		next = next>>4 | stronger<<60
 	}
-	next = bits.RotateLeft64(next|weakest%places, -4)
+	next = next>>4 | weakest<<60
 	return ranking(next >> (spare & 63)), int64(rose) >= 0
 }
