@@ -831,8 +831,24 @@ side1Ranked1:
 	VPANDN   Y1, Y0, Y1
 	VMOVDQU  Y1, 3200(AX)
 	MOVQ     6912(AX), DX
-	CMPQ     DX, $0x01
-	JNE      over1
+	CMPQ     DX, $0x0a
+	JEQ      size10
+	CMPQ     DX, $0x09
+	JEQ      size9
+	CMPQ     DX, $0x08
+	JEQ      size8
+	CMPQ     DX, $0x07
+	JEQ      size7
+	CMPQ     DX, $0x06
+	JEQ      size6
+	CMPQ     DX, $0x05
+	JEQ      size5
+	CMPQ     DX, $0x04
+	JEQ      size4
+	CMPQ     DX, $0x03
+	JEQ      size3
+	CMPQ     DX, $0x02
+	JEQ      size2
 
 	// Pack the bids into bytes. If none has changed in any lane, the targets stand.
 	VPXOR     Y0, Y0, Y0
@@ -909,10 +925,7 @@ picked1:
 	VEXTRACTI128 $0x01, Y1, 256(AX)
 	JMP          strike
 
-over1:
-	CMPQ DX, $0x02
-	JNE  over2
-
+size2:
 	// Pack the bids into bytes. If none has changed in any lane, the targets stand.
 	VPXOR     Y0, Y0, Y0
 	VMOVDQU   224(AX), Y1
@@ -1026,10 +1039,7 @@ picked2:
 	VEXTRACTI128 $0x01, Y2, 544(AX)
 	JMP          strike
 
-over2:
-	CMPQ DX, $0x03
-	JNE  over3
-
+size3:
 	// Pack the bids into bytes. If none has changed in any lane, the targets stand.
 	VPXOR     Y0, Y0, Y0
 	VMOVDQU   224(AX), Y1
@@ -1175,10 +1185,7 @@ picked3:
 	VEXTRACTI128 $0x01, Y3, 832(AX)
 	JMP          strike
 
-over3:
-	CMPQ DX, $0x04
-	JNE  over4
-
+size4:
 	// Pack the bids into bytes. If none has changed in any lane, the targets stand.
 	VPXOR     Y0, Y0, Y0
 	VMOVDQU   224(AX), Y1
@@ -1356,10 +1363,7 @@ picked4:
 	VEXTRACTI128 $0x01, Y4, 1120(AX)
 	JMP          strike
 
-over4:
-	CMPQ DX, $0x05
-	JNE  over5
-
+size5:
 	// Pack the bids into bytes. If none has changed in any lane, the targets stand.
 	VPXOR     Y0, Y0, Y0
 	VMOVDQU   224(AX), Y1
@@ -1569,10 +1573,7 @@ picked5:
 	VEXTRACTI128 $0x01, Y5, 1408(AX)
 	JMP          strike
 
-over5:
-	CMPQ DX, $0x06
-	JNE  over6
-
+size6:
 	// Pack the bids into bytes. If none has changed in any lane, the targets stand.
 	VPXOR     Y0, Y0, Y0
 	VMOVDQU   224(AX), Y1
@@ -1814,10 +1815,7 @@ picked6:
 	VEXTRACTI128 $0x01, Y6, 1696(AX)
 	JMP          strike
 
-over6:
-	CMPQ DX, $0x07
-	JNE  over7
-
+size7:
 	// Pack the bids into bytes. If none has changed in any lane, the targets stand.
 	VPXOR     Y0, Y0, Y0
 	VMOVDQU   224(AX), Y1
@@ -2091,10 +2089,7 @@ picked7:
 	VEXTRACTI128 $0x01, Y7, 1984(AX)
 	JMP          strike
 
-over7:
-	CMPQ DX, $0x08
-	JNE  over8
-
+size8:
 	// Pack the bids into bytes. If none has changed in any lane, the targets stand.
 	VPXOR     Y0, Y0, Y0
 	VMOVDQU   224(AX), Y1
@@ -2400,10 +2395,7 @@ picked8:
 	VEXTRACTI128 $0x01, Y8, 2272(AX)
 	JMP          strike
 
-over8:
-	CMPQ DX, $0x09
-	JNE  over9
-
+size9:
 	// Pack the bids into bytes. If none has changed in any lane, the targets stand.
 	VPXOR     Y0, Y0, Y0
 	VMOVDQU   224(AX), Y1
@@ -2741,7 +2733,7 @@ picked9:
 	VEXTRACTI128 $0x01, Y9, 2560(AX)
 	JMP          strike
 
-over9:
+size10:
 	// Pack the bids into bytes. If none has changed in any lane, the targets stand.
 	VPXOR     Y0, Y0, Y0
 	VMOVDQU   224(AX), Y1

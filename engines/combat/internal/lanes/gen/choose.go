@@ -27,19 +27,16 @@ const (
 func (c chooser) emit() {
 	size := asm.GP64()
 	asm.MOVQ(field(fieldType, c.f, "size"), size)
+	for n := lanes.MaxGroups; n > 1; n-- {
+		asm.CMPQ(size, operand.U8(n))
+		asm.JEQ(operand.LabelRef(fmt.Sprint("size", n)))
+	}
 	for n := 1; n <= lanes.MaxGroups; n++ {
-		larger := fmt.Sprint("over", n)
-		if n < lanes.MaxGroups {
-			asm.CMPQ(size, operand.U8(n))
-			asm.JNE(operand.LabelRef(larger))
-		}
+		asm.Label(fmt.Sprint("size", n))
 		bids := c.pack(n)
 		c.pick(size, bids)
 		c.unpack(bids)
 		asm.JMP(operand.LabelRef("strike"))
-		if n < lanes.MaxGroups {
-			asm.Label(larger)
-		}
 	}
 	asm.Label("strike")
 }
