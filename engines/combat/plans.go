@@ -35,7 +35,7 @@ type planner struct {
 }
 
 // The numbers of pages are powers of two.
-const lineBits, mostPages, briefPages = 11, 1 << 10, 1 << 6
+const lineBits, mostPages, briefPages = 11, 1 << 9, 1 << 6
 
 func (k *planner) recall(immuneRanking, infectionRanking ranking) *plan {
 	line := &k.lines[(immuneRanking*0x9e3779b97f4a7c15+infectionRanking*0xc2b2ae3d27d4eb4f)>>(64-lineBits)]
