@@ -45,6 +45,7 @@ var samplers = []string{"auto", string(record.Duet), string(record.Pairs)}
 func (f *methodFlags) method(changed func(flag string) bool, limit time.Duration, progress *meter) (experiment.Method, error) {
 	m := experiment.Method{Command: human.Command(append([]string{"petri"}, os.Args[1:]...))}
 	m.Options = race.Options{
+		Now:    time.Now,
 		Rounds: int(f.rounds), Budget: f.budget, SampleTime: f.sampleTime, Seed: f.seed, Limit: limit, Progress: progress.show,
 	}
 	if !changed("seed") {

@@ -9,7 +9,6 @@ import (
 	"math/rand/v2"
 	"os"
 	"slices"
-	"time"
 
 	"example.com/petri/cmd/petri/internal/lab/duet"
 	"example.com/petri/cmd/petri/internal/lab/gate"
@@ -211,7 +210,7 @@ func (m Method) sample(ctx context.Context, e Entry, save func() error) error {
 
 // newRace takes its sizes from a field, which also gets its warnings.
 func (m Method) newRace(f *race.Field, s stage) *race.Race {
-	r := &race.Race{Options: m.Options, Now: time.Now}
+	r := &race.Race{Options: m.Options}
 	r.SampleTime = f.Setup.SampleTime
 	r.Fitted = f.Setup.Fitted
 	r.Warn = func(text string) { f.Warn("%s", text) }

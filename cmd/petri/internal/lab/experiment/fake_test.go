@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 	"math/rand/v2"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -50,6 +51,8 @@ type rig struct {
 	wall  time.Duration
 	duets int
 	saves int
+	// linking is the nanoseconds that all links took.
+	linking atomic.Int64
 }
 
 type duetKey struct{}
@@ -68,6 +71,7 @@ func newRig(seed uint64, against string, options ...func(*Method)) *rig {
 	r := &rig{}
 	r.Options = race.Options{
 		Budget: 10 * time.Second, SampleTime: race.ShortestSample, Fitted: true, Seed: seed, Progress: func(race.Progress) {},
+		Now: func() time.Time { return time.Time{}.Add(r.wall + time.Duration(r.linking.Load())) },
 	}
 	r.Policy, _ = policy.New(policy.Default())
 	for _, option := range options {
@@ -154,10 +158,18 @@ func noisy(random *rand.Rand, alone float64, j job) job {
 }
 
 // A shuffler is a Program that remembers its layout.
-type shuffler struct{ layout uint32 }
+type shuffler struct {
+	layout uint32
+	// Each link adds its time to a clock, if it has one.
+	link  time.Duration
+	clock *atomic.Int64
+}
 
 func (s *shuffler) Shuffle(_ context.Context, seed uint32) error {
 	s.layout = seed
+	if s.clock != nil {
+		s.clock.Add(int64(s.link))
+	}
 	return nil
 }
 

@@ -25,17 +25,20 @@ type weather struct {
 	// layout makes every second row 15% slower in 3 builds of 8, on each side apart.
 	layout bool
 	duets  bool
+	// link is how long each side's takes. Long ones make the race take more rounds on fewer layouts.
+	link time.Duration
 }
 
 var (
-	storm    = weather{"all", true, true, true, true, false}
+	storm    = weather{"all", true, true, true, true, false, 0}
 	weathers = []weather{
 		{name: "calm"},
 		{name: "drift", drift: true},
 		{name: "outliers", outliers: true},
 		{name: "layout", layout: true},
 		storm,
-		{"all, in duets", true, true, true, true, true},
+		{"all, in duets", true, true, true, true, true, 0},
+		{"all, in duets, with slow links", true, true, true, true, true, 300 * time.Millisecond},
 	}
 )
 
@@ -64,7 +67,7 @@ func simulate(t *testing.T, seed uint64, w weather, rows int, slowdown, threshol
 		return factor
 	}
 	for side, f := range r.entry.fields() {
-		program := &shuffler{}
+		program := &shuffler{link: w.link, clock: &r.linking}
 		for row := range rows {
 			ns := 1e6
 			if row == 0 && f == r.entry.Tree {
@@ -227,5 +230,17 @@ func TestAChangeAgreesWithTheTimesBesideIt(t *testing.T) {
 				t.Errorf("%g ns and %g ns stand beside %+.1f%%", row.Old.Median, row.New.Median, *row.Change)
 			}
 		}
+	}
+}
+
+func TestSlowLinksAreSharedByMoreRounds(t *testing.T) {
+	blocks := func(link time.Duration) (counts [2]int) {
+		_, r := simulate(t, 1, weather{layout: true, link: link}, 2, 1, 0.1)
+		row := r.entry.Tree.Rows[1]
+		return [2]int{len(row.Blocks), len(row.Samples)}
+	}
+	quick, slow := blocks(0), blocks(time.Second)
+	if quick != blocks(0) || slow != blocks(time.Second) || slow[0] >= quick[0]/2 {
+		t.Errorf("blocks and samples were %v with quick links and %v with slow ones, which should share far fewer layouts", quick, slow)
 	}
 }

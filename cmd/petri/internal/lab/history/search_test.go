@@ -109,7 +109,10 @@ func (f *fake) search(t *testing.T, seed uint64, h *History) (*History, error) {
 		}
 	}
 	var m experiment.Method
-	m.Options = race.Options{Budget: 10 * time.Second, SampleTime: race.ShortestSample, Fitted: true, Progress: func(race.Progress) {}}
+	m.Options = race.Options{
+		Budget: 10 * time.Second, SampleTime: race.ShortestSample, Fitted: true, Progress: func(race.Progress) {},
+		Now: func() time.Time { return time.Time{} },
+	}
 	m.Policy, _ = policy.New(policy.Default())
 	return h, (&search{History: h, method: m, timeline: f}).run(t.Context())
 }

@@ -39,6 +39,8 @@ type Options struct {
 	// Duets is nil if there are only pairs.
 	Duets    *Duets
 	Progress func(Progress)
+	// Now is the clock by which links are weighed against rounds.
+	Now func() time.Time
 }
 
 // A Race fills the rows of some groups with samples.
@@ -50,7 +52,6 @@ type Race struct {
 	Warn       func(string)
 	// Save is called now and then, and at any end. The rows then hold whole rounds only.
 	Save func() error
-	Now  func() time.Time
 
 	random  *rand.Rand
 	savedAt time.Time
