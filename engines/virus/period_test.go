@@ -58,9 +58,26 @@ func TestAFlawIsSearchedForOnlyOnce(t *testing.T) {
 	if proofs.repeatsForEver(earlier) {
 		t.Fatal("the walk along the column was proved to outlast it")
 	}
-	p.Map.Rows[rows/4], p.Map.Rows[3*rows/4] = ".", "." // a new search would stop at one of these
+	for i := range 100 { // a new search would stop at one of these gaps, in whichever lane
+		p.Map.Rows[rows/4+i], p.Map.Rows[3*rows/4+i] = ".", "."
+	}
 	if proofs.repeatsForEver(later) || max(proofs.flaw.Y, -proofs.flaw.Y) < rows/2-10 {
 		t.Errorf("the second proof did not rest on the flaw at the column's end, but on %v", proofs.flaw)
+	}
+}
+
+func TestAMarkAheadOnTheGridSpoilsTheProof(t *testing.T) {
+	period := periodAfter(t, Problem{Map: Map{Rows: []string{"."}}, Rule: "LLR", Bursts: MaxBursts}, 100)
+	if !new(prover).repeatsForEver(period) {
+		t.Fatal("no proof on a clean road")
+	}
+	periods := period.base.loaded.lastVisit(period.ant.at, period.drift)
+	if periods < 10 {
+		t.Fatalf("the grid ends after %d periods, too soon for this test", periods)
+	}
+	period.base.grid.set(period.ant.at.plus(period.drift.times(periods-1)), 1)
+	if new(prover).repeatsForEver(period) {
+		t.Error("the highway was proved to run through an old trail")
 	}
 }
 
