@@ -140,7 +140,7 @@ func (c *codebase) classify(file string) (Kind, string) {
 		return Library, standard
 	case isVendored:
 		return Library, vendored
-	case strings.Contains(file, "@v") || file == "_testmain.go":
+	case strings.Contains(file, "@v") || file == "_testmain.go" || file == "_cgo_gotypes.go":
 		_, module, _ := strings.Cut(file, "/pkg/mod/")
 		if module == "" {
 			return Library, file

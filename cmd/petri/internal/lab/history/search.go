@@ -138,7 +138,8 @@ func (s *search) survey(ctx context.Context) error {
 	}
 	commits = slices.Compact(slices.Sorted(slices.Values(commits)))
 	if ctx.Err() != nil || commits[0] < 0 {
-		return cmp.Or(ctx.Err(), fmt.Errorf("no commit of the range builds; at the last one tried, %s", s.PassedOver[len(s.PassedOver)-1].Reason))
+		last := s.PassedOver[len(s.PassedOver)-1]
+		return cmp.Or(ctx.Err(), fmt.Errorf("no commit of the range builds; at the last one tried, %s", last.Reason))
 	}
 	r, err := s.race(ctx, commits, nil)
 	if err != nil {

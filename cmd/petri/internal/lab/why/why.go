@@ -163,7 +163,8 @@ func (e Evidence) callClues() (clues []clue) {
 	for _, c := range lines {
 		if e.Lines(c.File).Changed(c.Number) && direct[placeOf(c)].New < c.New/2 {
 			detail := "takes " + human.Time(c.New) + " with all that it calls, and is new"
-			clues = append(clues, clue{findingOf(c, record.MoreTime, record.Time, detail), 0.7 * min(1, c.New/max(e.Loss, 1e-9)) * e.explains(c.New, record.Time)})
+			weight := 0.7 * min(1, c.New/max(e.Loss, 1e-9)) * e.explains(c.New, record.Time)
+			clues = append(clues, clue{findingOf(c, record.MoreTime, record.Time, detail), weight})
 		}
 	}
 	return clues
