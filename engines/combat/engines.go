@@ -35,19 +35,20 @@ func Named(name string) (e Engine, ok bool) { return ladder.Find(Engines(), name
 // Resolve runs f on the fastest engine that can take it, and names that engine.
 func Resolve(ctx context.Context, f Fight) (outcome Outcome, engine string, err error) {
 	// One fight would leave all lanes but one empty.
-	return firstToFit(func(e Engine) (Outcome, error) { return e.Run(ctx, f) }, keysEngine{}, jumpEngine{})
+	return firstToFit(func(e Sweeper) (Outcome, error) { return e.Run(ctx, f) }, keysEngine{}, jumpEngine{})
 }
 
 // MinBoost runs s on the fastest engine that can take it, and names that engine.
 func MinBoost(ctx context.Context, s Search) (result SearchResult, engine string, err error) {
-	search := func(e Engine) (SearchResult, error) { return Searcher(e).Run(ctx, s) }
+	search := func(e Sweeper) (SearchResult, error) { return Searcher(e).Run(ctx, s) }
 	if !lanes.Vectorised() { // their portable twin is there to be read and checked, not to be fast
 		return firstToFit(search, keysEngine{}, jumpEngine{})
 	}
 	return firstToFit(search, lanesEngine{}, keysEngine{}, jumpEngine{})
 }
 
-func firstToFit[R any](run func(Engine) (R, error), defaults ...Engine) (result R, engine string, err error) {
+// firstToFit takes Sweepers so that the linker knows them as such. Otherwise a search pays two page faults to find out.
+func firstToFit[R any](run func(Sweeper) (R, error), defaults ...Sweeper) (result R, engine string, err error) {
 	for _, e := range defaults {
 		engine = e.Name()
 		result, err = run(e)

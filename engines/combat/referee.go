@@ -20,11 +20,6 @@ type arena interface {
 	count(units []int64)
 }
 
-// A jumper is an arena that can also skip up to so many rounds at once.
-type jumper interface {
-	jump(most int64) (rounds int64)
-}
-
 // An arenaEngine is an engine that can hand out its arena.
 type arenaEngine interface {
 	newArena(*roster) (arena, error)
@@ -77,7 +72,7 @@ func (r *referee) fight(ctx context.Context, maxRounds int64, abandon func() boo
 		asked := min(roundsPerLook, maxRounds-rounds)
 		done := r.arena.advance(asked)
 		rounds += done
-		if j, jumps := r.arena.(jumper); jumps && done == asked {
+		if j, jumps := r.arena.(*jumpArena); jumps && done == asked {
 			rounds += j.jump(maxRounds - rounds)
 		}
 		r.arena.count(r.units)
