@@ -3,6 +3,7 @@ package experiment
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -126,6 +127,25 @@ func TestALadderGoesToDuetsOnceItsSlowReferenceHasStopped(t *testing.T) {
 	rows := got.Tables[0].Rows
 	if rows[0].Sampler != record.Duet || rows[2].Sampler != record.Pairs || rows[2].Samples != 6 || !rows[0].VsBaseline.Clear() {
 		t.Errorf("got\n%s", got)
+	}
+}
+
+func TestTimesHoldWhenADuetLosesSomeOfItsRows(t *testing.T) {
+	r := newRig(1, "", withDuets)
+	random := rand.New(rand.NewPCG(1, 0))
+	times := []float64{64_000, 16_000, 4000, 1000, 1000}
+	for i, ns := range times { // with noise that keeps the last two going
+		r.enter(r.entry.Tree, "x", string(rune('a'+i)), steady(ns).then(func(p *process) { p.timed *= 0.8 + 0.4*random.Float64() }))
+	}
+	r.run(t)
+	rows := r.entry.Tree.Rows
+	if rows[4].Sampler != record.Duet || len(rows[4].Blocks) <= len(rows[1].Blocks) {
+		t.Fatalf("the fastest row had %d blocks of %s, and a slow one %d", len(rows[4].Blocks), rows[4].Sampler, len(rows[1].Blocks))
+	}
+	for i, row := range rows {
+		if got := row.Values(record.Time); slices.Min(got) < 0.65*times[i] || slices.Max(got) > 1.4*times[i] {
+			t.Errorf("a row of %g ns has samples from %g to %g", times[i], slices.Min(got), slices.Max(got))
+		}
 	}
 }
 

@@ -65,8 +65,11 @@ func (t Taken) timed() time.Duration {
 // A block is an arm's samples on one layout, as they were taken.
 type block struct {
 	samples []record.Sample
-	duet    bool
+	// company is the number of arms that shared its core in a duet, or 0.
+	company int
 }
+
+func (b block) inDuet() bool { return b.company > 0 }
 
 // A Program holds the code of some arms.
 type Program interface {

@@ -179,9 +179,13 @@ func (g *Group) keep(r round, newBlock bool) {
 		g.rounds = append(g.rounds, r)
 	}
 	g.taken++
+	company := 0
+	if g.inDuets {
+		company = len(r)
+	}
 	for _, a := range g.running {
 		if newBlock {
-			a.blocks = append(a.blocks, block{duet: g.inDuets})
+			a.blocks = append(a.blocks, block{company: company})
 		}
 		last := &a.blocks[len(a.blocks)-1]
 		last.samples = append(last.samples, r[a].Sample)
@@ -209,7 +213,7 @@ func (g *Group) rewind(blocks int) {
 func (g *Group) leaveDuets(reason string) {
 	kept := g.blocks()
 	for _, a := range g.Arms {
-		if first := slices.IndexFunc(a.blocks, func(b block) bool { return b.duet }); first >= 0 {
+		if first := slices.IndexFunc(a.blocks, block.inDuet); first >= 0 {
 			kept = min(kept, first)
 		}
 	}

@@ -12,9 +12,10 @@ import (
 
 // publish writes the arms' samples into their rows. A duet gives ratios, and runs
 // alone give times, so the first are scaled to the second. One factor serves all
-// arms, and leaves every ratio as it was measured.
+// arms of a round, and leaves every ratio as it was measured. It changes when arms
+// stop, since the others then have more of the core.
 func (g *Group) publish() {
-	scale := g.scale()
+	scales := map[int]map[string]float64{} // by company
 	for _, a := range g.Arms {
 		row := a.Row
 		row.Samples = slices.Clip(a.earlier.Samples)
@@ -25,19 +26,24 @@ func (g *Group) publish() {
 		row.NoDuet = g.noDuet
 		row.Unchecked = g.checking() && slices.Contains(g.running, a)
 		for _, b := range a.blocks {
-			if b.duet && len(a.alone) == 0 {
+			if b.inDuet() && len(a.alone) == 0 {
 				break // its time alone is not known yet
 			}
 			row.Blocks = append(row.Blocks, len(b.samples))
-			if !b.duet {
+			if !b.inDuet() {
 				row.Samples = append(row.Samples, b.samples...)
 				continue
 			}
 			row.Sampler = record.Duet
 			row.NoDuet = ""
-			row.Scale = scale
+			if scales[b.company] == nil {
+				scales[b.company] = g.scale(b.company)
+			}
+			if row.Scale == nil {
+				row.Scale = scales[b.company]
+			}
 			for _, s := range b.samples {
-				row.Samples = append(row.Samples, scaled(s, scale))
+				row.Samples = append(row.Samples, scaled(s, scales[b.company]))
 			}
 		}
 		for _, t := range a.alone {
@@ -52,13 +58,13 @@ func (g *Group) publish() {
 	}
 }
 
-// scale has a factor for each unit that may depend on the clock.
-func (g *Group) scale() map[string]float64 {
+// scale has a factor for each unit that may depend on the clock, in duets of so many arms.
+func (g *Group) scale(company int) map[string]float64 {
 	logs := map[string][]float64{}
 	for _, a := range g.Arms {
 		var duets, alone []record.Sample
 		for _, b := range a.blocks {
-			if b.duet {
+			if b.company == company {
 				duets = append(duets, b.samples...)
 			}
 		}

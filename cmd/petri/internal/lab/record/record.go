@@ -115,7 +115,8 @@ type Row struct {
 	Sampler Sampler `json:"sampler,omitempty"`
 	NoDuet  string  `json:"no_duet,omitempty"`
 	// A duet's samples share a core. They have been multiplied by Scale, unit by
-	// unit, to match the runs Alone. All rows of one duet have the same Scale.
+	// unit, to match the runs Alone. All rows of one duet have the same Scale. Once
+	// some of them have stopped, the others' samples have another, which is not kept.
 	Scale map[string]float64 `json:"scale,omitempty"`
 	Alone []Sample           `json:"-"`
 	Why   *Explanation       `json:"why,omitempty"`
