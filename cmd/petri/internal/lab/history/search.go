@@ -137,9 +137,12 @@ func (s *search) survey(ctx context.Context) error {
 		}
 	}
 	commits = slices.Compact(slices.Sorted(slices.Values(commits)))
-	if ctx.Err() != nil || commits[0] < 0 {
-		last := s.PassedOver[len(s.PassedOver)-1]
-		return cmp.Or(ctx.Err(), fmt.Errorf("no commit of the range builds; at the last one tried, %s", last.Reason))
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	if commits[0] < 0 {
+		tried := s.PassedOver[len(s.PassedOver)-1]
+		return fmt.Errorf("no commit of the range builds; at the last one tried, %s", tried.Reason)
 	}
 	r, err := s.race(ctx, commits, nil)
 	if err != nil {

@@ -34,6 +34,8 @@ type fake struct {
 	samples int
 	// confirming is set once a step is raced against its parent.
 	confirming bool
+	// interrupt, if it is set, has the user interrupt the first build.
+	interrupt context.CancelFunc
 }
 
 var theRow = record.ID{Name: "It"}
@@ -52,6 +54,9 @@ func (f *fake) SameTest(old, new int, _ record.ID) bool { return f.edited <= old
 
 func (f *fake) Build(_ context.Context, commit int) error {
 	f.built[commit] = true
+	if f.interrupt != nil {
+		f.interrupt()
+	}
 	if slices.Contains(f.broken, commit) {
 		return errors.New("syntax error")
 	}
@@ -100,6 +105,10 @@ func (f *fake) Between(old, new int, wanted func(record.ID) bool) experiment.Sub
 
 // search goes on from an earlier history, unless that is nil.
 func (f *fake) search(t *testing.T, seed uint64, h *History) (*History, error) {
+	return f.searchUnder(t.Context(), t, seed, h)
+}
+
+func (f *fake) searchUnder(ctx context.Context, t *testing.T, seed uint64, h *History) (*History, error) {
 	f.random = rand.New(rand.NewPCG(seed, 0))
 	f.built = map[int]bool{}
 	if h == nil {
@@ -114,7 +123,7 @@ func (f *fake) search(t *testing.T, seed uint64, h *History) (*History, error) {
 		Now: func() time.Time { return time.Time{} },
 	}
 	m.Policy, _ = policy.New(policy.Default())
-	return h, (&search{History: h, method: m, timeline: f}).run(t.Context())
+	return h, (&search{History: h, method: m, timeline: f}).run(ctx)
 }
 
 func (f *fake) run(t *testing.T, seed uint64) *History {
@@ -242,5 +251,14 @@ func TestAStepOfAnotherSizeInItsOwnRaceIsNoDrift(t *testing.T) {
 	}
 	if h := f.run(t, 1); found(h) != "regression at 37 [37]" || !strings.Contains(fmt.Sprint(h.Warnings), "do not add up") {
 		t.Errorf("%s, with %q", found(h), h.Warnings)
+	}
+}
+
+func TestAnInterruptDuringTheFirstBuildsEndsTheSearch(t *testing.T) {
+	ctx, interrupt := context.WithCancel(t.Context())
+	defer interrupt()
+	f := &fake{commits: 16, time: func(int) float64 { return 100 }, interrupt: interrupt}
+	if _, err := f.searchUnder(ctx, t, 1, nil); !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v", err)
 	}
 }
