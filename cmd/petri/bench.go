@@ -19,6 +19,7 @@ import (
 	"example.com/petri/cmd/petri/internal/lab/policy"
 	"example.com/petri/cmd/petri/internal/lab/record"
 	"example.com/petri/cmd/petri/internal/lab/report"
+	"example.com/petri/cmd/petri/internal/lab/why"
 	"example.com/petri/cmd/petri/internal/puzzles"
 )
 
@@ -113,11 +114,11 @@ func (f *benchFlags) patterns(ctx context.Context, args []string) ([]string, err
 	return nil, nil
 }
 
-func (f *benchFlags) packageSubject(patterns []string, p policy.Policy, progress *meter) (experiment.Subject, error) {
+func (f *benchFlags) packageSubject(patterns []string, x *experiment.Experiment, progress *meter) (experiment.Subject, error) {
 	s := &gotest.Subject{
 		Options: f.options(patterns, f.timeout, progress.show), Key: f.by, KeyGiven: f.changed("by"),
-		MeasureIdentical: f.rounds > 0, PolicyFile: f.config, Why: f.why,
-		Counting: p.MayGate(record.Work) && (f.against != "" || f.asksForWork()),
+		MeasureIdentical: f.rounds > 0,
+		Counting:         x.Policy.MayGate(record.Work) && (f.against != "" || f.asksForWork()),
 	}
 	for i, settings := range f.with {
 		v, err := build.ParseVariant(settings)
@@ -128,6 +129,9 @@ func (f *benchFlags) packageSubject(patterns []string, p policy.Policy, progress
 			return nil, usagef("--with %q is given twice", settings)
 		}
 		s.Options.With = append(s.Options.With, v)
+	}
+	if f.why {
+		x.Sequels = append(x.Sequels, why.Search{Subject: s}.Explain)
 	}
 	return s, nil
 }
@@ -165,6 +169,7 @@ func (f *benchFlags) experiment(progress *meter) (x experiment.Experiment, err e
 	}
 	x.Cores = f.cores[0]
 	x.Shard = f.shard.Shard
+	x.Before = func(path func(string) string) (record.Policy, error) { return f.read(f.changed, nil, path) }
 	x.Policy, err = f.policy(f.changed, nil)
 	return x, err
 }
@@ -185,7 +190,7 @@ func (f *benchFlags) run(ctx context.Context, args []string) error {
 	if patterns == nil {
 		subject, err = f.engineSubject(args, progress)
 	} else {
-		subject, err = f.packageSubject(patterns, x.Policy, progress)
+		subject, err = f.packageSubject(patterns, &x, progress)
 	}
 	if err != nil {
 		return err
@@ -201,9 +206,9 @@ func (f *benchFlags) run(ctx context.Context, args []string) error {
 	if r.Setup.Rounds > 0 {
 		notef("%s saved in %s", human.Count(r.Setup.Rounds, "round"), filepath.Join(r.Out, record.FileName))
 	}
-	unprinted := f.print(r, r.Warnings, r.String, r.Markdown)
-	if os.Getenv("GITHUB_ACTIONS") == "true" {
-		fmt.Fprint(os.Stderr, r.Annotations())
+	unprinted := f.print(r, r.Document())
+	if os.Getenv("GITHUB_ACTIONS") == "true" && r.Comparison != nil {
+		fmt.Fprint(os.Stderr, r.Comparison.Annotations())
 	}
 	status := r.Status(f.strict)
 	if status != nil && puzzles.SolverMayBeForOnePuzzle(r.Ranking) {

@@ -10,9 +10,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"example.com/petri/cmd/petri/internal/lab/chart"
+	"example.com/petri/cmd/petri/internal/lab/child"
+	"example.com/petri/cmd/petri/internal/lab/disk"
 	"example.com/petri/cmd/petri/internal/lab/human"
-	"example.com/petri/cmd/petri/internal/lab/safefile"
-	"example.com/petri/cmd/petri/internal/lab/stopwatch"
 	"example.com/petri/cmd/petri/internal/puzzles"
 	"example.com/petri/cmd/petri/internal/puzzles/picture"
 	"example.com/petri/engines/combat"
@@ -78,7 +78,7 @@ func (f combatFlags) run(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
-	start := stopwatch.Start()
+	start := child.StartStopwatch()
 	armies, err := puzzles.Parse(in, combat.Parse)
 	if err != nil {
 		return err
@@ -93,7 +93,7 @@ func (f combatFlags) run(ctx context.Context, args []string) error {
 		if _, err := combat.Trace(ctx, os.Stdout, fight); err != nil {
 			return err
 		}
-		start = stopwatch.Start()
+		start = child.StartStopwatch()
 	}
 	watched, stop := showProgress(ctx, "rounds", 0)
 	if f.minBoost {
@@ -136,9 +136,9 @@ func writeChart(ctx context.Context, path, format string, draw func(context.Cont
 	if err != nil {
 		return err
 	} else if format == ".png" {
-		return safefile.Write(path, c.PNG())
+		return disk.Write(path, c.PNG())
 	}
-	return safefile.Write(path, c.SVG())
+	return disk.Write(path, c.SVG())
 }
 
 func (r fightResult) text(maxBoost int64) string {

@@ -9,7 +9,6 @@ import (
 
 	"example.com/petri/cmd/petri/internal/lab/gate"
 	"example.com/petri/cmd/petri/internal/lab/record"
-	"example.com/petri/cmd/petri/internal/lab/result"
 )
 
 func compareCommand() *cobra.Command {
@@ -55,7 +54,7 @@ func (f *gateFlags) compare(paths []string, changed func(flag string) bool) erro
 		sides[i] = gate.Side{Name: path, Run: run}
 	}
 	var saved *record.Policy
-	if gate.Paired(sides[0].Run, sides[1].Run) {
+	if record.SameRace(sides[0].Run, sides[1].Run) {
 		saved = &sides[1].Setup.Gate.Policy
 	}
 	p, err := f.policy(changed, saved)
@@ -63,8 +62,8 @@ func (f *gateFlags) compare(paths []string, changed func(flag string) bool) erro
 		return err
 	}
 	c := gate.Compare(sides[0], sides[1], p)
-	err = f.print(c, c.Warnings, func() string { return result.Text(c) }, func() string { return result.Markdown(c) })
-	return cmp.Or(result.Status(c, f.strict), err)
+	err = f.print(c, c.Document())
+	return cmp.Or(c.Status(f.strict), err)
 }
 
 // gateFlags say what fails a comparison, and how it is printed.

@@ -90,5 +90,5 @@ func (f *historyFlags) run(ctx context.Context, patterns []string, changed func(
 		report.Remove(h.Out)
 	}
 	notef("saved in %s; petri report %[1]s draws it", h.Out)
-	return cmp.Or(err, f.print(h, h.Warnings, h.String, h.Markdown))
+	return cmp.Or(err, f.print(h, h.Document()))
 }

@@ -15,7 +15,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"example.com/petri/cmd/petri/internal/lab/result"
+	"example.com/petri/cmd/petri/internal/lab/gate"
 	"example.com/petri/cmd/petri/internal/puzzles"
 )
 
@@ -82,9 +82,9 @@ func run() int {
 	}
 	notef("%v", err)
 	switch {
-	case errors.Is(err, result.ErrRegression):
+	case errors.Is(err, gate.ErrRegression):
 		return exitRegression
-	case errors.Is(err, result.ErrUndecided):
+	case errors.Is(err, gate.ErrUndecided):
 		return exitUndecided
 	}
 	return exitFailure

@@ -9,10 +9,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/kballard/go-shellquote"
 	"github.com/spf13/cobra"
 
 	"example.com/petri/cmd/petri/internal/lab/experiment"
-	"example.com/petri/cmd/petri/internal/lab/human"
 	"example.com/petri/cmd/petri/internal/lab/race"
 	"example.com/petri/cmd/petri/internal/lab/record"
 )
@@ -43,7 +43,7 @@ func (f *methodFlags) register(cmd *cobra.Command) {
 var samplers = []string{"auto", string(record.Duet), string(record.Pairs)}
 
 func (f *methodFlags) method(changed func(flag string) bool, limit time.Duration, progress *meter) (experiment.Method, error) {
-	m := experiment.Method{Command: human.Command(append([]string{"petri"}, os.Args[1:]...))}
+	m := experiment.Method{Command: "petri " + shellquote.Join(os.Args[1:]...)}
 	m.Options = race.Options{
 		Now:    time.Now,
 		Rounds: int(f.rounds), Budget: f.budget, SampleTime: f.sampleTime, Seed: f.seed, Limit: limit, Progress: progress.show,
@@ -56,7 +56,7 @@ func (f *methodFlags) method(changed func(flag string) bool, limit time.Duration
 		m.Fitted = true
 	}
 	if f.sampler != "auto" {
-		m.Sampler = record.Sampler(f.sampler)
+		m.Sampler = record.Sampling(f.sampler)
 	}
 	switch {
 	case changed("rounds") && (f.rounds < 1 || f.rounds > 1e6) || f.sampleTime < 0:

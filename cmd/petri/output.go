@@ -54,15 +54,16 @@ func (f *resultFlags) register(cmd *cobra.Command) {
 }
 
 // print gives the warnings first, so that the result's summary is the last thing seen.
-func (f *resultFlags) print(result any, warnings []string, text, markdown func() string) error {
+func (f *resultFlags) print(result any, d human.Document) error {
+	warn(d.Warnings)
+	if f.markdown {
+		return f.output.print(result, d.Markdown())
+	}
+	return f.output.print(result, d.Text())
+}
+
+func warn(warnings []string) {
 	for _, warning := range warnings {
 		notef("warning: %s", warning)
 	}
-	switch {
-	case f.json:
-		return f.output.print(result, "")
-	case f.markdown:
-		return f.output.print(result, markdown())
-	}
-	return f.output.print(result, text())
 }

@@ -1,8 +1,11 @@
 package main
 
 import (
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -36,22 +39,24 @@ func (f *policyFlags) register(cmd *cobra.Command) {
 	complete(cmd, "gate", "time", "work", "allocs", "bytes")
 }
 
-// policy sets the flags over the file. If a saved policy is not nil, it takes the
-// place of a file that the user did not name.
-func (f *policyFlags) policy(changed func(flag string) bool, saved *record.Policy) (policy.Policy, error) {
+// read sets the flags over the file, which is where path puts it. If a saved policy
+// is not nil, it takes the place of a file that the user did not name.
+func (f *policyFlags) read(changed func(flag string) bool, saved *record.Policy, path func(string) string) (p record.Policy, err error) {
 	here, _ := os.Getwd()
-	p := policy.Default()
-	var err error
-	switch nearest := policy.Find(here); {
-	case changed("config"):
+	named, _ := filepath.Abs(f.config)
+	p = policy.Default()
+	switch nearest := policy.Find(path(here)); {
+	case changed("config") && path(named) == named:
 		p, err = policy.Read(f.config)
+	case changed("config"):
+		p, err = policy.Read(path(named))
+		if errors.Is(err, fs.ErrNotExist) { // the change has added it
+			err = nil
+		}
 	case saved != nil:
 		p = *saved
 	case nearest != "":
 		p, err = policy.Read(nearest)
-	}
-	if err != nil {
-		return policy.Policy{}, usageError{err}
 	}
 	if changed("threshold") {
 		p.Threshold = float64(f.threshold.Percent)
@@ -59,13 +64,21 @@ func (f *policyFlags) policy(changed func(flag string) bool, saved *record.Polic
 	if changed("gate") {
 		p.Units = policy.Units(f.units)
 	}
-	if len(p.Units) == 0 || slices.Contains(p.Units, "") {
+	p.Accept = append(p.Accept, f.accept...)
+	return p, err
+}
+
+// policy is that of the working tree.
+func (f *policyFlags) policy(changed func(flag string) bool, saved *record.Policy) (policy.Policy, error) {
+	p, err := f.read(changed, saved, func(path string) string { return path })
+	switch {
+	case err != nil:
+		return policy.Policy{}, usageError{err}
+	case len(p.Units) == 0 || slices.Contains(p.Units, ""):
 		return policy.Policy{}, usagef("--gate needs units, such as time,allocs")
-	}
-	if slices.Contains(f.accept, "") {
+	case slices.Contains(f.accept, ""):
 		return policy.Policy{}, usagef("an empty --accept would accept every slowdown")
 	}
-	p.Accept = append(p.Accept, f.accept...)
 	compiled, err := policy.New(p)
 	if err != nil {
 		return compiled, usagef("--accept: %v", err)

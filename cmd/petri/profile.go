@@ -12,9 +12,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"example.com/petri/bench"
+	"example.com/petri/cmd/petri/internal/lab/disk"
 	"example.com/petri/cmd/petri/internal/lab/flame"
 	"example.com/petri/cmd/petri/internal/lab/gotest"
-	"example.com/petri/cmd/petri/internal/lab/safefile"
+	"example.com/petri/cmd/petri/internal/lab/why"
 	"example.com/petri/cmd/petri/internal/puzzles"
 )
 
@@ -73,7 +74,7 @@ With --against or --vs, draw the difference:
 }
 
 // A studier makes the studies that the arguments ask for. It may build in scratch.
-type studier func(ctx context.Context, scratch string, keep func(flame.Study) error) error
+type studier func(ctx context.Context, scratch *disk.Scratch, keep func(flame.Study) error) error
 
 // only refuses the flags that are for other kinds of argument.
 func (f *profileFlags) only(kind string, allowed ...string) error {
@@ -104,19 +105,19 @@ func (f *profileFlags) studier(args []string) (studier, error) {
 		mode = f.mode
 	}
 	study, err := flame.OfFiles(args[0], f.vs, mode)
-	return func(_ context.Context, _ string, keep func(flame.Study) error) error { return keep(study) },
+	return func(_ context.Context, _ *disk.Scratch, keep func(flame.Study) error) error { return keep(study) },
 		cmp.Or(f.only("a pprof file", "vs"), err)
 }
 
 func (f *profileFlags) packageStudier(patterns []string) studier {
-	return func(ctx context.Context, scratch string, keep func(flame.Study) error) error {
+	return func(ctx context.Context, scratch *disk.Scratch, keep func(flame.Study) error) error {
 		const patience = time.Minute // for one process, if there is no --timeout for the whole
 		limit := max(f.timeout, patience+10*f.duration)
 		project, err := gotest.Open(ctx, f.options(patterns, limit, f.progress.show), scratch, f.dir)
 		if err != nil {
 			return err
 		}
-		return project.Profile(ctx, gotest.Profiling{Mode: f.mode, Duration: f.duration, Warn: f.progress.notef}, keep)
+		return why.Profiling{Mode: f.mode, Duration: f.duration, Warn: f.progress.notef}.Run(ctx, project, keep)
 	}
 }
 
@@ -144,7 +145,7 @@ func (f *profileFlags) engineStudier(p *puzzles.Puzzle, args []string) (studier,
 		how.Limit = fmt.Sprint(f.timeout, " (--timeout)")
 	}
 	how.Workload, err = f.workload(p, in)
-	return func(ctx context.Context, scratch string, keep func(flame.Study) error) error {
+	return func(ctx context.Context, scratch *disk.Scratch, keep func(flame.Study) error) error {
 		study, err := how.Study(ctx, scratch)
 		if same, ok := errors.AsType[puzzles.SameEngineError](err); ok {
 			return usageError{same}
@@ -182,18 +183,18 @@ func (f *profileFlags) run(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
-	dir, err := safefile.Folder(f.dir)
+	dir, err := disk.Folder(f.dir)
 	if err != nil {
 		return err
 	}
 	if f.dir == "" {
 		defer os.Remove(dir) // if it is still empty
 	}
-	scratch, err := safefile.Scratch()
+	scratch, err := disk.NewScratch()
 	if err != nil {
 		return err
 	}
-	defer os.RemoveAll(scratch)
+	defer scratch.Remove()
 
 	var result flame.Result
 	err = study(ctx, scratch, func(s flame.Study) error { return result.Add(s, dir) })

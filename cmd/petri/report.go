@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"example.com/petri/cmd/petri/internal/lab/disk"
 	"example.com/petri/cmd/petri/internal/lab/report"
-	"example.com/petri/cmd/petri/internal/lab/safefile"
 )
 
 type reportFlags struct {
@@ -47,7 +47,7 @@ func (f *reportFlags) run(sources []string) error {
 	if err != nil {
 		return err
 	}
-	home, err := safefile.Folder(cmp.Or(f.dir, ownFolder(sources)))
+	home, err := disk.Folder(cmp.Or(f.dir, ownFolder(sources)))
 	if err != nil {
 		return err
 	}
@@ -58,8 +58,12 @@ func (f *reportFlags) run(sources []string) error {
 	if note != "" {
 		notef("%s", note)
 	}
-	list := func() string { return strings.Join(files, "\n") + "\n" }
-	err = f.print(map[string][]string{"files": files}, contents.Gaps, list, contents.Comment)
+	warn(contents.Gaps)
+	text := strings.Join(files, "\n") + "\n"
+	if f.markdown {
+		text = contents.Comment()
+	}
+	err = f.output.print(map[string][]string{"files": files}, text)
 	if f.exit {
 		return cmp.Or(contents.Status(f.strict), err)
 	}

@@ -10,8 +10,8 @@ import (
 	"github.com/kballard/go-shellquote"
 	"github.com/spf13/cobra"
 
+	"example.com/petri/cmd/petri/internal/lab/disk"
 	"example.com/petri/cmd/petri/internal/lab/human"
-	"example.com/petri/cmd/petri/internal/lab/safefile"
 	"example.com/petri/cmd/petri/internal/puzzles"
 )
 
@@ -103,17 +103,17 @@ func (f *verifyFlags) conclude(checks []puzzles.Check) error {
 
 // save gives the answers their own file, since an outside solver may not skip a note.
 func (f *verifyFlags) save(c *puzzles.Check) error {
-	dir, err := safefile.Folder(f.dir)
+	dir, err := disk.Folder(f.dir)
 	if err != nil {
 		return err
 	}
 	f.dir = dir
-	stem, err := safefile.Reserve(filepath.Join(dir, fmt.Sprint(c.Puzzle, "-", safefile.NamePart(c.Name))), ".txt")
+	stem, err := disk.Reserve(filepath.Join(dir, fmt.Sprint(c.Puzzle, "-", disk.NamePart(c.Name))), ".txt")
 	if err != nil {
 		return err
 	}
 	note := fmt.Sprintf("%s on %s.txt: %s\n", c.Name, filepath.Base(stem), c.Failure)
-	err = safefile.WriteAll(map[string][]byte{stem + ".txt": []byte(c.Input), stem + ".answers": []byte(note)})
+	err = disk.WriteAll(map[string][]byte{stem + ".txt": []byte(c.Input), stem + ".answers": []byte(note)})
 	if err == nil {
 		c.File = stem + ".txt"
 	}

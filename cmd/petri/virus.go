@@ -11,9 +11,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"example.com/petri/cmd/petri/internal/lab/child"
+	"example.com/petri/cmd/petri/internal/lab/disk"
 	"example.com/petri/cmd/petri/internal/lab/human"
-	"example.com/petri/cmd/petri/internal/lab/safefile"
-	"example.com/petri/cmd/petri/internal/lab/stopwatch"
 	"example.com/petri/cmd/petri/internal/puzzles"
 	"example.com/petri/cmd/petri/internal/puzzles/picture"
 	"example.com/petri/engines/virus"
@@ -108,7 +108,7 @@ func (f virusFlags) run(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
-	start := stopwatch.Start()
+	start := child.StartStopwatch()
 	p, err := f.problem(in)
 	if err != nil {
 		return err
@@ -119,7 +119,7 @@ func (f virusFlags) run(ctx context.Context, args []string) error {
 		if err := cmp.Or(picture.TraceWalk(ctx, out, p), out.Flush()); err != nil {
 			return err
 		}
-		start = stopwatch.Start()
+		start = child.StartStopwatch()
 	}
 
 	watched, stop := showProgress(ctx, "bursts", p.Bursts)
@@ -173,5 +173,5 @@ func drawWalk(ctx context.Context, p virus.Problem, r virus.Result, path, format
 	if err != nil {
 		return err
 	}
-	return safefile.Write(path, image)
+	return disk.Write(path, image)
 }

@@ -16,11 +16,11 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/petri/cmd/petri/internal/lab/disk"
 	"example.com/petri/cmd/petri/internal/lab/human"
 	"example.com/petri/cmd/petri/internal/lab/rank"
 	"example.com/petri/cmd/petri/internal/lab/record"
 	"example.com/petri/cmd/petri/internal/lab/report"
-	"example.com/petri/cmd/petri/internal/lab/safefile"
 	"example.com/petri/cmd/petri/internal/lab/stats"
 )
 
@@ -36,7 +36,7 @@ func main() {
 	for _, path := range os.Args[2:] {
 		text, err := os.ReadFile(path)
 		if err == nil {
-			err = safefile.Write(path, rewrite(text, tables))
+			err = disk.Write(path, rewrite(text, tables))
 		}
 		if err != nil {
 			log.Fatal(err)

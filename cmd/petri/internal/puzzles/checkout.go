@@ -7,6 +7,7 @@ import (
 
 	"example.com/petri/cmd/petri/internal/lab/build"
 	"example.com/petri/cmd/petri/internal/lab/child"
+	"example.com/petri/cmd/petri/internal/lab/disk"
 	"example.com/petri/cmd/petri/internal/lab/revision"
 )
 
@@ -27,7 +28,7 @@ type Build struct {
 // BuildPair builds the two sides of a range of the checkout, the new one first.
 // The running petri will not do for the working tree: it may be older, or built
 // with other flags.
-func BuildPair(ctx context.Context, against, scratch string) (rng revision.Range, builds []Build, err error) {
+func BuildPair(ctx context.Context, against string, scratch *disk.Scratch) (rng revision.Range, builds []Build, err error) {
 	root := Checkout(ctx)
 	if root == "" {
 		return rng, nil, errors.New("--against needs Go and git, and for the engines it has to run inside a checkout of petri")

@@ -13,7 +13,6 @@ import (
 	"example.com/petri/cmd/petri/internal/lab/policy"
 	"example.com/petri/cmd/petri/internal/lab/race"
 	"example.com/petri/cmd/petri/internal/lab/record"
-	"example.com/petri/cmd/petri/internal/lab/stopwatch"
 	"example.com/petri/cmd/petri/internal/puzzles/outside"
 	"example.com/petri/cmd/petri/internal/puzzles/sample"
 )
@@ -181,7 +180,7 @@ func (c Contest) engine(j job, e Engine, side side, method sample.Request) *race
 func (c Contest) solver(j job, s outside.Solver, side side, fixed fixedAnswers) *race.Arm {
 	row := j.row(s.Name, record.Outside, side.Setup.Cores)
 	return &race.Arm{Row: row, Kind: race.Uncounted, Take: func(ctx context.Context, _ int) (race.Taken, error) {
-		start := stopwatch.Start()
+		start := child.StartStopwatch()
 		attempt, err := s.Try(ctx, j.workload.Input, j.want, c.Limit)
 		if err != nil {
 			return race.Taken{}, err

@@ -8,9 +8,9 @@ import (
 	"time"
 
 	"example.com/petri/bench"
+	"example.com/petri/cmd/petri/internal/lab/disk"
 	"example.com/petri/cmd/petri/internal/lab/flame"
 	"example.com/petri/cmd/petri/internal/lab/record"
-	"example.com/petri/cmd/petri/internal/lab/safefile"
 	"example.com/petri/cmd/petri/internal/puzzles/sample"
 )
 
@@ -44,7 +44,7 @@ func (e SameEngineError) Error() string { return "--vs needs an engine other tha
 
 // Study takes the profiles, each in a fresh process where no other work can
 // leak in. It may build in scratch.
-func (p Profiling) Study(ctx context.Context, scratch string) (s flame.Study, err error) {
+func (p Profiling) Study(ctx context.Context, scratch *disk.Scratch) (s flame.Study, err error) {
 	w := p.Workload
 	if p.Engine == "" {
 		p.Engine, err = All.Named(w.Puzzle).fastest(ctx, w)
@@ -66,7 +66,7 @@ func (p Profiling) Study(ctx context.Context, scratch string) (s flame.Study, er
 	s = flame.Study{Title: p.Engine, Stem: fmt.Sprint(w.Puzzle, "-", p.Engine), Run: "solve", Date: time.Now()}
 	s.Commit = record.ShortCommit(sides[0].commit)
 	if other := cmp.Or(p.Vs, p.Against); other != "" {
-		s.Title, s.Stem = s.Title+" vs "+other, s.Stem+"-vs-"+safefile.NamePart(other)
+		s.Title, s.Stem = s.Title+" vs "+other, s.Stem+"-vs-"+disk.NamePart(other)
 	}
 	s.Title += fmt.Sprintf(": %s, input %s", w.Puzzle, w.Name)
 	s.New, err = p.take(ctx, sides[0], want)
@@ -76,7 +76,7 @@ func (p Profiling) Study(ctx context.Context, scratch string) (s flame.Study, er
 	return s, err
 }
 
-func (p Profiling) sides(ctx context.Context, scratch string) ([]profiled, error) {
+func (p Profiling) sides(ctx context.Context, scratch *disk.Scratch) ([]profiled, error) {
 	root := Checkout(ctx)
 	if p.Against != "" {
 		p.Notef("building both sides of %s", p.Against)

@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"example.com/petri/bench"
+	"example.com/petri/cmd/petri/internal/lab/child"
 	"example.com/petri/cmd/petri/internal/lab/human"
-	"example.com/petri/cmd/petri/internal/lab/stopwatch"
 )
 
 // SolveOptions limit the answering of both parts.
@@ -32,7 +32,7 @@ type Solution struct {
 
 // Solve answers both parts.
 func (p *Puzzle) Solve(ctx context.Context, in Input, o SolveOptions) (Solution, error) {
-	start := stopwatch.Start()
+	start := child.StartStopwatch()
 	s, err := p.solve(ctx, in, o)
 	s.Puzzle, s.Elapsed = p.Name, start.Elapsed()
 	return s, err

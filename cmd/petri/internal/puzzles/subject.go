@@ -6,7 +6,6 @@ import (
 	"os"
 
 	"example.com/petri/bench"
-	"example.com/petri/cmd/petri/internal/lab/experiment"
 	"example.com/petri/cmd/petri/internal/lab/race"
 	"example.com/petri/cmd/petri/internal/lab/revision"
 )
@@ -22,14 +21,14 @@ type Subject struct {
 }
 
 // Enter races the running binary, or else builds both sides.
-func (s Subject) Enter(ctx context.Context, e experiment.Entry) error {
+func (s Subject) Enter(ctx context.Context, e race.Entry) error {
 	if s.Against == "" {
-		e.Tree.Setup.Commit = s.ownCommit(ctx)
+		e.Newest().Setup.Commit = s.ownCommit(ctx)
 		self, err := os.Executable()
 		if err != nil {
 			return err
 		}
-		return s.enter(ctx, s.Jobs, e.Policy, side{Field: e.Tree, Binary: self})
+		return s.enter(ctx, s.Jobs, e.Policy, side{Field: e.Newest(), Binary: self})
 	}
 	s.Progress(race.Progress{Phase: "building both sides of " + s.Against})
 	rng, builds, err := BuildPair(ctx, s.Against, e.Scratch)
@@ -38,7 +37,8 @@ func (s Subject) Enter(ctx context.Context, e experiment.Entry) error {
 	}
 	e.Compare(rng)
 	var sides []side
-	for i, field := range []*race.Field{e.Tree, e.Base} {
+	for i, field := range []*race.Field{e.Newest(), e.Fields[0]} {
+		field.Path = builds[i].Source.Path
 		builds[i].Describe(&field.Run)
 		sides = append(sides, side{field, builds[i].Program.Path, builds[i].Program})
 	}

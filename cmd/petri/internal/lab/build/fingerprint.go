@@ -10,6 +10,15 @@ import (
 
 // Fingerprint is the same on two sides if all that is compiled into a package's tests is.
 func (s *Source) Fingerprint(p *Package) string {
+	return s.fingerprint(p, func(string) bool { return true })
+}
+
+// Surroundings is Fingerprint without the Go files that can be edited.
+func (s *Source) Surroundings(p *Package) string {
+	return s.fingerprint(p, func(file string) bool { return filepath.Ext(file) != ".go" })
+}
+
+func (s *Source) fingerprint(p *Package, counts func(file string) bool) string {
 	h := sha256.New()
 	fmt.Fprintln(h, s.GoVersion, p.DefaultGODEBUG)
 	for _, part := range p.parts {
@@ -18,10 +27,18 @@ func (s *Source) Fingerprint(p *Package) string {
 			fmt.Fprintln(h, part.Module.GoVersion)
 		}
 		for _, file := range part.files() {
-			text, err := os.ReadFile(cmp.Or(s.overlay[file], file))
+			if !counts(file) {
+				continue
+			}
+			text, err := s.ReadFile(file)
 			fmt.Fprintln(h, filepath.Base(file), len(text), err == nil)
 			h.Write(text)
 		}
 	}
 	return fmt.Sprintf("%x", h.Sum(nil))
+}
+
+// ReadFile returns a source file as go sees it, through any overlay of the user's.
+func (s *Source) ReadFile(path string) ([]byte, error) {
+	return os.ReadFile(cmp.Or(s.overlay[path], path))
 }

@@ -29,7 +29,7 @@ func (s *Source) readFlags(goflags string) error {
 		name, value, _ := splitFlag(word)
 		switch name = strings.TrimPrefix(name, "test."); {
 		case name == "ldflags": // petri's own would replace it
-			s.ldflags = value
+			s.ldflags = append(s.ldflags, value)
 		case name == "gcflags" && strings.HasPrefix(strings.TrimPrefix(value, "all="), "-"):
 			s.gcflags = strings.TrimPrefix(value, "all=")
 			s.flags = append(s.flags, word)

@@ -27,6 +27,7 @@ type Package struct {
 	// linked has the standard ones too, and runtime names those that the runtime is made of.
 	linked  []*Package
 	runtime []string
+	reach   *Reach
 }
 
 type module struct {

@@ -12,6 +12,8 @@ package build
 //	prose, or other Go code        a string in its code names the file, or its kind
 //	data in another package        a string in its code names that package's folder
 //	any other data                 always
+//
+// A program that the package starts may build or read anything, so then all but prose counts.
 
 import (
 	"go/ast"
@@ -44,8 +46,11 @@ type Reach struct {
 	execs, native bool
 }
 
-// ReachOf reads a package's code. The arguments are those of its test binary.
+// ReachOf reads a package's code. The arguments are those of its test binary, and the same every time.
 func (s *Source) ReachOf(p *Package, arguments []string) *Reach {
+	if p.reach != nil {
+		return p.reach
+	}
 	r := &Reach{
 		source: s, dir: s.Relative(p.Dir),
 		folders: map[string]bool{}, compiled: map[string]bool{}, words: map[string]bool{}, kinds: map[string]bool{},
@@ -54,12 +59,13 @@ func (s *Source) ReachOf(p *Package, arguments []string) *Reach {
 		r.addPath(argument)
 	}
 	for _, part := range p.parts {
+		// A library may start the program, as testscript does.
+		r.execs = r.execs || slices.Contains(part.Imports, "os/exec") || slices.Contains(part.Imports, "plugin")
 		if !part.Editable() {
 			continue
 		}
 		r.folders[s.Relative(part.Dir)] = true
 		r.native = r.native || part.native()
-		r.execs = r.execs || slices.Contains(part.Imports, "os/exec")
 		for _, file := range part.files() {
 			if name := s.Relative(file); !r.compiled[name] {
 				r.compiled[name] = name != ""
@@ -68,10 +74,13 @@ func (s *Source) ReachOf(p *Package, arguments []string) *Reach {
 		}
 	}
 	r.addLinks(p.Dir)
+	p.reach = r
 	return r
 }
 
 var listers = []string{"ReadDir", "Readdir", "Readdirnames", "Walk", "WalkDir", "Glob", "ParseDir", "ParseGlob", "CopyFS"}
+
+var starters = []string{"StartProcess", "ForkExec"}
 
 func (r *Reach) scan(file string) {
 	if filepath.Ext(file) != ".go" {
@@ -87,6 +96,7 @@ func (r *Reach) scan(file string) {
 			return false
 		case *ast.SelectorExpr:
 			r.lists = r.lists || slices.Contains(listers, n.Sel.Name)
+			r.execs = r.execs || slices.Contains(starters, n.Sel.Name)
 		case *ast.BasicLit:
 			if text, err := strconv.Unquote(n.Value); err == nil && n.Kind == token.STRING {
 				r.addPath(text)
@@ -131,19 +141,19 @@ var (
 
 // Reaches reports whether a file, given from the root, could change what the package does.
 func (r *Reach) Reaches(file string) bool {
-	inTestdata := slices.Contains(strings.Split(file, "/"), "testdata")
+	inTestdata := InTestdata(file)
 	switch {
 	case r.compiled[file]:
 		return true
 	case goCode.MatchString(file) && !inTestdata:
-		return r.names(file) || r.execs && (r.words["go"] || r.words["make"]) || r.lists && r.namesFolder(path.Dir(file))
+		return r.names(file) || r.execs || r.lists && r.namesFolder(path.Dir(file))
 	case prose.MatchString(file) && !inTestdata:
 		return r.names(file) || r.namesFolder(path.Dir(file))
 	}
 	owner := r.owner(file)
 	foreign := owner != "." && !r.folders[owner] && !strings.HasPrefix(r.dir+"/", owner+"/")
 	// C and assembly can include a file from anywhere.
-	return !foreign || r.native || r.namesFolder(owner)
+	return !foreign || r.native || r.execs || r.namesFolder(owner)
 }
 
 // Needs is Reaches for what is only likely: a file or folder that is compiled, or named.
@@ -195,4 +205,10 @@ func (r *Reach) MayEverReach(file string) bool {
 	isCode := strings.HasSuffix(file, ".go")
 	inPackage := r.folders[dir] && (dir == r.dir || !strings.HasSuffix(file, "_test.go"))
 	return isCode && inPackage || !isCode && goCode.MatchString(file) || r.Reaches(file)
+}
+
+// ReachesAsData is Reaches for all but the Go code of its own packages, whose edits can be read.
+func (r *Reach) ReachesAsData(file string) bool {
+	ownCode := path.Ext(file) == ".go" && r.folders[path.Dir(file)] && !r.execs && !r.native && !r.words[path.Base(file)]
+	return !ownCode && r.Reaches(file)
 }

@@ -7,6 +7,7 @@ import (
 )
 
 func TestWhatAChangedFileReaches(t *testing.T) {
+	t.Setenv("PETRI_TEST_CORPUS", "../other/testdata")
 	for _, c := range []struct {
 		code, file string
 		want       bool
@@ -27,6 +28,17 @@ func TestWhatAChangedFileReaches(t *testing.T) {
 		{`var _, _ = os.ReadDir("../docs")`, "docs/deep/page.md", true},
 		{`var _ = filepath.Walk("..", nil)`, "other/other.go", true},
 		{`var _ = filepath.Join("..", "other", "testdata")`, "other/testdata/input", true},
+		{`var _, _ = os.StartProcess("./build.sh", nil, nil)`, "other/other.go", true},
+		{`var _, _ = os.StartProcess("./build.sh", nil, nil)`, "other/testdata/input", true},
+		{`var _, _ = os.StartProcess("./build.sh", nil, nil)`, "README.md", false},
+		{`import "os/exec"`, "other/other.go", true},
+		{`import "C"`, "other/testdata/input", true},
+		{`var _ = "other.go"`, "other/other.go", true},
+		{`var _ = "../LICENSE"`, "LICENSE", true},
+		{`var _ = "../docs"`, "docs/page.md", true},
+		{`var _ = os.Getenv("PETRI_TEST_CORPUS")`, "other/testdata/input", true},
+		{`// link`, "other/testdata/input", true},
+		{`// argument`, "other/testdata/input", true},
 	} {
 		root := t.TempDir()
 		for file, text := range map[string]string{
@@ -38,8 +50,19 @@ func TestWhatAChangedFileReaches(t *testing.T) {
 		}
 		pkg := &Package{Dir: filepath.Join(root, "lib"), GoFiles: []string{"lib.go"}}
 		pkg.parts = []*Package{pkg}
+		var arguments []string
+		switch c.code {
+		case `import "os/exec"`:
+			pkg.Imports = []string{"os/exec"}
+		case `import "C"`:
+			pkg.CgoFiles = pkg.GoFiles
+		case `// link`:
+			os.Symlink("../other/testdata", filepath.Join(pkg.Dir, "testdata"))
+		case `// argument`:
+			arguments = []string{"-corpus=../other/testdata"}
+		}
 		source := &Source{builder: &Builder{Dir: root}}
-		if got := source.ReachOf(pkg, nil).Reaches(c.file); got != c.want {
+		if got := source.ReachOf(pkg, arguments).Reaches(c.file); got != c.want {
 			t.Errorf("%s, in a package with %q: got %t", c.file, c.code, got)
 		}
 	}

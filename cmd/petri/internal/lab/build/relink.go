@@ -37,11 +37,16 @@ func (p *Program) relink(ctx context.Context, seed uint32) error {
 // usual layout. The debugger's tables are left out: they take most of a link's
 // time, and profiles do not need them.
 func (p *Program) link(ctx context.Context, seed uint32) error {
-	ldflags := "-ldflags=" + strings.TrimSpace(p.source.ldflags+" -w")
+	own := "-w"
 	if p.source.canShuffle() {
-		ldflags += fmt.Sprint(" ", layoutFlag, seed)
+		own += fmt.Sprint(" ", layoutFlag, seed)
 	}
-	rest := []string{ldflags, "-o", p.Path, p.target}
+	// go takes the last -ldflags whose pattern matches, so petri's own go into each.
+	var rest []string
+	for _, theirs := range append([]string{""}, p.source.ldflags...) {
+		rest = append(rest, "-ldflags="+strings.TrimSpace(theirs+" "+own))
+	}
+	rest = append(rest, "-o", p.Path, p.target)
 	var log strings.Builder
 	command := p.source.goCommand(p.dir, slices.Concat(p.command, []string{"-x", "-work"}, rest)...)
 	command.Stderr = &log

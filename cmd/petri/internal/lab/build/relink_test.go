@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+
+	"example.com/petri/cmd/petri/internal/lab/disk"
 )
 
 func TestGoQuotesItsLinkStep(t *testing.T) {
@@ -54,7 +56,7 @@ func shuffled(t *testing.T) (p *Program, run func(seed uint32) string) {
 	must(os.WriteFile(filepath.Join(dir, "go.mod"), []byte("module placed\n"), 0o644))
 	must(os.WriteFile(filepath.Join(dir, "main.go"), []byte(placed), 0o644))
 	t.Setenv("GOFLAGS", `"-ldflags=-X 'main.text=two words'"`)
-	tree, err := (&Builder{Dir: dir, Scratch: dir}).Source(t.Context(), WorkingTree)
+	tree, err := (&Builder{Dir: dir, Scratch: &disk.Scratch{Dir: dir}}).Source(t.Context(), WorkingTree)
 	must(err)
 	p, err = tree.Command(t.Context(), dir, ".")
 	must(err)
@@ -94,5 +96,14 @@ func TestAnEditDuringARaceIsAnError(t *testing.T) {
 	}
 	if err == nil || !strings.Contains(err.Error(), "main.go changed during the race") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestLinkerFlagsForOtherPackagesLeaveTheLayouts(t *testing.T) {
+	p, run := shuffled(t)
+	p.source.ldflags = []string{"other/...=-X main.text=theirs"}
+	p.step = nil
+	if one, other := run(1), run(2); one == other || strings.Contains(one, "theirs") {
+		t.Errorf("layouts 1 and 2 printed %q and %q", one, other)
 	}
 }

@@ -14,17 +14,18 @@ import (
 	"strings"
 
 	"example.com/petri/cmd/petri/internal/lab/child"
-	"example.com/petri/cmd/petri/internal/lab/mirror"
+	"example.com/petri/cmd/petri/internal/lab/disk"
+	"example.com/petri/cmd/petri/internal/lab/harness"
 	"example.com/petri/cmd/petri/internal/lab/record"
 	"example.com/petri/cmd/petri/internal/lab/revision"
-	"example.com/petri/cmd/petri/internal/lab/safefile"
 )
 
 // A Builder makes the sources of variants of the code around one folder.
 type Builder struct {
 	Dir string
 	// Scratch takes all that is made. Out, if set, holds petri's results.
-	Scratch, Out string
+	Scratch *disk.Scratch
+	Out     string
 	// Tags are added to those of every variant.
 	Tags string
 
@@ -42,6 +43,8 @@ type Source struct {
 	GoRoot string
 	// Borrowed are the working tree's ignored paths that a revision was given.
 	Borrowed []string
+	// Aside is a folder on the file system of a revision's checkout.
+	Aside string
 	// Runner, TestFlags and Skip are what GOFLAGS has for a test binary.
 	Runner, TestFlags []string
 	Skip              string
@@ -49,15 +52,18 @@ type Source struct {
 	builder *Builder
 	// checkout is nil for the working tree.
 	checkout *revision.Checkout
+	// elsewhere is set if that could not be put on the working tree's file system.
+	elsewhere bool
 	// dir holds its programs. Those of all sources are as long, which keeps their stacks aligned alike.
-	dir              string
-	goPath           string
-	env              []string
-	flags            []string
-	ldflags, gcflags string
-	overlay          map[string]string
-	settings         map[string]string
-	programs         int
+	dir      string
+	goPath   string
+	env      []string
+	flags    []string
+	ldflags  []string
+	gcflags  string
+	overlay  map[string]string
+	settings map[string]string
+	programs int
 	// returned were borrowed, but did not compile.
 	returned []string
 }
@@ -97,7 +103,7 @@ func (b *Builder) Sides(ctx context.Context, against string) (revision.Range, []
 func (b *Builder) Source(ctx context.Context, v Variant) (*Source, error) {
 	b.sources++
 	s := &Source{Variant: v, builder: b, overlay: map[string]string{}}
-	s.dir = filepath.Join(b.Scratch, fmt.Sprintf("%04d", b.sources))
+	s.dir = filepath.Join(b.Scratch.Dir, fmt.Sprintf("%04d", b.sources))
 	s.env = append(slices.Clone(v.Env), "GOTMPDIR="+s.dir) // a go command that is killed leaves its files
 	err := os.Mkdir(s.dir, 0o755)
 	switch {
@@ -118,7 +124,10 @@ func (s *Source) checkOut(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	checkout, err := repository.CheckOut(ctx, *s.Revision, filepath.Join(s.dir, "src"))
+	beside, same := s.builder.Scratch.Beside(repository.Root, s.builder.Out)
+	s.elsewhere = !same
+	s.Aside = filepath.Join(beside, filepath.Base(s.dir))
+	checkout, err := repository.CheckOut(ctx, *s.Revision, filepath.Join(s.Aside, "src"))
 	if err != nil {
 		return err
 	}
@@ -134,18 +143,11 @@ func (s *Source) checkOut(ctx context.Context) error {
 	return s.shareWorkspace(ctx)
 }
 
-// isPetris reports whether a path from the root holds only what petri writes.
-func (b *Builder) isPetris(path string) bool {
-	full := filepath.Join(b.repository.Root, path)
-	return filepath.Base(path) == safefile.RunsFolder || full == b.Out || mirror.Within(full, b.Scratch) &&
-		(full == b.Scratch || slices.Contains(b.ignored, path))
-}
-
 // shareWorkspace gives the revision the working tree's go.work if it has none of
 // its own, since that file is often left out of git.
 func (s *Source) shareWorkspace(ctx context.Context) error {
 	work, err := child.Command{Argv: []string{"go", "env", "GOWORK"}, Dir: s.builder.Dir}.Output(ctx)
-	if err != nil || !filepath.IsAbs(work) || !mirror.Within(s.checkout.Root, work) {
+	if err != nil || !filepath.IsAbs(work) || !disk.Within(s.checkout.Root, work) {
 		return nil // readEnv will report a go that does not run
 	}
 	own := s.Path(work)
@@ -202,7 +204,7 @@ func (s *Source) readEnv(ctx context.Context) error {
 // in the module cache, where go takes no overlay.
 func (s *Source) findGo() {
 	s.GoRoot = s.settings["GOROOT"]
-	if !mirror.Within(s.settings["GOMODCACHE"], s.GoRoot) {
+	if !disk.Within(s.settings["GOMODCACHE"], s.GoRoot) {
 		return
 	}
 	link := filepath.Join(s.dir, "go")
@@ -221,7 +223,7 @@ func (s *Source) Path(original string) string {
 		return original
 	}
 	// Only the way to the repository is resolved: a link inside it may differ between revisions.
-	if resolved, err := filepath.EvalSymlinks(original); err == nil && !mirror.Within(s.checkout.Root, original) {
+	if resolved, err := filepath.EvalSymlinks(original); err == nil && !disk.Within(s.checkout.Root, original) {
 		original = resolved
 	}
 	return s.checkout.Path(original)
@@ -244,25 +246,9 @@ func (s *Source) Relative(path string) string {
 	return filepath.ToSlash(relative)
 }
 
-// Changes lists the files that differ in another source, from the Root. What git
-// ignores is the same in both.
-func (s *Source) Changes(other *Source) []string {
-	ignored := map[string]bool{}
-	for _, path := range slices.Concat(s.Borrowed, s.returned, other.Borrowed, other.returned) {
-		ignored[path] = true
-	}
-	changes := mirror.Differences(s.Root(), other.Root(), func(path string) bool {
-		return ignored[path] || s.builder.isPetris(path)
-	})
-	for i, path := range changes {
-		changes[i] = filepath.ToSlash(path)
-	}
-	return changes
-}
-
 // inWorkingTree reports whether a revision's build reaches into the working tree.
 func (s *Source) inWorkingTree(path string) bool {
-	return s.checkout != nil && mirror.Within(s.checkout.Root, path) && !mirror.Within(s.builder.Scratch, path)
+	return s.checkout != nil && disk.Within(s.checkout.Root, path) && !s.builder.Scratch.Holds(path)
 }
 
 // Go runs the go command in one of this side's folders.
@@ -286,6 +272,14 @@ func (s *Source) Describe(run *record.Run) {
 	if s.checkout != nil && s.checkout.Sparse {
 		run.Warn("this is a sparse checkout, so only the packages in it were compared")
 	}
+	if s.elsewhere {
+		run.Warn("%s is checked out on another file system than the working tree, so a benchmark that uses files "+
+			"may differ for that alone; set TMPDIR to a folder on the same one", s.Name)
+	}
+	if harness.Files(s.GoRoot) == nil {
+		run.Warn("petri cannot hook the testing package of %s, so duets are noisier, allocations are rounded down, "+
+			"and work cannot be counted", s.GoVersion)
+	}
 	if !s.canShuffle() {
 		run.Warn("%s links in one layout only, so code that merely moved can look slower; use go1.23 or later", s.GoVersion)
 	}
@@ -298,4 +292,7 @@ func (s *Source) canShuffle() bool {
 }
 
 // Remove frees the disk of the checkout and the programs.
-func (s *Source) Remove() { os.RemoveAll(s.dir) }
+func (s *Source) Remove() {
+	os.RemoveAll(s.dir)
+	os.RemoveAll(s.Aside)
+}

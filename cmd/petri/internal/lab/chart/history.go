@@ -11,8 +11,8 @@ import (
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 
-	"example.com/petri/cmd/petri/internal/lab/gate"
 	"example.com/petri/cmd/petri/internal/lab/history"
+	"example.com/petri/cmd/petri/internal/lab/judge"
 )
 
 // History shows one row along the commits: a line with its band, and its steps.
@@ -51,7 +51,7 @@ func History(h *history.History, s *history.Series) Chart {
 			continue
 		}
 		colour := Green
-		if step.Verdict == gate.Regression {
+		if step.Verdict == judge.Regression {
 			colour = Vermilion
 		}
 		p.Add(Dots(at, colour, draw.CircleGlyph{}, 4), label(p, at, fmt.Sprintf("%.7s %s", step.Hash, step.Size()), commits))

@@ -13,6 +13,7 @@ import (
 
 	"example.com/petri/cmd/petri/internal/lab/gate"
 	"example.com/petri/cmd/petri/internal/lab/human"
+	"example.com/petri/cmd/petri/internal/lab/judge"
 	"example.com/petri/cmd/petri/internal/lab/rank"
 	"example.com/petri/cmd/petri/internal/lab/record"
 )
@@ -99,8 +100,8 @@ func Ladder(t rank.Table) Chart {
 // returns one chart for every so many rows, all on one scale, for the first few.
 func Changes(c gate.Comparison) (charts []Chart) {
 	const rowsPerChart, mostRows = 25, 100
-	colours := map[gate.Verdict]color.Color{gate.Regression: Vermilion, gate.Improvement: Green,
-		gate.WithinThreshold: Blue, gate.Unclear: color.Gray{130}}
+	colours := map[judge.Verdict]color.Color{judge.Regression: Vermilion, judge.Improvement: Green,
+		judge.WithinThreshold: Blue, judge.Unclear: color.Gray{130}}
 	// On a log scale, halving and doubling look alike.
 	place := func(percent *float64, otherwise float64) float64 {
 		if percent == nil {
@@ -115,8 +116,8 @@ func Changes(c gate.Comparison) (charts []Chart) {
 			if !m.Gated || len(rows) == mostRows {
 				continue
 			}
-			r := interval{name: row.Label(m), caption: m.ChangeText() + ", " + row.Words(m), colour: colours[m.Verdict]}
-			if m.Verdict == gate.Unclear && m.Cleared {
+			r := interval{name: record.Label(row.Name, m.Unit), caption: m.Size() + ", " + row.Words(m), colour: colours[m.Verdict]}
+			if m.OnlyCleared() {
 				r.colour = Blue
 			}
 			r.at = place(m.Change, math.Inf(1))

@@ -1,4 +1,4 @@
-// Package child runs other programs, and stops them with all that they started.
+// Package child runs and times other programs, and stops them with all that they started.
 package child
 
 import (
@@ -14,8 +14,6 @@ import (
 	"strings"
 	"sync"
 	"time"
-
-	"example.com/petri/cmd/petri/internal/lab/stopwatch"
 )
 
 // ErrTimeout reports a program that was stopped for running too long.
@@ -89,7 +87,7 @@ func (c Command) run(ctx context.Context) (Usage, error) {
 	if err != nil {
 		return Usage{}, err
 	}
-	began := stopwatch.Start()
+	began := StartStopwatch()
 	kill, err := start(cmd)
 	if err != nil {
 		return Usage{}, err

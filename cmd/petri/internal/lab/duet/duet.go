@@ -13,7 +13,7 @@
 // metronomes wake on the same core, and make it choose again.
 //
 // The processes start their timers together, and one that is done spins until all
-// are, so that the others' share of the core stays the same; see package barrier.
+// are, so that the others' share of the core stays the same; see harness/barrier.go.
 // Then each ends by itself. For a program that knows no barrier, its thread spins.
 //
 // The idea is from Bulej and others, "Duet Benchmarking" (arXiv 2001.05811).
@@ -29,9 +29,8 @@ type Machine struct {
 	Coarse bool
 }
 
-// A Sampler runs rounds as duets. It is safe for concurrent use.
-type Sampler struct {
+// A Stage runs rounds as duets, up to Cores at once. It is safe for concurrent use.
+type Stage struct {
 	Machine
-	// free holds the cores that have no duet.
-	free chan int
+	cores
 }

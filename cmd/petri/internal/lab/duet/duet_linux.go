@@ -1,8 +1,8 @@
 package duet
 
 import (
-	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"runtime"
@@ -14,8 +14,8 @@ import (
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/sys/unix"
 
-	"example.com/petri/cmd/petri/internal/lab/barrier"
 	"example.com/petri/cmd/petri/internal/lab/child"
+	"example.com/petri/cmd/petri/internal/lab/harness"
 )
 
 // slice is the least that Linux grants.
@@ -28,23 +28,21 @@ var beats = []time.Duration{600 * time.Microsecond, 770 * time.Microsecond, 910 
 // usableCores is read before Round raises GOMAXPROCS.
 var usableCores = runtime.GOMAXPROCS(0)
 
-// New fails if this process may not pin its threads.
-func New() (*Sampler, error) {
+// New fails if this process cannot pin its threads.
+func New() (*Stage, error) {
 	var allowed unix.CPUSet
 	err := unix.SchedGetaffinity(0, &allowed)
 	if err != nil {
 		return nil, fmt.Errorf("cannot list the cores: %w", err)
 	}
 	limits := readLimits(os.DirFS("/"))
-	s := &Sampler{Machine: Machine{Cores: min(allowed.Count(), usableCores, limits.cores), Memory: limits.memory}}
-	s.free = make(chan int, s.Cores)
-	last := 0
-	for core := 0; len(s.free) < s.Cores; core++ {
+	s := &Stage{Machine: Machine{Cores: min(allowed.Count(), usableCores, limits.cores), Memory: limits.memory}}
+	for core := 0; len(s.free) < allowed.Count(); core++ {
 		if allowed.IsSet(core) {
-			s.free <- core
-			last = core
+			s.free = append(s.free, core)
 		}
 	}
+	last := s.free[len(s.free)-1]
 	var probe errgroup.Group
 	probe.Go(func() error {
 		err := pin(last)
@@ -52,36 +50,26 @@ func New() (*Sampler, error) {
 		s.Coarse = granted == nil || granted.Runtime != uint64(slice)
 		return err
 	})
-	_, _, release, err := newBarrier(1)
-	if err == nil {
-		release()
-	}
-	return s, cmp.Or(probe.Wait(), err)
-}
-
-// pin binds the goroutine to a core for good, so its thread ends with it.
-func pin(core int) error {
-	runtime.LockOSThread()
-	var only unix.CPUSet
-	only.Set(core)
-	err := unix.SchedSetaffinity(0, &only)
+	err = probe.Wait()
 	if err != nil {
-		return fmt.Errorf("cannot pin a thread to core %d: %w", core, err)
+		return nil, err
 	}
-	// Only the slice changes: undoing the user's nice would need a privilege.
-	attributes, err := unix.SchedGetAttr(0, 0)
-	if err == nil {
-		attributes.Runtime = uint64(slice)
-		unix.SchedSetAttr(0, attributes, 0) // New has found out whether this works
+	if runTogether(func() { pin(last) }) {
+		return nil, errors.New("threads that are pinned to one core still run at once, as under gVisor")
 	}
-	return nil
+	_, _, release, err := newBarrier(1)
+	if err != nil {
+		return nil, err
+	}
+	release()
+	return s, nil
 }
 
 // Round calls all of takes at once, each on a thread from which its process
 // inherits one core. Each would take about so long alone.
-func (s *Sampler) Round(ctx context.Context, takes []func(context.Context), each time.Duration) error {
-	core := <-s.free
-	defer func() { s.free <- core }()
+func (s *Stage) Round(ctx context.Context, takes []func(context.Context), each time.Duration) error {
+	core := s.claim(currentCore())
+	defer s.release(core)
 	allowThreads(s.Cores * (len(takes) + len(beats) + 1))
 	path, counts, release, err := newBarrier(len(takes))
 	if err != nil {
@@ -107,9 +95,9 @@ func (s *Sampler) Round(ctx context.Context, takes []func(context.Context), each
 		threads.Go(func() error {
 			err := pin(core)
 			if err == nil {
-				take(child.WithEnv(ctx, fmt.Sprintf("%s=%s %d %d %d", barrier.Variable, path, seat, len(takes), patience)))
+				take(child.WithEnv(ctx, fmt.Sprintf("%s=%s %d %d %d", harness.DuetVariable, path, seat, len(takes), patience)))
 			}
-			usedBarrier := atomic.SwapUint32(&counts[seat], barrier.Gone) > 0
+			usedBarrier := atomic.SwapUint32(&counts[seat], harness.Gone) > 0
 			running.Add(-1)
 			for running.Load() > 0 && !usedBarrier { // or it has kept the others company itself
 			}

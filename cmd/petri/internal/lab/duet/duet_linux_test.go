@@ -5,6 +5,7 @@ import (
 	"math"
 	"runtime"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"testing/fstest"
 
@@ -54,5 +55,26 @@ func TestADuetSharesOneCoreAndLeavesNoneBehind(t *testing.T) {
 	}, 0)
 	if after := cores(t.Context()); err != nil || one != other || strings.ContainsAny(one, ",-") || after != before {
 		t.Errorf("cores %q before, %q and %q in the duet, and %q after; %v", before, one, other, after, err)
+	}
+}
+
+func TestAPinThatDoesNothingIsNoticed(t *testing.T) {
+	s, err := New()
+	if err != nil || len(s.free) < 2 {
+		t.Skip("needs two cores that can be pinned:", err)
+	}
+	var next atomic.Int64
+	apart := func() { pin(s.free[next.Add(1)%2]) }
+	for tries := 0; !runTogether(apart); tries++ { // other tests may have one of the cores for a while
+		if tries == 5000 {
+			t.Fatal("threads on two cores never ran at once")
+		}
+	}
+}
+
+func TestADuetStaysWhereTheKernelPutIt(t *testing.T) {
+	s := &Stage{cores: cores{free: []int{0, 1, 2, 3}}}
+	if first, second := s.claim(2), s.claim(2); first != 2 || second == 2 {
+		t.Errorf("two duets that started on core 2 got cores %d and %d", first, second)
 	}
 }

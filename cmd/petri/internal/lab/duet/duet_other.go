@@ -11,9 +11,11 @@ import (
 var errSystem = errors.New("duets need Linux")
 
 // New fails: other systems cannot pin a process and shorten its time slice.
-func New() (*Sampler, error) { return nil, errSystem }
+func New() (*Stage, error) { return nil, errSystem }
 
 // Round is never reached.
-func (*Sampler) Round(context.Context, []func(context.Context), time.Duration) error {
+func (*Stage) Round(context.Context, []func(context.Context), time.Duration) error {
 	return errSystem
 }
+
+type cores struct{}

@@ -11,10 +11,10 @@ import (
 	"example.com/petri/cmd/petri/internal/lab/child"
 	"example.com/petri/cmd/petri/internal/lab/duet"
 	"example.com/petri/cmd/petri/internal/lab/gate"
+	"example.com/petri/cmd/petri/internal/lab/harness"
 	"example.com/petri/cmd/petri/internal/lab/policy"
 	"example.com/petri/cmd/petri/internal/lab/race"
 	"example.com/petri/cmd/petri/internal/lab/record"
-	"example.com/petri/cmd/petri/internal/lab/result"
 )
 
 // A process is what a simulated one is asked, and what it then does.
@@ -27,6 +27,9 @@ type process struct {
 	// busy is the cores that it uses while it is timed.
 	busy   float64
 	memory int64
+	// load is what it tells of itself, and allocs are those of an operation, if it reports any.
+	load   harness.Load
+	allocs *float64
 	err    error
 }
 
@@ -46,7 +49,7 @@ func (j job) then(more job) job {
 // A rig is an experiment on simulated processes. No clock has a say in it.
 type rig struct {
 	Method
-	entry Entry
+	entry race.Entry
 	// wall is the time that all processes took, and duets how many ran in one.
 	wall  time.Duration
 	duets int
@@ -57,9 +60,7 @@ type rig struct {
 
 type duetKey struct{}
 
-type fakeDuets struct{}
-
-func (fakeDuets) Round(ctx context.Context, takes []func(context.Context), _ time.Duration) error {
+func playDuet(ctx context.Context, takes []func(context.Context), _ time.Duration) error {
 	for _, take := range takes {
 		take(context.WithValue(ctx, duetKey{}, len(takes)))
 	}
@@ -77,13 +78,19 @@ func newRig(seed uint64, against string, options ...func(*Method)) *rig {
 	for _, option := range options {
 		option(&r.Method)
 	}
-	r.entry = r.NewEntry(against, "", "")
+	revisions := 1
+	if against != "" {
+		revisions = 2
+	}
+	r.entry = r.NewEntry(revisions, against, nil, "")
 	return r
 }
 
 func withDuets(m *Method) {
-	m.Duets = &race.Duets{Sampler: fakeDuets{}, Machine: duet.Machine{Cores: 1, Memory: 8 << 30}}
+	m.Duets = &race.Duets{Play: playDuet, Machine: duet.Machine{Cores: 1, Memory: 8 << 30}}
 }
+
+func withRounds(rounds int) func(*Method) { return func(m *Method) { m.Rounds = rounds } }
 
 func withThreshold(percent float64) func(*Method) {
 	return func(m *Method) { m.Policy.Threshold = percent }
@@ -108,25 +115,28 @@ func (r *rig) enter(f *race.Field, input, engine string, j job) *race.Arm {
 			r.duets++
 		}
 		values := []record.Value{{Amount: slowdown * p.timed / float64(runs), Unit: record.Time}}
-		return race.Taken{Sample: record.Sample{Runs: runs, Values: values}, Usage: usage}, p.err
+		if p.allocs != nil {
+			values = append(values, record.Value{Amount: *p.allocs, Unit: record.Allocs})
+		}
+		return race.Taken{Sample: record.Sample{Runs: runs, Values: values}, Usage: usage, Load: p.load}, p.err
 	}}
 	f.Enter(a)
 	return a
 }
 
 func (r *rig) pair(name string, old, new job) {
-	r.enter(r.entry.Base, name, "", old)
-	r.enter(r.entry.Tree, name, "", new)
+	r.enter(r.entry.Fields[0], name, "", old)
+	r.enter(r.entry.Newest(), name, "", new)
 }
 
-func (r *rig) start(ctx context.Context) (result.Result, error) {
-	return r.Race(ctx, nil, r.entry, func() error {
+func (r *rig) start(ctx context.Context) (Result, error) {
+	return r.Race(ctx, r.entry, func() error {
 		r.saves++
 		return nil
 	})
 }
 
-func (r *rig) run(t *testing.T) result.Result {
+func (r *rig) run(t *testing.T) Result {
 	t.Helper()
 	got, err := r.start(t.Context())
 	if err != nil {
@@ -144,7 +154,7 @@ func gated(t *testing.T, old, new job, options ...func(*Method)) (gate.Row, *rig
 }
 
 // runs are those of the first sample.
-func (r *rig) runs() int { return r.entry.Tree.Rows[0].Samples[0].Runs }
+func (r *rig) runs() int { return r.entry.Newest().Rows[0].Samples[0].Runs }
 
 // noisy varies a job by so much when it runs alone, and by 2% in a duet.
 func noisy(random *rand.Rand, alone float64, j job) job {

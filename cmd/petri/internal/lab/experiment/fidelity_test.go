@@ -8,15 +8,14 @@ import (
 	"testing"
 	"time"
 
-	"example.com/petri/cmd/petri/internal/lab/gate"
-	"example.com/petri/cmd/petri/internal/lab/race"
+	"example.com/petri/cmd/petri/internal/lab/judge"
 	"example.com/petri/cmd/petri/internal/lab/record"
 )
 
 func TestADuetShowsTheTimesOfRunsAlone(t *testing.T) {
 	row, r := gated(t, steady(1000), steady(1200), withDuets)
-	saved := r.entry.Tree.Rows[0]
-	if row.Sampler != record.Duet || row.Verdict != gate.Regression || row.Old.Median != 1000 || row.New.Median != 1200 ||
+	saved := r.entry.Newest().Rows[0]
+	if row.Sampler != record.Duet || row.Verdict != judge.Regression || row.Old.Median != 1000 || row.New.Median != 1200 ||
 		saved.Scale[record.Time] != 0.5 || len(saved.Alone) < 3 {
 		t.Errorf("%s: %s from %s to %s, scaled by %v", row.Sampler, row.Verdict, row.Old, row.New, saved.Scale)
 	}
@@ -82,7 +81,7 @@ func TestASlowdownThatADuetHidesIsSeldomCleared(t *testing.T) {
 
 func TestAKernelWithoutShortSlicesKeepsTheSteadierSampler(t *testing.T) {
 	coarse := func(m *Method) { m.Duets.Coarse = true }
-	for alone, want := range map[float64]record.Sampler{0.0001: record.Pairs, 0.5: record.Duet} {
+	for alone, want := range map[float64]record.Sampling{0.0001: record.Pairs, 0.5: record.Duet} {
 		plain := noisy(rand.New(rand.NewPCG(1, 0)), alone, steady(1000))
 		if row, _ := gated(t, plain, plain, withDuets, coarse); row.Sampler != want {
 			t.Errorf("with noise of %g alone: %s, want %s", alone, row.Sampler, want)
@@ -92,7 +91,7 @@ func TestAKernelWithoutShortSlicesKeepsTheSteadierSampler(t *testing.T) {
 
 func TestAForcedDuetWarnsThatItMisleads(t *testing.T) {
 	row, r := gated(t, steady(1000), steady(1200).then(inDuets(2)), withDuets, func(m *Method) { m.Duets.Forced = true })
-	if warnings := strings.Join(r.entry.Tree.Warnings, ""); row.Sampler != record.Duet || !strings.Contains(warnings, "may mislead") {
+	if warnings := strings.Join(r.entry.Newest().Warnings, ""); row.Sampler != record.Duet || !strings.Contains(warnings, "may mislead") {
 		t.Errorf("%s, with %q", row.Sampler, warnings)
 	}
 }
@@ -107,9 +106,9 @@ func TestASuiteThatClashesIsNotTriedRowByRow(t *testing.T) {
 			}
 		}))
 	}
-	for _, f := range r.entry.fields() {
+	for _, f := range r.entry.Fields {
 		for _, row := range f.Rows {
-			f.Arm(row, false).Program = program
+			r.entry.Arms(record.Pairs, row)[0].Program = program
 		}
 	}
 	if c := r.run(t).Comparison; r.duets > 4 || len(c.Rows) != 8 || c.Undecided > 0 {
@@ -121,12 +120,12 @@ func TestALadderGoesToDuetsOnceItsSlowReferenceHasStopped(t *testing.T) {
 	r := newRig(1, "", withDuets)
 	random := rand.New(rand.NewPCG(1, 0))
 	for i, ns := range []float64{1e9, 10.5e6, 10e6} {
-		r.enter(r.entry.Tree, "x", string(rune('a'+i)), noisy(random, crowded, steady(ns)))
+		r.enter(r.entry.Newest(), "x", string(rune('a'+i)), noisy(random, crowded, steady(ns)))
 	}
 	got := r.run(t)
 	rows := got.Tables[0].Rows
 	if rows[0].Sampler != record.Duet || rows[2].Sampler != record.Pairs || rows[2].Samples != 6 || !rows[0].VsBaseline.Clear() {
-		t.Errorf("got\n%s", got)
+		t.Errorf("got\n%s", got.Document().Text())
 	}
 }
 
@@ -135,10 +134,10 @@ func TestTimesHoldWhenADuetLosesSomeOfItsRows(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 0))
 	times := []float64{64_000, 16_000, 4000, 1000, 1000}
 	for i, ns := range times { // with noise that keeps the last two going
-		r.enter(r.entry.Tree, "x", string(rune('a'+i)), steady(ns).then(func(p *process) { p.timed *= 0.8 + 0.4*random.Float64() }))
+		r.enter(r.entry.Newest(), "x", string(rune('a'+i)), steady(ns).then(func(p *process) { p.timed *= 0.8 + 0.4*random.Float64() }))
 	}
 	r.run(t)
-	rows := r.entry.Tree.Rows
+	rows := r.entry.Newest().Rows
 	if rows[4].Sampler != record.Duet || len(rows[4].Blocks) <= len(rows[1].Blocks) {
 		t.Fatalf("the fastest row had %d blocks of %s, and a slow one %d", len(rows[4].Blocks), rows[4].Sampler, len(rows[1].Blocks))
 	}
@@ -150,20 +149,19 @@ func TestTimesHoldWhenADuetLosesSomeOfItsRows(t *testing.T) {
 }
 
 func TestALineOfCommitsIsCheckedAtItsEnds(t *testing.T) {
-	for distorted, want := range map[int]record.Sampler{2: record.Duet, 4: record.Pairs} {
+	for distorted, want := range map[int]record.Sampling{2: record.Duet, 4: record.Pairs} {
 		r := newRig(1, "", withDuets)
-		var fields []*race.Field
 		var mostRuns [5]int
-		for commit := range mostRuns {
+		r.entry = r.NewEntry(len(mostRuns), "the first", nil, "")
+		for commit, f := range r.entry.Fields {
 			j := steady(1000).then(func(p *process) { mostRuns[commit] = max(mostRuns[commit], p.runs) })
 			if commit == distorted {
 				j = j.then(inDuets(1.5))
 			}
-			fields = append(fields, r.NewEntry("", "", "").Tree)
-			r.enter(fields[commit], "x", "", j)
+			r.enter(f, "x", "", j)
 		}
-		err := r.RaceSeries(t.Context(), fields, func(Series, int, func(string) bool) []*record.Row { return nil })
-		if got := fields[0].Rows[0].Sampler; err != nil || got != want || 2*mostRuns[1] > mostRuns[4] {
+		err := r.Sample(t.Context(), r.entry, Gates, func() error { return nil })
+		if got := r.entry.Fields[0].Rows[0].Sampler; err != nil || got != want || 2*mostRuns[1] > mostRuns[4] {
 			t.Errorf("with commit %d distorted: %s, %v, and runs of up to %v", distorted, got, err, mostRuns)
 		}
 	}

@@ -5,9 +5,8 @@ import (
 	"os"
 	"path/filepath"
 
-	"example.com/petri/cmd/petri/internal/lab/race"
+	"example.com/petri/cmd/petri/internal/lab/disk"
 	"example.com/petri/cmd/petri/internal/lab/record"
-	"example.com/petri/cmd/petri/internal/lab/safefile"
 )
 
 // A Folder is where one race keeps its samples.
@@ -23,9 +22,9 @@ type Folder struct {
 func TakeFolder(path string, replace bool) (f *Folder, err error) {
 	_, err = os.Lstat(path)
 	f = &Folder{isNew: err != nil}
-	f.Path, err = safefile.Folder(path)
+	f.Path, err = disk.Folder(path)
 	if err == nil {
-		f.unlock, err = safefile.Lock(f.Path)
+		f.unlock, err = disk.Lock(f.Path)
 	}
 	if err != nil {
 		return nil, err
@@ -49,18 +48,18 @@ func (f *Folder) Release() {
 	}
 }
 
-// Save writes both sides, or neither. The base may be nil.
-func (f *Folder) Save(tree, base *race.Field) error {
-	files := map[string][]byte{filepath.Join(f.Path, record.FileName): tree.Encode()}
+// Save writes one run, or the old and the new side of a gate: both, or neither.
+func (f *Folder) Save(runs []*record.Run) error {
+	files := map[string][]byte{filepath.Join(f.Path, record.FileName): runs[len(runs)-1].Encode()}
 	basePath := filepath.Join(f.Path, record.BaseFileName)
-	if base != nil {
-		files[basePath] = base.Encode()
+	if len(runs) > 1 {
+		files[basePath] = runs[0].Encode()
 	}
-	err := safefile.WriteAll(files)
+	err := disk.WriteAll(files)
 	if err != nil {
 		return err
 	}
-	if base == nil {
+	if len(runs) == 1 {
 		os.Remove(basePath) // one from a replaced run would seem to belong to this one
 	}
 	f.saved = true

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"example.com/petri/cmd/petri/internal/lab/gate"
+	"example.com/petri/cmd/petri/internal/lab/judge"
 	"example.com/petri/cmd/petri/internal/lab/race"
 	"example.com/petri/cmd/petri/internal/lab/record"
 )
@@ -20,7 +20,7 @@ func lettered(seed uint64, rounds int, fault func(log string) error, groups ...s
 	log = new(string)
 	for _, group := range groups {
 		for name := range strings.SplitSeq(group, "") {
-			a := r.enter(r.entry.Tree, group, name, steady(1e6).then(func(p *process) {
+			a := r.enter(r.entry.Newest(), group, name, steady(1e6).then(func(p *process) {
 				*log += name
 				p.err = fault(*log)
 			}))
@@ -63,7 +63,7 @@ func TestAFailureEndsItsRowAndTakesItsTimes(t *testing.T) {
 		return nil
 	}, "ab")
 	r.run(t)
-	a, b := r.entry.Tree.Rows[0], r.entry.Tree.Rows[1]
+	a, b := r.entry.Newest().Rows[0], r.entry.Newest().Rows[1]
 	if !a.Failure.Fatal() || len(a.Samples) != 0 || len(b.Samples) != 5 || strings.Count(*log, "a") != 3 {
 		t.Errorf("after %q: %+v, %+v", *log, a, b)
 	}
@@ -101,15 +101,15 @@ func TestAnInterruptedGateKeepsWhatIsSettledAndClearsNothingUnchecked(t *testing
 	}))
 	got, err := r.start(t.Context())
 	rows := got.Comparison.Rows
-	if !errors.Is(err, context.Canceled) || rows[0].Verdict != gate.Regression || !rows[1].Open() {
-		t.Errorf("%v\n%s", err, got)
+	if !errors.Is(err, context.Canceled) || rows[0].Verdict != judge.Regression || !rows[1].Open() {
+		t.Errorf("%v\n%s", err, got.Document().Text())
 	}
 }
 
 func TestAClearRowStopsAtTheFirstLook(t *testing.T) {
-	for want, ns := range map[gate.Verdict]float64{gate.Regression: 1200, gate.Improvement: 800, gate.WithinThreshold: 1010} {
+	for want, ns := range map[judge.Verdict]float64{judge.Regression: 1200, judge.Improvement: 800, judge.WithinThreshold: 1010} {
 		row, r := gated(t, steady(1000), steady(ns))
-		if blocks := r.entry.Tree.Rows[0].Blocks; row.Verdict != want || !slices.Equal(blocks, slices.Repeat([]int{1}, 8)) {
+		if blocks := r.entry.Newest().Rows[0].Blocks; row.Verdict != want || !slices.Equal(blocks, slices.Repeat([]int{1}, 8)) {
 			t.Errorf("%s after blocks %v; want %s after eight of one sample", row.Verdict, blocks, want)
 		}
 	}
@@ -117,9 +117,9 @@ func TestAClearRowStopsAtTheFirstLook(t *testing.T) {
 
 func TestARowOfOneSideHasItsFigures(t *testing.T) {
 	r := newRig(1, "old")
-	r.enter(r.entry.Base, "gone", "", steady(1000))
-	r.enter(r.entry.Tree, "fresh", "", steady(3000))
-	text := strings.Join(strings.Fields(r.run(t).String()), " ")
+	r.enter(r.entry.Fields[0], "gone", "", steady(1000))
+	r.enter(r.entry.Newest(), "fresh", "", steady(3000))
+	text := strings.Join(strings.Fields(r.run(t).Document().Text()), " ")
 	if !strings.Contains(text, "gone 1.00 µs ±0.0% vanished") || !strings.Contains(text, "fresh 3.00 µs ±0.0% added") {
 		t.Errorf("got %s", text)
 	}
@@ -127,7 +127,7 @@ func TestARowOfOneSideHasItsFigures(t *testing.T) {
 
 func TestShardsShareTheChanceOfAnAlarm(t *testing.T) {
 	_, r := gated(t, steady(1000), steady(1000), func(m *Method) { m.Shard = &record.Shard{Index: 1, Count: 7} })
-	if tests := r.entry.Tree.Setup.Gate.Tests; tests != 7 {
+	if tests := r.entry.Newest().Setup.Gate.Tests; tests != 7 {
 		t.Errorf("one row in one shard of seven counts as %d tests", tests)
 	}
 }

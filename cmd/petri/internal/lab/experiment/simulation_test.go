@@ -10,7 +10,10 @@ import (
 	"time"
 
 	"example.com/petri/cmd/petri/internal/lab/gate"
+	"example.com/petri/cmd/petri/internal/lab/judge"
 	"example.com/petri/cmd/petri/internal/lab/race"
+	"example.com/petri/cmd/petri/internal/lab/record"
+	"example.com/petri/cmd/petri/internal/lab/stats"
 )
 
 // A weather is the kinds of noise on a simulated machine, beyond 2% of jitter.
@@ -66,11 +69,11 @@ func simulate(t *testing.T, seed uint64, w weather, rows int, slowdown, threshol
 		}
 		return factor
 	}
-	for side, f := range r.entry.fields() {
+	for side, f := range r.entry.Fields {
 		program := &shuffler{link: w.link, clock: &r.linking}
 		for row := range rows {
 			ns := 1e6
-			if row == 0 && f == r.entry.Tree {
+			if row == 0 && f == r.entry.Newest() {
 				ns *= slowdown
 			}
 			a := r.enter(f, fmt.Sprint("row", row), "", steady(ns).then(func(p *process) {
@@ -96,9 +99,14 @@ func rate(t *testing.T, what string, runs uint64, share float64, happens func(se
 			count++
 		}
 	}
-	if float64(count) > share*float64(runs)+1 {
+	allowed := share*float64(runs) + 1
+	if testing.Short() { // the long run holds it to the share itself
+		allowed += 2.4 * math.Sqrt(share*float64(runs))
+	}
+	if float64(count) > allowed {
 		t.Errorf("%s in %d of %d races, which is over %g%%", what, count, runs, 100*share)
 	}
+	t.Logf("%s in %d of %d races", what, count, runs)
 }
 
 func inEveryWeather(t *testing.T, test func(t *testing.T, w weather)) {
@@ -142,18 +150,18 @@ func TestASlowRowIsClearedAtMostOnceInTwenty(t *testing.T) {
 func TestClearingTakesNoLongerAmongManyRows(t *testing.T) {
 	c, r := simulate(t, 1, weather{}, 60, 1, 10)
 	for i, row := range c.Rows {
-		if blocks := len(r.entry.Tree.Rows[i].Blocks); !row.Cleared || blocks != 8 {
+		if blocks := len(r.entry.Newest().Rows[i].Blocks); !row.Cleared || blocks != 8 {
 			t.Errorf("%s: cleared %t after %d blocks, want true after the first look's 8", row.Name, row.Cleared, blocks)
 		}
 	}
 }
 
 func TestAGainNearTheThresholdIsClearedAndPassesStrict(t *testing.T) {
-	c, r := simulate(t, 1, weather{}, 1, 0.965, 5)
+	c, r := simulate(t, 1, weather{}, 1, 0.955, 5)
 	row := c.Rows[0]
-	if row.Verdict != gate.Unclear || !row.Cleared || c.Incomplete() || len(r.entry.Tree.Rows[0].Blocks) != 8 ||
+	if row.Verdict != judge.Unclear || !row.Cleared || c.Incomplete() || len(r.entry.Newest().Rows[0].Blocks) != 8 ||
 		!strings.Contains(c.Cells().String(), "not slower") {
-		t.Errorf("after %d blocks:\n%s", len(r.entry.Tree.Rows[0].Blocks), c.Cells())
+		t.Errorf("after %d blocks:\n%s", len(r.entry.Newest().Rows[0].Blocks), c.Cells())
 	}
 }
 
@@ -171,11 +179,11 @@ func TestPower(t *testing.T) {
 	inEveryWeather(t, func(t *testing.T, w weather) {
 		for _, c := range []struct {
 			slowdown, threshold, misses float64
-			want                        gate.Verdict
+			want                        judge.Verdict
 		}{
-			{1.10, 5, 0.05, gate.Regression},
-			{0.85, 5, 0.10, gate.Improvement},
-			{1.03, 1, 0.20, gate.Regression},
+			{1.10, 5, 0.05, judge.Regression},
+			{0.85, 5, 0.10, judge.Improvement},
+			{1.03, 1, 0.20, judge.Regression},
 		} {
 			if w.humps && c.threshold == 1 { // no machine that bad has the time for it
 				continue
@@ -193,7 +201,7 @@ func TestPower(t *testing.T) {
 
 func TestTimeGoesWhereTheDoubtIs(t *testing.T) {
 	c, r := simulate(t, 1, weather{layout: true}, 2, 1.1, 0.1)
-	sure, doubtful := len(r.entry.Tree.Rows[0].Blocks), len(r.entry.Tree.Rows[1].Blocks)
+	sure, doubtful := len(r.entry.Newest().Rows[0].Blocks), len(r.entry.Newest().Rows[1].Blocks)
 	if sure > 12 || doubtful != 100 || !strings.Contains(c.Summary(), "1 undecided, which could hide a slowdown of up to") {
 		t.Errorf("the sure row took %d blocks and the doubtful one %d: %s", sure, doubtful, c.Summary())
 	}
@@ -210,33 +218,52 @@ func TestTheBudgetCountsSamplesAlone(t *testing.T) {
 		}
 	})
 	r.pair("x", slowToSize, noisy(random, 0.01, steady(1e6)))
-	for _, f := range r.entry.fields() {
-		f.Arm(f.Rows[0], false).Kind = race.Unknown
+	for _, f := range r.entry.Fields {
+		r.entry.Arms(record.Pairs, f.Rows[0])[0].Kind = race.Unknown
 	}
 	r.Fitted = false
-	r.entry.Tree.Setup.Fitted = false
+	r.entry.Newest().Setup.Fitted = false
 	r.run(t)
 	// A round is two samples of 24 ms.
-	if blocks := len(r.entry.Tree.Rows[0].Blocks); blocks < 20 || blocks > 23 {
+	if blocks := len(r.entry.Newest().Rows[0].Blocks); blocks < 20 || blocks > 23 {
 		t.Errorf("a budget of a second gave %d blocks", blocks)
 	}
 }
 
-func TestAChangeAgreesWithTheTimesBesideIt(t *testing.T) {
+func TestTheMediansAreThoseOfTheSavedSamples(t *testing.T) {
+	explained := false
 	for seed := range uint64(10) {
-		c, _ := simulate(t, seed, storm, 3, 1.1, 5)
-		for _, row := range c.Rows {
-			if shown := 100 * (row.New.Median/row.Old.Median - 1); math.Abs(shown-*row.Change) > 0.01 {
-				t.Errorf("%g ns and %g ns stand beside %+.1f%%", row.Old.Median, row.New.Median, *row.Change)
+		c, r := simulate(t, seed, storm, 3, 1.1, 5)
+		saved, _ := record.Decode("saved", r.entry.Newest().Encode())
+		for i, row := range c.Rows {
+			if want := stats.Median(saved.Rows[i].Values(record.Time)); math.Abs(row.New.Median-want) > 1e-6 {
+				t.Errorf("the median is %g ns, and that of the file %g ns", row.New.Median, want)
 			}
 		}
+		explained = explained || strings.Contains(c.Document().Text(), judge.WhyMediansStray)
+	}
+	if !explained {
+		t.Error("no table said why its medians do not give its changes")
+	}
+}
+
+func TestSavedFilesGiveTheVerdictsOfTheirRace(t *testing.T) {
+	c, r := simulate(t, 1, weathers[5], 3, 1.1, 5)
+	var runs []*record.Run
+	for _, run := range r.entry.Runs() {
+		saved, _ := record.Decode("saved", run.Encode())
+		runs = append(runs, saved)
+	}
+	again, err := Judge(runs...)
+	if err != nil || again.Comparison.Document().Text() != c.Document().Text() {
+		t.Errorf("%v; the race said\n%s\nand its files\n%s", err, c.Document().Text(), again.Document().Text())
 	}
 }
 
 func TestSlowLinksAreSharedByMoreRounds(t *testing.T) {
 	blocks := func(link time.Duration) (counts [2]int) {
 		_, r := simulate(t, 1, weather{layout: true, link: link}, 2, 1, 0.1)
-		row := r.entry.Tree.Rows[1]
+		row := r.entry.Newest().Rows[1]
 		return [2]int{len(row.Blocks), len(row.Samples)}
 	}
 	quick, slow := blocks(0), blocks(time.Second)

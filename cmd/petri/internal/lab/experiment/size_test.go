@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"example.com/petri/cmd/petri/internal/lab/gate"
+	"example.com/petri/cmd/petri/internal/lab/judge"
 	"example.com/petri/cmd/petri/internal/lab/race"
 )
 
@@ -46,7 +46,7 @@ func TestARareSlowPathIsMetOrFlagged(t *testing.T) {
 				options = append(options, withDuets)
 			}
 			row, r := gated(t, noisy(random, c.noise, steady(c.ns)), noisy(random, c.noise, rarelySlow(c.ns, c.period)), options...)
-			return row.Cleared && !strings.Contains(strings.Join(r.entry.Tree.Warnings, ""), "too rare")
+			return row.Cleared && !strings.Contains(strings.Join(r.entry.Newest().Warnings, ""), "too rare")
 		})
 	}
 }
@@ -54,7 +54,7 @@ func TestARareSlowPathIsMetOrFlagged(t *testing.T) {
 // It is too small to show in either side's own time, and only their ratio has it.
 func TestASmallRareSlowPathIsMet(t *testing.T) {
 	row, _ := gated(t, steady(1e5), steady(1e5).then(func(p *process) { p.timed += float64(p.runs/1000) * 1e7 }))
-	if row.Verdict != gate.Regression {
+	if row.Verdict != judge.Regression {
 		t.Errorf("%s, %+.1f%%", row.Verdict, *row.Change)
 	}
 }
@@ -128,7 +128,7 @@ func TestAFirstCallIsNotTakenForThePace(t *testing.T) {
 			t.Errorf("b.N after a first call of %g ns: %g ns, cold %t", firstCall, row.New.Median, row.Cold)
 		}
 		// With b.Loop, every sample has that call in it, and has to outlast it.
-		if row, _ := gated(t, slowToStart(ns, firstCall), slowToStart(2*ns, firstCall)); row.Verdict != gate.Regression {
+		if row, _ := gated(t, slowToStart(ns, firstCall), slowToStart(2*ns, firstCall)); row.Verdict != judge.Regression {
 			t.Errorf("b.Loop with a first call of %g ns: %s at %g ns", firstCall, row.Verdict, row.New.Median)
 		}
 	}
@@ -137,7 +137,7 @@ func TestAFirstCallIsNotTakenForThePace(t *testing.T) {
 func TestASlowBenchmarkRunsOnceASample(t *testing.T) {
 	for _, ns := range []float64{700e6, 3e9} {
 		row, r := gated(t, steady(ns), steady(1.2*ns))
-		if r.runs() != 1 || row.Cold || row.Verdict != gate.Regression || float64(r.wall) > 26*ns {
+		if r.runs() != 1 || row.Cold || row.Verdict != judge.Regression || float64(r.wall) > 26*ns {
 			t.Errorf("%g ns: %s after %s, with %d runs, cold %t", ns, row.Verdict, r.wall, r.runs(), row.Cold)
 		}
 	}
@@ -145,7 +145,7 @@ func TestASlowBenchmarkRunsOnceASample(t *testing.T) {
 
 func TestAFastSideDoesNotKeepASlowOneRunning(t *testing.T) {
 	row, r := gated(t, steady(100), steady(1e6))
-	if row.Verdict != gate.Regression || r.wall > 10*time.Second || r.runs() != r.entry.Base.Rows[0].Samples[0].Runs {
+	if row.Verdict != judge.Regression || r.wall > 10*time.Second || r.runs() != r.entry.Fields[0].Rows[0].Samples[0].Runs {
 		t.Errorf("%s after %s", row.Verdict, r.wall)
 	}
 }
@@ -153,7 +153,7 @@ func TestAFastSideDoesNotKeepASlowOneRunning(t *testing.T) {
 func TestABenchmarkThatIgnoresItsCountIsTimedByTheCall(t *testing.T) {
 	once := func(ns float64) job { return func(p *process) { p.timed = ns } }
 	row, r := gated(t, once(2e6), once(6e6))
-	if row.Verdict != gate.Regression || row.New.Median != 6e6 || !strings.Contains(strings.Join(r.entry.Tree.Warnings, ""), "ignore b.N") {
-		t.Errorf("%s at %g ns, with %q", row.Verdict, row.New.Median, r.entry.Tree.Warnings)
+	if row.Verdict != judge.Regression || row.New.Median != 6e6 || !strings.Contains(strings.Join(r.entry.Newest().Warnings, ""), "ignore b.N") {
+		t.Errorf("%s at %g ns, with %q", row.Verdict, row.New.Median, r.entry.Newest().Warnings)
 	}
 }

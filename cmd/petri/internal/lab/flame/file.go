@@ -13,14 +13,14 @@ import (
 
 	"github.com/google/pprof/profile"
 
-	"example.com/petri/cmd/petri/internal/lab/safefile"
+	"example.com/petri/cmd/petri/internal/lab/disk"
 )
 
 // OfFiles studies any pprof file, against an old one unless that is "". The
 // mode is as in a Reading.
 func OfFiles(path, old, mode string) (s Study, err error) {
 	stem := func(path string) string {
-		return safefile.NamePart(strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)))
+		return disk.NamePart(strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)))
 	}
 	s = Study{Title: path, Stem: stem(path)}
 	s.New, err = readFile(path, mode)
@@ -49,9 +49,9 @@ const MostBytes = 128 << 20
 
 // Parse reads a pprof file.
 func Parse(path string) (*profile.Profile, error) {
-	data, err := safefile.Read(path, MostBytes)
+	data, err := disk.Read(path, MostBytes)
 	if expander, notZipped := gzip.NewReader(bytes.NewReader(data)); notZipped == nil {
-		data, err = safefile.ReadAll(expander, "what "+path+" expands to", MostBytes)
+		data, err = disk.ReadAll(expander, "what "+path+" expands to", MostBytes)
 	}
 	if errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, gzip.ErrChecksum) || bytes.HasPrefix(data, []byte("\x1f\x8b")) {
 		err = fmt.Errorf("%s is no pprof profile: it is cut off, damaged or compressed twice", path)

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"example.com/petri/cmd/petri/internal/lab/disk"
 	"example.com/petri/cmd/petri/internal/lab/human"
-	"example.com/petri/cmd/petri/internal/lab/safefile"
 )
 
 // A Study is one profile, or the difference between two.
@@ -169,12 +169,12 @@ func (s Study) summarize(p *Profile) (Summary, []Listing) {
 
 func (r *Result) write(s Study, dir, report string, caption Caption) error {
 	_, _, mode := s.New.Unit.words()
-	stem, err := safefile.Reserve(filepath.Join(dir, s.Stem+"-"+safefile.NamePart(mode)), ".svg")
+	stem, err := disk.Reserve(filepath.Join(dir, s.Stem+"-"+disk.NamePart(mode)), ".svg")
 	if err != nil {
 		return err
 	}
-	files := map[string]safefile.Content{}
-	add := func(suffix string, content safefile.Content) {
+	files := map[string]disk.Content{}
+	add := func(suffix string, content disk.Content) {
 		files[stem+suffix] = content
 		r.Files = append(r.Files, stem+suffix)
 	}
@@ -184,14 +184,14 @@ func (r *Result) write(s Study, dir, report string, caption Caption) error {
 		case s.Old == nil:
 			add(".pprof", p.raw.Write)
 		default:
-			add("."+safefile.NamePart(p.Name)+".pprof", p.raw.Write)
+			add("."+disk.NamePart(p.Name)+".pprof", p.raw.Write)
 		}
 	}
 	d := s.draw()
 	add(".folded", func(w io.Writer) error { return d.writeFolded(w, s.Old != nil) })
-	add(".lines.txt", safefile.Bytes([]byte(report)))
-	add(".svg", safefile.Bytes(s.svg(d, caption)))
-	err = safefile.StreamAll(files)
+	add(".lines.txt", disk.Bytes([]byte(report)))
+	add(".svg", disk.Bytes(s.svg(d, caption)))
+	err = disk.StreamAll(files)
 	if err != nil {
 		os.Remove(stem + ".svg")
 	}

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"example.com/petri/cmd/petri/internal/lab/human"
+	"example.com/petri/cmd/petri/internal/lab/judge"
 	"example.com/petri/cmd/petri/internal/lab/policy"
 	"example.com/petri/cmd/petri/internal/lab/record"
 	"example.com/petri/cmd/petri/internal/lab/stats"
@@ -45,6 +46,8 @@ type Comparison struct {
 	Skipped   []string `json:"skipped"`
 	Failed    []string `json:"failed"`
 	Identical []string `json:"identical"`
+	// Waived are the rows that the change has itself let off, by an edit of the policy.
+	Waived []string `json:"waived,omitempty"`
 	// Unmeasured are those that an interrupted race had not reached.
 	Unmeasured []string `json:"unmeasured,omitempty"`
 	// NotRun are the changed lines that no benchmark ran, if work was counted.
@@ -61,12 +64,6 @@ type Comparison struct {
 
 	// reasons say more about the rows that were not compared.
 	reasons map[string]string
-	warned  map[string]bool
-}
-
-// Paired reports whether two runs are the sides of one race.
-func Paired(a, b *record.Run) bool {
-	return a.Setup.Gate != nil && b.Setup.Gate != nil && a.Setup.Gate.Race == b.Setup.Gate.Race
 }
 
 // CompareFolder compares the two runs of one result folder, by the policy that
@@ -74,7 +71,7 @@ func Paired(a, b *record.Run) bool {
 func CompareFolder(base, tree *record.Run) (Comparison, error) {
 	older, newer := Side{record.BaseFileName, base}, Side{record.FileName, tree}
 	rules := policy.Default()
-	if g := tree.Setup.Gate; Paired(base, tree) {
+	if g := tree.Setup.Gate; record.SameRace(base, tree) {
 		older.Name = g.Against
 		newer.Name = cmp.Or(g.New, "the working tree")
 		rules = g.Policy
@@ -90,10 +87,10 @@ func CompareFolder(base, tree *record.Run) (Comparison, error) {
 func Compare(older, newer Side, p policy.Policy) Comparison {
 	c := Comparison{
 		Old: Origin{older.Name, older.Setup}, New: Origin{newer.Name, newer.Setup},
-		Threshold: p.Threshold, Gated: p.Units, Paired: Paired(older.Run, newer.Run),
+		Threshold: p.Threshold, Gated: p.Units, Paired: record.SameRace(older.Run, newer.Run),
 		Rows: []Row{}, Vanished: []string{}, Added: []string{}, BrokenInOld: []string{}, Singles: []Single{},
 		Skipped: []string{}, Failed: []string{}, Identical: []string{}, Warnings: []string{}, Faults: []string{},
-		reasons: map[string]string{}, warned: map[string]bool{},
+		reasons: map[string]string{},
 	}
 	c.Warn(older.Warnings...)
 	c.Warn(newer.Warnings...)
@@ -106,93 +103,130 @@ func Compare(older, newer Side, p policy.Policy) Comparison {
 		c.Warn(p.Unmatched(slices.Concat(older.Rows, newer.Rows))...)
 	}
 	for _, side := range []Side{older, newer} {
+		if side.Damage != "" && side.Setup.Gate != nil {
+			c.fault("%s, so the gate's verdict cannot be known", side.Damage)
+		}
 		for _, line := range side.Failures[:min(len(side.Failures), 1)] {
 			c.fault("%s holds a failed benchmark: %s", side.Name, line)
 		}
 	}
-	pairs := slices.DeleteFunc(Match(older.Run, newer.Run), func(pair Pair) bool {
-		return c.setAside(pair, p.For(pair.ID()))
+	all := record.Match(older.Run, newer.Run)
+	compared := slices.DeleteFunc(slices.Clone(all), func(s record.Series) bool {
+		return c.setAside(s.Name, s.Rows[0], s.Rows[1], p.For(s.ID))
 	})
-	j := NewJudge(older.Run, newer.Run, p)
-	j.countTests(pairs)
-	for _, pair := range pairs {
-		c.add(pair, j.Row(pair), len(pairs))
+	judges := c.judges(compared, p, older.Run, newer.Run)
+	for _, s := range compared {
+		c.add(judges.Row(s.Name, s.Rows[0], s.Rows[1], p.For(s.ID)), len(compared))
+	}
+	if c.Paired && newer.Setup.Gate.Before != nil {
+		c.findWaivers(all, *newer.Setup.Gate.Before, p, judges)
 	}
 	c.checkCoverage(older, newer)
 	return c
 }
 
-// Warn adds the warnings that are new.
-func (c *Comparison) Warn(warnings ...string) {
-	for _, warning := range warnings {
-		if !c.warned[warning] {
-			c.warned[warning] = true
-			c.Warnings = append(c.Warnings, warning)
+func (c *Comparison) judges(compared []record.Series, p policy.Policy, runs ...*record.Run) Judges {
+	gated, others := 0, 0
+	for _, s := range compared {
+		terms := p.For(s.ID)
+		for _, unit := range SharedUnits(s.Rows[0], s.Rows[1]) {
+			if terms.Gates(unit) {
+				gated++
+			} else {
+				others++
+			}
 		}
 	}
+	if c.Paired { // the race had to count them beforehand, and had one plan for all
+		gated = max(gated, c.New.Setup.Gate.Tests)
+		others = gated
+	}
+	// Holm's levels would find more changes, but intervals at them do not hold together.
+	return Judges{judge.New(gated, runs...), judge.New(others, runs...)}
 }
+
+// findWaivers lists the rows that the old side's policy holds to more than the new one
+// does, unless they are cleared by that too.
+func (c *Comparison) findWaivers(all []record.Series, before record.Policy, now policy.Policy, judges Judges) {
+	then, _ := policy.New(before) // it was compiled when it was read
+	for _, s := range all {
+		terms := then.For(s.ID)
+		if s.Rows[0] == nil || !now.For(s.ID).Looser(terms) {
+			continue
+		}
+		if old, new := s.Rows[0], s.Rows[1]; old.Ran() && new.Ran() {
+			row := judges.Row(s.Name, old, new, terms)
+			if row.Cleared && len(row.Gated()) == len(terms.Units) {
+				continue
+			}
+		}
+		c.Waived = append(c.Waived, s.Name)
+	}
+}
+
+// Warn adds the warnings that are new.
+func (c *Comparison) Warn(warnings ...string) { c.Warnings = human.Union(c.Warnings, warnings...) }
 
 func (c *Comparison) fault(format string, args ...any) {
 	c.Faults = append(c.Faults, fmt.Sprintf(format, args...))
 }
 
 // setAside files a pair that cannot be compared, and reports whether it did.
-func (c *Comparison) setAside(p Pair, terms policy.Terms) bool {
+func (c *Comparison) setAside(name string, old, new *record.Row, terms policy.Terms) bool {
 	file := func(list *[]string, reason string) bool {
-		*list = append(*list, p.Name)
-		c.reasons[p.Name] = human.FirstLine(reason)
+		*list = append(*list, name)
+		c.reasons[name] = human.FirstLine(reason)
 		return true
 	}
 	single := func(side string, row *record.Row) {
 		if len(row.Samples) > 0 {
-			c.Singles = append(c.Singles, singleOf(p.Name, side, row))
+			c.Singles = append(c.Singles, singleOf(name, side, row))
 		}
 	}
-	ran := func(row *record.Row) bool { return row != nil && row.Failure == nil }
 	failed := func(row *record.Row) bool { return row != nil && row.Failure.Fatal() }
 	// A new time-out would otherwise count as vanished, and the worst slowdown of all would pass.
-	newlySlow := ran(p.Old) && p.New != nil && p.New.Failure != nil && p.New.Failure.Status == record.TimedOut
+	newlySlow := old.Ran() && new != nil && new.Failure != nil && new.Failure.Status == record.TimedOut
 	inOld := "in " + c.Old.Name + ", "
 	switch {
 	case terms.Skip:
 		return file(&c.Skipped, terms.SkipFailure().Error())
-	case failed(p.New) || newlySlow:
-		c.fault("%s holds a failed benchmark: %s: %v", c.New.Name, p.New.Title(), p.New.Failure)
-		return file(&c.Failed, p.New.Failure.Error())
-	case failed(p.Old) && (!c.Paired || p.Old.Role != record.Benchmark):
-		c.fault("%s holds a failed benchmark: %s: %v", c.Old.Name, p.Old.Title(), p.Old.Failure)
-		return file(&c.Failed, inOld+p.Old.Failure.Error())
-	case p.New == nil && failed(p.Old):
-		c.Warn(fmt.Sprintf("%s%s %v", inOld, p.Name, p.Old.Failure))
-		return file(&c.Skipped, inOld+p.Old.Failure.Error())
-	case p.New == nil && ran(p.Old):
-		single("old", p.Old)
+	case failed(new) || newlySlow:
+		c.fault("%s holds a failed benchmark: %s: %v", c.New.Name, new.Title(), new.Failure)
+		return file(&c.Failed, new.Failure.Error())
+	case failed(old) && (!c.Paired || old.Role != record.Benchmark):
+		c.fault("%s holds a failed benchmark: %s: %v", c.Old.Name, old.Title(), old.Failure)
+		return file(&c.Failed, inOld+old.Failure.Error())
+	case new == nil && failed(old):
+		c.Warn(fmt.Sprintf("%s%s %v", inOld, name, old.Failure))
+		return file(&c.Skipped, inOld+old.Failure.Error())
+	case new == nil && old.Ran():
+		single("old", old)
 		return file(&c.Vanished, "vanished")
-	case p.New == nil:
-		return file(&c.Vanished, "vanished; "+inOld+p.Old.Failure.Error())
-	case !ran(p.New) && ran(p.Old):
-		single("old", p.Old)
-		return file(&c.Vanished, "newly "+p.New.Failure.Error())
-	case !ran(p.New):
-		return file(&c.Skipped, p.New.Failure.Error())
-	case p.Old == nil:
-		single("new", p.New)
+	case new == nil:
+		return file(&c.Vanished, "vanished; "+inOld+old.Failure.Error())
+	case !new.Ran() && old.Ran():
+		single("old", old)
+		return file(&c.Vanished, "newly "+new.Failure.Error())
+	case !new.Ran():
+		return file(&c.Skipped, new.Failure.Error())
+	case old == nil:
+		single("new", new)
 		return file(&c.Added, "added")
-	case !ran(p.Old):
-		single("new", p.New)
-		c.Warn(fmt.Sprintf("%s has nothing to be compared with: %s%v", p.Name, inOld, p.Old.Failure))
-		c.BrokenInOld = append(c.BrokenInOld, p.Name)
-		return file(&c.Added, "not compared; "+inOld+p.Old.Failure.Error())
-	case len(p.Old.Samples) > 0 && len(p.New.Samples) > 0:
+	case !old.Ran():
+		single("new", new)
+		c.Warn(fmt.Sprintf("%s has nothing to be compared with: %s%v", name, inOld, old.Failure))
+		c.BrokenInOld = append(c.BrokenInOld, name)
+		return file(&c.Added, "not compared; "+inOld+old.Failure.Error())
+	case len(old.Samples) > 0 && len(new.Samples) > 0:
 		return false
 	case c.New.Setup.Unfinished:
 		return file(&c.Unmeasured, "not measured before the race was stopped")
 	}
-	c.fault("%s has no samples", p.Name)
+	c.fault("%s has no samples", name)
 	return file(&c.Failed, "no samples")
 }
 
-func (c *Comparison) add(p Pair, row Row, rows int) {
+func (c *Comparison) add(row Row, rows int) {
 	c.Rows = append(c.Rows, row)
 	switch {
 	case row.Accepted:
@@ -203,53 +237,17 @@ func (c *Comparison) add(p Pair, row Row, rows int) {
 		c.Undecided++
 	}
 	for _, unit := range row.lost {
-		c.Warn(fmt.Sprintf("%s reports %s on one side only", p.Name, unit))
+		c.Warn(fmt.Sprintf("%s reports %s on one side only", row.Name, unit))
 	}
-	untested := slices.ContainsFunc(row.all, func(m Metric) bool { return m.Gated && !m.change.Tested && !m.Cleared })
+	if c.Paired && row.Test == judge.RankSum && c.New.Setup.Budget == 0 {
+		c.Warn("these rounds are too few for the paired test, so times were compared by the unpaired rank-sum test, " +
+			"which can be sure too often; raise --rounds, or leave it out")
+	}
+	untested := slices.ContainsFunc(row.all, func(m Metric) bool { return m.Gated && !m.Tested })
 	if untested && c.TooFew == "" {
 		c.TooFew = fmt.Sprintf("too few samples: %s has %d in %s and %d in %s, and a test of %s needs %d in each",
-			p.Name, len(p.Old.Samples), c.Old.Name, len(p.New.Samples), c.New.Name,
+			row.Name, len(row.Samples[0].Samples), c.Old.Name, len(row.Samples[1].Samples), c.New.Name,
 			human.Count(rows, "row"), stats.SamplesNeeded(rows*len(c.Gated)))
-	}
-}
-
-// checkCoverage faults a comparison that had nothing to look at, or that was not seen through.
-func (c *Comparison) checkCoverage(older, newer Side) {
-	switch {
-	case len(c.Unmeasured) > 0:
-		c.fault("the race was stopped before it had measured %s", human.Names(c.Unmeasured))
-	case len(c.Faults) > 0 || c.Paired && len(c.Rows) == 0:
-	case len(older.Rows) == 0:
-		c.fault("%v", older.Empty(older.Name))
-	case len(newer.Rows) == 0:
-		c.fault("%v", newer.Empty(newer.Name))
-	case len(c.Rows) == 0 && len(c.Skipped) > 0 && len(c.Added)+len(c.Vanished) == 0:
-	case len(c.Rows) == 0:
-		c.fault("%s and %s have no benchmarks in common: one has %s, the other %s",
-			older.Name, newer.Name, older.Rows[0].Name, newer.Rows[0].Name)
-	case newer.Setup.Shard == nil: // the rows that report a unit may be in another
-		c.CheckUnits()
-	}
-}
-
-// CheckUnits faults a gated unit that no row reports.
-func (c *Comparison) CheckUnits() {
-	var wanted []string
-	reported := map[string]bool{}
-	for _, row := range c.Rows {
-		for _, unit := range row.wanted {
-			if !slices.Contains(wanted, unit) {
-				wanted = append(wanted, unit)
-			}
-		}
-		for _, m := range row.all {
-			reported[policy.Tidy(m.Unit)] = true
-		}
-	}
-	for _, unit := range wanted {
-		if !reported[policy.Tidy(unit)] {
-			c.fault("--gate: no benchmark reports %s on both sides", unit)
-		}
 	}
 }
 
@@ -262,6 +260,7 @@ func (c *Comparison) Join(shard Comparison) {
 	c.Singles = append(c.Singles, shard.Singles...)
 	c.Skipped = append(c.Skipped, shard.Skipped...)
 	c.Failed = append(c.Failed, shard.Failed...)
+	c.Waived = append(c.Waived, shard.Waived...)
 	c.Unmeasured = append(c.Unmeasured, shard.Unmeasured...)
 	c.Identical = slices.Compact(slices.Sorted(slices.Values(append(c.Identical, shard.Identical...))))
 	c.NotRun = intersect(c.NotRun, shard.NotRun)
@@ -283,23 +282,4 @@ func intersect(ours, theirs []record.Span) (both []record.Span) {
 		}
 	}
 	return both
-}
-
-// Incomplete reports whether something went unjudged, which --strict forbids.
-func (c Comparison) Incomplete() bool {
-	return c.Undecided > 0 || len(c.Vanished) > 0 || len(c.BrokenInOld) > 0 || c.nothingCompared()
-}
-
-// nothingCompared excuses what is identical, and a shard that happens to be empty.
-func (c Comparison) nothingCompared() bool {
-	excused := c.New.Setup.Shard != nil || len(c.Identical) > 0 && len(c.Added) == 0
-	return len(c.Rows) == 0 && !excused
-}
-
-// Problems are the faults, and the lack of samples.
-func (c Comparison) Problems() []string {
-	if c.TooFew == "" {
-		return c.Faults
-	}
-	return append(slices.Clone(c.Faults), c.TooFew)
 }

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"example.com/petri/cmd/petri/internal/lab/judge"
 	"example.com/petri/cmd/petri/internal/lab/policy"
 	"example.com/petri/cmd/petri/internal/lab/record"
 )
@@ -46,14 +47,14 @@ func compare(older, newer string, units ...string) (Comparison, error) {
 var base = lines("A", 100, 100.1, 100.2, 100.3, 100.4, 100.5)
 
 func TestVerdicts(t *testing.T) {
-	for want, newer := range map[Verdict]string{
-		Regression:      lines("A", 110, 111, 112, 113, 114, 115),
-		Improvement:     lines("A", 80, 81, 82, 83, 84, 85),
-		WithinThreshold: lines("A", 102, 102.1, 102.2, 102.3, 102.4, 102.5),
-		Unclear:         lines("A", 50, 60, 120, 130, 140, 150),
+	for want, newer := range map[judge.Verdict]string{
+		judge.Regression:      lines("A", 110, 111, 112, 113, 114, 115),
+		judge.Improvement:     lines("A", 80, 81, 82, 83, 84, 85),
+		judge.WithinThreshold: lines("A", 102, 102.1, 102.2, 102.3, 102.4, 102.5),
+		judge.Unclear:         lines("A", 50, 60, 120, 130, 140, 150),
 	} {
 		if c, err := compare(base, newer); err != nil || c.Rows[0].Verdict != want ||
-			(c.Regressions == 1) != (want == Regression) {
+			(c.Regressions == 1) != (want == judge.Regression) {
 			t.Errorf("got %+v, %v; want %s", c, err, want)
 		}
 	}
@@ -122,19 +123,19 @@ func repeated(line string) string { return strings.Repeat("Benchmark"+line+"\n",
 func TestEveryUnitCounts(t *testing.T) {
 	for _, c := range []struct {
 		old, new, gate string
-		want           Verdict
+		want           judge.Verdict
 		shows          string
 	}{
-		{"A 1 9 ns/op 0 allocs/op", "A 1 9 ns/op 6 allocs/op", "time", WithinThreshold,
+		{"A 1 9 ns/op 0 allocs/op", "A 1 9 ns/op 6 allocs/op", "time", judge.WithinThreshold,
 			"A allocs/op 0 6 from 0 regression (not gated)"},
-		{"A 1 9 ns/op 0 allocs/op", "A 1 9 ns/op 6 allocs/op", "allocs", Regression, "from 0 REGRESSION"},
-		{"A 1 9 ns/op 6 allocs/op", "A 1 90 ns/op 0 allocs/op", "allocs", Improvement,
+		{"A 1 9 ns/op 0 allocs/op", "A 1 9 ns/op 6 allocs/op", "allocs", judge.Regression, "from 0 REGRESSION"},
+		{"A 1 9 ns/op 6 allocs/op", "A 1 90 ns/op 0 allocs/op", "allocs", judge.Improvement,
 			"+900% +900% to +900% regression (not gated)"},
-		{"A 1 100 blocks/s", "A 1 50 blocks/s", "blocks/s", Regression, "-50.0%"},
-		{"A 1 100 MB/s", "A 1 200 MB/s", "B/s", Improvement, "A MB/s 100 200"},
-		{"A 1 100 errors/s\nUnit errors/s better=lower", "A 1 50 errors/s", "errors/s", Improvement, "-50.0%"},
-		{"A 1 9 ns/op 5 hits\nUnit hits better=higher", "A 1 9 ns/op 1 hits", "hits", Regression, "-80.0%"},
-		{"A 1 0 ns/op", "A 1 0 ns/op", "time", WithinThreshold, "+0.0%"},
+		{"A 1 100 blocks/s", "A 1 50 blocks/s", "blocks/s", judge.Regression, "-50.0%"},
+		{"A 1 100 MB/s", "A 1 200 MB/s", "B/s", judge.Improvement, "A MB/s 100 200"},
+		{"A 1 100 errors/s\nUnit errors/s better=lower", "A 1 50 errors/s", "errors/s", judge.Improvement, "-50.0%"},
+		{"A 1 9 ns/op 5 hits\nUnit hits better=higher", "A 1 9 ns/op 1 hits", "hits", judge.Regression, "-80.0%"},
+		{"A 1 0 ns/op", "A 1 0 ns/op", "time", judge.WithinThreshold, "+0.0%"},
 	} {
 		got, err := compare(repeated(c.old), repeated(c.new), policy.Units([]string{c.gate})...)
 		_, jsonErr := json.Marshal(got)
@@ -258,10 +259,37 @@ func TestCountsThatBarelyVaryNeedTwoSamples(t *testing.T) {
 	}
 }
 
-func TestAClearedRowIsNotDrawnPastItsBound(t *testing.T) {
-	m := Metric{Verdict: Unclear, Cleared: true, worst: 0.03125}
-	m.Low, m.High = new(-40.0), new(50.0)
-	if low, high := m.Reach(); *low != -40 || *high != 3.125 {
-		t.Errorf("drawn from %v to %v", *low, *high)
+func TestAChangeCannotTurnItsOwnUnitRound(t *testing.T) {
+	c, _ := compare(repeated("A 1 10 misses")+"Unit misses better=lower\n", repeated("A 1 30 misses")+"Unit misses better=higher\n", "misses")
+	if c.Regressions != 1 || !strings.Contains(fmt.Sprint(c.Warnings), "which way misses is better differs") {
+		t.Errorf("%s, with %q", c.Summary(), c.Warnings)
+	}
+}
+
+func TestRowsWhoseNamesOnlyLookAlikeStayApart(t *testing.T) {
+	file := "pkg: x\n" + strings.ReplaceAll(base, "A", "A.B") + "pkg: x.A\n" + strings.ReplaceAll(base, "A", "B")
+	if c, err := compare(file, file); err != nil || len(c.Rows) != 2 {
+		t.Errorf("%v\n%s", err, c.Cells())
+	}
+}
+
+func TestRowsThatWereNotMeasuredAreAFault(t *testing.T) {
+	for unfinished, want := range map[bool]string{true: "stopped before it had measured B", false: "B has no samples"} {
+		run, _ := record.Decode("file", []byte(base))
+		run.Add(&record.Row{ID: record.ID{Name: "B"}})
+		run.Setup.Unfinished = unfinished
+		p, _ := policy.New(policy.Default())
+		if err := Compare(Side{"old", run}, Side{"new", run}, p).Status(false); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %s", err, want)
+		}
+	}
+}
+
+func TestStrictWantsEveryRowDecided(t *testing.T) {
+	other := strings.ReplaceAll(base, "A", "B")
+	for name, newer := range map[string]string{"vanished": base, "undecided": base + lines("B", 50, 60, 120, 130, 140, 150)} {
+		if c, _ := compare(base+other, newer); c.Status(false) != nil || !errors.Is(c.Status(true), ErrUndecided) {
+			t.Errorf("%s: %v, and %v under --strict", name, c.Status(false), c.Status(true))
+		}
 	}
 }

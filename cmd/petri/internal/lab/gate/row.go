@@ -1,47 +1,14 @@
 package gate
 
 import (
-	"encoding/json"
+	"cmp"
 	"slices"
 
+	"example.com/petri/cmd/petri/internal/lab/judge"
+	"example.com/petri/cmd/petri/internal/lab/policy"
 	"example.com/petri/cmd/petri/internal/lab/record"
 	"example.com/petri/cmd/petri/internal/lab/stats"
 )
-
-// A Verdict is the gate's finding on one benchmark. It is "" for one that
-// reports no gated unit.
-type Verdict string
-
-// The verdicts.
-const (
-	// Regression and Improvement surely changed, and by more than the threshold
-	// at the best estimate.
-	Regression  Verdict = "regression"
-	Improvement Verdict = "improvement"
-	// WithinThreshold surely did not change by more than that, either way.
-	WithinThreshold Verdict = "within threshold"
-	Unclear         Verdict = "no clear difference"
-)
-
-// MarshalJSON makes no verdict null.
-func (v Verdict) MarshalJSON() ([]byte, error) {
-	if v == "" {
-		return []byte("null"), nil
-	}
-	return json.Marshal(string(v))
-}
-
-// Changed reports whether the verdict is a sure change beyond the threshold.
-func (v Verdict) Changed() bool { return v == Regression || v == Improvement }
-
-func gravestOf(verdicts []Verdict) Verdict {
-	for _, v := range []Verdict{Regression, Unclear, Improvement, WithinThreshold} {
-		if slices.Contains(verdicts, v) {
-			return v
-		}
-	}
-	return ""
-}
 
 // A Row is a benchmark that both sides have. Its figures describe time, and are
 // null if it has none.
@@ -49,81 +16,118 @@ type Row struct {
 	Name string         `json:"name"`
 	Old  *stats.Summary `json:"old"`
 	New  *stats.Summary `json:"new"`
-	Percents
-	P           *float64 `json:"p"`
-	TimeVerdict Verdict  `json:"time_verdict"`
+	judge.Percents
+	P           *float64      `json:"p"`
+	TimeVerdict judge.Verdict `json:"time_verdict"`
 	// Verdict is the gravest among the gated units.
-	Verdict Verdict `json:"verdict"`
+	Verdict judge.Verdict `json:"verdict"`
 	// Cleared is set if no gated unit is worse by more than the Threshold, for sure.
 	Cleared   bool    `json:"cleared"`
 	Threshold float64 `json:"threshold_percent"`
 	// Accepted is set for a regression that was known, and fails nothing.
 	Accepted bool `json:"accepted"`
 	// Reason is the policy's, for a row that one of its rules is about.
-	Reason  string         `json:"reason,omitempty"`
-	Cold    bool           `json:"cold"`
-	Sampler record.Sampler `json:"sampler,omitempty"`
-	NoDuet  string         `json:"no_duet,omitempty"`
+	Reason  string          `json:"reason,omitempty"`
+	Cold    bool            `json:"cold"`
+	Sampler record.Sampling `json:"sampler,omitempty"`
+	NoDuet  string          `json:"no_duet,omitempty"`
+	// Test compared the times. Unproved says which check holds the verdict back, if one does.
+	Test     judge.Test `json:"test,omitempty"`
+	Unproved string     `json:"unproved,omitempty"`
+	// ScaledBy is set if the times are derived: those of a duet, multiplied to match the runs alone.
+	ScaledBy float64 `json:"scaled_by,omitempty"`
 	// Why is set for the worst regressions, and is empty if nothing stands out.
 	// Profile is the command that shows more.
-	Why         []record.Finding    `json:"why,omitzero"`
-	Profile     string              `json:"profile,omitempty"`
-	Explanation *record.Explanation `json:"-"`
+	Why     []record.Finding `json:"why,omitzero"`
+	Profile string           `json:"profile,omitempty"`
 	// Metrics are the units other than time.
 	Metrics []Metric `json:"metrics"`
 
-	ID  record.ID `json:"-"`
-	all []Metric
+	ID record.ID `json:"-"`
+	// Samples are the old side's and the new one's.
+	Samples [2]*record.Row `json:"-"`
+	all     []Metric
 	// wanted are the units that the policy gates, and lost those that one side lacks.
 	wanted, lost []string
 }
 
+// A Metric is one unit of a row.
+type Metric struct {
+	judge.Contrast
+	Gated bool `json:"gated"`
+}
+
+// SharedUnits are those that two rows both report.
+func SharedUnits(old, new *record.Row) []string {
+	theirs := old.Units()
+	return slices.DeleteFunc(new.Units(), func(unit string) bool { return !slices.Contains(theirs, unit) })
+}
+
+// Judges are the two of a comparison. The gated units share one chance of a
+// false alarm, and the others another.
+type Judges struct{ Gated, Others judge.Judge }
+
+// Row judges every unit of a benchmark that has samples on both sides.
+func (j Judges) Row(name string, old, new *record.Row, terms policy.Terms) Row {
+	row := Row{
+		Name: name, ID: new.ID, Threshold: terms.Threshold, Reason: terms.Reason, Cold: old.Cold || new.Cold,
+		Metrics: []Metric{}, Samples: [2]*record.Row{old, new}, wanted: terms.Units,
+	}
+	if j.Gated.Paired {
+		row.Sampler = cmp.Or(new.Sampler, record.Pairs)
+		row.NoDuet = new.NoDuet
+		row.ScaledBy = new.Scale[record.Time]
+	}
+	if why := new.Why; why != nil {
+		row.Why = why.Findings
+		row.Profile = why.Command
+	}
+	var verdicts []judge.Verdict
+	cleared := true
+	shared := SharedUnits(old, new)
+	for _, unit := range shared {
+		m := Metric{Gated: terms.Gates(unit)}
+		if m.Gated {
+			m.Contrast = j.Gated.Contrast(old, new, unit, terms.Threshold)
+			verdicts = append(verdicts, m.Verdict)
+			cleared = cleared && m.Cleared
+			row.Unproved = cmp.Or(row.Unproved, m.Unproved)
+		} else {
+			m.Contrast = j.Others.Contrast(old, new, unit, terms.Threshold)
+		}
+		row.all = append(row.all, m)
+		if unit != record.Time {
+			row.Metrics = append(row.Metrics, m)
+			continue
+		}
+		row.Old = stats.Summarize(old.Values(unit))
+		row.New = stats.Summarize(new.Values(unit))
+		row.Percents = m.Percents
+		row.P = &m.Stats.P
+		row.TimeVerdict = m.Verdict
+		row.Test = m.Test
+	}
+	for _, unit := range slices.Concat(old.Units(), new.Units()) {
+		if !slices.Contains(shared, unit) && (terms.Gates(unit) || len(shared) == 0) {
+			row.lost = append(row.lost, unit)
+			verdicts = append(verdicts, judge.Unclear)
+		}
+	}
+	row.Verdict = judge.Gravest(verdicts)
+	row.Cleared = cleared && row.lost == nil && row.Verdict != ""
+	row.Accepted = terms.Accepted && row.Verdict == judge.Regression
+	return row
+}
+
 // Open reports whether the row is neither cleared nor a regression.
-func (r Row) Open() bool { return r.Verdict == Unclear && !r.Cleared }
+func (r Row) Open() bool { return r.Verdict == judge.Unclear && !r.Cleared }
 
 // Fails reports whether the row fails the gate.
-func (r Row) Fails() bool { return r.Verdict == Regression && !r.Accepted }
+func (r Row) Fails() bool { return r.Verdict == judge.Regression && !r.Accepted }
 
 // Gated returns the units that can be a regression.
 func (r Row) Gated() []Metric {
 	return slices.DeleteFunc(slices.Clone(r.all), func(m Metric) bool { return !m.Gated })
-}
-
-// Percents are a change and its interval. A change from 0, or an end that the
-// samples do not bound, is null.
-type Percents struct {
-	Change *float64 `json:"change_percent"`
-	Low    *float64 `json:"low_percent"`
-	High   *float64 `json:"high_percent"`
-}
-
-// PercentsOf converts a change.
-func PercentsOf(c stats.Change) Percents {
-	return Percents{stats.Finite(100 * c.Estimate), stats.Finite(100 * c.Low), stats.Finite(100 * c.High)}
-}
-
-// A Metric is one unit of a row. Old and New are medians.
-type Metric struct {
-	Unit string  `json:"unit"`
-	Old  float64 `json:"old"`
-	New  float64 `json:"new"`
-	Percents
-	Verdict Verdict `json:"verdict"`
-	Cleared bool    `json:"cleared"`
-	Gated   bool    `json:"gated"`
-
-	change stats.Change
-	// worst is the largest loss that the clearing bound allows, as a fraction.
-	worst          float64
-	higherIsBetter bool
-}
-
-// Loss is the estimated change for the worse, as a fraction.
-func (m Metric) Loss() float64 {
-	if m.higherIsBetter {
-		return -m.change.Estimate
-	}
-	return m.change.Estimate
 }
 
 // A Single is a benchmark that only one side has figures for.

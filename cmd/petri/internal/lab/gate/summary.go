@@ -50,6 +50,7 @@ func (c Comparison) Summary() string {
 	count(len(c.Vanished), "vanished or newly skipped")
 	count(len(c.Added)-len(c.BrokenInOld), "added")
 	count(len(c.BrokenInOld), "not compared, for failing or skipping only on the old side")
+	count(len(c.Waived), "let off by the change's own edit of the policy: "+human.Names(c.Waived))
 	count(len(c.Unmeasured), "not measured")
 	if len(c.Identical) > 0 {
 		parts = append(parts, human.Count(len(c.Identical), "identical package"))
@@ -67,10 +68,7 @@ func (c Comparison) worstHidden() string {
 			worst = math.Inf(1)
 		}
 		for _, m := range row.Gated() {
-			loss := max(m.worst, m.change.High)
-			if m.higherIsBetter {
-				loss = max(m.worst, -m.change.Low)
-			}
+			loss := m.Hidden()
 			if m.Cleared || loss <= worst {
 				continue
 			}
@@ -123,6 +121,9 @@ func (c Comparison) Headline() string {
 	if unjudged := len(c.Vanished) + len(c.BrokenInOld); unjudged > 0 {
 		news = append(news, human.Count(unjudged, "row")+" ran on one side only")
 	}
+	if len(c.Waived) > 0 {
+		news = append(news, "The change loosens its own policy for "+human.Count(len(c.Waived), "row"))
+	}
 	return strings.Join(news, ". ")
 }
 
@@ -130,7 +131,7 @@ func (c Comparison) Headline() string {
 func (r Row) news() string {
 	m := r.Lead()
 	name := human.Shorten(r.Name, 80)
-	switch ratio := 1 + m.change.Estimate; {
+	switch ratio := 1 + m.Stats.Estimate; {
 	case m.Unit != record.Time:
 		return fmt.Sprintf("%s went from %s to %s %s", name, record.Format(m.Old, ""), record.Format(m.New, ""), m.Unit)
 	case ratio >= 2:

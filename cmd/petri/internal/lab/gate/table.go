@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"example.com/petri/cmd/petri/internal/lab/human"
+	"example.com/petri/cmd/petri/internal/lab/judge"
 	"example.com/petri/cmd/petri/internal/lab/record"
 )
 
@@ -14,8 +15,8 @@ import (
 // that changed. A row with none of those shows all that it has.
 func (r Row) Shown() []Metric {
 	shown := slices.DeleteFunc(slices.Clone(r.all), func(m Metric) bool {
-		changed := m.Verdict.Changed() || m.Verdict == Unclear && !m.change.Tested && m.Old != m.New
-		if m.Unit == record.Allocs && m.change.Sure { // one more among hundreds is still news
+		changed := m.Verdict.Changed() || m.Verdict == judge.Unclear && !m.Tested && m.Old != m.New
+		if m.Unit == record.Allocs && m.Stats.Sure { // one more among hundreds is still news
 			changed = true
 		}
 		return m.Unit != record.Time && !m.Gated && !changed
@@ -28,7 +29,7 @@ func (r Row) Shown() []Metric {
 
 func (c Comparison) rowCells(r Row) (cells human.Table) {
 	if len(r.all) == 0 {
-		return human.Table{{r.Name, string(Unclear) + ": the two sides have no unit in common"}}
+		return human.Table{{r.Name, string(judge.Unclear) + ": the two sides have no unit in common"}}
 	}
 	sampler := string(r.Sampler)
 	if r.NoDuet != "" {
@@ -46,66 +47,32 @@ func (c Comparison) rowCells(r Row) (cells human.Table) {
 		if m.Gated && r.Threshold != c.Threshold {
 			verdict += fmt.Sprintf(" (at %g%%)", r.Threshold)
 		}
-		cells = append(cells, []string{r.Label(m), old, new, m.ChangeText(), m.Interval(), verdict, sampler})
+		cells = append(cells, []string{record.Label(r.Name, m.Unit), old, new, m.Size(), m.Interval(), verdict, sampler})
 		sampler = ""
 	}
 	for _, unit := range r.lost {
-		cells = append(cells, []string{r.Name + " " + unit, string(Unclear) + ": only one side reports it"})
+		cells = append(cells, []string{r.Name + " " + unit, string(judge.Unclear) + ": only one side reports it"})
 	}
 	return cells
-}
-
-// Label names one of the row's units. Time goes without saying.
-func (r Row) Label(m Metric) string { return strings.TrimSuffix(r.Name+" "+m.Unit, " "+record.Time) }
-
-// ChangeText is the estimate of the change.
-func (m Metric) ChangeText() string {
-	if m.Change == nil {
-		return "from 0"
-	}
-	return human.Change(*m.Change)
-}
-
-// Reach is the interval to draw, in percent. A row that is only cleared ends at the bound that cleared it.
-func (m Metric) Reach() (low, high *float64) {
-	switch {
-	case m.Verdict != Unclear || !m.Cleared:
-		return m.Low, m.High
-	case m.higherIsBetter:
-		return new(-100 * m.worst), m.High
-	}
-	return m.Low, new(100 * m.worst)
-}
-
-// Interval is "" if there is none. A row that is only cleared has the bound that cleared it.
-func (m Metric) Interval() string {
-	if m.Verdict == Unclear && m.Cleared && m.higherIsBetter {
-		return "at least " + human.Change(-100*m.worst)
-	}
-	if m.Verdict == Unclear && m.Cleared {
-		return "at most " + human.Change(100*m.worst)
-	}
-	if !m.change.Tested || m.Change == nil {
-		return ""
-	}
-	return human.Change(100*m.change.Low) + " to " + human.Change(100*m.change.High)
 }
 
 // Words are the verdict on one of the row's units, as it is shown.
 func (r Row) Words(m Metric) string {
 	words := string(m.Verdict)
 	switch {
-	case m.Verdict == Unclear && m.Cleared && m.Unit == record.Time:
+	case m.OnlyCleared() && m.Unit == record.Time:
 		words = "not slower"
-	case m.Verdict == Unclear && m.Cleared:
+	case m.OnlyCleared():
 		words = "not worse"
-	case !m.change.Tested:
+	case m.Unproved != "":
+		words += ": " + m.Unproved
+	case !m.Tested:
 		words = "too few samples"
-	case m.Verdict == Regression && m.Gated && r.Accepted:
+	case m.Verdict == judge.Regression && m.Gated && r.Accepted:
 		words += ", accepted"
-	case m.Verdict == Regression && m.Gated:
+	case m.Verdict == judge.Regression && m.Gated:
 		words = strings.ToUpper(words)
-	case m.Verdict == Unclear && m.change.Sure:
+	case m.Verdict == judge.Unclear && m.Stats.Sure:
 		words += " from the threshold" // its interval leaves out 0, so the bare words would seem wrong
 	}
 	if !m.Gated {
@@ -161,7 +128,7 @@ const (
 
 func (r Row) place() int {
 	switch {
-	case r.Verdict == Regression:
+	case r.Verdict == judge.Regression:
 		return placeRegression
 	case r.improved():
 		return placeImprovement
@@ -174,13 +141,13 @@ func (r Row) place() int {
 }
 
 func (r Row) improved() bool {
-	return r.Cleared && slices.ContainsFunc(r.all, func(m Metric) bool { return m.Gated && m.Verdict == Improvement })
+	return r.Cleared && slices.ContainsFunc(r.all, func(m Metric) bool { return m.Gated && m.Verdict == judge.Improvement })
 }
 
 // Lead is the unit that says most of the row. Time comes first among equals.
 func (r Row) Lead() Metric {
 	for _, gated := range []bool{true, false} {
-		for _, verdict := range []Verdict{Regression, Improvement} {
+		for _, verdict := range []judge.Verdict{judge.Regression, judge.Improvement} {
 			i := slices.IndexFunc(r.all, func(m Metric) bool { return m.Gated == gated && m.Verdict == verdict })
 			if i >= 0 {
 				return r.all[i]

@@ -1,60 +1,82 @@
 package gotest
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"slices"
+	"os"
+	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"example.com/petri/cmd/petri/internal/lab/child"
 	"example.com/petri/cmd/petri/internal/lab/harness"
-	"example.com/petri/cmd/petri/internal/lab/human"
 	"example.com/petri/cmd/petri/internal/lab/race"
 	"example.com/petri/cmd/petri/internal/lab/record"
 )
 
-// A benchmark is one that a binary has, or a sub-benchmark.
-type benchmark struct {
+// A Benchmark is one that a binary has, or a sub-benchmark.
+type Benchmark struct {
 	binary
-	// name has neither "Benchmark" nor the number of CPUs. It is "" for a failure
+	// Name has neither "Benchmark" nor the number of CPUs. It is "" for a failure
 	// that belongs to the whole package.
-	name    string
+	Name    string
 	failure *record.Failure
 
-	// inSuite is a short sample from a run of the whole suite, in which earlier came before it.
-	inSuite record.Sample
+	// InSuite is a short sample from a run of the whole suite, in which earlier came before it.
+	InSuite record.Sample
 	earlier []string
 	// after are those that have to run first, if it cannot run alone, and dependence says why.
 	after      []string
 	dependence string
 	// known is a short sample of it alone, if one was taken.
 	known *race.Taken
+	// shapes are those of a run of one operation, and of more.
+	shapes [2]harness.Shape
+	// firstTwo are the notes on a run of two operations, if one was needed.
+	firstTwo *harness.Notes
 }
 
-func (b *benchmark) id() record.ID {
-	if b.name == "" {
-		return record.ID{Package: b.pkg.Twin, Name: wholePackage}
+func (b *Benchmark) id() record.ID {
+	if b.Name == "" {
+		return record.ID{Package: b.Pkg.Twin, Name: wholePackage}
 	}
-	return record.ID{Package: b.pkg.Twin, Name: record.WithCores(b.name, b.cores)}
+	return record.ID{Package: b.Pkg.Twin, Name: record.WithCores(b.Name, b.Cores)}
 }
 
 // wholePackage names the row of a failure that belongs to no benchmark.
 const wholePackage = "(package)"
 
+// bare is the name of func Benchmark, which would otherwise have none.
+const bare = "Benchmark"
+
+// goName and ownName turn a name into that of go test, and back.
+func goName(name string) string {
+	if name == bare {
+		return name
+	}
+	return "Benchmark" + name
+}
+
+func ownName(goName string) string { return cmp.Or(strings.TrimPrefix(goName, "Benchmark"), bare) }
+
+// Pattern is the -bench that chooses this benchmark alone.
+func (b *Benchmark) Pattern() string { return exactly(b.Name) }
+
 // function is the name of the top-level benchmark, less "Benchmark".
 func function(name string) string {
 	top, _, _ := strings.Cut(name, "/")
-	return top
+	return cmp.Or(top, bare)
 }
 
 // invocation runs the benchmark so many times. Those that it needs before it may
 // be far slower, so then all get the same time.
-func (b *benchmark) invocation(runs int) invocation {
-	in := invocation{bench: exactly(b.name), skip: []string{below(b.name)}, time: times(runs)}
-	if bytes, _ := b.inSuite.Value(record.Bytes); runs > 1 {
-		in.env = []string{harness.WarmHeap(bytes * float64(runs))}
+func (b *Benchmark) invocation(runs int) invocation {
+	in := invocation{bench: exactly(b.Name), skip: []string{below(b.Name)}, time: times(runs)}
+	if bytes, _ := b.InSuite.Value(record.Bytes); runs > 1 {
+		in.env = append(in.env, harness.WarmHeap(bytes*float64(runs)))
 	}
 	if b.after == nil {
 		return in
@@ -63,24 +85,52 @@ func (b *benchmark) invocation(runs int) invocation {
 	for _, name := range b.after {
 		in.bench += "|" + exactly(name)
 	}
-	if ns, _ := b.inSuite.Value(record.Time); runs > 1 {
+	if ns, _ := b.InSuite.Value(record.Time); runs > 1 {
 		in.time = time.Duration(max(1, ns*float64(runs))).String()
 	}
 	return in
 }
 
-// take returns one sample. Whatever is the benchmark's fault is a *record.Failure.
-func (b *benchmark) take(ctx context.Context, runs int) (race.Taken, error) {
-	taken, err := b.takeBy(ctx, b.invocation(runs))
-	if b.after == nil && err == nil {
-		taken.Runs = runs // what it printed last may have run into the count
+// Take returns one sample. Whatever is the benchmark's fault is a *record.Failure.
+func (b *Benchmark) Take(ctx context.Context, runs int) (race.Taken, error) {
+	taken, notes, err := b.takeNotes(ctx, runs)
+	if notes != nil {
+		b.refine(&taken.Sample, *notes)
 	}
 	return taken, err
 }
 
-func (b *benchmark) takeBy(ctx context.Context, in invocation) (race.Taken, error) {
+// takeNotes gives no notes without the harness.
+func (b *Benchmark) takeNotes(ctx context.Context, runs int) (race.Taken, *harness.Notes, error) {
+	file := filepath.Join(b.project.builder.Scratch.Dir, fmt.Sprintf("notes-%09d", processes.Add(1)))
+	defer os.Remove(file)
+	shape := &b.shapes[min(runs, 2)-1]
+	taken, err := b.TakeWith(ctx, runs, nil, harness.NotesInto(file), shape.Setting())
+	if b.after == nil && err == nil {
+		taken.Runs = runs // what it printed last may have run into the count
+	}
+	notes, found := harness.ReadNotes(file, goName(b.Name))
+	if err != nil || !found {
+		return taken, nil, err
+	}
+	*shape = notes.Shape
+	taken.Load = notes.Load
+	return taken, &notes, nil
+}
+
+var processes atomic.Int64
+
+// TakeWith gives the process more flags and variables, and returns its sample as go test prints it.
+func (b *Benchmark) TakeWith(ctx context.Context, runs int, flags []string, env ...string) (race.Taken, error) {
+	in := b.invocation(runs)
+	in.flags = flags
+	in.env = append(in.env, env...)
+	return b.takeBy(ctx, in)
+}
+
+func (b *Benchmark) takeBy(ctx context.Context, in invocation) (race.Taken, error) {
 	r, usage, err := b.plainly(ctx, in)
-	sample := r.samples[b.name]
+	sample := r.samples[b.Name]
 	switch {
 	case ctx.Err() != nil:
 		return race.Taken{}, ctx.Err()
@@ -95,78 +145,13 @@ func (b *benchmark) takeBy(ctx context.Context, in invocation) (race.Taken, erro
 }
 
 // explainSilence is for a benchmark that gave no result. Only a verbose run tells of a skip.
-func (b *benchmark) explainSilence(ctx context.Context, in invocation) error {
+func (b *Benchmark) explainSilence(ctx context.Context, in invocation) error {
 	t, _ := b.verbosely(ctx, in)
 	for _, o := range t.outcomes {
-		if o.failure != nil && strings.HasPrefix(b.name+"/", o.name+"/") {
+		if o.failure != nil && strings.HasPrefix(b.Name+"/", o.name+"/") {
 			return o.failure
 		}
 	}
 	return &record.Failure{Status: record.Failed,
 		Detail: "it gives no result when it runs alone, as happens if its name differs from run to run"}
-}
-
-// tryAlone finds out whether the benchmark does the same without those before it.
-// One that reads what a sibling left would time an empty input, or fail.
-func (b *benchmark) tryAlone(ctx context.Context) error {
-	if len(b.earlier) == 0 || b.inSuite.Runs == 0 || b.known != nil || b.after != nil {
-		return nil
-	}
-	alone, err := b.take(ctx, b.inSuite.Runs)
-	if err == nil && !muchFaster(alone.Sample, b.inSuite) {
-		b.known = &alone
-		return nil
-	}
-	// Its own function is the likelier source, and the cheaper.
-	siblings := slices.DeleteFunc(slices.Clone(b.earlier), func(name string) bool { return function(name) != function(b.name) })
-	var functions []string
-	for _, name := range b.earlier[:len(b.earlier)-len(siblings)] {
-		functions = append(functions, function(name))
-	}
-	for _, after := range [][]string{siblings, append(slices.Compact(functions), siblings...)} {
-		if len(after) > 0 && b.after == nil {
-			b.tryAfter(ctx, after)
-		}
-	}
-	return ctx.Err()
-}
-
-// tryAfter settles on some predecessors, if they make the difference every time.
-func (b *benchmark) tryAfter(ctx context.Context, after []string) {
-	const tries = 3
-	follower := *b
-	follower.after = after
-	for range tries {
-		following, err := follower.take(ctx, b.inSuite.Runs)
-		if err != nil {
-			return
-		}
-		alone, err := b.take(ctx, following.Runs)
-		switch {
-		case err != nil:
-			follower.dependence = "alone it " + human.FirstLine(err.Error())
-		case muchFaster(alone.Sample, following.Sample):
-			short, _ := alone.Value(record.Time)
-			long, _ := following.Value(record.Time)
-			follower.dependence = fmt.Sprintf("alone it takes %s, not %s", human.Time(short), human.Time(long))
-		default:
-			return
-		}
-	}
-	*b = follower
-}
-
-func muchFaster(one, other record.Sample) bool {
-	short, _ := one.Value(record.Time)
-	long, _ := other.Value(record.Time)
-	return 2*short < long
-}
-
-// dependenceNote is "" for a benchmark that runs alone.
-func (b *benchmark) dependenceNote() string {
-	if b.after == nil {
-		return ""
-	}
-	return fmt.Sprintf("%s needs the benchmarks before it, so each sample runs them first, as go test does; %s",
-		b.id().Name, b.dependence)
 }

@@ -22,9 +22,9 @@ import (
 // several in a process, the first sample of a b.Loop benchmark runs on the wrong one.
 type binary struct {
 	*build.Program
-	side    *Side
-	pkg     *Package
-	cores   int
+	Side    *Side
+	Pkg     *Package
+	Cores   int
 	project *Project
 }
 
@@ -42,20 +42,20 @@ func times(runs int) string { return fmt.Sprint(runs, "x") }
 
 // procs is the binary's GOMAXPROCS, which a variant may set.
 func (b binary) procs() int {
-	if own, err := strconv.Atoi(b.side.Getenv("GOMAXPROCS")); err == nil && own > 0 {
+	if own, err := strconv.Atoi(b.Side.Getenv("GOMAXPROCS")); err == nil && own > 0 {
 		return own
 	}
-	return b.cores
+	return b.Cores
 }
 
 func (b binary) run(ctx context.Context, in invocation, stdout, stderr io.Writer) (child.Usage, error) {
 	// Whatever the process leaves in its temporary folder goes with it.
-	temp, err := os.MkdirTemp(b.project.builder.Scratch, "")
+	temp, err := os.MkdirTemp(b.project.builder.Scratch.Dir, "")
 	if err != nil {
 		return child.Usage{}, err
 	}
 	defer os.RemoveAll(temp)
-	skip := slices.DeleteFunc(append([]string{b.side.Skip}, in.skip...), func(pattern string) bool { return pattern == "" })
+	skip := slices.DeleteFunc(append([]string{b.Side.Skip}, in.skip...), func(pattern string) bool { return pattern == "" })
 	flags := []string{
 		b.Path, "-test.run=^$", "-test.bench=" + in.bench, "-test.benchtime=" + in.time, "-test.benchmem",
 		"-test.paniconexit0", fmt.Sprint("-test.cpu=", b.procs()),
@@ -65,8 +65,8 @@ func (b binary) run(ctx context.Context, in invocation, stdout, stderr io.Writer
 	}
 	env := []string{fmt.Sprint("GOMAXPROCS=", b.procs()), "TMPDIR=" + temp, "TMP=" + temp, "TEMP=" + temp, "GOTMPDIR=" + temp}
 	return child.Command{
-		Argv: slices.Concat(b.side.Runner, flags, b.side.TestFlags, in.flags, b.project.Arguments),
-		Dir:  b.pkg.Dir, Env: slices.Concat(env, b.side.Env, in.env),
+		Argv: slices.Concat(b.Side.Runner, flags, b.Side.TestFlags, in.flags, b.project.Arguments),
+		Dir:  b.Pkg.Dir, Env: slices.Concat(env, b.Side.Env, in.env),
 		Stdout: stdout, Stderr: stderr, Limit: b.project.Limit * time.Duration(max(in.limit, 1)),
 	}.Run(ctx)
 }
@@ -90,7 +90,7 @@ func (b binary) plainly(ctx context.Context, in invocation) (*results, child.Usa
 
 // exactly is the pattern for one benchmark, where "flat" would also match "flat2".
 func exactly(name string) string {
-	return "^" + strings.ReplaceAll(regexp.QuoteMeta("Benchmark"+name), "/", "$/^") + "$"
+	return "^" + strings.ReplaceAll(regexp.QuoteMeta(goName(name)), "/", "$/^") + "$"
 }
 
 // below is the pattern for the names that go on from one. Beside "/users" there

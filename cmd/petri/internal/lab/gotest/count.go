@@ -15,45 +15,44 @@ import (
 	"example.com/petri/cmd/petri/internal/lab/linediff"
 	"example.com/petri/cmd/petri/internal/lab/race"
 	"example.com/petri/cmd/petri/internal/lab/record"
-	"example.com/petri/cmd/petri/internal/lab/work"
 )
 
-// counting returns the benchmark in a binary that counts statements, which is built once.
-func (b *benchmark) counting(ctx context.Context, deep bool) (*benchmark, error) {
-	if b.pkg.counters == nil {
-		b.pkg.counters = map[bool]*build.Program{}
+// Counting returns the benchmark in a binary that counts statements, which is built once.
+func (b *Benchmark) Counting(ctx context.Context, deep bool) (*Benchmark, error) {
+	if b.Pkg.counters == nil {
+		b.Pkg.counters = map[bool]*build.Program{}
 	}
-	if b.pkg.counters[true] != nil {
+	if b.Pkg.counters[true] != nil {
 		deep = true
 	}
-	if b.pkg.counters[deep] == nil {
-		program, err := b.side.CountingTests(ctx, b.pkg.Package, deep)
+	if b.Pkg.counters[deep] == nil {
+		program, err := b.Side.CountingTests(ctx, b.Pkg.Package, deep)
 		if err != nil {
-			return nil, fmt.Errorf("cannot build %s in %s to count its statements:\n%w", b.pkg.Twin, b.side.Name, err)
+			return nil, fmt.Errorf("cannot build %s in %s to count its statements:\n%w", b.Pkg.Twin, b.Side.Name, err)
 		}
-		b.pkg.counters[deep] = program
+		b.Pkg.counters[deep] = program
 	}
 	counter := *b
-	counter.Program = b.pkg.counters[deep]
+	counter.Program = b.Pkg.counters[deep]
 	return &counter, nil
 }
 
-// count runs a counting benchmark.
-func (b *benchmark) count(ctx context.Context, runs int) (work.Count, race.Taken, error) {
+// Count runs a counting benchmark.
+func (b *Benchmark) Count(ctx context.Context, runs int) (harness.Count, race.Taken, error) {
 	report := b.Path + ".counts"
 	defer os.Remove(report)
 	in := b.invocation(runs)
 	in.time = times(runs)
-	in.flags = []string{fmt.Sprint("-test.count=", work.Repeats)}
+	in.flags = []string{fmt.Sprint("-test.count=", harness.Repeats)}
 	// A collection empties every sync.Pool, at a moment that differs from run to run.
 	in.env = []string{harness.CountInto(report), "GOGC=off", "GOMEMLIMIT=2GiB"}
 	in.limit = 4 * max(in.limit, 1) // it runs twice, and counting slows it
 	taken, err := b.takeBy(ctx, in)
 	if err != nil {
-		return work.Count{}, taken, err
+		return harness.Count{}, taken, err
 	}
 	text, _ := os.ReadFile(report)
-	c, err := work.Read(string(text), "Benchmark"+b.name)
+	c, err := harness.ReadCount(string(text), goName(b.Name))
 	if err != nil {
 		return c, taken, &record.Failure{Status: record.Failed, Detail: err.Error()}
 	}
@@ -61,16 +60,16 @@ func (b *benchmark) count(ctx context.Context, runs int) (work.Count, race.Taken
 	return c, taken, nil
 }
 
-// runsToCount is a power of two, and goes by counts wherever it can, so that the
+// RunsToCount is a power of two, and goes by counts wherever it can, so that the
 // same code gets the same number.
-func (b *benchmark) runsToCount(ctx context.Context) (int, error) {
+func (b *Benchmark) RunsToCount(ctx context.Context) (int, error) {
 	const fewest, most = 2, 1 << 14
 	const mostStatements, mostStops, mostTime = 1 << 20, 512, 100e6
-	probe, _, err := b.count(ctx, fewest)
+	probe, _, err := b.Count(ctx, fewest)
 	if err != nil {
 		return 0, err
 	}
-	ns, _ := b.inSuite.Value(record.Time)
+	ns, _ := b.InSuite.Value(record.Time)
 	stops := float64(probe.Stops-1) / fewest
 	runs := min(most, mostStatements/probe.PerOperation(), mostStops/stops, mostTime/ns)
 	return 1 << (bits.Len(uint(max(runs, fewest))) - 1), nil
@@ -80,7 +79,7 @@ func (b *benchmark) runsToCount(ctx context.Context) (int, error) {
 // of a benchmark get the same number of operations.
 func (s *Subject) addCounters(ctx context.Context) error {
 	var rows []*record.Row
-	for _, f := range slices.Compact(slices.Clone(s.fields)) {
+	for _, f := range s.entry.Fields {
 		rows = append(rows, f.Rows...)
 	}
 	rows = slices.DeleteFunc(rows, func(row *record.Row) bool {
@@ -91,11 +90,11 @@ func (s *Subject) addCounters(ctx context.Context) error {
 	runs := map[record.ID]int{}
 	for _, row := range rows {
 		s.Progress(race.Progress{Phase: "sizing the counts", Detail: row.Title()})
-		b, err := s.benchmarks[row].counting(ctx, true)
+		b, err := s.benchmarks[row].Counting(ctx, true)
 		if err != nil {
 			return err
 		}
-		own, err := b.runsToCount(ctx)
+		own, err := b.RunsToCount(ctx)
 		if failure, failed := err.(*record.Failure); failed {
 			row.Failure = failure
 			continue
@@ -106,12 +105,11 @@ func (s *Subject) addCounters(ctx context.Context) error {
 		if known, ok := runs[b.id()]; !ok || own < known {
 			runs[b.id()] = own
 		}
-		field := s.fields[slices.Index(s.Sides, b.side)]
-		field.Attach(&race.Arm{
-			Row: row, Kind: race.Uncounted, Sampler: record.Counts,
+		s.fields[b.Side].Attach(record.Counts, &race.Arm{
+			Row: row, Kind: race.Uncounted,
 			Take: func(ctx context.Context, _ int) (race.Taken, error) {
-				c, taken, err := b.count(ctx, runs[b.id()])
-				if err == nil && b.side == s.Sides[0] {
+				c, taken, err := b.Count(ctx, runs[b.id()])
+				if err == nil && b.Side == s.Sides[0] {
 					s.noteRun(b, c)
 				}
 				return taken, err
@@ -128,8 +126,8 @@ func (s *Subject) buildCounters(ctx context.Context, rows []*record.Row) {
 		sides.Go(func() {
 			var err error
 			for i := 0; i < len(rows) && err == nil; i++ {
-				if b := s.benchmarks[rows[i]]; b.side == side {
-					_, err = b.counting(ctx, true)
+				if b := s.benchmarks[rows[i]]; b.Side == side {
+					_, err = b.Counting(ctx, true)
 				}
 			}
 		})
@@ -138,23 +136,23 @@ func (s *Subject) buildCounters(ctx context.Context, rows []*record.Row) {
 }
 
 // noteRun remembers the blocks that a benchmark ran, by their file from the root.
-func (s *Subject) noteRun(b *benchmark, c work.Count) {
+func (s *Subject) noteRun(b *Benchmark, c harness.Count) {
 	if len(c.Blocks) == 0 {
-		s.entry.Tree.Warn("%s executes no statement outside the test files, so its work says nothing", b.id().Name)
+		s.entry.Newest().Warn("%s executes no statement outside the test files, so its work says nothing", b.id().Name)
 	}
-	folders := b.pkg.Folders()
+	folders := b.Pkg.Folders()
 	for block := range c.Blocks {
-		if file := b.side.Relative(filepath.Join(folders[block.Package], block.File)); file != "" {
+		if file := b.Side.Relative(filepath.Join(folders[block.Package], block.File)); file != "" {
 			if s.ran[file] == nil {
-				s.ran[file] = map[work.Block]bool{}
+				s.ran[file] = map[harness.Block]bool{}
 			}
 			s.ran[file][block] = true
 		}
 	}
 }
 
-// lines follows a file from the old side to the new.
-func (p *Project) lines(file string) *linediff.Map {
+// Lines follows a file from the old side to the new.
+func (p *Project) Lines(file string) *linediff.Map {
 	if p.diffs == nil {
 		p.diffs = map[string]*linediff.Map{}
 	}
@@ -167,15 +165,15 @@ func (p *Project) lines(file string) *linediff.Map {
 
 // notRun lists the changed statements that no counted benchmark has executed.
 func (s *Subject) notRun() (spans []record.Span) {
-	for _, file := range s.changes {
+	for _, file := range s.Changes {
 		if filepath.Ext(file) != ".go" || strings.HasSuffix(file, "_test.go") || strings.Contains("/"+file, "/testdata/") {
 			continue
 		}
 		joins := false // whether the statement before was listed too
-		for _, statement := range work.Statements(filepath.Join(s.Sides[0].Root(), file)) {
+		for _, statement := range harness.Statements(filepath.Join(s.Sides[0].Root(), file)) {
 			listed := false
 			for line := statement.Start.Line; line <= statement.End.Line; line++ {
-				listed = listed || s.lines(file).Changed(line)
+				listed = listed || s.Lines(file).Changed(line)
 			}
 			for block := range s.ran[file] {
 				listed = listed && !block.Holds(statement)

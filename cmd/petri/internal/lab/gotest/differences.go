@@ -1,14 +1,12 @@
 package gotest
 
 import (
-	"bytes"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"example.com/petri/cmd/petri/internal/lab/gate"
+	"example.com/petri/cmd/petri/internal/lab/build"
 	"example.com/petri/cmd/petri/internal/lab/human"
 	"example.com/petri/cmd/petri/internal/lab/record"
 )
@@ -36,6 +34,29 @@ func (p *Project) reachedBetween(set *packageSet, a, b int, changes []string) bo
 	return reached
 }
 
+// touching returns whether a top-level benchmark of a package may run changed code.
+func (p *Project) touching(set *packageSet) func(function string) bool {
+	always := func(string) bool { return true }
+	if p.Range == nil || set.bySide[0] == nil || set.bySide[1] == nil {
+		return always
+	}
+	var codes [2]build.Code
+	var surroundings [2]string
+	for i, side := range p.Sides {
+		pkg := set.bySide[i].Package
+		if slices.ContainsFunc(p.Changes, side.ReachOf(pkg, p.Arguments).ReachesAsData) {
+			return always
+		}
+		codes[i] = side.CodeOf(pkg)
+		surroundings[i] = side.Surroundings(pkg)
+	}
+	if surroundings[0] != surroundings[1] {
+		return always
+	}
+	edit := build.EditBetween(codes[1], codes[0])
+	return func(function string) bool { return edit.Touches(goName(function)) }
+}
+
 // compareTests warns of benchmarks that are not the same on the two sides.
 func (s *Subject) compareTests(set *packageSet, codes []testCode, entered map[string]bool) {
 	if set.bySide[1].restore != nil {
@@ -43,7 +64,7 @@ func (s *Subject) compareTests(set *packageSet, codes []testCode, entered map[st
 	}
 	var differing []string
 	for _, name := range codes[0].functions() {
-		shared := entered[name] && codes[1]["Benchmark"+name] != nil
+		shared := entered[name] && codes[1].Functions(goName(name)) > 0
 		if shared && codes[0].sourceOf(name).digest != codes[1].sourceOf(name).digest {
 			differing = append(differing, name)
 		}
@@ -57,16 +78,16 @@ func (s *Subject) compareTests(set *packageSet, codes []testCode, entered map[st
 			human.Names(differing), set.path, advice)
 	}
 	testdata := path.Join(s.Sides[0].Relative(set.bySide[0].Dir), "testdata") + "/"
-	if slices.ContainsFunc(s.changes, func(file string) bool { return strings.HasPrefix(file, testdata) }) {
+	if slices.ContainsFunc(s.Changes, func(file string) bool { return strings.HasPrefix(file, testdata) }) {
 		s.warn("%s differs between the sides, so a change may be the input's%s", testdata, advice)
 	}
 }
 
 func (s *Subject) suggestSameTests() {
 	var added []string
-	for _, pair := range gate.Match(&s.entry.Base.Run, &s.entry.Tree.Run) {
-		if pair.Old == nil && pair.New.Failure == nil && s.hasOldCode(pair.New) {
-			added = append(added, pair.Name)
+	for _, series := range record.Match(s.entry.Runs()...) {
+		if old, new := series.Rows[0], series.Rows[1]; old == nil && new.Ran() && s.hasOldCode(new) {
+			added = append(added, series.Name)
 		}
 	}
 	if added != nil && !s.Options.SameTests {
@@ -78,23 +99,6 @@ func (s *Subject) suggestSameTests() {
 }
 
 func (s *Subject) hasOldCode(row *record.Row) bool {
-	relative := s.Sides[0].Relative(s.benchmarks[row].pkg.Dir)
+	relative := s.Sides[0].Relative(s.benchmarks[row].Pkg.Dir)
 	return relative != "" && isFolder(filepath.Join(s.Sides[1].Root(), relative))
-}
-
-// comparePolicies keeps a change from loosening its own gate unseen.
-func (s *Subject) comparePolicies() {
-	var texts [2][]byte
-	name := ""
-	for i, side := range s.Sides {
-		file := s.policyFile(side.Source)
-		text, err := os.ReadFile(file)
-		if err == nil && side.Relative(file) != "" {
-			texts[i] = bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
-			name = side.Relative(file)
-		}
-	}
-	if !bytes.Equal(texts[0], texts[1]) {
-		s.warn("the policy file %s differs between the two sides; the working tree's applies", name)
-	}
 }

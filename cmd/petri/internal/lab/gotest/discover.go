@@ -12,8 +12,8 @@ import (
 
 // discover returns the benchmarks that match, but for the functions to skip, and
 // the Unit lines that they print.
-func (b binary) discover(ctx context.Context, skip []string) (found []*benchmark, units []string, err error) {
-	pattern := b.project.pattern(b.pkg)
+func (b binary) discover(ctx context.Context, skip []string) (found []*Benchmark, units []string, err error) {
+	pattern := b.project.pattern(b.Pkg)
 	if pattern == "" {
 		return nil, nil, nil
 	}
@@ -21,9 +21,9 @@ func (b binary) discover(ctx context.Context, skip []string) (found []*benchmark
 	if err != nil {
 		return nil, nil, err
 	}
-	byName := map[string]*benchmark{}
+	byName := map[string]*Benchmark{}
 	for _, o := range outcomes {
-		byName[o.name] = &benchmark{binary: b, name: o.name, failure: o.failure}
+		byName[o.name] = &Benchmark{binary: b, Name: o.name, failure: o.failure}
 		found = append(found, byName[o.name])
 		if o.failure.Fatal() {
 			skip = append(skip, o.name)
@@ -37,14 +37,14 @@ func (b binary) discover(ctx context.Context, skip []string) (found []*benchmark
 
 // survey runs the suite briefly, as go test would. That gives each benchmark a
 // time to be held to, and corrects for those that skip by testing.Verbose.
-func (b binary) survey(ctx context.Context, found []*benchmark, in invocation) []*benchmark {
+func (b binary) survey(ctx context.Context, found []*Benchmark, in invocation) []*Benchmark {
 	r, _, err := b.plainly(ctx, in)
-	byName := map[string]*benchmark{}
+	byName := map[string]*Benchmark{}
 	// These are by function, since the names below one may differ from run to run.
 	ranVerbosely, ranPlainly := map[string]bool{}, map[string]bool{}
 	for _, known := range found {
-		byName[known.name] = known
-		ranVerbosely[function(known.name)] = ranVerbosely[function(known.name)] || known.failure == nil
+		byName[known.Name] = known
+		ranVerbosely[function(known.Name)] = ranVerbosely[function(known.Name)] || known.failure == nil
 	}
 	for i, name := range r.names {
 		ranPlainly[function(name)] = true
@@ -52,17 +52,17 @@ func (b binary) survey(ctx context.Context, found []*benchmark, in invocation) [
 			continue
 		}
 		if byName[name] == nil && !ranVerbosely[function(name)] {
-			byName[name] = &benchmark{binary: b, name: name}
+			byName[name] = &Benchmark{binary: b, Name: name}
 			found = append(found, byName[name])
 		}
 		if known := byName[name]; known != nil && !known.failure.Fatal() {
 			known.failure = nil
-			known.inSuite = r.samples[name]
+			known.InSuite = r.samples[name]
 			known.earlier = r.names[:i]
 		}
 	}
 	for _, known := range found {
-		if err == nil && known.failure == nil && !ranPlainly[function(known.name)] {
+		if err == nil && known.failure == nil && !ranPlainly[function(known.Name)] {
 			known.failure = &record.Failure{Status: record.Skipped, Detail: "it runs only under -v"}
 		}
 	}

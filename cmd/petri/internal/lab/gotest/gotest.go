@@ -12,6 +12,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"example.com/petri/cmd/petri/internal/lab/build"
+	"example.com/petri/cmd/petri/internal/lab/disk"
+	"example.com/petri/cmd/petri/internal/lab/human"
 	"example.com/petri/cmd/petri/internal/lab/linediff"
 	"example.com/petri/cmd/petri/internal/lab/race"
 	"example.com/petri/cmd/petri/internal/lab/revision"
@@ -43,6 +45,8 @@ type Project struct {
 	Sides []*Side
 	// Range is set if there are two revisions.
 	Range *revision.Range
+	// Changes are the files that differ between those, from the root.
+	Changes []string
 	// Warnings are what a reader has to know of how the sides were made.
 	Warnings []string
 
@@ -67,9 +71,8 @@ type Package struct {
 	// program and found, by the number of CPUs, are kept for a side that races again.
 	program *build.Program
 	found   map[int]suite
-	// counters, by whether they are deep, and decisions are made when they are first needed.
-	counters  map[bool]*build.Program
-	decisions []build.Decision
+	// counters, by whether they are deep, are made when they are first needed.
+	counters map[bool]*build.Program
 }
 
 // A packageSet is one package on every side. A side that has no benchmarks in it has nil.
@@ -79,7 +82,7 @@ type packageSet struct {
 }
 
 // NewProject has no sides yet. All that it makes goes into scratch, and out holds the results.
-func NewProject(o Options, scratch, out string) (*Project, error) {
+func NewProject(o Options, scratch *disk.Scratch, out string) (*Project, error) {
 	p := &Project{Options: o}
 	for _, arg := range o.Patterns {
 		q, err := queryOf(arg)
@@ -96,7 +99,7 @@ func NewProject(o Options, scratch, out string) (*Project, error) {
 }
 
 // Open makes the sides that the options name.
-func Open(ctx context.Context, o Options, scratch, out string) (*Project, error) {
+func Open(ctx context.Context, o Options, scratch *disk.Scratch, out string) (*Project, error) {
 	p, err := NewProject(o, scratch, out)
 	if err != nil {
 		return nil, err
@@ -108,6 +111,9 @@ func Open(ctx context.Context, o Options, scratch, out string) (*Project, error)
 	}
 	for i := 0; i < len(variants) && err == nil; i++ {
 		_, err = p.AddSide(ctx, variants[i])
+	}
+	if err == nil && p.Range != nil {
+		p.Changes = p.Sides[0].Changes(p.Sides[1].Source)
 	}
 	return p, err
 }
@@ -190,9 +196,7 @@ func (p *Project) folderOn(set *packageSet, side *Side) string {
 }
 
 func (p *Project) warn(format string, args ...any) {
-	if warning := fmt.Sprintf(format, args...); !slices.Contains(p.Warnings, warning) {
-		p.Warnings = append(p.Warnings, warning)
-	}
+	p.Warnings = human.Union(p.Warnings, fmt.Sprintf(format, args...))
 }
 
 func (p *Project) noMatch() error {
@@ -210,7 +214,11 @@ func (p *Project) buildAll(ctx context.Context, set *packageSet) ([]*build.Progr
 			programs[i] = pkg.program
 		} else if pkg != nil {
 			builds.Go(func() error {
-				programs[i], errs[i] = p.Sides[i].Tests(ctx, pkg.Package, build.Extra{})
+				side := p.Sides[i]
+				errs[i] = side.Furnish(side.ReachOf(pkg.Package, p.Arguments))
+				if errs[i] == nil {
+					programs[i], errs[i] = side.Tests(ctx, pkg.Package, build.Extra{})
+				}
 				return nil
 			})
 		}

@@ -152,6 +152,9 @@ func (p *Project) pattern(pkg *Package) string {
 		return ""
 	}
 	name = strings.TrimPrefix(cmp.Or(name, p.Bench), "Benchmark")
+	if coresSuffix.ReplaceAllString(name, "") == "" && name != "" {
+		name = bare
+	}
 	var choices []string
 	if !qualified && compileLevels(p.Bench) == nil {
 		choices = append(choices, p.Bench)
@@ -167,6 +170,19 @@ func (p *Project) pattern(pkg *Package) string {
 // mayMatch reports whether a pattern could choose some of a function's benchmarks.
 func mayMatch(pattern, function string) bool {
 	top, _, _ := strings.Cut(pattern, "/")
-	matches, err := regexp.MatchString(top, "Benchmark"+function)
+	matches, err := regexp.MatchString(top, goName(function))
 	return pattern != "" && (matches || err != nil)
+}
+
+// Folder is the benchmark's as the user would name it from theirs.
+func (b *Benchmark) Folder() string {
+	here, _ := queryOf(".")
+	folder, err := filepath.Rel(b.Side.Path(here.dir), b.Pkg.Dir)
+	if err != nil {
+		return b.Pkg.Dir
+	}
+	if folder = filepath.ToSlash(folder); !strings.HasPrefix(folder, ".") {
+		return "./" + folder
+	}
+	return folder
 }

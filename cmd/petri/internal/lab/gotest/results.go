@@ -24,13 +24,29 @@ func (w *lineWriter) Write(p []byte) (int, error) {
 	for {
 		line, rest, whole := bytes.Cut(w.pending, []byte("\n"))
 		if !whole {
-			w.pending = w.pending[max(0, len(w.pending)-longest):]
+			if len(w.pending) > longest {
+				w.shed()
+			}
 			return len(p), nil
 		}
 		w.read(strings.TrimSuffix(string(line), "\r"))
 		w.pending = rest
 	}
 }
+
+// shed hands on most of a very long line. It keeps the end, where figures may have
+// begun, and cuts no name or mark of the testing package in two.
+func (w *lineWriter) shed() {
+	const kept = 4096
+	cut := len(w.pending) - kept
+	if at := nameOrMark.FindIndex(w.pending[cut-kept : cut+len("Benchmark")]); at != nil {
+		cut += at[0] - kept
+	}
+	w.read(string(w.pending[:cut]))
+	w.pending = bytes.Clone(w.pending[cut:])
+}
+
+var nameOrMark = regexp.MustCompile(marker + "|Benchmark")
 
 // results are read from plain output. There a benchmark's name comes before it
 // runs and its figures after, and whatever it prints lies between them.
@@ -70,8 +86,8 @@ func (r *results) read(line string) {
 		// A benchmark may print results of its own making, so one in progress keeps its turn.
 		_, done := r.samples[r.current]
 		if name, ok := strings.CutSuffix(line[at[2]:at[3]], r.suffix); ok && (done || r.current == "") {
-			r.current = name
-			r.names = append(r.names, name)
+			r.current = ownName("Benchmark" + name)
+			r.names = append(r.names, r.current)
 			line = line[at[1]:]
 		}
 	}

@@ -9,7 +9,7 @@ import (
 
 	"example.com/petri/cmd/petri/internal/lab/build"
 	"example.com/petri/cmd/petri/internal/lab/child"
-	"example.com/petri/cmd/petri/internal/lab/mirror"
+	"example.com/petri/cmd/petri/internal/lab/disk"
 )
 
 // testFiles lists a folder's _test.go files and its testdata.
@@ -33,7 +33,7 @@ func (p *Project) lendTests(pkg *Package, to *Side) (restore func() error, err e
 	if relative == "" || to.Revision == nil || resolved != dir {
 		return nil, nil
 	}
-	aside, err := os.MkdirTemp(p.builder.Scratch, "tests-")
+	aside, err := os.MkdirTemp(to.Aside, "tests-")
 	move := func(from, to string) (err error) {
 		for _, name := range testFiles(from) {
 			err = cmp.Or(err, os.Rename(filepath.Join(from, name), filepath.Join(to, name)))
@@ -44,7 +44,7 @@ func (p *Project) lendTests(pkg *Package, to *Side) (restore func() error, err e
 		err = move(dir, aside)
 	}
 	for _, name := range testFiles(pkg.Dir) {
-		err = cmp.Or(err, mirror.Copy(filepath.Join(pkg.Dir, name), filepath.Join(dir, name)))
+		err = cmp.Or(err, disk.Copy(filepath.Join(pkg.Dir, name), filepath.Join(dir, name)))
 	}
 	return func() error {
 		for _, name := range testFiles(dir) {

@@ -1,20 +1,15 @@
 package gotest
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"hash/fnv"
-	"path/filepath"
 	"slices"
 
 	"example.com/petri/cmd/petri/internal/lab/build"
-	"example.com/petri/cmd/petri/internal/lab/experiment"
-	"example.com/petri/cmd/petri/internal/lab/policy"
+	"example.com/petri/cmd/petri/internal/lab/harness"
 	"example.com/petri/cmd/petri/internal/lab/race"
 	"example.com/petri/cmd/petri/internal/lab/record"
-	"example.com/petri/cmd/petri/internal/lab/work"
 )
 
 // A Subject is the benchmarks of some packages, as an experiment takes them.
@@ -25,60 +20,72 @@ type Subject struct {
 	KeyGiven bool
 	// MeasureIdentical also enters packages that are the same on both sides.
 	MeasureIdentical bool
-	// PolicyFile is the one that the user named, if any.
-	PolicyFile string
-	// Why looks for the causes of the worst regressions.
-	Why bool
 	// Counting counts the statements of the rows whose policy gates them.
 	Counting bool
 
 	*Project
-	entry experiment.Entry
-	// fields take the rows of each side.
-	fields []*race.Field
-	// wanted, if set, chooses among the rows. everyChange explains all that changed, gains too.
-	wanted      func(record.ID) bool
-	everyChange bool
+	// wanted, if set, chooses among the rows.
+	wanted func(record.ID) bool
+	entered
+}
+
+// entered is what a subject knows once it has an entry.
+type entered struct {
+	entry  race.Entry
+	fields map[*Side]*race.Field
 	// benchmarks are those behind the rows.
-	benchmarks map[*record.Row]*benchmark
-	// changes are the files that differ between two revisions, and ran the blocks in each file that were counted.
-	changes []string
-	ran     map[string]map[work.Block]bool
+	benchmarks map[*record.Row]*Benchmark
+	// ran are the blocks in each file that were counted.
+	ran map[string]map[harness.Block]bool
 	// matched is set once the pattern has found a benchmark, in whichever shard.
 	matched bool
 }
 
+// Benchmark is the one behind a row.
+func (s *Subject) Benchmark(row *record.Row) *Benchmark { return s.benchmarks[row] }
+
 // Enter builds the packages and adds their benchmarks to the fields.
-func (s *Subject) Enter(ctx context.Context, e experiment.Entry) (err error) {
+func (s *Subject) Enter(ctx context.Context, e race.Entry) (err error) {
 	if s.Project == nil {
 		s.Project, err = Open(ctx, s.Options, e.Scratch, e.Out)
 	}
 	if err != nil {
 		return err
 	}
-	s.entry = e
-	s.fields = slices.Repeat([]*race.Field{e.Tree}, len(s.Sides)) // variants share one
-	if s.Range != nil {
-		s.fields[1] = e.Base
-		s.changes = s.Sides[0].Changes(s.Sides[1].Source)
-	}
+	s.begin(e)
 	s.describe()
-	err = s.enterAll(ctx, e)
+	inspectFixtures := s.watchFixtures()
+	e.Newest().Inspect = func() {
+		inspectFixtures()
+		if s.Counting && s.Range != nil {
+			e.Newest().NotRun = s.notRun()
+		}
+	}
+	err = s.enterAll(ctx)
 	s.advise()
 	return err
 }
 
-func (s *Subject) enterAll(ctx context.Context, e experiment.Entry) error {
-	s.entry = e
-	s.benchmarks = map[*record.Row]*benchmark{}
-	s.ran = map[string]map[work.Block]bool{}
-	s.matched = s.wanted != nil
+// begin gives each side its field. Sides start with the newest, and variants all share that one.
+func (s *Subject) begin(e race.Entry) {
+	s.entered = entered{
+		entry: e, fields: map[*Side]*race.Field{}, benchmarks: map[*record.Row]*Benchmark{},
+		ran: map[string]map[harness.Block]bool{}, matched: s.wanted != nil,
+	}
+	for i, side := range s.Sides {
+		s.fields[side] = e.Fields[max(0, len(e.Fields)-1-i)]
+		s.fields[side].Path = side.Path
+	}
+}
+
+func (s *Subject) enterAll(ctx context.Context) error {
+	newest := s.entry.Newest()
 	var identical []*packageSet
 	for i, set := range s.packages {
 		s.Options.Progress(race.Progress{Phase: "building", Done: i, Total: len(s.packages), Detail: set.path})
-		if s.Range != nil && !s.reachedBetween(set, 0, 1, s.changes) && !s.MeasureIdentical {
+		if s.Range != nil && !s.reachedBetween(set, 0, 1, s.Changes) && !s.MeasureIdentical {
 			identical = append(identical, set)
-			e.Tree.Identical = append(e.Tree.Identical, set.path)
+			newest.Identical = append(newest.Identical, set.path)
 			continue
 		}
 		err := s.enter(ctx, set)
@@ -94,13 +101,13 @@ func (s *Subject) enterAll(ctx context.Context, e experiment.Entry) error {
 }
 
 func (s *Subject) describe() {
-	tree := s.entry.Tree
+	tree := s.entry.Newest()
 	s.Sides[0].Describe(&tree.Run)
 	for _, v := range s.Options.With {
 		tree.Setup.With = append(tree.Setup.With, v.Name)
 	}
 	if s.Range != nil {
-		s.Sides[1].Describe(&s.entry.Base.Run)
+		s.Sides[1].Describe(&s.entry.Fields[0].Run)
 		s.entry.Compare(*s.Range)
 	}
 	if tree.Setup.Shard != nil { // its rows have to be named as those of the other shards are
@@ -145,18 +152,21 @@ func (s *Subject) enter(ctx context.Context, set *packageSet) error {
 		}
 	}
 	entered := map[string]bool{}
+	touches := s.touching(set)
 	for _, cores := range s.Options.Cores {
 		for i, program := range programs {
 			if program == nil {
 				continue
 			}
 			found, units, err := s.discover(ctx, binary{program, s.Sides[i], set.bySide[i], cores, s.Project}, codes[i])
-			addTraits(&s.fields[i].Run, units)
+			addTraits(&s.fields[s.Sides[i]].Run, units)
 			sources := map[string]benchmarkSource{}
 			for j := 0; j < len(found) && err == nil; j++ {
-				name := function(found[j].name)
+				name := function(found[j].Name)
 				if _, known := sources[name]; !known {
-					sources[name] = codes[i].sourceOf(name)
+					source := codes[i].sourceOf(name)
+					source.touched = touches(name)
+					sources[name] = source
 				}
 				s.matched = s.matched || i == 0 || s.Range == nil
 				entered[name] = true
@@ -167,7 +177,7 @@ func (s *Subject) enter(ctx context.Context, set *packageSet) error {
 			}
 		}
 	}
-	if s.Range != nil && codes[0] != nil && codes[1] != nil {
+	if s.Range != nil && codes[0].Code != nil && codes[1].Code != nil {
 		s.compareTests(set, codes, entered)
 	}
 	return nil
@@ -175,25 +185,30 @@ func (s *Subject) enter(ctx context.Context, set *packageSet) error {
 
 // A suite is what a binary was found to have: benchmarks, and Unit lines.
 type suite struct {
-	benchmarks []*benchmark
+	benchmarks []*Benchmark
 	units      []string
 }
 
-// discover does not even start a function that the policy skips whole.
-func (s *Subject) discover(ctx context.Context, b binary, code testCode) ([]*benchmark, []string, error) {
-	if known, ok := b.pkg.found[b.cores]; ok {
+// discover does not even start a function that the policy skips whole, or that cannot be chosen.
+func (s *Subject) discover(ctx context.Context, b binary, code testCode) ([]*Benchmark, []string, error) {
+	if known, ok := b.Pkg.found[b.Cores]; ok {
 		return known.benchmarks, known.units, nil
 	}
 	rules := s.entry.Policy
 	hasExceptions := slices.ContainsFunc(rules.Rules, func(r record.Rule) bool { return r.Skip != nil && !*r.Skip })
 	var names []string
-	var skipped []*benchmark
+	var skipped []*Benchmark
 	for _, name := range code.functions() {
-		whole := &benchmark{binary: b, name: name}
-		child := record.ID{Package: b.pkg.Twin, Name: name + "/"}
-		if rules.For(whole.id()).Skip && rules.For(child).Skip && !hasExceptions {
+		whole := &Benchmark{binary: b, Name: name}
+		child := record.ID{Package: b.Pkg.Twin, Name: name + "/"}
+		twice := code.Functions(goName(name)) > 1
+		if twice { // no pattern tells them apart, and go test prints both under one name
+			whole.failure = &record.Failure{Status: record.Failed,
+				Detail: "the package and its _test package have two benchmarks of this same name; rename one"}
+		}
+		if twice || rules.For(whole.id()).Skip && rules.For(child).Skip && !hasExceptions {
 			names = append(names, name)
-			if mayMatch(s.pattern(b.pkg), name) {
+			if mayMatch(s.pattern(b.Pkg), name) {
 				skipped = append(skipped, whole)
 			}
 		}
@@ -205,91 +220,16 @@ func (s *Subject) discover(ctx context.Context, b binary, code testCode) ([]*ben
 			b.failure = terms.SkipFailure()
 		}
 	}
-	if b.pkg.found == nil {
-		b.pkg.found = map[int]suite{}
+	if b.Pkg.found == nil {
+		b.Pkg.found = map[int]suite{}
 	}
-	b.pkg.found[b.cores] = suite{found, units}
+	b.Pkg.found[b.Cores] = suite{found, units}
 	return found, units, err
-}
-
-func (s *Subject) row(b *benchmark, side int) *record.Row {
-	row := &record.Row{ID: b.id(), Role: record.Benchmark, Failure: b.failure}
-	name := cmp.Or(b.name, wholePackage)
-	row.Input, row.Engine, _ = record.Place(name, s.Key)
-	if s.Options.With != nil {
-		row.Input = name
-		row.Engine = "base"
-		if side > 0 {
-			row.Engine = s.Sides[side].Name
-		}
-		row.Name = record.WithCores(name+"/with="+s.namePart(side), b.cores)
-	}
-	if len(s.Options.Cores) > 1 {
-		row.Input = record.WithCores(row.Input, b.cores)
-	}
-	return row
-}
-
-// namePart stands for a variant in a benchmark's name. Two may differ only in what a name cannot hold.
-func (s *Subject) namePart(side int) string {
-	if side == 0 {
-		return "base"
-	}
-	part := record.NamePart(s.Sides[side].Name)
-	if slices.ContainsFunc(s.Sides[:side], func(other *Side) bool { return record.NamePart(other.Name) == part }) {
-		return fmt.Sprintf("%s#%02d", part, side)
-	}
-	return part
-}
-
-// inShard goes by the name alone, so every machine agrees, whatever else it finds.
-// The rows of one table stay together.
-func (s *Subject) inShard(b *benchmark) bool {
-	shard := s.entry.Tree.Setup.Shard
-	if shard == nil || b.name == "" {
-		return true
-	}
-	table, _, _ := record.Place(b.name, s.Key)
-	h := fnv.New64a()
-	fmt.Fprint(h, b.pkg.Twin, " ", table)
-	return int(h.Sum64()>>16%uint64(shard.Count)) == shard.Index-1
-}
-
-func (s *Subject) enterRow(ctx context.Context, b *benchmark, side int, source benchmarkSource) error {
-	if !s.inShard(b) || s.wanted != nil && !s.wanted(b.id()) {
-		return nil
-	}
-	row, field := s.row(b, side), s.fields[side]
-	s.benchmarks[row] = b
-	if b.failure != nil {
-		field.Add(row)
-		return nil
-	}
-	s.Options.Progress(race.Progress{Phase: "finding the benchmarks", Detail: row.Title()})
-	err := b.tryAlone(ctx)
-	if slices.Equal(s.entry.Policy.For(b.id()).Units, []string{record.Work}) && s.Counting {
-		field.Add(row) // it is only counted
-		return err
-	}
-	arm := &race.Arm{Row: row, Take: b.take, Program: b.Program, Known: b.known}
-	switch {
-	case b.after != nil:
-		arm.NoDuet = "runs after other benchmarks"
-		if side == 0 {
-			s.warn("%s", b.dependenceNote())
-		}
-	case source.uses["RunParallel"] && b.procs() > 1:
-		arm.NoDuet = race.Parallel
-	case source.uses["NumCPU"]:
-		arm.NoDuet = "asks for NumCPU, which is 1 in a duet"
-	}
-	field.Enter(arm)
-	return err
 }
 
 // advise adds the warnings that need all the rows.
 func (s *Subject) advise() {
-	tree := s.entry.Tree
+	tree := s.entry.Newest()
 	if s.KeyGiven && len(tree.Inputs) == len(tree.Rows) && len(tree.Rows) > 0 {
 		s.warn("--by %s: no two benchmarks differ only in that part of their names", s.Key)
 	}
@@ -302,16 +242,6 @@ func (s *Subject) advise() {
 	}
 	if s.Range != nil {
 		s.suggestSameTests()
-		s.comparePolicies()
 	}
 	tree.Warnings = append(tree.Warnings, s.Warnings...)
-}
-
-// policyFile is where a side has the policy that applies in the user's folder, or "".
-func (s *Subject) policyFile(side *build.Source) string {
-	path, _ := filepath.Abs(s.PolicyFile)
-	if s.PolicyFile != "" {
-		return side.Path(path)
-	}
-	return policy.Find(side.Path(path))
 }

@@ -3,8 +3,6 @@ package gotest
 import (
 	"crypto/sha256"
 	"fmt"
-	"go/ast"
-	"go/parser"
 	"go/token"
 	"io"
 	"maps"
@@ -12,53 +10,27 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"example.com/petri/cmd/petri/internal/lab/build"
 )
 
-// A testCode is the declarations in a package's test files, by name. A method
-// goes by its own name alone, which can only make a benchmark seem to use more.
-type testCode map[string][]ast.Node
+// A testCode is the declarations in a package's test files.
+type testCode struct{ build.Code }
 
 func readTests(pkg *Package) testCode {
-	code := testCode{}
+	code := testCode{build.Code{}}
 	for _, name := range slices.Concat(pkg.TestGoFiles, pkg.XTestGoFiles) {
 		text, _ := os.ReadFile(filepath.Join(pkg.Dir, name))
-		code.parse(string(text))
+		code.Add(string(text))
 	}
 	return code
 }
 
-// parse takes what it can of a file. The compiler will say what is wrong with it.
-func (c testCode) parse(text string) {
-	file, _ := parser.ParseFile(token.NewFileSet(), "", text, parser.SkipObjectResolution)
-	for _, declaration := range file.Decls {
-		c.add(declaration)
-	}
-}
-
-func (c testCode) add(declaration ast.Decl) {
-	switch d := declaration.(type) {
-	case *ast.FuncDecl:
-		c[d.Name.Name] = append(c[d.Name.Name], d)
-	case *ast.GenDecl:
-		for _, spec := range d.Specs {
-			switch s := spec.(type) {
-			case *ast.TypeSpec:
-				c[s.Name.Name] = append(c[s.Name.Name], s)
-			case *ast.ValueSpec:
-				for _, name := range s.Names {
-					c[name.Name] = append(c[name.Name], s)
-				}
-			}
-		}
-	}
-}
-
 // functions are the top-level benchmarks, less "Benchmark".
 func (c testCode) functions() (names []string) {
-	for _, name := range slices.Sorted(maps.Keys(c)) {
-		_, isFunction := c[name][0].(*ast.FuncDecl)
-		if rest, ok := strings.CutPrefix(name, "Benchmark"); ok && isFunction {
-			names = append(names, rest)
+	for _, name := range slices.Sorted(maps.Keys(c.Code)) {
+		if strings.HasPrefix(name, "Benchmark") && c.Functions(name) > 0 {
+			names = append(names, ownName(name))
 		}
 	}
 	return names
@@ -69,44 +41,17 @@ type benchmarkSource struct {
 	// digest does not change with comments or layout.
 	digest string
 	uses   map[string]bool
+	// touched is set if it may run code that the sides differ in.
+	touched bool
 }
 
 func (c testCode) sourceOf(function string) benchmarkSource {
+	uses := c.Uses(goName(function), "TestMain", "init")
 	h := sha256.New()
-	uses := map[string]bool{"_": true}
-	queue := []string{"Benchmark" + function, "TestMain", "init"}
-	for ; len(queue) > 0; queue = queue[1:] {
-		for _, node := range c[queue[0]] {
-			ast.Inspect(node, func(n ast.Node) bool {
-				describe(h, n)
-				if name, ok := n.(*ast.Ident); ok && !uses[name.Name] {
-					uses[name.Name] = true
-					queue = append(queue, name.Name)
-				}
-				return true
-			})
+	for _, name := range slices.Sorted(maps.Keys(uses)) {
+		if name != "_" {
+			io.WriteString(h, c.Text(name, token.FUNC, token.CONST, token.VAR, token.TYPE))
 		}
 	}
-	return benchmarkSource{fmt.Sprintf("%x", h.Sum(nil)), uses}
-}
-
-// describe writes all of a node but its place and its children.
-func describe(w io.Writer, node ast.Node) {
-	fmt.Fprintf(w, "%T ", node)
-	switch n := node.(type) {
-	case *ast.Ident:
-		io.WriteString(w, n.Name)
-	case *ast.BasicLit:
-		io.WriteString(w, n.Value)
-	case *ast.BinaryExpr:
-		fmt.Fprint(w, n.Op)
-	case *ast.UnaryExpr:
-		fmt.Fprint(w, n.Op)
-	case *ast.AssignStmt:
-		fmt.Fprint(w, n.Tok)
-	case *ast.IncDecStmt:
-		fmt.Fprint(w, n.Tok)
-	case *ast.BranchStmt:
-		fmt.Fprint(w, n.Tok)
-	}
+	return benchmarkSource{digest: fmt.Sprintf("%x", h.Sum(nil)), uses: uses}
 }

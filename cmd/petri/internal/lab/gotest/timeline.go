@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"example.com/petri/cmd/petri/internal/lab/build"
-	"example.com/petri/cmd/petri/internal/lab/experiment"
+	"example.com/petri/cmd/petri/internal/lab/disk"
 	"example.com/petri/cmd/petri/internal/lab/race"
 	"example.com/petri/cmd/petri/internal/lab/record"
 	"example.com/petri/cmd/petri/internal/lab/revision"
@@ -19,8 +19,8 @@ import (
 // and built when it is first needed, and only once.
 type Timeline struct {
 	Commits []revision.Commit
-	// Counting and Why are as in a Subject.
-	Counting, Why bool
+	// Counting is as in a Subject.
+	Counting bool
 
 	project    *Project
 	repository revision.Repository
@@ -29,7 +29,7 @@ type Timeline struct {
 }
 
 // OpenTimeline follows the first parents of a range. Its last commit says which packages there are.
-func OpenTimeline(ctx context.Context, o Options, since revision.Spec, scratch, out string) (*Timeline, error) {
+func OpenTimeline(ctx context.Context, o Options, since revision.Spec, scratch *disk.Scratch, out string) (*Timeline, error) {
 	p, err := NewProject(o, scratch, out)
 	if err != nil {
 		return nil, err
@@ -121,30 +121,37 @@ func (p *Project) view(sides ...*Side) *Project {
 	return v
 }
 
-// Enter gives each of some commits that have been built an entry, whose tree gets its wanted rows.
-func (t *Timeline) Enter(ctx context.Context, commits []int, entries []experiment.Entry, wanted func(record.ID) bool) error {
-	s := &Subject{Counting: t.Counting, MeasureIdentical: true, wanted: wanted}
+// Enter gives each of some commits that have been built a field of an entry, with its wanted rows.
+func (t *Timeline) Enter(ctx context.Context, commits []int, e race.Entry, wanted func(record.ID) bool) error {
 	var sides []*Side
-	for i, commit := range commits {
+	for _, commit := range slices.Backward(commits) {
 		sides = append(sides, t.sides[commit])
-		s.fields = append(s.fields, entries[i].Tree)
 	}
-	s.Project = t.project.view(sides...)
-	s.Options = s.Project.Options
-	err := s.enterAll(ctx, entries[0])
-	entries[0].Tree.Warnings = slices.Concat(entries[0].Tree.Warnings, t.project.Warnings, s.Warnings)
+	s := &Subject{Project: t.project.view(sides...), Options: t.project.Options, Counting: t.Counting, MeasureIdentical: true, wanted: wanted}
+	s.begin(e)
+	err := s.enterAll(ctx)
+	e.Newest().Warnings = slices.Concat(e.Newest().Warnings, t.project.Warnings, s.Warnings)
 	return err
 }
 
-// Between is the subject of a gate on two commits that have been built. It explains
-// every change, whichever way.
-func (t *Timeline) Between(old, new int, wanted func(record.ID) bool) experiment.Subject {
+// Keep frees the disk of all but some commits. The last stays too, since its tests may be lent.
+func (t *Timeline) Keep(commits []int) {
+	for commit, side := range t.sides {
+		if side != nil && commit != len(t.Commits)-1 && !slices.Contains(commits, commit) {
+			side.Remove()
+			delete(t.sides, commit)
+		}
+	}
+}
+
+// Between is the subject of a gate on two commits that have been built.
+func (t *Timeline) Between(old, new int, wanted func(record.ID) bool) *Subject {
 	s := &Subject{
-		Project: t.project.view(t.sides[new], t.sides[old]), Counting: t.Counting, Why: t.Why, MeasureIdentical: true,
-		wanted: wanted, everyChange: true,
+		Project: t.project.view(t.sides[new], t.sides[old]), Counting: t.Counting, MeasureIdentical: true, wanted: wanted,
 	}
 	s.Range = &revision.Range{Old: *t.sides[old].Revision, New: t.sides[new].Revision}
 	s.Project.Against = s.Range.Old.Name + ".." + s.Range.New.Name
+	s.Changes = t.sides[new].Changes(t.sides[old].Source)
 	s.Options = s.Project.Options
 	return s
 }
@@ -205,9 +212,9 @@ func (t *Timeline) Edits(ctx context.Context) (edits []Edit) {
 }
 
 func (t *Timeline) digests(ctx context.Context, c revision.Commit, folder string) map[string]string {
-	code := testCode{}
+	code := testCode{build.Code{}}
 	for _, text := range t.repository.Files(ctx, c.Hash, folder, "_test.go") {
-		code.parse(text)
+		code.Add(text)
 	}
 	digests := map[string]string{}
 	for _, name := range code.functions() {

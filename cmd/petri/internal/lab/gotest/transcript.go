@@ -58,7 +58,7 @@ func (t *transcript) readLine(line string) {
 		return
 	}
 	current := t.outcomes[len(t.outcomes)-1]
-	name := "Benchmark" + current.name
+	name := goName(current.name)
 	if at := strings.LastIndex(line, name); at >= 0 {
 		if match := resultLine.FindStringSubmatch(line[at+len(name):]); match != nil {
 			current.result = match[1]
@@ -77,7 +77,7 @@ func (t *transcript) readMark(line string) {
 	if len(fields) < 3 || !strings.HasPrefix(fields[2], "Benchmark") {
 		return
 	}
-	name := strings.TrimPrefix(fields[2], "Benchmark")
+	name := ownName(fields[2])
 	switch fields[1] {
 	case "RUN":
 		t.outcomes = append(t.outcomes, &outcome{name: name})

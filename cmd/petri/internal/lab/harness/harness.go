@@ -7,18 +7,21 @@
 package harness
 
 import (
-	_ "embed"
+	"bytes"
+	"embed"
 	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
-	"strings"
-
-	"example.com/petri/cmd/petri/internal/lab/barrier"
 )
 
 //go:embed hooks/timer.go.txt
 var timerHooks []byte
+
+// shared are the files that work both here and in package testing.
+//
+//go:embed wait_linux.go load_linux.go system_other.go
+var shared embed.FS
 
 //go:embed hooks/count.go.txt
 var countHooks []byte
@@ -51,6 +54,7 @@ var hooks = []struct {
 	{regexp.MustCompile(`(?m)^func \(b \*B\) runN\(n int\) \{`), "$0 petriRunBegins()"},
 	{regexp.MustCompile(`(?m)^\tb\.previousN = n\b`), "petriRunEnds(b); $0"},
 	{regexp.MustCompile(`(?m)^func \(b \*B\) ResetTimer\(\) \{`), "$0 petriTimerResets()"},
+	{regexp.MustCompile(`(?m)^\t\truntime\.ReadMemStats\(&memStats\)\n\t\tb\.startAllocs`), "petriTimerWillStart(); $0"},
 	{regexp.MustCompile(`(?m)^\t\tb\.start = [\w.]+\(\)`), "petriTimerStarts(); $0; petriTimerRuns()"},
 	{regexp.MustCompile(`(?m)^\t\tb\.duration \+= [\w.]+\(b\.start\)`), "petriTimerWillStop(); $0"},
 	{regexp.MustCompile(`(?m)^\t\tb\.timerOn = false`), "$0; petriTimerStopped()"},
@@ -66,11 +70,11 @@ func Files(goroot string) map[string][]byte {
 		}
 		source = hook.place.ReplaceAll(source, []byte(hook.with))
 	}
-	const elsewhere = "//go:build !linux\n\npackage testing\n\nfunc petriWait(uint32) {}\nfunc petriRest() {}\n"
-	return map[string][]byte{
-		filepath.Join(dir, "benchmark.go"):   source,
-		filepath.Join(dir, "petri.go"):       timerHooks,
-		filepath.Join(dir, "petri_linux.go"): []byte(strings.Replace(barrier.Source, "package barrier", "package testing", 1)),
-		filepath.Join(dir, "petri_other.go"): []byte(elsewhere),
+	files := map[string][]byte{filepath.Join(dir, "benchmark.go"): source, filepath.Join(dir, "petri.go"): timerHooks}
+	entries, _ := shared.ReadDir(".")
+	for _, entry := range entries {
+		text, _ := shared.ReadFile(entry.Name())
+		files[filepath.Join(dir, "petri_"+entry.Name())] = bytes.Replace(text, []byte("package harness"), []byte("package testing"), 1)
 	}
+	return files
 }

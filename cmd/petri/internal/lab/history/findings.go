@@ -5,35 +5,26 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 
-	"example.com/petri/cmd/petri/internal/lab/experiment"
 	"example.com/petri/cmd/petri/internal/lab/gate"
+	"example.com/petri/cmd/petri/internal/lab/human"
+	"example.com/petri/cmd/petri/internal/lab/judge"
 	"example.com/petri/cmd/petri/internal/lab/record"
 	"example.com/petri/cmd/petri/internal/lab/revision"
 	"example.com/petri/cmd/petri/internal/lab/stats"
 )
 
-// nameSeries names the rows as a gate does: with their package, if there are several.
-func (s *search) nameSeries(r *raced) {
-	several := slices.ContainsFunc(r.series, func(other experiment.Series) bool { return other.ID.Package != r.series[0].ID.Package })
+func (s *search) addSeries(r *raced) {
 	s.Series = []*Series{}
 	var rows []*record.Row
 	for _, series := range r.series {
-		name := series.ID.Name
-		if several {
-			name = series.ID.Package + "." + name
-		}
 		rows = append(rows, &record.Row{ID: series.ID})
-		s.Series = append(s.Series, &Series{Name: name, ID: series.ID, Unit: s.method.Policy.For(series.ID).Units[0], Points: []Point{}})
+		unit := s.method.Policy.For(series.ID).Units[0]
+		s.Series = append(s.Series, &Series{Name: series.Name, ID: series.ID, Unit: unit, Points: []Point{}})
 	}
-	s.Warnings = append(s.Warnings, s.method.Policy.Unmatched(rows)...)
-	for _, f := range r.fields {
-		for _, warning := range f.Warnings {
-			if !slices.Contains(s.Warnings, warning) {
-				s.Warnings = append(s.Warnings, warning)
-			}
-		}
+	s.Warnings = human.Union(s.Warnings, s.method.Policy.Unmatched(rows)...)
+	for _, f := range r.entry.Fields {
+		s.Warnings = human.Union(s.Warnings, f.Warnings...)
 	}
 }
 
@@ -54,21 +45,23 @@ func changeOf(name string, row gate.Row) Change {
 	return Change{name, m.Unit, m.Verdict, m.Percents}
 }
 
-func (s *search) addTotal(r *raced, series experiment.Series) {
-	judge, ends, ok := s.ends(r, series)
-	if !ok || len(ends.New.Samples) == 0 || len(ends.Old.Samples) == 0 {
+func (s *search) addTotal(r *raced, series record.Series) {
+	old, new := series.Ends()
+	if old == new || len(old.Samples) == 0 || len(new.Samples) == 0 {
 		return
 	}
-	places := working(series)
+	places := series.Working()
 	first, last := r.commits[places[0]], r.commits[places[len(places)-1]]
-	row := judge.Row(ends)
+	j := judge.New(r.entry.Newest().Setup.Gate.Tests, r.entry.Runs()...)
+	row := gate.Judges{Gated: j, Others: j}.Row(series.Name, old, new, s.method.Policy.For(series.ID))
 	own := s.seriesOf(series.ID)
 	total := Total{Change: changeOf(own.Name, row), Cleared: row.Cleared, OwnSourceChanged: !s.timeline.SameTest(first, last, series.ID)}
 	total.Range = Range{s.Commits[first].Hash, s.Commits[last].Hash}
-	if total.Verdict == gate.Unclear && total.Cleared {
+	if total.Verdict == judge.Unclear && total.Cleared {
 		total.Bound = shown(row).Interval()
 	}
 	own.Unit = cmp.Or(total.Unit, own.Unit)
+	own.HigherIsBetter = j.HigherIsBetter(own.Unit)
 	s.Totals = append(s.Totals, total)
 }
 
@@ -81,8 +74,8 @@ func (s *Series) at(commit int) (Point, bool) {
 }
 
 // addPoints relates the commits of a race to the first of them that the series has.
-func (s *search) addPoints(r *raced, series experiment.Series) {
-	own, places := s.seriesOf(series.ID), working(series)
+func (s *search) addPoints(r *raced, series record.Series) {
+	own, places := s.seriesOf(series.ID), series.Working()
 	anchor := places[max(0, slices.IndexFunc(places, func(place int) bool {
 		_, known := own.at(r.commits[place])
 		return known
@@ -93,8 +86,11 @@ func (s *search) addPoints(r *raced, series experiment.Series) {
 			continue
 		}
 		var c stats.Change
-		if place != anchor {
-			c = contrast(series.Rows[anchor], series.Rows[place], own.Unit)
+		if old, new := series.Rows[anchor], series.Rows[place]; place != anchor {
+			if !slices.Contains(gate.SharedUnits(old, new), own.Unit) {
+				continue
+			}
+			c = r.lax.Contrast(old, new, own.Unit, s.method.Policy.For(series.ID).Threshold).Stats
 		}
 		ratio := base.Ratio * (1 + c.Estimate)
 		// Independent errors add as squares.
@@ -130,7 +126,7 @@ func (s *search) addStep(row gate.Row, commit int, candidates []string) {
 		return
 	}
 	step := Step{Change: change, Commit: s.Commits[commit], Candidates: candidates}
-	if e := row.Explanation; e != nil {
+	if e := row.Samples[1].Why; e != nil {
 		step.Why = e.Findings
 		step.WhyFailure = e.Failure
 		step.Profile = e.Command
@@ -218,10 +214,10 @@ func (s *search) addDrift(series *Series, total Total) {
 		return
 	}
 	percent := func(x float64) *float64 { return stats.Finite(100 * math.Expm1(x)) }
-	drift := Drift{Change: Change{Name: total.Name, Unit: total.Unit, Verdict: gate.Improvement}}
-	drift.Percents = gate.Percents{Change: percent(left), Low: percent(left - below), High: percent(left + above)}
-	if left > 0 != strings.HasSuffix(total.Unit, "/s") {
-		drift.Verdict = gate.Regression
+	drift := Drift{Change: Change{Name: total.Name, Unit: total.Unit, Verdict: judge.Improvement}}
+	drift.Percents = judge.Percents{Change: percent(left), Low: percent(left - below), High: percent(left + above)}
+	if rose := left > 0; rose != series.HigherIsBetter {
+		drift.Verdict = judge.Regression
 	}
 	from, to := series.creep(left, jumps)
 	drift.Range = Range{s.Commits[from].Hash, s.Commits[to].Hash}

@@ -20,11 +20,12 @@ import (
 	"fmt"
 	"io/fs"
 	"path/filepath"
+	"slices"
 
-	"example.com/petri/cmd/petri/internal/lab/gate"
+	"example.com/petri/cmd/petri/internal/lab/disk"
+	"example.com/petri/cmd/petri/internal/lab/judge"
 	"example.com/petri/cmd/petri/internal/lab/record"
 	"example.com/petri/cmd/petri/internal/lab/revision"
-	"example.com/petri/cmd/petri/internal/lab/safefile"
 )
 
 // FileName is where a run's folder keeps a history.
@@ -59,10 +60,10 @@ type History struct {
 
 // A Change is that of one row, in the unit that says most.
 type Change struct {
-	Name    string       `json:"name"`
-	Unit    string       `json:"unit"`
-	Verdict gate.Verdict `json:"verdict"`
-	gate.Percents
+	Name    string        `json:"name"`
+	Unit    string        `json:"unit"`
+	Verdict judge.Verdict `json:"verdict"`
+	judge.Percents
 }
 
 // A Step is a commit that changed a row by more than its threshold.
@@ -129,10 +130,12 @@ type Mark struct {
 
 // A Series is one row at the commits that were measured.
 type Series struct {
-	Name   string    `json:"name"`
-	ID     record.ID `json:"id"`
-	Unit   string    `json:"unit"`
-	Points []Point   `json:"points"`
+	Name string    `json:"name"`
+	ID   record.ID `json:"id"`
+	Unit string    `json:"unit"`
+	// HigherIsBetter is of the Unit.
+	HigherIsBetter bool    `json:"higher_is_better,omitempty"`
+	Points         []Point `json:"points"`
 }
 
 // A Point is a commit against a series' first, as a ratio with its band.
@@ -154,7 +157,7 @@ type Failure struct {
 // Load returns nil if a folder has no history.
 func Load(dir string) (*History, error) {
 	path := filepath.Join(dir, FileName)
-	data, err := safefile.Read(path, record.MostBytes)
+	data, err := disk.Read(path, record.MostBytes)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
@@ -162,7 +165,7 @@ func Load(dir string) (*History, error) {
 		return nil, err
 	}
 	var h History
-	if json.Unmarshal(data, &h) != nil || h.Format == 0 || len(h.Commits) < 2 {
+	if json.Unmarshal(data, &h) != nil || h.Format == 0 || len(h.Commits) < 2 || !h.isWhole() {
 		return nil, fmt.Errorf("%s is no history that petri wrote", path)
 	}
 	if h.Format > formatVersion {
@@ -171,10 +174,23 @@ func Load(dir string) (*History, error) {
 	return &h, nil
 }
 
+// isWhole reports whether all that points into the history finds something there.
+func (h *History) isWhole() bool {
+	outside := func(commit int) bool { return commit < 0 || commit >= len(h.Commits) }
+	for _, s := range h.Series {
+		if s == nil || slices.ContainsFunc(s.Points, func(p Point) bool { return outside(p.Index) }) {
+			return false
+		}
+	}
+	return h.Progress == nil || !slices.ContainsFunc(h.Progress.Pending, func(s *stretch) bool {
+		return s == nil || outside(s.From) || outside(s.To)
+	})
+}
+
 func (h *History) save() error {
 	data, err := json.MarshalIndent(h, "", " ")
 	if err != nil {
 		return err
 	}
-	return safefile.Write(filepath.Join(h.Out, FileName), append(data, '\n'))
+	return disk.Write(filepath.Join(h.Out, FileName), append(data, '\n'))
 }

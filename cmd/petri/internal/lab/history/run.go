@@ -1,19 +1,18 @@
 package history
 
 import (
-	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
-	"os"
 	"slices"
 	"time"
 
+	"example.com/petri/cmd/petri/internal/lab/disk"
 	"example.com/petri/cmd/petri/internal/lab/experiment"
 	"example.com/petri/cmd/petri/internal/lab/gotest"
+	"example.com/petri/cmd/petri/internal/lab/policy"
 	"example.com/petri/cmd/petri/internal/lab/record"
 	"example.com/petri/cmd/petri/internal/lab/revision"
-	"example.com/petri/cmd/petri/internal/lab/safefile"
+	"example.com/petri/cmd/petri/internal/lab/why"
 )
 
 // A Request asks for the history of some packages.
@@ -44,24 +43,37 @@ func (r Request) Run(ctx context.Context) (*History, error) {
 		return nil, err
 	}
 	defer folder.Release()
-	scratch, err := safefile.Scratch()
+	scratch, err := disk.NewScratch()
 	if err != nil {
 		return nil, err
 	}
-	defer os.RemoveAll(scratch)
+	defer scratch.Remove()
 
 	timeline, err := gotest.OpenTimeline(ctx, r.Packages, spec, scratch, folder.Path)
 	if err != nil {
 		return nil, err
 	}
 	timeline.Counting = r.Policy.MayGate(record.Work)
-	timeline.Why = r.Why
 	h, err := r.begin(timeline, folder.Path)
 	if err != nil {
 		return nil, err
 	}
-	s := &search{History: h, method: r.Method, timeline: timeline, scratch: scratch}
+	s := &search{History: h, method: r.Method, timeline: packages{timeline, r.Why}, scratch: scratch}
 	return h, s.run(ctx)
+}
+
+// packages are a timeline whose steps may be explained.
+type packages struct {
+	*gotest.Timeline
+	why bool
+}
+
+func (p packages) Between(old, new int, wanted func(record.ID) bool) (experiment.Subject, []experiment.Sequel) {
+	subject := p.Timeline.Between(old, new, wanted)
+	if !p.why {
+		return subject, nil
+	}
+	return subject, []experiment.Sequel{why.Search{Subject: subject, EveryChange: true}.Explain}
 }
 
 // chooseSampling spares a search the duets, layouts and long samples that only times need.
@@ -70,7 +82,7 @@ func (r *Request) chooseSampling() error {
 	for _, rule := range r.Policy.Rules {
 		units = append(units, rule.Units...)
 	}
-	if slices.ContainsFunc(units, func(unit string) bool { return !isCount(unit) }) {
+	if slices.ContainsFunc(units, func(unit string) bool { return !record.IsCount(unit) }) {
 		return r.FindDuets()
 	}
 	r.OneLayout = true
@@ -81,13 +93,9 @@ func (r *Request) chooseSampling() error {
 	return nil
 }
 
-func isCount(unit string) bool {
-	return unit == record.Work || unit == record.Allocs || unit == record.Bytes
-}
-
 // begin takes up a search that was interrupted, if the folder holds the same one.
 func (r Request) begin(t *gotest.Timeline, dir string) (*History, error) {
-	run := r.NewEntry("", "", "").Tree.Run
+	run := r.NewEntry(1, "", nil, "").Newest().Run
 	t.Describe(&run)
 	question := fmt.Sprint(t.Commits[0].Hash, run.Setup.Commit, r.Packages.Patterns, r.Packages.Bench, r.Packages.Tags,
 		r.Packages.Cores, r.Packages.Arguments, r.Packages.SameTests, run.Setup.GoVersion, run.Setup.Settings)
@@ -105,7 +113,7 @@ func (r Request) begin(t *gotest.Timeline, dir string) (*History, error) {
 		return h, err
 	case earlier.Progress == nil:
 		err = fmt.Errorf("%s already holds a history", dir)
-	case earlier.Progress.Question != question || !samePolicy(earlier.Policy, h.Policy):
+	case earlier.Progress.Question != question || !policy.Same(earlier.Policy, h.Policy):
 		err = fmt.Errorf("%s holds an unfinished history of other commits, benchmarks or settings", dir)
 	}
 	if err != nil {
@@ -114,10 +122,4 @@ func (r Request) begin(t *gotest.Timeline, dir string) (*History, error) {
 	r.Note("going on with the search in %s", dir)
 	earlier.Out = dir
 	return earlier, nil
-}
-
-func samePolicy(a, b record.Policy) bool {
-	ours, err := json.Marshal(a)
-	theirs, other := json.Marshal(b)
-	return cmp.Or(err, other) == nil && slices.Equal(ours, theirs)
 }

@@ -8,6 +8,7 @@ import (
 
 	"example.com/petri/cmd/petri/internal/lab/experiment"
 	"example.com/petri/cmd/petri/internal/lab/gate"
+	"example.com/petri/cmd/petri/internal/lab/judge"
 	"example.com/petri/cmd/petri/internal/lab/race"
 	"example.com/petri/cmd/petri/internal/lab/record"
 	"example.com/petri/cmd/petri/internal/lab/stats"
@@ -16,20 +17,10 @@ import (
 // raced is one race of some commits, with a field for each.
 type raced struct {
 	commits []int
-	fields  []*race.Field
-	series  []experiment.Series
-}
-
-func ran(row *record.Row) bool { return row != nil && row.Failure == nil }
-
-// working lists the places in a series at which its row runs.
-func working(s experiment.Series) (places []int) {
-	for i, row := range s.Rows {
-		if ran(row) {
-			places = append(places, i)
-		}
-	}
-	return places
+	entry   race.Entry
+	series  []record.Series
+	// lax screens.
+	lax judge.Judge
 }
 
 // race screens each commit against the next. The first race is of no stretch: it has
@@ -46,48 +37,47 @@ func (s *search) race(ctx context.Context, commits []int, st *stretch) (*raced, 
 		method.Fitted = false
 		method.SampleTime = max(method.SampleTime, st.SampleTime)
 	}
-	r := &raced{commits: commits}
-	shared := method.NewEntry("the first commit", s.scratch, "").Tree.Setup.Gate
-	var entries []experiment.Entry
-	for range commits {
-		e := method.NewEntry("", s.scratch, "")
-		e.Tree.Setup.Gate = shared
-		entries = append(entries, e)
-		r.fields = append(r.fields, e.Tree)
-	}
-	err := s.timeline.Enter(ctx, commits, entries, wanted)
+	r := &raced{commits: commits, entry: method.NewEntry(len(commits), "the first commit", s.scratch, "")}
+	err := s.timeline.Enter(ctx, commits, r.entry, wanted)
 	if err != nil {
 		return nil, err
 	}
-	r.series = experiment.SeriesOf(r.fields)
-	for _, series := range r.series {
-		shared.Tests += len(s.method.Policy.For(series.ID).Units)
-	}
-	err = method.RaceSeries(ctx, r.fields, func(series experiment.Series, blocks int, measures func(string) bool) (open []*record.Row) {
-		places := working(series)
-		for i := 1; i < len(places) && blocks < mostScreened; i++ {
-			old, new := series.Rows[places[i-1]], series.Rows[places[i]]
-			if !s.screen(old, new, measures).sure {
-				open = append(open, old, new)
+	r.series = record.Match(r.entry.Runs()...)
+	r.lax = judge.New(1, r.entry.Runs()...)
+	r.lax.Plan = stats.Plan{Lax: true}
+	r.lax.Paired = true
+	design := func(e race.Entry, sampler race.Sampler) []*race.Group {
+		groups := experiment.Gates(e, sampler)
+		for i, g := range groups {
+			openEnds := g.Open
+			g.Open = func(blocks int) (open []*record.Row) {
+				if st == nil {
+					open = openEnds(blocks)
+				}
+				if blocks < mostScreened {
+					open = append(open, s.unsure(r, r.series[i], sampler)...)
+				}
+				return open
+			}
+			if st != nil { // it gives no verdict, so there is nothing to prove
+				g.Proof = func(_, _ *record.Row) stats.Finding { return stats.Agrees }
 			}
 		}
-		if judge, ends, ok := s.ends(r, series); ok && st == nil && !judge.Enough(ends, blocks, measures) {
-			open = append(open, ends.Old, ends.New)
-		}
-		return open
-	})
-	return r, err
+		return slices.DeleteFunc(groups, func(g *race.Group) bool { return len(e.Arms(sampler.Way(), g.Rows...)) < 2 })
+	}
+	return r, method.Sample(ctx, r.entry, design, func() error { return nil })
 }
 
-// ends are the first and the last commit at which a row runs, if those are two.
-func (s *search) ends(r *raced, series experiment.Series) (gate.Judge, gate.Pair, bool) {
-	places := working(series)
-	if len(places) < 2 {
-		return gate.Judge{}, gate.Pair{}, false
+// unsure are the neighbours in a series whose screening needs more samples.
+func (s *search) unsure(r *raced, series record.Series, sampler race.Sampler) (open []*record.Row) {
+	places := series.Working()
+	for i := 1; i < len(places); i++ {
+		old, new := series.Rows[places[i-1]], series.Rows[places[i]]
+		if !s.screen(r, old, new, sampler).sure {
+			open = append(open, old, new)
+		}
 	}
-	first, last := places[0], places[len(places)-1]
-	judge := gate.NewJudge(&r.fields[first].Run, &r.fields[last].Run, s.method.Policy)
-	return judge, gate.Pair{Old: series.Rows[first], New: series.Rows[last]}, true
+	return open
 }
 
 // A screening says whether to look for a step between two commits.
@@ -96,32 +86,15 @@ type screening struct {
 	suspect, sure bool
 }
 
-func everyUnit(string) bool { return true }
-
-// contrast is a lax test. Counts that do not vary need none.
-func contrast(old, new *record.Row, unit string) stats.Change {
-	const lax = 0.1
-	if isCount(unit) && constant(old, unit) && constant(new, unit) {
-		return stats.Exact(old.Values(unit), new.Values(unit))
-	}
-	return stats.Paired(old.ByBlock(unit), new.ByBlock(unit), lax)
-}
-
-func constant(row *record.Row, unit string) bool {
-	const negligible = 1e-4
-	values := row.Values(unit)
-	return len(values) > 1 && slices.Max(values) <= slices.Min(values)*(1+negligible)
-}
-
 // screen errs toward suspicion, which only costs time: a step that it passes is lost.
-func (s *search) screen(old, new *record.Row, measures func(string) bool) screening {
+func (s *search) screen(r *raced, old, new *record.Row, samplers ...race.Sampler) screening {
 	terms := s.method.Policy.For(new.ID)
 	result := screening{sure: true}
-	for _, unit := range new.Units() {
-		if !terms.Gates(unit) || !measures(unit) || old.Values(unit) == nil {
+	for _, unit := range gate.SharedUnits(old, new) {
+		if !terms.Gates(unit) || !slices.ContainsFunc(samplers, func(s race.Sampler) bool { return race.Measures(s, unit) }) {
 			continue
 		}
-		c := contrast(old, new, unit)
+		c := r.lax.Contrast(old, new, unit, terms.Threshold).Stats
 		threshold := terms.Threshold / 100
 		switch size := math.Abs(c.Estimate); {
 		case c.Sure && (c.Low > threshold || c.High < -threshold):

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"example.com/petri/cmd/petri/internal/lab/child"
+	"example.com/petri/cmd/petri/internal/lab/disk"
 	"example.com/petri/cmd/petri/internal/lab/experiment"
 	"example.com/petri/cmd/petri/internal/lab/gotest"
 	"example.com/petri/cmd/petri/internal/lab/human"
@@ -41,13 +42,14 @@ type stretch struct {
 
 func (s *stretch) has(id record.ID) bool { return slices.Contains(s.Rows, id) }
 
-// A timeline is what a search needs of gotest.Timeline.
+// A timeline is what a search needs of a line of commits.
 type timeline interface {
 	Relevant(ctx context.Context) []int
 	Edits(ctx context.Context) []gotest.Edit
 	Build(ctx context.Context, commit int) error
-	Enter(ctx context.Context, commits []int, entries []experiment.Entry, wanted func(record.ID) bool) error
-	Between(old, new int, wanted func(record.ID) bool) experiment.Subject
+	Enter(ctx context.Context, commits []int, e race.Entry, wanted func(record.ID) bool) error
+	Between(old, new int, wanted func(record.ID) bool) (experiment.Subject, []experiment.Sequel)
+	Keep(commits []int)
 	SameTest(old, new int, id record.ID) bool
 	NoMatch() error
 }
@@ -56,7 +58,7 @@ type search struct {
 	*History
 	method   experiment.Method
 	timeline timeline
-	scratch  string
+	scratch  *disk.Scratch
 	// relevant are the commits that change anything, and the first.
 	relevant []int
 	edits    []gotest.Edit
@@ -66,10 +68,15 @@ func (s *search) run(ctx context.Context) (err error) {
 	s.relevant = s.timeline.Relevant(ctx)
 	s.edits = s.timeline.Edits(ctx)
 	if !s.Progress.Surveyed {
-		err = cmp.Or(ctx.Err(), s.save(), s.survey(ctx))
+		err = s.saveAnd(ctx, s.survey)
 	}
 	for err == nil && len(s.Progress.Pending) > 0 {
-		err = cmp.Or(s.save(), s.narrow(ctx, s.Progress.Pending[0]))
+		var ends []int
+		for _, st := range s.Progress.Pending {
+			ends = append(ends, st.From, st.To)
+		}
+		s.timeline.Keep(ends)
+		err = s.saveAnd(ctx, s.narrow)
 	}
 	if err != nil {
 		return err
@@ -77,6 +84,17 @@ func (s *search) run(ctx context.Context) (err error) {
 	s.conclude()
 	s.Progress = nil
 	return s.save()
+}
+
+func (s *search) saveAnd(ctx context.Context, step func(context.Context) error) error {
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	err := s.save()
+	if err != nil {
+		return err
+	}
+	return step(ctx)
 }
 
 // builds passes over a commit that does not.
@@ -151,7 +169,7 @@ func (s *search) survey(ctx context.Context) error {
 	if len(r.series) == 0 {
 		return s.timeline.NoMatch()
 	}
-	s.nameSeries(r)
+	s.addSeries(r)
 	for _, series := range r.series {
 		s.addTotal(r, series)
 		s.digest(r, series, &stretch{})
@@ -160,8 +178,9 @@ func (s *search) survey(ctx context.Context) error {
 	return nil
 }
 
-// narrow halves a stretch, or ends it.
-func (s *search) narrow(ctx context.Context, st *stretch) error {
+// narrow halves the first pending stretch, or ends it.
+func (s *search) narrow(ctx context.Context) error {
+	st := s.Progress.Pending[0]
 	inside := slices.DeleteFunc(slices.Clone(s.relevant), func(commit int) bool {
 		return commit <= st.From || commit >= st.To || slices.Contains(st.Skip, commit)
 	})
@@ -196,18 +215,18 @@ func (s *search) narrow(ctx context.Context, st *stretch) error {
 func (s *search) short(commit int) string { return s.Commits[commit].Revision().Name }
 
 // digest adds a race's points to a row's series, and its doubtful stretches to those that are pending.
-func (s *search) digest(r *raced, series experiment.Series, within *stretch) {
+func (s *search) digest(r *raced, series record.Series, within *stretch) {
 	id := series.ID
 	skip := slices.Clone(within.Skip)
 	for i, row := range series.Rows {
 		if row != nil && row.Failure.Fatal() {
 			s.passOver(r.commits[i], s.seriesOf(id).Name, row.Failure.Error())
 		}
-		if !ran(row) {
+		if !row.Ran() {
 			skip = append(skip, r.commits[i])
 		}
 	}
-	places := working(series)
+	places := series.Working()
 	if places == nil {
 		return
 	}
@@ -221,7 +240,7 @@ func (s *search) digest(r *raced, series experiment.Series, within *stretch) {
 	s.addPoints(r, series)
 	for i := 1; i < len(places); i++ {
 		from, to := r.commits[places[i-1]], r.commits[places[i]]
-		if s.screen(series.Rows[places[i-1]], series.Rows[places[i]], everyUnit).suspect {
+		if s.screen(r, series.Rows[places[i-1]], series.Rows[places[i]], race.Counts, race.Pairs).suspect {
 			inside := slices.DeleteFunc(slices.Clone(skip), func(commit int) bool { return commit <= from || commit >= to })
 			needed := cmp.Or(within.SampleTime, sampleTime(series.Rows[places[i-1]], series.Rows[places[i]]))
 			s.queue(id, stretch{From: from, To: to, Skip: inside, SampleTime: needed})
@@ -283,17 +302,18 @@ func (s *search) confirm(ctx context.Context, st *stretch) error {
 	for _, id := range st.Rows {
 		sameTest[id] = s.timeline.SameTest(old, st.To, id)
 	}
-	subject := s.timeline.Between(old, st.To, func(id record.ID) bool { return sameTest[id] })
+	subject, sequels := s.timeline.Between(old, st.To, func(id record.ID) bool { return sameTest[id] })
 	method := s.during("confirming " + s.short(st.To))
-	e := method.NewEntry(s.short(old), s.scratch, s.Out)
+	e := method.NewEntry(2, s.short(old), s.scratch, s.Out)
 	err := subject.Enter(ctx, e)
 	if err != nil {
 		return err
 	}
-	r, err := method.Race(ctx, subject, e, func() error { return nil })
+	r, err := method.Race(ctx, e, func() error { return nil }, sequels...)
 	if err = cmp.Or(err, ctx.Err()); err != nil {
 		return err
 	}
+	s.Warnings = human.Union(s.Warnings, r.Faults...)
 	for _, row := range r.Comparison.Rows {
 		s.addStep(row, st.To, candidates)
 	}

@@ -4,8 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"math"
 	"math/rand/v2"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -30,6 +33,11 @@ type fake struct {
 	edited int
 	random *rand.Rand
 	built  map[int]bool
+	// onDisk are the commits that are built and not freed, and mostOnDisk their greatest number.
+	onDisk     map[int]bool
+	mostOnDisk int
+	// better is set if it reports hits, and not times.
+	better string
 	// samples are left before the user interrupts, if that is not 0.
 	samples int
 	// confirming is set once a step is raced against its parent.
@@ -54,6 +62,8 @@ func (f *fake) SameTest(old, new int, _ record.ID) bool { return f.edited <= old
 
 func (f *fake) Build(_ context.Context, commit int) error {
 	f.built[commit] = true
+	f.onDisk[commit] = true
+	f.mostOnDisk = max(f.mostOnDisk, len(f.onDisk))
 	if f.interrupt != nil {
 		f.interrupt()
 	}
@@ -63,7 +73,12 @@ func (f *fake) Build(_ context.Context, commit int) error {
 	return nil
 }
 
+func (f *fake) Keep(commits []int) {
+	maps.DeleteFunc(f.onDisk, func(commit int, _ bool) bool { return !slices.Contains(commits, commit) })
+}
+
 func (f *fake) enter(field *race.Field, commit int, wanted func(record.ID) bool) {
+	field.Traits = map[string]record.Traits{"hits": {Better: f.better}}
 	row := &record.Row{ID: theRow, Input: "It", Role: record.Benchmark}
 	switch ns := 1000 * f.time(commit); {
 	case ns == 0 || !wanted(theRow):
@@ -76,31 +91,34 @@ func (f *fake) enter(field *race.Field, commit int, wanted func(record.ID) bool)
 				return race.Taken{}, context.Canceled
 			}
 			values := []record.Value{{Amount: ns * math.Exp(0.03*f.random.NormFloat64()), Unit: record.Time}}
+			if f.better != "" {
+				values = append(values, record.Value{Amount: values[0].Amount, Unit: "hits"})
+			}
 			return race.Taken{Sample: record.Sample{Runs: runs, Values: values}, Usage: child.Usage{Wall: 25 * time.Millisecond}}, nil
 		}})
 	}
 }
 
-func (f *fake) Enter(_ context.Context, commits []int, entries []experiment.Entry, wanted func(record.ID) bool) error {
+func (f *fake) Enter(_ context.Context, commits []int, e race.Entry, wanted func(record.ID) bool) error {
 	for i, commit := range commits {
-		f.enter(entries[i].Tree, commit, wanted)
+		f.enter(e.Fields[i], commit, wanted)
 	}
 	return nil
 }
 
-type between func(experiment.Entry)
+type between func(race.Entry)
 
-func (b between) Enter(_ context.Context, e experiment.Entry) error {
+func (b between) Enter(_ context.Context, e race.Entry) error {
 	b(e)
 	return nil
 }
 
-func (f *fake) Between(old, new int, wanted func(record.ID) bool) experiment.Subject {
-	return between(func(e experiment.Entry) {
+func (f *fake) Between(old, new int, wanted func(record.ID) bool) (experiment.Subject, []experiment.Sequel) {
+	return between(func(e race.Entry) {
 		f.confirming = true
-		f.enter(e.Base, old, wanted)
-		f.enter(e.Tree, new, wanted)
-	})
+		f.enter(e.Fields[0], old, wanted)
+		f.enter(e.Newest(), new, wanted)
+	}), nil
 }
 
 // search goes on from an earlier history, unless that is nil.
@@ -111,6 +129,7 @@ func (f *fake) search(t *testing.T, seed uint64, h *History) (*History, error) {
 func (f *fake) searchUnder(ctx context.Context, t *testing.T, seed uint64, h *History) (*History, error) {
 	f.random = rand.New(rand.NewPCG(seed, 0))
 	f.built = map[int]bool{}
+	f.onDisk = map[int]bool{}
 	if h == nil {
 		h = &History{Format: formatVersion, Out: t.TempDir(), Progress: &progress{}}
 		for commit := range f.commits + 1 {
@@ -123,6 +142,9 @@ func (f *fake) searchUnder(ctx context.Context, t *testing.T, seed uint64, h *Hi
 		Now: func() time.Time { return time.Time{} },
 	}
 	m.Policy, _ = policy.New(policy.Default())
+	if f.better != "" {
+		m.Policy.Units = []string{"hits"}
+	}
 	return h, (&search{History: h, method: m, timeline: f}).run(ctx)
 }
 
@@ -173,6 +195,7 @@ func TestWhatASearchFinds(t *testing.T) {
 		{fake{commits: 64, time: levels(0, 0, 11, 100, 40, 150, 60, 0)}, "regression at 40 [40]; appears at 11; vanishes at 60"},
 		{fake{commits: 64, time: levels(21, 300), edited: 21}, "changes its own source at 21"},
 		{fake{commits: 64, time: func(commit int) float64 { return 100 + float64(commit)/2 }}, "drift: regression"},
+		{fake{commits: 64, time: func(commit int) float64 { return 100 + float64(commit)/2 }, better: "higher"}, "drift: improvement"},
 	} {
 		if got := found(c.run(t, 1)); got != c.want {
 			t.Errorf("got %q, want %q", got, c.want)
@@ -182,7 +205,7 @@ func TestWhatASearchFinds(t *testing.T) {
 
 func TestTheCostGrowsWithTheLogarithm(t *testing.T) {
 	f := fake{commits: 4096, time: levels(1234, 130)}
-	if h := f.run(t, 1); found(h) != "regression at 1234 [1234]" || len(f.built) > 24 || h.WidestGap < 300 {
+	if h := f.run(t, 1); found(h) != "regression at 1234 [1234]" || len(f.built) > 24 || f.mostOnDisk > 11 || h.WidestGap < 300 {
 		t.Errorf("%s after %d builds, with a gap of %d", found(h), len(f.built), h.WidestGap)
 	}
 }
@@ -228,7 +251,7 @@ func TestAClearedTotalShowsTheBoundThatClearedIt(t *testing.T) {
 	for seed := range uint64(20) {
 		f := fake{commits: 8, time: levels(4, 96)}
 		for _, section := range f.run(t, seed).Sections() {
-			if row := strings.Join(section.Cells[1], " "); strings.Contains(row, "not worse") {
+			if row := strings.Join(section.Table[1], " "); strings.Contains(row, "not worse") {
 				shown++
 				if !strings.Contains(row, "at most") {
 					t.Errorf("got %q", row)
@@ -260,5 +283,15 @@ func TestAnInterruptDuringTheFirstBuildsEndsTheSearch(t *testing.T) {
 	f := &fake{commits: 16, time: func(int) float64 { return 100 }, interrupt: interrupt}
 	if _, err := f.searchUnder(ctx, t, 1, nil); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestAHistoryThatPointsAtNothingIsRefused(t *testing.T) {
+	for _, rest := range []string{`"series":[null]`, `"series":[{"points":[{"index":7}]}]`, `"unfinished":{"pending":[null]}`} {
+		dir := t.TempDir()
+		os.WriteFile(filepath.Join(dir, FileName), []byte(`{"format":1,"commits":[{},{}],`+rest+`}`), 0o644)
+		if _, err := Load(dir); err == nil {
+			t.Errorf("%s was read", rest)
+		}
 	}
 }

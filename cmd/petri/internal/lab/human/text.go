@@ -95,24 +95,28 @@ func FirstLine(text string) string {
 	return first
 }
 
-// Annotation is for the message of a command to a GitHub Actions runner.
-func Annotation(text string) string { return strings.ReplaceAll(Printable(text), "%", "%25") }
-
-// AnnotationProperty is for a value before that message.
-func AnnotationProperty(text string) string {
-	return strings.NewReplacer(":", "%3A", ",", "%2C").Replace(Annotation(text))
-}
-
-var bareWord = regexp.MustCompile(`^[\w@%+=:,./-][\w@%+=:,./~^-]*$`)
-
-// Command quotes words for a shell, as a person would.
-func Command(words []string) string {
-	quoted := make([]string, len(words))
-	for i, word := range words {
-		quoted[i] = word
-		if !bareWord.MatchString(word) {
-			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+// Union adds the texts that a list lacks.
+func Union(list []string, texts ...string) []string {
+	known := map[string]bool{}
+	for _, text := range list {
+		known[text] = true
+	}
+	for _, text := range texts {
+		if !known[text] {
+			known[text] = true
+			list = append(list, text)
 		}
 	}
-	return strings.Join(quoted, " ")
+	return list
+}
+
+// Annotation is the command by which a GitHub Actions runner marks a line, as an error or as a warning.
+func Annotation(isError bool, file string, line int, title, message string) string {
+	level := "warning"
+	if isError {
+		level = "error"
+	}
+	text := func(s string) string { return strings.ReplaceAll(Printable(s), "%", "%25") }
+	property := func(s string) string { return strings.NewReplacer(":", "%3A", ",", "%2C").Replace(text(s)) }
+	return fmt.Sprintf("::%s file=%s,line=%d,title=%s::%s\n", level, property(file), line, property(title), text(message))
 }

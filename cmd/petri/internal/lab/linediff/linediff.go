@@ -1,9 +1,7 @@
 // Package linediff follows the lines of a file from one revision to another.
 //
-// A patience diff finds the lines that stayed: those that occur once on each side
-// and in the same order are anchors, and the stretches between them are treated
-// alike. Of the lines that are left, one that stands elsewhere unchanged has moved,
-// and one that shares enough words with another in its stretch was edited.
+// A diff finds the lines that stayed. Of those that are left, one that stands elsewhere
+// unchanged has moved, and one that shares enough words with another in its stretch was edited.
 package linediff
 
 import (
@@ -12,6 +10,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/aymanbagabas/go-udiff/lcs"
 )
 
 // Read returns a file's lines with their spacing evened out, or nil.
@@ -77,25 +77,23 @@ func (m *Map) join(old, new int) {
 
 // matchInOrder returns the stretches in which nothing more matches.
 func (m *Map) matchInOrder(s stretch) (gaps []stretch) {
-	for ; s.old < s.oldEnd && s.new < s.newEnd && m.old[s.old] == m.new[s.new]; s.old, s.new = s.old+1, s.new+1 {
-		m.join(s.old, s.new)
+	old, new := s.old, s.new
+	joinUpTo := func(end int) {
+		for ; old < end; old, new = old+1, new+1 {
+			m.join(old, new)
+		}
 	}
-	for s.old < s.oldEnd && s.new < s.newEnd && m.old[s.oldEnd-1] == m.new[s.newEnd-1] {
-		s.oldEnd--
-		s.newEnd--
-		m.join(s.oldEnd, s.newEnd)
+	for _, d := range lcs.DiffLines(m.old[s.old:s.oldEnd], m.new[s.new:s.newEnd]) {
+		gap := stretch{s.old + d.Start, s.old + d.End, s.new + d.ReplStart, s.new + d.ReplEnd}
+		if gap == s {
+			return []stretch{s}
+		}
+		joinUpTo(gap.old)
+		gaps = append(gaps, m.matchInOrder(gap)...) // the library gives up on the middle of a long diff
+		old, new = gap.oldEnd, gap.newEnd
 	}
-	anchors := longestRising(m.unique(s))
-	if anchors == nil {
-		return []stretch{s}
-	}
-	for _, anchor := range anchors {
-		gaps = append(gaps, m.matchInOrder(stretch{s.old, anchor[0], s.new, anchor[1]})...)
-		m.join(anchor[0], anchor[1])
-		s.old = anchor[0] + 1
-		s.new = anchor[1] + 1
-	}
-	return append(gaps, m.matchInOrder(s)...)
+	joinUpTo(s.oldEnd)
+	return gaps
 }
 
 // unique pairs the unmatched lines that occur once on each side, in the old order.
@@ -119,28 +117,6 @@ func (m *Map) unique(s stretch) (pairs [][2]int) {
 		}
 	}
 	return pairs
-}
-
-// longestRising keeps the most pairs that are in order on the new side too.
-func longestRising(pairs [][2]int) (kept [][2]int) {
-	var ends []int // of the best run of each length
-	before := make([]int, len(pairs))
-	for i, pair := range pairs {
-		length, _ := slices.BinarySearchFunc(ends, pair[1], func(end, new int) int { return cmp.Compare(pairs[end][1], new) })
-		before[i] = -1
-		if length > 0 {
-			before[i] = ends[length-1]
-		}
-		if length == len(ends) {
-			ends = append(ends, i)
-		}
-		ends[length] = i
-	}
-	for i := at(ends, len(ends)); len(ends) > 0 && i >= 0; i = before[i] {
-		kept = append(kept, pairs[i])
-	}
-	slices.Reverse(kept)
-	return kept
 }
 
 // matchEdits pairs the most alike lines first.

@@ -13,11 +13,12 @@ import (
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
+	"github.com/pelletier/go-toml/v2/unstable"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"example.com/petri/cmd/petri/internal/lab/disk"
 	"example.com/petri/cmd/petri/internal/lab/record"
-	"example.com/petri/cmd/petri/internal/lab/safefile"
 )
 
 // FileName is where a repository keeps its policy.
@@ -95,7 +96,7 @@ type file struct {
 func Read(path string) (record.Policy, error) {
 	p := Default()
 	const mostBytes = 4 << 20
-	data, err := safefile.Read(path, mostBytes)
+	data, err := disk.Read(path, mostBytes)
 	if err == nil {
 		data, _, err = transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
 	}
@@ -114,7 +115,7 @@ func Read(path string) (record.Policy, error) {
 		p.Units = unitsOf(*f.Gate)
 	}
 	if len(p.Units) == 0 {
-		return p, fmt.Errorf("%s:%d: gate names no unit", path, lineOf(data, `gate\s*=`, 0))
+		return p, fmt.Errorf("%s:%d: gate names no unit", path, lineOf(data, 0, named("gate")))
 	}
 	for i, r := range f.Rules {
 		rule := record.Rule{Bench: string(r.Bench.value), Package: string(r.Package.value), Skip: r.Skip, Reason: r.Reason}
@@ -124,7 +125,7 @@ func Read(path string) (record.Policy, error) {
 		if r.Gate != nil {
 			rule.Units = unitsOf(*r.Gate)
 		}
-		switch line := lineOf(data, `\[\[\s*rule\s*\]\]`, i); {
+		switch line := lineOf(data, i, named("rule")); {
 		case rule.Bench == "" && rule.Package == "":
 			return p, fmt.Errorf("%s:%d: this rule needs a bench or a package", path, line)
 		case r.Gate != nil && rule.Units == nil:
@@ -143,13 +144,38 @@ func unitsOf(list []checked[unit]) []string {
 	return Units(words)
 }
 
-// lineOf finds the nth line that starts in some way, or else the first of all.
-func lineOf(data []byte, start string, n int) int {
-	matches := regexp.MustCompile(`(?m)^[ \t]*`+start).FindAllIndex(data, n+1)
-	if len(matches) <= n {
-		return 1
+// lineOf finds the nth key or table header that passes a test, or else the first line.
+func lineOf(data []byte, n int, passes func(name string, value *unstable.Node) bool) int {
+	var p unstable.Parser
+	for p.Reset(data); p.NextExpression(); {
+		node := p.Expression()
+		keys := node.Key()
+		var value *unstable.Node
+		if node.Kind == unstable.KeyValue {
+			value = node.Value()
+		}
+		if !keys.Next() || !passes(string(keys.Node().Data), value) {
+			continue
+		}
+		if n--; n < 0 {
+			return p.Shape(keys.Node().Raw).Start.Line
+		}
 	}
-	return 1 + bytes.Count(data[:matches[n][0]], []byte("\n"))
+	return 1
+}
+
+func named(wanted string) func(string, *unstable.Node) bool {
+	return func(name string, _ *unstable.Node) bool { return name == wanted }
+}
+
+func isBadThreshold(name string, value *unstable.Node) bool {
+	return name == "threshold" && value != nil && new(Percent).UnmarshalText(value.Data) != nil
+}
+
+// examples show each key as it should be written.
+var examples = map[string]string{
+	"threshold": `threshold = 5`, "gate": `gate = ["time", "allocs"]`, "bench": `bench = "Parse/large"`,
+	"package": `package = "internal/"`, "skip": `skip = true`, "reason": `reason = "reads the disk"`,
 }
 
 func explain(path string, data []byte, err error) error {
@@ -165,12 +191,17 @@ func explain(path string, data []byte, err error) error {
 	cause := strings.TrimPrefix(err.Error(), "toml: ")
 	if bad, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, _ := bad.Position()
-		cause, _, _ = strings.Cut(cause, " into struct field") // the rest speaks of Go's types
+		// The decoder speaks of Go's types and of code points, where an example says more.
+		text := strings.TrimSpace(string(bytes.Split(data, []byte("\n"))[line-1]))
+		name, _, _ := strings.Cut(text, "=")
+		if example, ok := examples[strings.TrimSpace(name)]; ok && (bad.Key() == nil || strings.Contains(cause, "cannot ")) {
+			return fmt.Errorf("%s:%d: cannot read %.60q; write it like this: %s", path, line, text, example)
+		}
 		if key := bad.Key(); len(key) > 0 {
 			cause = strings.Join(key, ".") + ": " + cause
 		}
 		return fmt.Errorf("%s:%d: %s", path, line, cause)
 	}
 	// The decoder gives no place for a number that is refused, and only a threshold is one.
-	return fmt.Errorf("%s:%d: threshold: %s", path, lineOf(data, `threshold\s*=\s*(-|[+\d.]*[a-z_])`, 0), cause)
+	return fmt.Errorf("%s:%d: threshold: %s", path, lineOf(data, 0, isBadThreshold), cause)
 }

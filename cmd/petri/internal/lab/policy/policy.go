@@ -2,7 +2,9 @@
 package policy
 
 import (
+	"bytes"
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"regexp"
 	"slices"
@@ -141,4 +143,17 @@ func (p Policy) Unmatched(rows []*record.Row) (warnings []string) {
 // SkipFailure stands in a row that the terms leave out.
 func (t Terms) SkipFailure() *record.Failure {
 	return &record.Failure{Status: record.Skipped, Detail: strings.TrimSuffix("skipped by the policy: "+t.Reason, ": ")}
+}
+
+// Looser reports whether the terms let something pass that some others do not.
+func (t Terms) Looser(than Terms) bool {
+	dropsUnit := slices.ContainsFunc(than.Units, func(unit string) bool { return !t.Gates(unit) })
+	return !than.Skip && (t.Skip || t.Threshold > than.Threshold || dropsUnit)
+}
+
+// Same reports whether two policies would be saved alike.
+func Same(a, b record.Policy) bool {
+	ours, _ := json.Marshal(a) // plain data cannot fail
+	theirs, _ := json.Marshal(b)
+	return bytes.Equal(ours, theirs)
 }

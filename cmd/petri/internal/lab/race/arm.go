@@ -2,9 +2,11 @@ package race
 
 import (
 	"context"
+	"strings"
 	"time"
 
 	"example.com/petri/cmd/petri/internal/lab/child"
+	"example.com/petri/cmd/petri/internal/lab/harness"
 	"example.com/petri/cmd/petri/internal/lab/record"
 )
 
@@ -22,8 +24,8 @@ type Arm struct {
 	Known *Taken
 	// NoDuet says why the arm has to run alone, if that is known beforehand.
 	NoDuet string
-	// Sampler is set if its samples are no timings.
-	Sampler record.Sampler
+	// Untouched is set if it is known to run no code that the sides differ in.
+	Untouched bool
 	// Controlled asks for the fastest of its group to race against itself too.
 	Controlled bool
 
@@ -54,12 +56,31 @@ const (
 type Taken struct {
 	record.Sample
 	child.Usage
+	// Load is zero if the process did not tell.
+	Load harness.Load
 }
 
 // timed is the part of the process's life that the sample speaks of.
 func (t Taken) timed() time.Duration {
 	ns, _ := t.Value(record.Time)
 	return time.Duration(ns * float64(t.Runs))
+}
+
+// unqueued is the sample without the time that it spent waiting for a core.
+func (t Taken) unqueued() record.Sample {
+	const negligible = 0.01
+	if t.Load.Queued < negligible {
+		return t.Sample
+	}
+	factors := map[string]float64{}
+	for _, v := range t.Values {
+		if strings.HasPrefix(v.Unit, "ns/") {
+			factors[v.Unit] = 1 - t.Load.Queued
+		} else if strings.HasSuffix(v.Unit, "/s") {
+			factors[v.Unit] = 1 / (1 - t.Load.Queued)
+		}
+	}
+	return scaled(t.Sample, factors)
 }
 
 // A block is an arm's samples on one layout, as they were taken.
@@ -75,38 +96,4 @@ func (b block) inDuet() bool { return b.company > 0 }
 type Program interface {
 	// Shuffle puts its functions in the order that a seed gives.
 	Shuffle(ctx context.Context, seed uint32) error
-}
-
-// A Field is a run, and the arms that fill its rows.
-type Field struct {
-	record.Run
-	arms map[armKey]*Arm
-}
-
-// A row may have one arm that counts its statements, and one that times it.
-type armKey struct {
-	row    *record.Row
-	counts bool
-}
-
-// Enter adds an arm and its row.
-func (f *Field) Enter(a *Arm) {
-	f.Add(a.Row)
-	f.Attach(a)
-}
-
-// Attach adds an arm for a row that the field has.
-func (f *Field) Attach(a *Arm) {
-	if f.arms == nil {
-		f.arms = map[armKey]*Arm{}
-	}
-	f.arms[armKey{a.Row, a.Sampler == record.Counts}] = a
-}
-
-// Arm is nil if the row has none of that kind, or has failed.
-func (f *Field) Arm(row *record.Row, counts bool) *Arm {
-	if row == nil || row.Failure != nil {
-		return nil
-	}
-	return f.arms[armKey{row, counts}]
 }

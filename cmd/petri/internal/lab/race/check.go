@@ -10,6 +10,10 @@ package race
 // luck is then in both, and the gap between their ratios should be nothing but
 // noise. Checks end as soon as the median gap is small. One that stays large
 // through all of them is real, and the group starts again.
+//
+// That is enough to trust a duet's times. To clear a row that runs changed code, its
+// runs alone also have to bound its loss by themselves. The judge says when they do,
+// and the race takes them until then; see Group.Proof.
 
 import (
 	"math"
@@ -25,12 +29,16 @@ import (
 type round map[*Arm]Taken
 
 // logRatio is the logarithm of one arm's amount over another's. Against nil it
-// is that of the amount itself. It is not ok if an amount is missing or 0.
+// is that of the amount itself. It is not ok if an amount is missing, or a time of 0.
 func (r round) logRatio(a, against *Arm, unit string) (ratio float64, ok bool) {
 	amount, _ := r[a].Value(unit)
 	base := 1.0
 	if against != nil {
 		base, _ = r[against].Value(unit)
+	}
+	if record.IsCount(unit) { // a count that is 0 only in short samples is just what is looked for
+		const faint = 0.1
+		return math.Log((amount + faint) / (base + faint)), len(r[a].Values) > 0
 	}
 	return math.Log(amount / base), amount > 0 && base > 0
 }
@@ -44,19 +52,10 @@ func logRatios(rounds []round, a, against *Arm, unit string) (ratios []float64) 
 	return ratios
 }
 
-// A finding is what a check has shown so far. They are in order of gravity.
-type finding uint8
-
-const (
-	agrees finding = iota
-	pending
-	disagrees
-)
-
 // A check holds rounds that were taken the usual way, each beside one taken the other way.
 type check struct {
 	usual, other []round
-	finding      finding
+	finding      stats.Finding
 }
 
 func (c *check) add(usual, other round) {
@@ -77,21 +76,21 @@ func (c *check) gaps(a, against *Arm, unit string) (gaps []float64) {
 }
 
 // weigh judges some gaps, once there are least of them and until there are most.
-func (c *check) weigh(gaps []float64, tolerance float64, least, most int) finding {
+func (c *check) weigh(gaps []float64, tolerance float64, least, most int) stats.Finding {
 	const gross = 3 // so many gaps, all of twice the tolerance, need no more
 	switch {
 	case len(gaps) == 0:
-		return agrees
+		return stats.Agrees
 	case len(gaps) >= gross && (slices.Min(gaps) > 2*tolerance || slices.Max(gaps) < -2*tolerance):
-		return disagrees
+		return stats.Disagrees
 	case len(c.other) < least:
-		return pending
+		return stats.Pending
 	case math.Abs(stats.Median(gaps)) <= tolerance:
-		return agrees
+		return stats.Agrees
 	case len(c.other) < most:
-		return pending
+		return stats.Pending
 	}
-	return disagrees
+	return stats.Disagrees
 }
 
 // Smaller gaps than these do not matter: in a ratio, and in a time that is shown.
@@ -111,13 +110,13 @@ func scatter(values []float64) float64 {
 }
 
 // weighLongRuns also reports whether long runs were the faster.
-func (g *Group) weighLongRuns() (f finding, cold bool) {
+func (g *Group) weighLongRuns() (f stats.Finding, cold bool) {
 	const least, most = 1, 4
 	for _, a := range g.checked() {
 		gaps := g.long.gaps(a, nil, record.Time)
 		noise := scatter(logRatios(g.rounds, a, nil, record.Time))
 		own := g.long.weigh(gaps, max(timeTolerance, 1.25*noise), least, most)
-		cold = cold || own == disagrees && stats.Median(gaps) < 0
+		cold = cold || own == stats.Disagrees && stats.Median(gaps) < 0
 		f = max(f, own)
 		if !g.SameWork {
 			continue
@@ -133,14 +132,14 @@ func (g *Group) weighLongRuns() (f finding, cold bool) {
 // tooNoisyForLongRuns reports whether a rare slow path of some size could have passed that check.
 func (g *Group) tooNoisyForLongRuns() bool {
 	last := g.running[len(g.running)-1]
-	return g.SameWork && !g.inDuets && stat.StdDev(logRatios(g.rounds, last, g.running[0], record.Time), nil) > ratioTolerance
+	return g.SameWork && !g.inDuets() && stat.StdDev(logRatios(g.rounds, last, g.running[0], record.Time), nil) > ratioTolerance
 }
 
 // weighRunsAlone holds the duets' ratios against those of runs alone.
-func (g *Group) weighRunsAlone() (f finding) {
+func (g *Group) weighRunsAlone() (f stats.Finding) {
 	const fewest, most = 3, 8
 	if len(g.alone.other) < fewest {
-		return pending // the times that are shown come from them
+		return stats.Pending // the times that are shown come from them
 	}
 	first := g.running[0]
 	for _, a := range g.checked()[1:] {
@@ -150,9 +149,11 @@ func (g *Group) weighRunsAlone() (f finding) {
 				continue
 			}
 			change := math.Abs(stats.Median(logRatios(g.alone.usual, a, first, unit)))
+			// A large change need not be as exact as a small one.
+			leeway := min(change/5, 2*ratioTolerance)
 			// Runs alone are noisy, and what all the checks could not resolve is no evidence.
 			resolution := 2.5 * stat.StdDev(gaps, nil) / math.Sqrt(most)
-			tolerance := max(ratioTolerance, min(change/5, 2*ratioTolerance), resolution)
+			tolerance := max(ratioTolerance, leeway, resolution)
 			least := fewest
 			if g.SameWork && change > ratioTolerance {
 				least = most // the size of a change will be quoted
@@ -165,7 +166,7 @@ func (g *Group) weighRunsAlone() (f finding) {
 
 // units are those of the first arm's latest sample.
 func (g *Group) units() (units []string) {
-	for _, v := range g.rounds[len(g.rounds)-1][g.running[0]].Values {
+	for _, v := range g.latest[g.running[0]].Values {
 		units = append(units, v.Unit)
 	}
 	return units

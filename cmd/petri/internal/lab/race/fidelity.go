@@ -31,7 +31,6 @@ const (
 func (r *Race) whyNoDuet(arms []*Arm) string {
 	// A sample has to span many turns on the core.
 	const shortest = 3 * time.Millisecond
-	var memory int64
 	var lengths []time.Duration
 	for _, a := range arms {
 		switch {
@@ -40,7 +39,6 @@ func (r *Race) whyNoDuet(arms []*Arm) string {
 		case a.Kind == Uncounted:
 			return uncounted
 		}
-		memory += a.pace.last.Memory * int64(1+a.runs/max(a.pace.runs, 1))
 		lengths = append(lengths, a.pace.timeOf(a.runs)+a.pace.setUp)
 	}
 	slowest := slices.MaxFunc(arms, func(a, b *Arm) int { return cmp.Compare(a.pace.timeOf(a.runs), b.pace.timeOf(b.runs)) })
@@ -48,12 +46,12 @@ func (r *Race) whyNoDuet(arms []*Arm) string {
 	switch {
 	case slowest.pace.timeOf(slowest.runs) < shortest:
 		return tooShort
-	case memory*int64(r.Duets.Cores) > r.Duets.Memory/2:
+	case memoryOf(arms) > r.Duets.Memory/2:
 		return tooLarge
 	case r.Limit > 0 && (longest+goTestRun)*time.Duration(2*len(arms)) > r.Limit:
 		return tooLong
 	case r.Duets.Forced:
-	case r.Rounds > 0 && r.Rounds < 3:
+	case r.Rounds > 0 && r.Rounds < 3: // its check would cost more than it saves
 		return fewRounds
 	case longest > 3*slices.Min(lengths): // every arm would take as long as the longest
 		return uneven
@@ -61,9 +59,22 @@ func (r *Race) whyNoDuet(arms []*Arm) string {
 	return ""
 }
 
-// busyCores is how many an arm's process used while its timer ran, if the rest
-// of its life kept one busy.
+// memoryOf is about the most that a duet of some arms takes.
+func memoryOf(arms []*Arm) (bytes int64) {
+	for _, a := range arms {
+		// The system's figure includes that of petri itself, from which the process was forked.
+		peak := cmp.Or(a.pace.last.Load.Peak, a.pace.last.Memory)
+		bytes += peak * int64(1+a.runs/max(a.pace.runs, 1))
+	}
+	return bytes
+}
+
+// busyCores is how many an arm's process wanted while its timer ran. For one that does
+// not tell, it is how many it got, if the rest of its life kept one busy.
 func busyCores(t Taken) float64 {
+	if t.Load.Cores > 0 {
+		return t.Load.Cores
+	}
 	const startUp = 2 * time.Millisecond // by so much the runtime's own start may run in parallel, or wait
 	excess := t.CPU - t.Wall
 	excess -= max(-startUp, min(excess, startUp))
@@ -106,7 +117,7 @@ func (g *Group) whyUnfaithful(coarse bool) string {
 		return Parallel // on one side more than on the other
 	case g.waitsForItsCopy():
 		return exclusive
-	case g.alone.finding == disagrees:
+	case g.alone.finding == stats.Disagrees:
 		return distorted
 	case coarse && g.steadierAlone():
 		return steadierPair

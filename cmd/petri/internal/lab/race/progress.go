@@ -35,6 +35,9 @@ func (r *Race) progress() Progress {
 
 func (r *Race) blocksLeft(g *Group) float64 {
 	done := g.blocks()
+	if g.sampled {
+		return 1
+	}
 	if r.Rounds > 0 {
 		return float64(min(r.Rounds, fixedBlocks) - done)
 	}

@@ -1,7 +1,6 @@
 package race
 
 import (
-	"cmp"
 	"math"
 	"slices"
 	"strconv"
@@ -16,13 +15,13 @@ import (
 // stop, since the others then have more of the core.
 func (g *Group) publish() {
 	scales := map[int]map[string]float64{} // by company
-	for _, a := range g.Arms {
+	for _, a := range g.arms {
 		row := a.Row
 		row.Samples = slices.Clip(a.earlier.Samples)
 		row.Blocks = slices.Clip(a.earlier.Blocks)
 		row.Alone = nil
 		row.Scale = nil
-		row.Sampler = cmp.Or(a.Sampler, record.Pairs)
+		row.Sampler = g.baseWay()
 		row.NoDuet = g.noDuet
 		row.Unchecked = g.checking() && slices.Contains(g.running, a)
 		for _, b := range a.blocks {
@@ -46,6 +45,7 @@ func (g *Group) publish() {
 				row.Samples = append(row.Samples, scaled(s, scales[b.company]))
 			}
 		}
+		row.Exposed = row.Sampler == record.Duet && g.Proof != nil && slices.ContainsFunc(g.arms, touched)
 		for _, t := range a.alone {
 			row.Alone = append(row.Alone, t.Sample)
 		}
@@ -58,10 +58,20 @@ func (g *Group) publish() {
 	}
 }
 
+func touched(a *Arm) bool { return !a.Untouched }
+
+// baseWay is that of the samples that are no duets.
+func (g *Group) baseWay() record.Sampling {
+	if g.inDuets() {
+		return record.Pairs
+	}
+	return g.sampler.Way()
+}
+
 // scale has a factor for each unit that may depend on the clock, in duets of so many arms.
 func (g *Group) scale(company int) map[string]float64 {
 	logs := map[string][]float64{}
-	for _, a := range g.Arms {
+	for _, a := range g.arms {
 		var duets, alone []record.Sample
 		for _, b := range a.blocks {
 			if b.company == company {
@@ -76,7 +86,7 @@ func (g *Group) scale(company int) map[string]float64 {
 		}
 		for _, v := range alone[0].Values {
 			shared := record.Amounts(duets, v.Unit)
-			if v.Unit == record.Bytes || v.Unit == record.Allocs || len(shared) == 0 {
+			if record.IsCount(v.Unit) || len(shared) == 0 {
 				continue
 			}
 			factor := stats.Median(record.Amounts(alone, v.Unit)) / stats.Median(shared)

@@ -60,8 +60,12 @@ func (p pace) after(probe Taken, runs int) pace {
 	const offClock = 4
 	spent := float64(probe.Wall-2*next.setUp) / offClock / float64(runs)
 	next.perRun = max(reported, spent, 1e-9)
+	fallen := 0.6
+	if runs < 3*p.runs { // twice the runs can at best halve the time of each, and noise takes back some of that
+		fallen = 0.75
+	}
 	// The last step to mostRuns may be too small to tell.
-	next.falling = next.perRun < 0.6*p.perRun || p.falling && runs == mostRuns && runs < 4*p.runs
+	next.falling = next.perRun < fallen*p.perRun || p.falling && runs == mostRuns && runs < 4*p.runs
 	return next
 }
 
@@ -146,8 +150,8 @@ func (r *Race) size(ctx context.Context, a *Arm) error {
 	case p.ignoresCount():
 		a.Kind = Uncounted
 		a.Row.Cold = true
-		r.Warn(a.Row.Title() + " takes no longer for more operations, so it seems to ignore b.N and b.Loop; " +
-			"its time is that of one call")
+		r.warn("%s takes no longer for more operations, so it seems to ignore b.N and b.Loop; its time is that of one call",
+			a.Row.Title())
 	case r.Fitted:
 		a.runs = p.fitted(r.SampleTime)
 		a.Row.Cold = p.falling

@@ -25,7 +25,7 @@ func (c Control) String() string {
 		c.Over, c.Suite, c.Input, human.Percent(math.Abs(c.Ratio-1)), verdict)
 }
 
-func (j Judge) controls() []Control {
+func (j Ladder) controls() []Control {
 	controls := []Control{}
 	for _, row := range j.run.Rows {
 		if row.Role != record.Control {

@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
+	"example.com/petri/cmd/petri/internal/lab/judge"
 	"example.com/petri/cmd/petri/internal/lab/record"
 	"example.com/petri/cmd/petri/internal/lab/stats"
 )
@@ -27,7 +28,7 @@ type Peer struct {
 	Least float64 `json:"least"`
 	Most  float64 `json:"most"`
 	// Verdict is on the engine, from the geometric means of each block.
-	Verdict Verdict `json:"verdict"`
+	Verdict judge.Verdict `json:"verdict"`
 }
 
 // A duel is a solver's and an engine's rows, input by input.
@@ -35,7 +36,7 @@ type duel struct{ solver, engine []*record.Row }
 
 // peers picks one engine per solver, not the best on each input, which would
 // flatter the engines with the luck of the draw.
-func (j Judge) peers() []Peer {
+func (j Ladder) peers() []Peer {
 	best := []Peer{}
 	for _, d := range j.duels() {
 		p := j.peer(d)
@@ -49,7 +50,7 @@ func (j Judge) peers() []Peer {
 	return best
 }
 
-func (j Judge) duels() (duels []*duel) {
+func (j Ladder) duels() (duels []*duel) {
 	byNames := map[[3]string]*duel{}
 	for _, rows := range j.run.Tables() {
 		for _, solver := range rows {
@@ -70,7 +71,7 @@ func (j Judge) duels() (duels []*duel) {
 	return duels
 }
 
-func (j Judge) peer(d *duel) Peer {
+func (j Ladder) peer(d *duel) Peer {
 	p := Peer{Suite: d.solver[0].Suite, Solver: d.solver[0].Engine, Engine: d.engine[0].Engine, Inputs: len(d.solver)}
 	var theirs, ours, ratios []float64
 	for i, solver := range d.solver {
@@ -82,12 +83,13 @@ func (j Judge) peer(d *duel) Peer {
 	p.SolverNs, p.EngineNs = stat.GeometricMean(theirs, nil), stat.GeometricMean(ours, nil)
 	p.Ratio, p.Least, p.Most = p.SolverNs/p.EngineNs, slices.Min(ratios), slices.Max(ratios)
 	j.Plan.Tests = max(1, j.Plan.Tests/p.Inputs) // one test stands for one on each input
-	p.Verdict = j.compare(overInputs(d.engine), overInputs(d.solver), p.Solver).Verdict
+	p.Verdict = j.speedup(overInputs(d.engine), overInputs(d.solver)).Verdict
 	return p
 }
 
-// overInputs returns the geometric mean of each block that all rows have.
-func overInputs(rows []*record.Row) (means [][]float64) {
+// overInputs is a row with the geometric mean of each block that all of some have.
+func overInputs(rows []*record.Row) *record.Row {
+	means := &record.Row{}
 	var byRow [][][]float64
 	blocks := math.MaxInt
 	for i, row := range rows {
@@ -99,7 +101,8 @@ func overInputs(rows []*record.Row) (means [][]float64) {
 		for _, row := range byRow {
 			times = append(times, row[block]...)
 		}
-		means = append(means, []float64{stat.GeometricMean(times, nil)})
+		mean := record.Value{Amount: stat.GeometricMean(times, nil), Unit: record.Time}
+		means.Samples = append(means.Samples, record.Sample{Values: []record.Value{mean}})
 	}
 	return means
 }

@@ -61,7 +61,7 @@ type Row struct {
 	Failure      *record.Failure `json:"failure,omitempty"`
 	WholeProcess bool            `json:"whole_process,omitempty"`
 	Cold         bool            `json:"cold,omitempty"`
-	Sampler      record.Sampler  `json:"sampler,omitempty"`
+	Sampler      record.Sampling `json:"sampler,omitempty"`
 	NoDuet       string          `json:"no_duet,omitempty"`
 	*stats.Summary
 	// Bytes and Allocs are per run, and unknown for an outside solver.
@@ -81,7 +81,7 @@ type Row struct {
 
 // New ranks a run.
 func New(run *record.Run) Ranking {
-	j := NewJudge(run)
+	j := NewLadder(run)
 	r := Ranking{Setup: run.Setup, Tables: []Table{}, Peers: j.peers(), Controls: j.controls()}
 	for i, rows := range run.Tables() {
 		r.Tables = append(r.Tables, j.table(run.Inputs[i], rows))
@@ -90,7 +90,7 @@ func New(run *record.Run) Ranking {
 	return r
 }
 
-func (j Judge) table(input record.Input, rows []*record.Row) Table {
+func (j Ladder) table(input record.Input, rows []*record.Row) Table {
 	t := Table{Input: input, Rows: []Row{}}
 	for _, row := range rows {
 		if row.Failure == nil && len(row.Samples) == 0 {

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"example.com/petri/cmd/petri/internal/lab/judge"
 	"example.com/petri/cmd/petri/internal/lab/record"
 )
 
@@ -31,14 +32,14 @@ func TestRanking(t *testing.T) {
 		row("a", "tiled", record.Engine, 900, 7),
 		row("a", "tiled", record.Control, 900, 7),
 	)
-	text := strings.Join(strings.Fields(r.String()), " ")
+	text := strings.Join(strings.Fields(r.Document().Text()), " ")
 	for _, want := range []string{
 		"tiled 900 ns ±0.3% 10.0x faster (9.97 to 10.0) flat: within 10% flat 901 ns",
 		"odd refused: no tiled is 10.0 times faster than the reference (map).",
 		"differs by 0.0% (no clear difference)",
 	} {
 		if !strings.Contains(text, want) {
-			t.Errorf("no %q in\n%s", want, r)
+			t.Errorf("no %q in\n%s", want, r.Document().Text())
 		}
 	}
 	if len(r.Warnings) > 0 {
@@ -56,8 +57,8 @@ func TestNoiseIsReported(t *testing.T) {
 func TestFewSamplesClaimNothing(t *testing.T) {
 	r := rankRows(row("a", "map", record.Reference, 9000, 3), row("a", "flat", record.Engine, 900, 3))
 	if _, err := json.Marshal(r); err != nil || r.Tables[0].Rows[0].Low != nil ||
-		r.Tables[0].Rows[0].VsBaseline.Verdict != Untested {
-		t.Errorf("%v\n%s", err, r)
+		r.Tables[0].Rows[0].VsBaseline.Verdict != judge.Untested {
+		t.Errorf("%v\n%s", err, r.Document().Text())
 	}
 }
 
@@ -83,7 +84,7 @@ func TestARungIsComparedWithTheOneThatItBuildsOn(t *testing.T) {
 	highway := row("a", "highway", record.Engine, 450, 7)
 	highway.BuildsOn = "flat"
 	r := rankRows(row("a", "flat", record.Engine, 900, 7), row("a", "tiled", record.Engine, 100, 7), highway)
-	if s := r.Tables[0].Rows[1].VsPrevious; s.Over != "flat" || s.Verdict != Faster {
+	if s := r.Tables[0].Rows[1].VsPrevious; s.Over != "flat" || s.Verdict != judge.Faster {
 		t.Errorf("got %+v", s)
 	}
 }

@@ -2,19 +2,17 @@ package rank
 
 import (
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
 	"example.com/petri/cmd/petri/internal/lab/human"
+	"example.com/petri/cmd/petri/internal/lab/judge"
 	"example.com/petri/cmd/petri/internal/lab/record"
 )
 
 // A Section is a table as it is shown, in a terminal or on a page.
 type Section struct {
-	Title   string
-	Cells   human.Table
-	Summary string
+	human.Section
 	// Ladder is nil for a package's benchmarks that are in none.
 	Ladder *Table
 }
@@ -27,19 +25,20 @@ func (r Ranking) Sections() (sections []Section) {
 			continue
 		}
 		if t.Suite != "" || len(t.Rows) > 1 {
-			sections = append(sections, Section{t.Title(), t.Cells(), strings.TrimSpace(t.Summary() + " " + t.discrepancy()), &t})
+			summary := strings.TrimSpace(t.Summary() + " " + t.discrepancy())
+			sections = append(sections, Section{human.Section{Title: t.Title(), Table: t.Cells(), Text: summary}, &t})
 			continue
 		}
 		if _, known := loners[t.Package]; !known {
 			loners[t.Package] = len(sections)
 			title := strings.TrimSuffix("benchmarks of "+t.Package, " of ")
-			sections = append(sections, Section{Title: title, Cells: human.Table{t.header("benchmark")}})
+			sections = append(sections, Section{Section: human.Section{Title: title, Table: human.Table{t.header("benchmark")}}})
 		}
 		s := &sections[loners[t.Package]]
-		s.Cells = append(s.Cells, t.rowCells(t.rowTitle(t.Rows[0]), t.Rows[0]))
+		s.Table = append(s.Table, t.rowCells(t.rowTitle(t.Rows[0]), t.Rows[0]))
 	}
 	for i := range sections {
-		sections[i].Cells = sections[i].Cells.Trimmed()
+		sections[i].Table = sections[i].Table.Trimmed()
 	}
 	return sections
 }
@@ -50,43 +49,17 @@ func (r Ranking) Ladders() Ranking {
 	return r
 }
 
-const peersTitle = "outside solvers, as geometric means over the inputs"
-
-// String is the ranking as a terminal shows it, less the warnings.
-func (r Ranking) String() string {
-	var text strings.Builder
+// Document has the tables, the peers and the noise floor.
+func (r Ranking) Document() human.Document {
+	d := human.Document{Conditions: []string{r.Setup.Describe(true)}, Command: r.Setup.Command, Warnings: r.Warnings}
 	for _, s := range r.Sections() {
-		fmt.Fprintf(&text, "%s\n%s", human.Printable(s.Title), s.Cells)
-		if s.Summary != "" {
-			fmt.Fprintf(&text, "  %s\n", human.Printable(s.Summary))
-		}
-		text.WriteByte('\n')
+		d.Sections = append(d.Sections, s.Section)
 	}
-	if len(r.Peers) > 0 {
-		fmt.Fprintf(&text, "%s\n%s\n", peersTitle, PeerCells(r.Peers))
-	}
+	d.Sections = append(d.Sections, human.Section{Title: "outside solvers, as geometric means over the inputs", Table: PeerCells(r.Peers)})
 	for _, c := range r.Controls {
-		fmt.Fprintln(&text, human.Printable(c.String()))
+		d.Sections = append(d.Sections, human.Section{Text: c.String()})
 	}
-	return text.String()
-}
-
-// Markdown is String for a pull request.
-func (r Ranking) Markdown() string {
-	var text strings.Builder
-	for _, s := range r.Sections() {
-		fmt.Fprintf(&text, "\n**%s**\n\n%s", human.Markdown(s.Title), s.Cells.Markdown())
-		if s.Summary != "" {
-			fmt.Fprintf(&text, "\n%s\n", human.Markdown(s.Summary))
-		}
-	}
-	if len(r.Peers) > 0 {
-		fmt.Fprintf(&text, "\n**%s**\n\n%s", peersTitle, PeerCells(r.Peers).Markdown())
-	}
-	for _, c := range r.Controls {
-		fmt.Fprintf(&text, "\n%s\n", human.Markdown(c.String()))
-	}
-	return text.String()
+	return d
 }
 
 // Title names the table.
@@ -165,15 +138,7 @@ func (t Table) rowCells(name string, row Row) []string {
 func (r Row) changesText() string {
 	var changes []string
 	for _, c := range r.Changes {
-		switch {
-		case c.Change == nil:
-			changes = append(changes, c.Unit+" from 0")
-		case c.Low == nil || c.High == nil:
-			changes = append(changes, c.Unit+" "+human.Change(*c.Change))
-		default:
-			changes = append(changes,
-				fmt.Sprintf("%s %s (%s to %s)", c.Unit, human.Change(*c.Change), human.Change(*c.Low), human.Change(*c.High)))
-		}
+		changes = append(changes, strings.TrimSuffix(fmt.Sprintf("%s %s (%s)", c.Unit, c.Size(), c.Span()), " ()"))
 	}
 	return strings.Join(changes, ", ")
 }
@@ -201,11 +166,10 @@ func (t Table) Rungs() human.Table {
 
 // discrepancy explains a ratio that its two medians do not bear out, or is "".
 func (t Table) discrepancy() string {
-	const noticeable = 0.03
 	base := slices.IndexFunc(t.Rows, func(row Row) bool { return row.Engine == t.Baseline })
 	for _, row := range t.Rows {
-		if s := row.VsBaseline; s != nil && s.Clear() && math.Abs(math.Log(s.Ratio*row.Median/t.Rows[base].Median)) > noticeable {
-			return "Ratios come from rounds run side by side, so they are truer than the medians, which the machine's drift moved."
+		if s := row.VsBaseline; s != nil && s.Clear() && judge.Strays(s.Ratio, row.Median, t.Rows[base].Median) {
+			return judge.WhyMediansStray
 		}
 	}
 	return ""
@@ -228,11 +192,11 @@ func (t Table) Summary() string {
 	}
 	first := t.Rows[0]
 	switch s := first.VsBaseline; {
-	case s == nil || s.Verdict == Slower:
+	case s == nil || s.Verdict == judge.Slower:
 		return "Nothing is clearly faster than " + baseline + "."
-	case s.Verdict == Unclear:
+	case s.Verdict == judge.Unclear:
 		return fmt.Sprintf("There is no clear difference between %s and %s.", first.Engine, baseline)
-	case s.Verdict == Untested:
+	case s.Verdict == judge.Untested:
 		return fmt.Sprintf("%s looks %s times faster than %s, in too few rounds to be sure.",
 			first.Engine, human.Number(s.Ratio), baseline)
 	default:
@@ -263,11 +227,11 @@ func (s *Speedup) brief() string {
 }
 
 // Claim puts a ratio into words that its verdict can carry.
-func Claim(ratio float64, verdict Verdict) string {
+func Claim(ratio float64, verdict judge.Verdict) string {
 	switch verdict {
-	case Unclear:
-		return string(Unclear)
-	case Untested:
+	case judge.Unclear:
+		return string(judge.Unclear)
+	case judge.Untested:
 		return Times(ratio) + "?"
 	}
 	return Times(ratio)

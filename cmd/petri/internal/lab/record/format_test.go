@@ -3,6 +3,7 @@ package record
 import (
 	"bytes"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -54,7 +55,7 @@ func TestFormat1OpensWhole(t *testing.T) {
 func TestLaterFormatsOpenWhole(t *testing.T) {
 	for _, name := range []string{"format-2.txt", "format-3.txt"} {
 		text := fixture(t, name)
-		want := strings.Replace(text, "petri-format: 2", "petri-format: 3", 1)
+		want := regexp.MustCompile(`petri-format: \d`).ReplaceAllString(strings.TrimSuffix(text, endMark+"\n"), "petri-format: 4") + endMark + "\n"
 		if diff := cmp.Diff(want, string(decode(t, text).Encode())); diff != "" {
 			t.Errorf("reading and writing %s loses or changes:\n%s", name, diff)
 		}
@@ -93,8 +94,8 @@ func TestLongLinesAreReadAndNoLongerWritten(t *testing.T) {
 }
 
 func TestNewerFormatIsRefused(t *testing.T) {
-	_, err := Decode("f", []byte("# petri-format: 4\n"))
-	if err == nil || !strings.Contains(err.Error(), "f:1: this file has format 4") {
+	_, err := Decode("f", []byte("# petri-format: 5\n"))
+	if err == nil || !strings.Contains(err.Error(), "f:1: this file has format 5") {
 		t.Errorf("got %v", err)
 	}
 }

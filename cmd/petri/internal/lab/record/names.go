@@ -2,7 +2,6 @@ package record
 
 import (
 	"fmt"
-	"maps"
 	"regexp"
 	"slices"
 	"strconv"
@@ -63,41 +62,9 @@ func Place(name, key string) (input, engine string, found bool) {
 	return strings.Join(slices.Delete(parts, level, level+1), "/"), engine, true
 }
 
-// VaryingKeys returns, for each name, the configuration keys under several of
-// whose values it occurs in one of the runs.
-func VaryingKeys(runs ...*Run) map[string][]string {
-	varying := map[string][]string{}
-	for _, run := range runs {
-		first := map[string]*Row{}
-		for _, row := range run.Rows {
-			twin := first[row.Name]
-			if twin == nil || row.Role == Control {
-				first[row.Name] = row
-				continue
-			}
-			keys := slices.Concat(slices.Collect(maps.Keys(row.Config)), slices.Collect(maps.Keys(twin.Config)))
-			keys = slices.DeleteFunc(keys, func(key string) bool { return row.Config[key] == twin.Config[key] })
-			varying[row.Name] = slices.Compact(slices.Sorted(slices.Values(append(keys, varying[row.Name]...))))
-		}
-	}
-	return varying
-}
-
-// Qualifier tells the row from others of its name, by the values of some keys.
-func (r *Row) Qualifier(keys []string) string {
-	if len(keys) == 0 {
-		return ""
-	}
-	var settings []string
-	for _, key := range keys {
-		settings = append(settings, key+": "+r.Config[key])
-	}
-	return " (" + strings.Join(settings, ", ") + ")"
-}
-
 // arrange gives tables to the rows of go test output, which has only names.
 func (r *Run) arrange(rows []*Row) {
-	varying := VaryingKeys(&Run{Rows: rows})
+	varying := varyingKeys(&Run{Rows: rows})
 	suffixes := map[string]bool{}
 	for _, row := range rows {
 		suffixes[coresSuffix.FindString(row.Name)] = true
@@ -112,7 +79,7 @@ func (r *Run) arrange(rows []*Row) {
 		if len(suffixes) > 1 {
 			row.Input += suffix
 		}
-		row.Input += row.Qualifier(varying[row.Name])
+		row.Input += row.qualifier(varying[row.Name])
 		r.Add(row)
 	}
 }

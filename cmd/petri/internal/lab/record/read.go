@@ -12,7 +12,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"example.com/petri/cmd/petri/internal/lab/safefile"
+	"example.com/petri/cmd/petri/internal/lab/disk"
 )
 
 // MostBytes limits a file of results. It holds some three million samples.
@@ -20,7 +20,7 @@ const MostBytes = 256 << 20
 
 // Read reads and decodes a file, or standard input for "-".
 func Read(path string) (*Run, error) {
-	data, err := safefile.Read(path, MostBytes)
+	data, err := disk.Read(path, MostBytes)
 	if err != nil {
 		return nil, err
 	}
@@ -115,6 +115,8 @@ type decoder struct {
 	format int // 0 for a file that is not petri's
 	run    *Run
 	warned map[string]int
+	// unended counts the headers whose end mark has not come.
+	unended int
 }
 
 // warn says a thing once, and only a few things of one kind.
@@ -148,6 +150,11 @@ func (d *decoder) readRemark(number int, line string) (err error) {
 		if d.format < 1 || d.format > formatVersion {
 			return fmt.Errorf("this file has format %s and this petri reads up to %d; use a newer petri", value, formatVersion)
 		}
+		if d.format >= firstMarked {
+			d.unended++
+		}
+	case line == endMark:
+		d.unended--
 	case d.format > 0 && strings.HasPrefix(key, "# "):
 		return d.readComment(key[2:], []byte(value))
 	case key == "--- SKIP" && strings.HasPrefix(value, "Benchmark"):
@@ -232,10 +239,15 @@ func (d *decoder) merge(measured []*Row) error {
 			counted += size
 		}
 		if row.Blocks != nil && counted != len(row.Samples) {
-			run.Warnings = append(run.Warnings, fmt.Sprintf(
-				"%s: %s has %d samples where the race took %d, so they count as unpaired", d.name, row.Name, len(row.Samples), counted))
-			row.Blocks, run.Setup.Gate, run.Setup.Rounds = nil, nil, 0
+			run.Damage = fmt.Sprintf("%s: %s has %d samples where the race took %d", d.name, row.Name, len(row.Samples), counted)
+			run.Warn("%s, so they count as unpaired", run.Damage)
+			row.Blocks = nil
+			run.Setup.Rounds = 0
 		}
+	}
+	if d.unended > 0 {
+		run.Damage = d.name + " is cut off before its end"
+		run.Warn("%s", run.Damage)
 	}
 	return nil
 }

@@ -31,6 +31,8 @@ type Run struct {
 	Traits map[string]Traits
 	// Failures are the lines of go test output that tell of a failed benchmark.
 	Failures []string
+	// Damage says how a file of petri's is not as it was written.
+	Damage string
 
 	// prefixed is a line that would be a result, but for how it starts.
 	prefixed string
@@ -80,17 +82,17 @@ type ID struct {
 	Name string `json:"name"`
 }
 
-// A Sampler is a way to take the samples of one round.
-type Sampler string
+// A Sampling is a way to take the samples of one round.
+type Sampling string
 
-// The samplers.
+// The ways.
 const (
 	// Pairs run one after the other, each alone on the machine.
-	Pairs Sampler = "pairs"
+	Pairs Sampling = "pairs"
 	// Duet samples run at once, and take turns on one core.
-	Duet Sampler = "duet"
+	Duet Sampling = "duet"
 	// Counts have statements and no times.
-	Counts Sampler = "counts"
+	Counts Sampling = "counts"
 )
 
 // A Row is one contestant on one input.
@@ -112,8 +114,8 @@ type Row struct {
 	// Cold is set if the samples may be too short to give a long run's time.
 	Cold bool `json:"cold,omitempty"`
 	// Sampler is "" in a file that does not say. NoDuet is why a row has pairs.
-	Sampler Sampler `json:"sampler,omitempty"`
-	NoDuet  string  `json:"no_duet,omitempty"`
+	Sampler Sampling `json:"sampler,omitempty"`
+	NoDuet  string   `json:"no_duet,omitempty"`
 	// A duet's samples share a core. They have been multiplied by Scale, unit by
 	// unit, to match the runs Alone. All rows of one duet have the same Scale. Once
 	// some of them have stopped, the others' samples have another, which is not kept.
@@ -123,6 +125,11 @@ type Row struct {
 	// Unchecked is set until the samples have been held against longer ones, and a
 	// duet's against runs alone.
 	Unchecked bool `json:"unchecked,omitempty"`
+	// Exposed is set if the row may run changed code. A duet then clears it only with
+	// runs Alone that rule out a hidden loss.
+	Exposed bool `json:"exposed,omitempty"`
+	// Doubt says why the samples cannot clear the row, whatever they show.
+	Doubt string `json:"doubt,omitempty"`
 	// Blocks counts the samples in each block of rounds. Without it, each
 	// sample is a block.
 	Blocks  []int    `json:"blocks,omitempty"`
@@ -133,6 +140,9 @@ type tableID struct{ pkg, suite, input string }
 
 func (r *Row) table() tableID   { return tableID{r.Package, r.Suite, r.Input} }
 func (in Input) table() tableID { return tableID{in.Package, in.Suite, in.Name} }
+
+// Ran reports whether there is a row, and it has no failure.
+func (r *Row) Ran() bool { return r != nil && r.Failure == nil }
 
 // Title names the row in a sentence.
 func (r *Row) Title() string {
@@ -173,9 +183,7 @@ func (r *Run) Add(row *Row) {
 
 // Warn adds a warning, unless the run has it.
 func (r *Run) Warn(format string, args ...any) {
-	if warning := fmt.Sprintf(format, args...); !slices.Contains(r.Warnings, warning) {
-		r.Warnings = append(r.Warnings, warning)
-	}
+	r.Warnings = human.Union(r.Warnings, fmt.Sprintf(format, args...))
 }
 
 // The units that go test itself reports.
@@ -187,6 +195,12 @@ const (
 
 // Work is the unit of the statements that petri counts.
 const Work = "stmts/op"
+
+// IsCount reports whether a unit has no clock in it.
+func IsCount(unit string) bool { return unit == Work || unit == Allocs || unit == Bytes }
+
+// Label names a row in one of its units. Time goes without saying.
+func Label(name, unit string) string { return strings.TrimSuffix(name+" "+unit, " "+Time) }
 
 // Format writes a value of any unit.
 func Format(value float64, unit string) string {

@@ -8,7 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"example.com/petri/cmd/petri/internal/lab/human"
+	"github.com/kballard/go-shellquote"
+
 	"example.com/petri/cmd/petri/internal/lab/stats"
 )
 
@@ -33,6 +34,8 @@ type Setup struct {
 	// Budget is set if rows stopped once they were decided, at one of the Looks.
 	Budget time.Duration `json:"budget_ns,omitempty"`
 	Looks  []stats.Look  `json:"looks,omitempty"`
+	// PairedOnly is set if those looks had no other test than the paired one.
+	PairedOnly bool `json:"paired_only,omitempty"`
 	// Layouts is set if every block of rounds had its own layout of the code.
 	Layouts bool `json:"layouts,omitempty"`
 	// Unfinished is set until the race has ended by itself.
@@ -61,7 +64,7 @@ func (s Setup) Processor() string {
 func (s Setup) DescribeSettings(none string) string {
 	var words []string
 	for _, name := range slices.Sorted(maps.Keys(s.Settings)) {
-		words = append(words, name+"="+human.Command([]string{s.Settings[name]}))
+		words = append(words, name+"="+shellquote.Join(s.Settings[name]))
 	}
 	return cmp.Or(strings.Join(words, " "), none)
 }
@@ -113,6 +116,8 @@ type Gate struct {
 	Against string `json:"against"`
 	New     string `json:"new,omitempty"`
 	Policy
+	// Before is the old side's policy, if the change has edited that.
+	Before *Policy `json:"before,omitempty"`
 	// Tests is how many verdicts shared the chance of a false alarm.
 	Tests int `json:"tests"`
 }

@@ -1,6 +1,10 @@
 package record
 
-import "fmt"
+import (
+	"fmt"
+
+	"example.com/petri/cmd/petri/internal/lab/human"
+)
 
 // A Cause is the kind of a finding.
 type Cause string
@@ -64,4 +68,25 @@ func (s Span) String() string {
 		return fmt.Sprintf("%s:%d", s.File, s.First)
 	}
 	return fmt.Sprintf("%s:%d-%d", s.File, s.First, s.Last)
+}
+
+// Section shows the explanation under a title.
+func (e *Explanation) Section(title string) human.Section {
+	s := human.Section{Title: title, More: e.Command, Graph: e.Graph}
+	for _, f := range e.Findings {
+		shown := human.Finding{Place: f.Place(), Function: f.Function, Detail: f.Detail}
+		if f.Source != "" {
+			shown.Source = []string{f.Source}
+		}
+		s.Findings = append(s.Findings, shown)
+	}
+	switch {
+	case e.Failure != "" && len(e.Findings) == 0:
+		s.Text = "No cause was found, since the search failed: " + e.Failure
+	case e.Failure != "":
+		s.Text = "A part of the search failed: " + e.Failure
+	case len(e.Findings) == 0:
+		s.Text = "No line stands out."
+	}
+	return s
 }

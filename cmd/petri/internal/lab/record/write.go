@@ -10,7 +10,10 @@ import (
 )
 
 // formatVersion changes only when an older petri would misread the file.
-const formatVersion = 3
+const formatVersion = 4
+
+// From format 4 on, a file ends with this line, so one that was cut can be told.
+const endMark, firstMarked = "# petri-end", 4
 
 // Encode returns a race in Go benchmark format. All that differs from run to
 // run is in comments, since a differing "key: value" line would make benchstat
@@ -48,6 +51,7 @@ func (r *Run) Encode() []byte {
 			file.WriteByte('\n')
 		}
 	}
+	file.WriteString(endMark + "\n")
 	return file.Bytes()
 }
 

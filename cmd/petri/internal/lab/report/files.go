@@ -12,8 +12,8 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/petri/cmd/petri/internal/lab/disk"
 	"example.com/petri/cmd/petri/internal/lab/record"
-	"example.com/petri/cmd/petri/internal/lab/safefile"
 )
 
 // A page ends with a seal: digests of what it is a report of, and of its own text.
@@ -61,13 +61,13 @@ func Write(c Contents, dir string) (paths []string, note string, err error) {
 		taken := slices.IndexFunc(names, func(path string) bool { return !mayReplace(path, source) })
 		if taken < 0 {
 			base := filepath.Join(dir, stem)
-			return []string{base + ".html", base + ".md"}, note, safefile.WriteAll(files)
+			return []string{base + ".html", base + ".md"}, note, disk.WriteAll(files)
 		}
 		if attempt > 100 {
 			return nil, "", fmt.Errorf("cannot find a free name for the report in %s", dir)
 		}
 		note = cmp.Or(note, names[taken]+" is of other results, or was written by hand, so this report has another name")
-		stem = "report-" + safefile.NamePart(strings.TrimSuffix(filepath.Base(c.sources[0]), filepath.Ext(c.sources[0])))
+		stem = "report-" + disk.NamePart(strings.TrimSuffix(filepath.Base(c.sources[0]), filepath.Ext(c.sources[0])))
 		if attempt > 1 {
 			stem += fmt.Sprint("-", attempt)
 		}

@@ -33,8 +33,7 @@ func (p *page) history(h *history.History) {
 	links := len(p.Blocks)
 	p.add(block{})
 	for _, s := range h.Sections() {
-		p.heading(3, s.Title, false)
-		p.add(block{Table: s.Cells})
+		p.section(s, h.Out)
 	}
 	if quiet != nil {
 		p.heading(3, "Rows without a step", false)
@@ -46,6 +45,8 @@ func (p *page) history(h *history.History) {
 		if len(step.Candidates) > 1 {
 			p.text("Any of %s could be at fault, since some did not build or run.", human.Names(step.Candidates))
 		}
-		p.explanation(step.Explanation(), h.Out)
+		if e := step.Explanation(); e != nil {
+			p.section(e.Section(""), h.Out)
+		}
 	}
 }

@@ -11,11 +11,12 @@ import (
 	"slices"
 	"time"
 
+	"example.com/petri/cmd/petri/internal/lab/experiment"
 	"example.com/petri/cmd/petri/internal/lab/flame"
+	"example.com/petri/cmd/petri/internal/lab/gate"
 	"example.com/petri/cmd/petri/internal/lab/history"
 	"example.com/petri/cmd/petri/internal/lab/human"
 	"example.com/petri/cmd/petri/internal/lab/record"
-	"example.com/petri/cmd/petri/internal/lab/result"
 )
 
 // Contents are all that a report shows.
@@ -34,7 +35,7 @@ type Contents struct {
 type Run struct {
 	// Folder is "." for the report's own.
 	Folder string
-	result.Result
+	experiment.Result
 }
 
 type graph struct {
@@ -111,7 +112,7 @@ func (c *Contents) addRun(dir, name string) error {
 		h.Out = dir
 		c.histories = append(c.histories, h)
 	}
-	run, err := result.Load(filepath.Join(dir, record.FileName))
+	run, err := experiment.Load(filepath.Join(dir, record.FileName))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
@@ -126,7 +127,7 @@ func LoadAll(sources []string) (all Contents, err error) {
 		var c Contents
 		if info, statErr := os.Stat(source); source == "-" || statErr == nil && !info.IsDir() {
 			c.Runs = []Run{{Folder: "."}}
-			c.Runs[0].Result, err = result.Load(source)
+			c.Runs[0].Result, err = experiment.Load(source)
 		} else {
 			c, err = Load(source)
 		}
@@ -146,7 +147,7 @@ func LoadAll(sources []string) (all Contents, err error) {
 }
 
 func (c *Contents) joinShards() error {
-	var shards []result.Result
+	var shards []experiment.Result
 	c.Runs = slices.DeleteFunc(c.Runs, func(run Run) bool {
 		if run.Setup.Shard != nil {
 			shards = append(shards, run.Result)
@@ -156,7 +157,7 @@ func (c *Contents) joinShards() error {
 	if shards == nil {
 		return nil
 	}
-	whole, gaps, err := result.Join(shards)
+	whole, gaps, err := experiment.Join(shards)
 	c.Gaps = gaps
 	c.Runs = slices.Insert(c.Runs, 0, Run{".", whole})
 	return err
@@ -165,10 +166,10 @@ func (c *Contents) joinShards() error {
 // Comment is the results as one on a pull request.
 func (c Contents) Comment() (text string) {
 	for _, run := range c.Runs {
-		text += run.Markdown()
+		text += run.Document().Markdown()
 	}
 	for _, h := range c.histories {
-		text += h.Markdown()
+		text += h.Document().Markdown()
 	}
 	return text
 }
@@ -183,9 +184,9 @@ func (c Contents) Status(strict bool) error {
 	}
 	for _, isGrave := range []func(error) bool{
 		func(err error) bool {
-			return !errors.Is(err, result.ErrRegression) && !errors.Is(err, result.ErrUndecided)
+			return !errors.Is(err, gate.ErrRegression) && !errors.Is(err, gate.ErrUndecided)
 		},
-		func(err error) bool { return errors.Is(err, result.ErrRegression) },
+		func(err error) bool { return errors.Is(err, gate.ErrRegression) },
 	} {
 		if i := slices.IndexFunc(errs, isGrave); i >= 0 {
 			return errs[i]

@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"example.com/petri/cmd/petri/internal/lab/human"
-	"example.com/petri/cmd/petri/internal/lab/result"
 )
 
 //go:embed page.html
@@ -99,7 +98,7 @@ func (b block) markdown() (text string) {
 	case b.Code != "":
 		return human.Code(b.Code)
 	case b.Findings != nil:
-		return result.FindingsMarkdown(b.Findings)
+		return human.FindingsMarkdown(b.Findings)
 	case b.Warning != "":
 		return human.Remarks("Warning", []string{b.Warning})
 	case b.Error != "":

@@ -9,11 +9,10 @@ import (
 	"strings"
 
 	"example.com/petri/cmd/petri/internal/lab/chart"
+	"example.com/petri/cmd/petri/internal/lab/disk"
+	"example.com/petri/cmd/petri/internal/lab/experiment"
 	"example.com/petri/cmd/petri/internal/lab/human"
 	"example.com/petri/cmd/petri/internal/lab/rank"
-	"example.com/petri/cmd/petri/internal/lab/record"
-	"example.com/petri/cmd/petri/internal/lab/result"
-	"example.com/petri/cmd/petri/internal/lab/safefile"
 )
 
 // A block is one piece of a report; one of its fields is set. Both formats are
@@ -22,7 +21,7 @@ type block struct {
 	Heading           *heading
 	Contents, Links   []*heading
 	Code              string
-	Findings          []record.Finding
+	Findings          []human.Finding
 	Lead, Text, Label string
 	Warning, Error    string
 	Table             human.Table
@@ -102,7 +101,7 @@ func (p *page) heading(level int, text string, listed bool) *heading {
 }
 
 func (p *page) figure(name, title string, c chart.Chart) figure {
-	return figure{Path: p.prefix + p.unique(safefile.NamePart(name)) + ".svg", Title: title, SVG: c.SVG()}
+	return figure{Path: p.prefix + p.unique(disk.NamePart(name)) + ".svg", Title: title, SVG: c.SVG()}
 }
 
 // compose opens with the news, any errors and a line for the warnings, and then the contents.
@@ -146,7 +145,7 @@ func compose(c Contents, dir, prefix string) *page {
 		p.machine(run)
 	}
 	for _, h := range c.histories {
-		p.machine(Run{Folder: ".", Result: result.Result{Ranking: rank.Ranking{Setup: h.Setup}}})
+		p.machine(Run{Folder: ".", Result: experiment.Result{Ranking: rank.Ranking{Setup: h.Setup}}})
 	}
 	p.Blocks = slices.Insert(p.Blocks, contentsAt, block{Contents: p.contents})
 	return p

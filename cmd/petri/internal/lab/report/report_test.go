@@ -13,8 +13,8 @@ import (
 	"github.com/google/pprof/profile"
 
 	"example.com/petri/cmd/petri/internal/lab/flame"
-	"example.com/petri/cmd/petri/internal/lab/gate"
 	"example.com/petri/cmd/petri/internal/lab/history"
+	"example.com/petri/cmd/petri/internal/lab/judge"
 	"example.com/petri/cmd/petri/internal/lab/record"
 	"example.com/petri/cmd/petri/internal/lab/revision"
 )
@@ -71,8 +71,8 @@ func writeGraph(t testing.TB, dir string) string {
 func writeHistory(t testing.TB, dir string) {
 	commits := []revision.Commit{{Hash: strings.Repeat("a", 40)}, {Hash: strings.Repeat("b", 40), Subject: hostile}}
 	const name = "example.com/some/very/long/path/to/internal/package.Decode/size=1024-2"
-	change := history.Change{Name: name, Unit: record.Time, Verdict: gate.Regression}
-	change.Percents = gate.Percents{Change: new(31.0), Low: new(27.9), High: new(34.2)}
+	change := history.Change{Name: name, Unit: record.Time, Verdict: judge.Regression}
+	change.Percents = judge.Percents{Change: new(31.0), Low: new(27.9), High: new(34.2)}
 	why := []record.Finding{{Kind: record.MoreTime, File: "x.go", Line: 41, Source: hostile}}
 	data, err := json.Marshal(history.History{
 		Format: 1, Commits: commits, Totals: []history.Total{{Change: change}},

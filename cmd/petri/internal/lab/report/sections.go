@@ -11,7 +11,6 @@ import (
 	"example.com/petri/cmd/petri/internal/lab/human"
 	"example.com/petri/cmd/petri/internal/lab/rank"
 	"example.com/petri/cmd/petri/internal/lab/record"
-	"example.com/petri/cmd/petri/internal/lab/result"
 )
 
 func (p *page) gate(r Run) {
@@ -22,16 +21,9 @@ func (p *page) gate(r Run) {
 	p.heading(2, r.named("The gate"), true)
 	p.text("%s. A change is sure only if its interval leaves out 0, and a row is within the threshold only if its "+
 		"whole interval is. One that is not slower surely stays under the threshold, and may be faster.", c.Sides())
-	news, rest := c.Split()
-	p.add(block{Table: news.Cells()})
-	for _, row := range result.Explained(c) {
-		p.heading(3, strings.TrimSuffix(result.WhyTitle(row.Name), ":"), false)
-		p.explanation(row.Explanation, r.Out)
-	}
-	p.add(block{Text: result.NotRun(c)})
-	if cells := rest.Cells(); len(cells) > 1 {
-		p.heading(3, "Rows without a clear change", false)
-		p.add(block{Table: cells})
+	for _, s := range c.Document().For(human.Page) {
+		s.Title = cmp.Or(s.Title, s.Fold)
+		p.section(s, r.Out)
 	}
 	var charts []figure
 	for _, changes := range chart.Changes(c) {
@@ -40,16 +32,16 @@ func (p *page) gate(r Run) {
 	p.add(block{Charts: charts})
 }
 
-// explanation leads to its graph, if that is still in the run's folder. It may be nil.
-func (p *page) explanation(e *record.Explanation, dir string) {
-	if e == nil {
-		return
+// section leads to its graph, if that is still in the run's folder.
+func (p *page) section(s human.Section, dir string) {
+	if s.Title != "" {
+		p.heading(3, strings.TrimSuffix(s.Title, ":"), false)
 	}
-	p.add(block{Findings: e.Findings}, block{Text: result.Caveat(e)})
-	if graph := p.graphHeadings[p.link(filepath.Join(dir, e.Graph))]; graph != nil {
+	p.add(block{Table: s.Table}, block{Findings: s.Findings}, block{Text: s.Text})
+	if graph := p.graphHeadings[p.link(filepath.Join(dir, s.Graph))]; graph != nil {
 		p.add(block{Links: []*heading{{Text: "The differential flame graph", Anchor: graph.Anchor}}})
 	}
-	p.add(block{Code: e.Command})
+	p.add(block{Code: s.More})
 }
 
 func (p *page) ladders(r Run) {
@@ -137,17 +129,16 @@ func (p *page) tables(r Run) {
 	}
 	p.heading(2, r.named("Tables"), true)
 	p.text("Times are medians, with the wider arm of their 95%% interval. Memory is what one run allocates in all. " +
-		"A cold time comes from samples too short to match a long run.")
+		"Those of a duet are scaled to its runs alone. A cold time comes from samples too short to match a long run.")
 	folded := r.Folder != "." && len(sections) > 4
 	if folded {
 		p.add(block{FoldStart: human.Count(len(sections), "table")})
 	}
 	for _, s := range sections {
-		p.heading(3, s.Title, false)
 		if s.Ladder != nil {
-			s.Cells = s.Ladder.Rungs()
+			s.Table = s.Ladder.Rungs()
 		}
-		p.add(block{Table: s.Cells}, block{Text: s.Summary})
+		p.section(s.Section, r.Out)
 	}
 	p.add(block{FoldEnd: folded})
 }

@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"example.com/petri/cmd/petri/internal/lab/mirror"
+	"example.com/petri/cmd/petri/internal/lab/disk"
 )
 
 // A Checkout is a revision's files in a mirror of the repository's surroundings.
@@ -16,7 +16,7 @@ import (
 // the same files from both sides.
 type Checkout struct {
 	Revision
-	mirror.Mirror
+	disk.Mirror
 	// Root is that of the working tree, and not its place in the mirror.
 	Root string
 	// Sparse is set if it has only the part of the repository that the working tree has.
@@ -25,7 +25,7 @@ type Checkout struct {
 
 // CheckOut writes a revision's files under a new folder.
 func (r Repository) CheckOut(ctx context.Context, rev Revision, dir string) (Checkout, error) {
-	c := Checkout{Revision: rev, Mirror: mirror.Mirror(dir), Root: r.Root}
+	c := Checkout{Revision: rev, Mirror: disk.Mirror(dir), Root: r.Root}
 	top := c.Path(r.Root)
 	err := os.MkdirAll(top, 0o755)
 	if err != nil {

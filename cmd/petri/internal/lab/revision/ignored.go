@@ -8,7 +8,7 @@ import (
 	"regexp"
 	"strings"
 
-	"example.com/petri/cmd/petri/internal/lab/mirror"
+	"example.com/petri/cmd/petri/internal/lab/disk"
 )
 
 // Ignored lists what git ignores in the working tree and its submodules, from the
@@ -18,7 +18,7 @@ func (r Repository) Ignored(ctx context.Context) ([]string, error) {
 	var paths []string
 	for path := range strings.SplitSeq(list, "\x00") {
 		path = filepath.Clean(path)
-		if last := len(paths) - 1; path != "." && (last < 0 || !mirror.Within(paths[last], path)) {
+		if last := len(paths) - 1; path != "." && (last < 0 || !disk.Within(paths[last], path)) {
 			paths = append(paths, path)
 		}
 	}
@@ -64,7 +64,7 @@ func (c Checkout) Borrow(ignored []string) (borrowed []string, err error) {
 		size, small := sizeOf(from)
 		if small && size <= room || filepath.Ext(path) == ".go" || c.embeds(path) {
 			room -= size
-			return mirror.Copy(from, to)
+			return disk.Copy(from, to)
 		}
 		os.Symlink(from, to) // a program that needs what cannot be linked will say so
 		return nil

@@ -15,6 +15,8 @@ type Plan struct {
 	Tests int
 	// Looks is nil if the number of rounds was fixed, which is one look.
 	Looks []Look
+	// Lax doubles Alpha, for a search that proves nothing by itself.
+	Lax bool
 }
 
 // A Look is a test after so many blocks, with its share of Alpha.
@@ -62,7 +64,10 @@ func (p Plan) Enough() int {
 }
 
 func (p Plan) share(blocks int) float64 {
-	if p.Looks == nil {
+	switch {
+	case p.Lax:
+		return 2 * Alpha
+	case p.Looks == nil:
 		return Alpha
 	}
 	return Alpha * p.Next(blocks).Share

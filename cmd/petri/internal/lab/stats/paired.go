@@ -16,28 +16,37 @@ const mostBlocks = 120
 // each observation is as likely to be negative as positive, however the machine
 // drifts. Wilcoxon's signed-rank test needs no more than that.
 //
-// Blocks too few for that test are compared unpaired, which needs fewer.
+// Blocks that are too few for the level are not Tested. Their interval is the
+// widest that they have, from the least difference to the greatest.
 func Paired(old, new [][]float64, level float64) Change {
 	old, new = common(old, new)
 	if len(old) == 0 {
 		return Change{Low: math.Inf(-1), High: math.Inf(1), P: 1}
 	}
 	tails := signedRankTails(len(old))
-	if tails[0] > level {
-		return Unpaired(medians(old), medians(new), level)
-	}
 	s := scaleFor(slices.Concat(old...), slices.Concat(new...))
 	means := walshAverages(observations(s, old, new))
 	outside, _ := slices.BinarySearch(tails, math.Nextafter(level, 1))
+	tested := outside > 0
+	outside = max(outside, 1)
 	low, high := means[outside-1], means[len(means)-outside]
 
 	negative, _ := slices.BinarySearch(means, 0)
 	notPositive, _ := slices.BinarySearch(means, math.SmallestNonzeroFloat64)
 	against := min(notPositive, len(means)-negative) // a tie counts against a change
 	return Change{
-		Estimate: s.fraction(Median(means)), Low: s.fraction(low), High: s.fraction(high),
-		P: min(1, tails[against]), Tested: true, Sure: low > 0 || high < 0,
+		Estimate: s.fraction(middle(means)), Low: s.fraction(low), High: s.fraction(high),
+		P: min(1, tails[against]), Tested: tested, Sure: tested && (low > 0 || high < 0),
 	}
+}
+
+// UnpairedBlocks forgets which blocks belong together, and so needs fewer than Paired.
+func UnpairedBlocks(old, new [][]float64, level float64) Change {
+	old, new = common(old, new)
+	if len(old) == 0 {
+		return Paired(old, new, level)
+	}
+	return Unpaired(medians(old), medians(new), level)
 }
 
 // common keeps the blocks in which both sides have values.

@@ -19,10 +19,9 @@ func sampleOf(values []float64) *benchmath.Sample {
 }
 
 // Median needs at least one value.
-func Median(values []float64) float64 {
-	sorted := slices.Sorted(slices.Values(values))
-	return (sorted[(len(sorted)-1)/2] + sorted[len(sorted)/2]) / 2
-}
+func Median(values []float64) float64 { return middle(slices.Sorted(slices.Values(values))) }
+
+func middle(sorted []float64) float64 { return (sorted[(len(sorted)-1)/2] + sorted[len(sorted)/2]) / 2 }
 
 // A Summary describes some times.
 type Summary struct {
@@ -40,16 +39,6 @@ func Summarize(times []float64) *Summary {
 	}
 	s := benchmath.AssumeNothing.Summary(sampleOf(times), 1-Alpha)
 	return &Summary{Samples: len(times), Median: s.Center, Low: Finite(s.Lo), High: Finite(s.Hi)}
-}
-
-// Times returns the summary of times that are longer by a factor.
-func (s *Summary) Times(factor float64) *Summary {
-	scaled := &Summary{Samples: s.Samples, Median: s.Median * factor}
-	if s.Low != nil && s.High != nil {
-		scaled.Low = new(*s.Low * factor)
-		scaled.High = new(*s.High * factor)
-	}
-	return scaled
 }
 
 // Finite is null in JSON for an infinity, which JSON cannot hold.

@@ -73,7 +73,7 @@ func TestTiesDoNotMakePDependOnTheOrder(t *testing.T) {
 func TestTheLooksShareOutAlpha(t *testing.T) {
 	for _, tests := range []int{1, 5, 500} {
 		for _, looks := range [][]Look{Looks(), Format2Looks(tests)} {
-			p := Plan{tests, looks}
+			p := Plan{Tests: tests, Looks: looks}
 			accusing, clearing := 0.0, 0.0
 			for _, look := range looks {
 				accusing += p.Level(look.Blocks) * float64(tests)
@@ -100,5 +100,27 @@ func TestPAgreesWithBenchstat(t *testing.T) {
 		if got, want := P(a, b), benchmath.AssumeNothing.Compare(sampleOf(a), sampleOf(b)).P; math.Abs(got-min(want, 1)) > 1e-9 {
 			t.Fatalf("%v and %v: got %g, want %g", a, b, got, want)
 		}
+	}
+}
+
+func inBlocks(values ...float64) [][]float64 { return slices.Collect(slices.Chunk(values, 1)) }
+
+func TestTooFewBlocksAreSureOfNothing(t *testing.T) {
+	c := Paired(inBlocks(1, 1, 1, 1, 1), inBlocks(2, 2, 2, 2, 3), 0.05)
+	if c.Sure || c.Tested || c.Low != 1 || c.High != 2 {
+		t.Errorf("got %+v", c)
+	}
+}
+
+func TestATieCountsAgainstAChange(t *testing.T) {
+	if c := Paired(inBlocks(1, 1, 1, 1, 1, 1), inBlocks(1, 2, 2, 2, 2, 2), 0.05); c.Sure || c.P <= 0.05 {
+		t.Errorf("got %+v", c)
+	}
+}
+
+func TestTwofoldNeedsEveryBlockAndFourOfThem(t *testing.T) {
+	ones := inBlocks(1, 1, 1, 1)
+	if !AlwaysTwofold(ones, inBlocks(2, 3, 2, 2)) || AlwaysTwofold(ones, inBlocks(9, 9, 9, 1.9)) || AlwaysTwofold(ones, inBlocks(9, 9, 9)) {
+		t.Error("it does not")
 	}
 }

@@ -1,4 +1,4 @@
-// Package why finds the few lines that explain a regression.
+// Package why profiles benchmarks, and finds the few lines that explain a regression.
 //
 // Each kind of evidence says what share of the loss a line could account for.
 // Time says so directly, but needs many samples. Counts are exact, but a statement

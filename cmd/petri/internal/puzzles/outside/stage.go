@@ -8,8 +8,7 @@ import (
 	"strings"
 
 	"example.com/petri/cmd/petri/internal/lab/child"
-	"example.com/petri/cmd/petri/internal/lab/mirror"
-	"example.com/petri/cmd/petri/internal/lab/safefile"
+	"example.com/petri/cmd/petri/internal/lab/disk"
 )
 
 // stage puts the input where the solver expects it.
@@ -17,7 +16,7 @@ func (s Solver) stage(scratch string, input []byte) (c child.Command, err error)
 	c = child.Command{Argv: slices.Clone(s.argv), Stdin: input}
 	path := filepath.Join(scratch, "input.txt")
 	if s.InputName != "" {
-		c.Dir, path, err = s.view(mirror.Mirror(scratch), input)
+		c.Dir, path, err = s.view(disk.Mirror(scratch), input)
 	} else {
 		err = os.WriteFile(path, input, 0o644)
 	}
@@ -30,7 +29,7 @@ func (s Solver) stage(scratch string, input []byte) (c child.Command, err error)
 }
 
 // view mirrors the current folder, with the input in place of the solver's own file.
-func (s Solver) view(m mirror.Mirror, input []byte) (dir, path string, err error) {
+func (s Solver) view(m disk.Mirror, input []byte) (dir, path string, err error) {
 	here, err := os.Getwd()
 	if err == nil {
 		here, err = filepath.EvalSymlinks(here)
@@ -52,7 +51,7 @@ func (s Solver) view(m mirror.Mirror, input []byte) (dir, path string, err error
 	files[target] = input
 	err = os.MkdirAll(m.Path(here), 0o755)
 	for original, data := range files {
-		err = cmp.Or(err, safefile.Write(m.Path(original), data), os.Chmod(m.Path(original), 0o755))
+		err = cmp.Or(err, disk.Write(m.Path(original), data), os.Chmod(m.Path(original), 0o755))
 	}
 	for original := range files {
 		m.Link(filepath.Dir(original))

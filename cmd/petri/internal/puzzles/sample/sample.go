@@ -14,6 +14,7 @@ import (
 
 	"example.com/petri/bench"
 	"example.com/petri/cmd/petri/internal/lab/child"
+	"example.com/petri/cmd/petri/internal/lab/harness"
 	"example.com/petri/cmd/petri/internal/lab/race"
 	"example.com/petri/cmd/petri/internal/lab/record"
 )
@@ -44,10 +45,11 @@ type reply struct {
 }
 
 type means struct {
-	Runs   int     `json:"runs"`
-	Ns     float64 `json:"ns"`
-	Bytes  float64 `json:"bytes"`
-	Allocs float64 `json:"allocs"`
+	Runs   int          `json:"runs"`
+	Ns     float64      `json:"ns"`
+	Bytes  float64      `json:"bytes"`
+	Allocs float64      `json:"allocs"`
+	Load   harness.Load `json:"load"`
 }
 
 // A Server is a petri binary that takes samples.
@@ -95,7 +97,7 @@ func (s Server) Take(ctx context.Context, request Request, want bench.Answer) (r
 	case r.Answer != want:
 		return race.Taken{}, WrongAnswer(r.Answer, want)
 	}
-	return race.Taken{Usage: usage, Sample: record.Sample{Runs: r.Sample.Runs, Values: []record.Value{
+	return race.Taken{Usage: usage, Load: r.Sample.Load, Sample: record.Sample{Runs: r.Sample.Runs, Values: []record.Value{
 		{Amount: r.Sample.Ns, Unit: record.Time},
 		{Amount: r.Sample.Bytes, Unit: record.Bytes},
 		{Amount: r.Sample.Allocs, Unit: record.Allocs},

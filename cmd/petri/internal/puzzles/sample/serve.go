@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"example.com/petri/bench"
-	"example.com/petri/cmd/petri/internal/lab/barrier"
-	"example.com/petri/cmd/petri/internal/lab/stopwatch"
+	"example.com/petri/cmd/petri/internal/lab/child"
+	"example.com/petri/cmd/petri/internal/lab/harness"
 )
 
 // Serve answers one request.
@@ -49,6 +49,10 @@ func answer(ctx context.Context, request Request) (reply, error) {
 
 func measure(ctx context.Context, job bench.Job, request Request) (func() bench.Answer, means, error) {
 	stopProfile := startProfile(request)
+	load := func() harness.Load { return harness.Load{} }
+	if request.Profile == "" { // or the reading would be in it
+		load = harness.StartLoad()
+	}
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
 	meet()
@@ -58,7 +62,7 @@ func measure(ctx context.Context, job bench.Job, request Request) (func() bench.
 	stopProfile()
 	mean := func(total uint64) float64 { return math.Round(float64(total) / float64(runs)) }
 	return check, means{
-		Runs: runs, Ns: max(1, mean(uint64(elapsed))),
+		Runs: runs, Load: load(), Ns: max(1, mean(uint64(elapsed))),
 		Bytes: mean(after.TotalAlloc - before.TotalAlloc), Allocs: mean(after.Mallocs - before.Mallocs),
 	}, err
 }
@@ -68,7 +72,7 @@ var places uint32
 // meet waits for the other processes, if this one is in a duet.
 func meet() {
 	places++
-	barrier.Wait(places)
+	harness.Wait(places)
 }
 
 // Root is the function under which a profile has the work, in every release.
@@ -80,7 +84,7 @@ const Root = "sample.repeat"
 func repeat(ctx context.Context, job bench.Job, atLeast time.Duration, count int) (
 	check func() bench.Answer, runs int, elapsed time.Duration, err error,
 ) {
-	for start := stopwatch.Start(); err == nil && (runs < count || elapsed < atLeast); runs++ {
+	for start := child.StartStopwatch(); err == nil && (runs < count || elapsed < atLeast); runs++ {
 		check, err = job(ctx)
 		elapsed = start.Elapsed()
 	}

@@ -1,5 +1,0 @@
-//go:build !linux
-
-package barrier
-
-func petriWait(uint32) {}

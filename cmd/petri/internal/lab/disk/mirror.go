@@ -1,0 +1,30 @@
+package disk
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// A Mirror is a scratch folder that stands for the root of the file system. It gives a
+// program a view in which a few files differ.
+type Mirror string
+
+// Path returns the place in the mirror of an absolute path.
+func (m Mirror) Path(original string) string {
+	return filepath.Join(string(m), strings.TrimPrefix(original, filepath.VolumeName(original)))
+}
+
+// Link fills the mirror of dir, and of every folder above it, with links to
+// what they lack. So all files that are to differ must be written first. It
+// links what it can: a program that needs more will say what.
+func (m Mirror) Link(dir string) {
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		original := filepath.Join(dir, entry.Name())
+		os.Symlink(original, m.Path(original))
+	}
+	if parent := filepath.Dir(dir); parent != dir {
+		m.Link(parent)
+	}
+}

@@ -1,0 +1,65 @@
+package gate
+
+import (
+	"example.com/petri/cmd/petri/internal/lab/human"
+	"example.com/petri/cmd/petri/internal/lab/judge"
+	"example.com/petri/cmd/petri/internal/lab/record"
+)
+
+// Document gives the news, the rows that changed and why, and then the rest.
+func (c Comparison) Document() human.Document {
+	news, rest := c.Split()
+	quiet := human.Count(len(rest.Rows)+len(rest.Skipped)+len(rest.Identical), "row") + " without a clear change"
+	d := human.Document{
+		Headline: c.Headline(), Summary: c.Summary(), Errors: c.Problems(), Warnings: c.Warnings,
+		Conditions: []string{c.Sides(), c.New.Setup.Describe(false)}, Command: c.New.Setup.Command,
+		Sections: []human.Section{
+			{Table: c.Cells(), Only: human.Terminal},
+			{Table: news.Cells(), Only: human.Page},
+			{Text: c.discrepancy()},
+		},
+	}
+	for _, row := range c.explained() {
+		d.Sections = append(d.Sections, row.Samples[1].Why.Section("Why "+human.Shorten(row.Name, 200)+" got worse, per operation:"))
+	}
+	d.Sections = append(d.Sections, human.Section{Text: c.notRun()}, human.Section{Table: rest.Cells(), Fold: quiet, Only: human.Page})
+	return d
+}
+
+// explained returns the rows that say why they regressed, the worst first.
+func (c Comparison) explained() []Row {
+	return c.ChangedFirst().where(func(row Row) bool { return row.Samples[1].Why != nil })
+}
+
+// discrepancy explains a change that its two medians do not bear out, or is "".
+func (c Comparison) discrepancy() string {
+	for _, row := range c.Rows {
+		if row.Change != nil && judge.Strays(1+*row.Change/100, row.Old.Median, row.New.Median) {
+			return judge.WhyMediansStray
+		}
+	}
+	return ""
+}
+
+// notRun is a sentence on the changed lines that no benchmark ran, or "".
+func (c Comparison) notRun() string {
+	var spans []string
+	for _, span := range c.NotRun {
+		spans = append(spans, span.String())
+	}
+	if spans == nil {
+		return ""
+	}
+	return "Changed, but run by no benchmark that was counted: " + human.Names(spans) + "."
+}
+
+// Annotations put each finding on its line, as commands to a GitHub Actions runner.
+func (c Comparison) Annotations() (commands string) {
+	for _, row := range c.explained() {
+		title := record.Label(row.Name, row.Lead().Unit) + " " + row.Lead().Size()
+		for i, f := range row.Why {
+			commands += human.Annotation(i == 0, f.File, f.Line, title, "Per operation, this line "+f.Detail)
+		}
+	}
+	return commands
+}

@@ -1,0 +1,59 @@
+package harness
+
+import (
+	"fmt"
+	"os"
+	"strings"
+)
+
+// A Load is what a process asked of the machine while its timer ran.
+type Load struct {
+	// Cores is how many it ran on or was waiting for, on average.
+	Cores float64 `json:"cores"`
+	// Queued is the share of the time that its busiest thread spent waiting for one.
+	Queued float64 `json:"queued"`
+	// Peak is its own largest resident set so far, in bytes.
+	Peak int64 `json:"peak"`
+}
+
+// StartLoad returns the function that tells this process's load from now on.
+func StartLoad() func() Load {
+	meter := petriReadMeter()
+	return func() (l Load) {
+		l.Cores, l.Queued, l.Peak = meter.since()
+		return l
+	}
+}
+
+// A Shape says where in a process the timer starts for good. A benchmark that loops on b.N is
+// called twice and one with b.Loop once, and either may reset its timer after a set-up.
+type Shape struct {
+	// Run counts the calls of benchmark functions, and Starts those of the timer in the last.
+	Run, Starts int
+}
+
+// Setting makes a process of this shape meet the others of its duet there.
+func (s Shape) Setting() string { return fmt.Sprintf("PETRI_MEET=%d %d", s.Run, s.Starts) }
+
+// Notes are what the hooks know of a run, and go test does not print.
+type Notes struct {
+	Shape
+	Load
+	// Allocs and Bytes are those of all its operations together.
+	Allocs, Bytes float64
+}
+
+// NotesInto is the setting under which a binary writes its notes to a file.
+func NotesInto(path string) string { return "PETRI_NOTES=" + path }
+
+// ReadNotes returns those on the last run of a benchmark, whose name includes "Benchmark".
+func ReadNotes(path, name string) (n Notes, found bool) {
+	text, _ := os.ReadFile(path)
+	for line := range strings.Lines(string(text)) {
+		if figures, ok := strings.CutPrefix(line, name+"\t"); ok {
+			_, err := fmt.Sscan(figures, &n.Run, &n.Starts, &n.Allocs, &n.Bytes, &n.Cores, &n.Queued, &n.Peak)
+			found = err == nil
+		}
+	}
+	return n, found
+}

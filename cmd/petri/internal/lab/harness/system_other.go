@@ -1,0 +1,19 @@
+//go:build !linux
+
+package harness
+
+// This file also becomes a part of package testing. Only Linux has duets, and only they need these.
+
+func petriWait(uint32) {}
+
+//lint:ignore U1000 the hooks in package testing call it
+func petriRest() {}
+
+type petriMeter struct{}
+
+func petriReadMeter() petriMeter { return petriMeter{} }
+
+func (petriMeter) since() (cores, queued float64, peak int64) { return 0, 0, 0 }
+
+//lint:ignore U1000 the hooks in package testing call it
+func petriInDuet() bool { return false }

@@ -1,0 +1,89 @@
+package judge
+
+import (
+	"slices"
+	"testing"
+
+	"example.com/petri/cmd/petri/internal/lab/record"
+	"example.com/petri/cmd/petri/internal/lab/stats"
+)
+
+// row has a sample of each of some amounts, so many times over.
+func row(unit string, times int, amounts ...float64) *record.Row {
+	r := &record.Row{}
+	for _, amount := range slices.Repeat(amounts, times) {
+		r.Samples = append(r.Samples, record.Sample{Runs: 1, Values: []record.Value{{Amount: amount, Unit: unit}}})
+	}
+	return r
+}
+
+var looking = Judge{Plan: stats.Plan{Tests: 10, Looks: stats.Looks()}, Paired: true, PairedOnly: true}
+
+func TestNoVerdictOutrunsItsChecks(t *testing.T) {
+	duet := func(ns float64, alone ...float64) *record.Row {
+		r := row(record.Time, 18, ns)
+		r.Sampler = record.Duet
+		r.Exposed = true
+		r.Alone = row(record.Time, 1, alone...).Samples
+		return r
+	}
+	unchecked, doubted, doubtedSlow := duet(200), duet(100), duet(200)
+	unchecked.Unchecked = true
+	doubted.Exposed = false
+	doubted.Doubt = "its input grew"
+	doubtedSlow.Doubt = "its input grew"
+	eight := func(ns float64) []float64 { return slices.Repeat([]float64{ns}, 8) }
+	for name, c := range map[string]struct {
+		new   *record.Row
+		want  Verdict
+		alone stats.Finding
+	}{
+		"borne out":                  {duet(100, eight(100)...), WithinThreshold, stats.Agrees},
+		"too few runs alone":         {duet(100, 100, 100, 100), Unclear, stats.Pending},
+		"a gain with too few":        {duet(50, 50, 50, 50), Unclear, stats.Pending},
+		"slower alone":               {duet(100, eight(120)...), Unclear, stats.Disagrees},
+		"a regression needs none":    {duet(200), Regression, stats.Agrees},
+		"not checked yet":            {unchecked, Unclear, stats.Agrees},
+		"in doubt":                   {doubted, Unclear, stats.Agrees},
+		"in doubt, and yet too slow": {doubtedSlow, Regression, stats.Agrees},
+	} {
+		got := looking.Contrast(duet(100, eight(100)...), c.new, record.Time, 5)
+		if got.Verdict != c.want || got.Alone != c.alone || got.Cleared != (c.want == WithinThreshold) {
+			t.Errorf("%s: got %+v", name, got)
+		}
+	}
+}
+
+func TestCountsNeedNoPairs(t *testing.T) {
+	for unit, want := range map[string]Verdict{record.Allocs: Regression, record.Time: Unclear} {
+		if got := looking.Contrast(row(unit, 8, 1), row(unit, 8, 2), unit, 5); got.Verdict != want {
+			t.Errorf("%s: %s", unit, got.Verdict)
+		}
+	}
+}
+
+func TestOnlyCountsCanBeConstant(t *testing.T) {
+	for unit, want := range map[string]bool{record.Bytes: true, record.Work: true, record.Time: false} {
+		if got := looking.Contrast(row(unit, 2, 7), row(unit, 2, 7), unit, 5); got.Cleared != want {
+			t.Errorf("%s: cleared is %t", unit, got.Cleared)
+		}
+	}
+	if looking.Contrast(row(record.Work, 1, 7), row(record.Work, 1, 7), record.Work, 5).Cleared {
+		t.Error("one count a side cleared a row")
+	}
+}
+
+func TestARateIsClearedByItsLowerEnd(t *testing.T) {
+	got := looking.Contrast(row("MB/s", 8, 100), row("MB/s", 4, 80, 101), "MB/s", 5)
+	if got.Cleared || got.Worst < 0.19 {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestAClearedRowIsNotDrawnPastItsBound(t *testing.T) {
+	c := Contrast{Verdict: Unclear, Cleared: true, Worst: 0.03125}
+	c.Low, c.High = new(-40.0), new(50.0)
+	if low, high := c.Reach(); *low != -40 || *high != 3.125 {
+		t.Errorf("drawn from %v to %v", *low, *high)
+	}
+}
