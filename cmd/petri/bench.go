@@ -158,7 +158,7 @@ func (f *benchFlags) engineSubject(paths []string, progress *meter) (experiment.
 }
 
 func (f *benchFlags) experiment(progress *meter) (x experiment.Experiment, err error) {
-	x = experiment.Experiment{Against: f.against, Out: f.dir, Force: f.force}
+	x = experiment.Experiment{Against: f.against, Out: f.dir, Force: f.force, PolicyFile: cmp.Or(f.config, policy.FileName)}
 	x.Method, err = f.method(f.changed, f.timeout, progress)
 	if err != nil {
 		return x, err

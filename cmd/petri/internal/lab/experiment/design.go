@@ -40,9 +40,9 @@ func Gates(e race.Entry, s race.Sampler) (groups []*race.Group) {
 	j := judge.New(e.Newest().Setup.Gate.Tests, runs...)
 	for _, series := range record.Match(runs...) {
 		terms := e.Policy.For(series.ID)
-		contrasts := func(old, new *record.Row) (all []judge.Contrast) {
+		contrasts := func(old, new *record.Row, gated bool) (all []judge.Contrast) {
 			for _, unit := range gate.SharedUnits(old, new) {
-				if terms.Gates(unit) && race.Measures(s, unit) {
+				if terms.Gates(unit) == gated && race.Measures(s, unit) {
 					all = append(all, j.Contrast(old, new, unit, terms.Threshold))
 				}
 			}
@@ -51,13 +51,17 @@ func Gates(e race.Entry, s race.Sampler) (groups []*race.Group) {
 		g := &race.Group{Rows: series.Rows, SameWork: true, Plan: j.Plan}
 		g.Open = func(blocks int) []*record.Row {
 			old, new := series.Ends()
-			if old == new || settled(contrasts(old, new), terms.Threshold, blocks < j.Plan.First(), s) {
+			if old == new {
+				return nil
+			}
+			early := blocks < j.Plan.First()
+			if settled(contrasts(old, new, true), terms.Threshold, early, s) && !isNews(contrasts(old, new, false), terms.Threshold) {
 				return nil
 			}
 			return []*record.Row{old, new}
 		}
 		g.Proof = func(old, new *record.Row) (f stats.Finding) {
-			for _, c := range contrasts(old, new) {
+			for _, c := range contrasts(old, new, true) {
 				f = max(f, c.Alone)
 			}
 			return f
@@ -83,6 +87,14 @@ func settled(contrasts []judge.Contrast, threshold float64, early bool, s race.S
 		all = all && c.SamplesClear && !mayImprove
 	}
 	return all
+}
+
+// isNews reports whether a unit that is not gated has changed in every block, and lacks
+// only the blocks to say so.
+func isNews(contrasts []judge.Contrast, threshold float64) bool {
+	return slices.ContainsFunc(contrasts, func(c judge.Contrast) bool {
+		return !c.Stats.Tested && (100*c.Stats.Low > threshold || 100*c.Stats.High < -threshold)
+	})
 }
 
 // countTests is how many verdicts share a gate's chance of a false alarm.

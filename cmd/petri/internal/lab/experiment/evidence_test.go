@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"example.com/petri/cmd/petri/internal/lab/gate"
 	"example.com/petri/cmd/petri/internal/lab/harness"
@@ -297,5 +298,45 @@ func TestAChangeCannotLetItselfOff(t *testing.T) {
 		if errors.Is(got.Status(true), gate.ErrUndecided) == c.passes || strings.Contains(got.Comparison.Summary(), "own edit") == c.passes {
 			t.Errorf("%s: %v; %s", name, got.Status(true), got.Comparison.Summary())
 		}
+	}
+}
+
+func TestMoreThatADuetCannotShow(t *testing.T) {
+	busy := func(cores float64) job { return steady(1000).then(func(p *process) { p.busy = cores }) }
+	for why, c := range map[string]struct {
+		old, new job
+		prepare  func(r *rig)
+	}{
+		"runs in parallel": {busy(0.9), busy(1.18), func(*rig) {}},
+		"asks for NumCPU":  {steady(1000), steady(1000), func(r *rig) { r.entry.Arms(record.Pairs, r.entry.Newest().Rows...)[0].NoDuet = "asks for NumCPU" }},
+		"too short": {steady(1000), steady(1000), func(r *rig) {
+			r.entry.Newest().Setup.SampleTime = time.Millisecond
+			r.entry.Newest().Setup.Fitted = false
+		}},
+	} {
+		r := newRig(1, "old", withDuets)
+		r.pair("x", c.old, c.new)
+		c.prepare(r)
+		if row := r.run(t).Comparison.Rows[0]; row.Sampler != record.Pairs || !strings.Contains(row.NoDuet, why) {
+			t.Errorf("want pairs, as it %s; got %s (%s)", why, row.Sampler, row.NoDuet)
+		}
+	}
+}
+
+func TestASlowRowGetsItsProofBeyondTheBudget(t *testing.T) {
+	// The proof starts once the other checks have ended, and this budget has by then.
+	row, _ := gated(t, steady(1e9), steady(1.04e9), withDuets, withRounds(6), func(m *Method) { m.Budget = time.Second })
+	if !row.Cleared {
+		t.Errorf("%s: %s", row.Verdict, row.Unproved)
+	}
+}
+
+func TestAUnitThatIsNotGatedGetsTheBlocksToTellItsNews(t *testing.T) {
+	none := func(p *process) { p.allocs = new(0.0) }
+	r := newRig(1, "old", func(m *Method) { m.Policy.Units = []string{record.Allocs} })
+	r.pair("x", steady(1000).then(none), steady(3000).then(none))
+	r.pair("y", steady(1000).then(none), steady(1000).then(none))
+	if row := r.run(t).Comparison.Rows[0]; row.TimeVerdict != judge.Regression || !row.Cleared {
+		t.Errorf("its time has %s", row.TimeVerdict)
 	}
 }

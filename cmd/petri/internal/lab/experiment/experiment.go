@@ -48,6 +48,8 @@ type Experiment struct {
 	Against string
 	// Before gives the policy that the old side would have had, by where that side has a path.
 	Before func(path func(string) string) (record.Policy, error)
+	// PolicyFile is what to call its file.
+	PolicyFile string
 	// Sequels follow a gate that has run to its end.
 	Sequels []Sequel
 	// Out is the folder for the samples, or "" for a new one. Force replaces what it holds.
@@ -98,13 +100,13 @@ func (x Experiment) noteEditedPolicy(e race.Entry) {
 	g := e.Newest().Setup.Gate
 	before, err := x.Before(e.Fields[0].Path)
 	if err != nil { // the change may be what mends it
-		e.Newest().Warn("the old side's policy file cannot be read; the working tree's applies")
+		e.Newest().Warn("the old side's policy file %s cannot be read; the working tree's applies", x.PolicyFile)
 		return
 	}
 	before.Accept = g.Accept
 	if !policy.Same(before, g.Policy) {
 		g.Before = &before
-		e.Newest().Warn("the policy file differs between the two sides; the working tree's applies")
+		e.Newest().Warn("the policy file %s differs between the two sides; the working tree's applies", x.PolicyFile)
 	}
 }
 

@@ -54,6 +54,9 @@ func (s *Subject) Enter(ctx context.Context, e race.Entry) (err error) {
 	}
 	s.begin(e)
 	s.describe()
+	err = s.enterAll(ctx)
+	s.advise()
+	// Each benchmark has now run, and has written whatever it writes only once.
 	inspectFixtures := s.watchFixtures()
 	e.Newest().Inspect = func() {
 		inspectFixtures()
@@ -61,8 +64,6 @@ func (s *Subject) Enter(ctx context.Context, e race.Entry) (err error) {
 			e.Newest().NotRun = s.notRun()
 		}
 	}
-	err = s.enterAll(ctx)
-	s.advise()
 	return err
 }
 

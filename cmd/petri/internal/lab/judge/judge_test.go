@@ -87,3 +87,16 @@ func TestAClearedRowIsNotDrawnPastItsBound(t *testing.T) {
 		t.Errorf("drawn from %v to %v", *low, *high)
 	}
 }
+
+func TestARateThatFallsAloneIsALoss(t *testing.T) {
+	duet := func(alone float64) *record.Row {
+		r := row("MB/s", 18, 100)
+		r.Sampler = record.Duet
+		r.Exposed = true
+		r.Alone = row("MB/s", 8, alone).Samples
+		return r
+	}
+	if got := looking.Contrast(duet(100), duet(70), "MB/s", 5); got.Cleared {
+		t.Errorf("got %+v", got)
+	}
+}

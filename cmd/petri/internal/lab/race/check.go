@@ -118,7 +118,7 @@ func (g *Group) weighLongRuns() (f stats.Finding, cold bool) {
 		own := g.long.weigh(gaps, max(timeTolerance, 1.25*noise), least, most)
 		cold = cold || own == stats.Disagrees && stats.Median(gaps) < 0
 		f = max(f, own)
-		if !g.SameWork {
+		if !g.SameWork || !g.touched() { // the same code has the same rare paths
 			continue
 		}
 		for _, unit := range g.units() {
@@ -132,7 +132,7 @@ func (g *Group) weighLongRuns() (f stats.Finding, cold bool) {
 // tooNoisyForLongRuns reports whether a rare slow path of some size could have passed that check.
 func (g *Group) tooNoisyForLongRuns() bool {
 	last := g.running[len(g.running)-1]
-	return g.SameWork && !g.inDuets() && stat.StdDev(logRatios(g.rounds, last, g.running[0], record.Time), nil) > ratioTolerance
+	return g.SameWork && g.touched() && !g.inDuets() && stat.StdDev(logRatios(g.rounds, last, g.running[0], record.Time), nil) > ratioTolerance
 }
 
 // weighRunsAlone holds the duets' ratios against those of runs alone.

@@ -67,6 +67,11 @@ func (g *Group) checked() []*Arm {
 	return g.running
 }
 
+// touched reports whether the arms may run code in which they differ.
+func (g *Group) touched() bool {
+	return slices.ContainsFunc(g.arms, func(a *Arm) bool { return !a.Untouched })
+}
+
 // survivors are the arms that have not failed.
 func (g *Group) survivors() []*Arm {
 	return slices.DeleteFunc(slices.Clone(g.arms), func(a *Arm) bool { return !a.Row.Ran() })

@@ -45,7 +45,7 @@ func (g *Group) publish() {
 				row.Samples = append(row.Samples, scaled(s, scales[b.company]))
 			}
 		}
-		row.Exposed = row.Sampler == record.Duet && g.Proof != nil && slices.ContainsFunc(g.arms, touched)
+		row.Exposed = row.Sampler == record.Duet && g.Proof != nil && g.touched()
 		for _, t := range a.alone {
 			row.Alone = append(row.Alone, t.Sample)
 		}
@@ -57,8 +57,6 @@ func (g *Group) publish() {
 		}
 	}
 }
-
-func touched(a *Arm) bool { return !a.Untouched }
 
 // baseWay is that of the samples that are no duets.
 func (g *Group) baseWay() record.Sampling {

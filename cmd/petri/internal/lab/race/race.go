@@ -94,6 +94,10 @@ func (r *Race) prepare(ctx context.Context) error {
 		g.random = rand.New(rand.NewPCG(r.random.Uint64(), 0))
 		g.running = slices.Clone(g.arms)
 		for _, a := range g.arms {
+			if first := g.arms[0]; a != first && first.Row.Ran() && !g.touched() { // the same code has the same pace
+				a.pace, a.runs, a.Kind, a.Row.Cold = first.pace, first.runs, first.Kind, first.Row.Cold
+				continue
+			}
 			err := r.size(ctx, a)
 			if failure, failed := errors.AsType[*record.Failure](err); failed {
 				g.fail(a, failure)
