@@ -59,9 +59,9 @@ func (s *Source) ReachOf(p *Package, arguments []string) *Reach {
 		r.addPath(argument)
 	}
 	for _, part := range p.parts {
-		// A library may start the program, as testscript does.
-		r.execs = r.execs || slices.Contains(part.Imports, "os/exec") || slices.Contains(part.Imports, "plugin")
-		if !part.Editable() {
+		r.execs = r.execs || slices.Contains(part.Imports, "plugin")
+		if !part.Editable() { // a library may start the program, as testscript does
+			r.execs = r.execs || slices.Contains(part.Imports, "os/exec")
 			continue
 		}
 		r.folders[s.Relative(part.Dir)] = true
@@ -80,7 +80,22 @@ func (s *Source) ReachOf(p *Package, arguments []string) *Reach {
 
 var listers = []string{"ReadDir", "Readdir", "Readdirnames", "Walk", "WalkDir", "Glob", "ParseDir", "ParseGlob", "CopyFS"}
 
-var starters = []string{"StartProcess", "ForkExec"}
+// starts reports whether a name is one by which programs are started.
+func starts(name *ast.SelectorExpr) bool {
+	pkg, _ := name.X.(*ast.Ident)
+	inExec := pkg != nil && pkg.Name == "exec" && slices.Contains([]string{"Command", "CommandContext", "Cmd"}, name.Sel.Name)
+	return inExec || name.Sel.Name == "StartProcess" || name.Sel.Name == "ForkExec"
+}
+
+// asksGit spots the one program that is known to build nothing. Tests use it to find their root.
+func asksGit(call *ast.CallExpr) bool {
+	name, _ := call.Fun.(*ast.SelectorExpr)
+	if name == nil || name.Sel.Name != "Command" || len(call.Args) == 0 {
+		return false
+	}
+	program, _ := call.Args[0].(*ast.BasicLit)
+	return program != nil && program.Value == `"git"`
+}
 
 func (r *Reach) scan(file string) {
 	if filepath.Ext(file) != ".go" {
@@ -90,13 +105,19 @@ func (r *Reach) scan(file string) {
 	if syntax == nil {
 		return
 	}
+	var git ast.Expr
 	ast.Inspect(syntax, func(n ast.Node) bool {
 		switch n := n.(type) {
 		case *ast.ImportSpec:
+			r.execs = r.execs || n.Path.Value == `"os/exec"` && n.Name != nil // its calls cannot be told
 			return false
+		case *ast.CallExpr:
+			if asksGit(n) {
+				git = n.Fun
+			}
 		case *ast.SelectorExpr:
 			r.lists = r.lists || slices.Contains(listers, n.Sel.Name)
-			r.execs = r.execs || slices.Contains(starters, n.Sel.Name)
+			r.execs = r.execs || n != git && starts(n)
 		case *ast.BasicLit:
 			if text, err := strconv.Unquote(n.Value); err == nil && n.Kind == token.STRING {
 				r.addPath(text)

@@ -31,7 +31,10 @@ func TestWhatAChangedFileReaches(t *testing.T) {
 		{`var _, _ = os.StartProcess("./build.sh", nil, nil)`, "other/other.go", true},
 		{`var _, _ = os.StartProcess("./build.sh", nil, nil)`, "other/testdata/input", true},
 		{`var _, _ = os.StartProcess("./build.sh", nil, nil)`, "README.md", false},
-		{`import "os/exec"`, "other/other.go", true},
+		{`var _ = exec.Command("./build.sh")`, "other/other.go", true},
+		{`import run "os/exec"`, "other/other.go", true},
+		{`var _ = exec.Command("git", "rev-parse")`, "other/other.go", false},
+		{`// library`, "other/other.go", true},
 		{`import "C"`, "other/testdata/input", true},
 		{`var _ = "other.go"`, "other/other.go", true},
 		{`var _ = "../LICENSE"`, "LICENSE", true},
@@ -52,8 +55,8 @@ func TestWhatAChangedFileReaches(t *testing.T) {
 		pkg.parts = []*Package{pkg}
 		var arguments []string
 		switch c.code {
-		case `import "os/exec"`:
-			pkg.Imports = []string{"os/exec"}
+		case `// library`:
+			pkg.parts = append(pkg.parts, &Package{Module: &module{Version: "v1.0.0", Dir: root}, Imports: []string{"os/exec"}})
 		case `import "C"`:
 			pkg.CgoFiles = pkg.GoFiles
 		case `// link`:

@@ -302,12 +302,12 @@ func TestAChangeCannotLetItselfOff(t *testing.T) {
 }
 
 func TestMoreThatADuetCannotShow(t *testing.T) {
-	busy := func(cores float64) job { return steady(1000).then(func(p *process) { p.busy = cores }) }
+	loaded := func(cores float64) job { return steady(1000).then(func(p *process) { p.load.Cores = cores }) }
 	for why, c := range map[string]struct {
 		old, new job
 		prepare  func(r *rig)
 	}{
-		"runs in parallel": {busy(0.9), busy(1.18), func(*rig) {}},
+		"runs in parallel": {loaded(0.9), loaded(1.18), func(*rig) {}},
 		"asks for NumCPU":  {steady(1000), steady(1000), func(r *rig) { r.entry.Arms(record.Pairs, r.entry.Newest().Rows...)[0].NoDuet = "asks for NumCPU" }},
 		"too short": {steady(1000), steady(1000), func(r *rig) {
 			r.entry.Newest().Setup.SampleTime = time.Millisecond
