@@ -4,21 +4,23 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
-	"example.com/petri/cmd/petri/internal/lab/build"
 	"example.com/petri/cmd/petri/internal/lab/experiment"
+	"example.com/petri/cmd/petri/internal/lab/gate"
 	"example.com/petri/cmd/petri/internal/lab/gotest"
 	"example.com/petri/cmd/petri/internal/lab/human"
 	"example.com/petri/cmd/petri/internal/lab/policy"
+	"example.com/petri/cmd/petri/internal/lab/race"
 	"example.com/petri/cmd/petri/internal/lab/record"
 	"example.com/petri/cmd/petri/internal/lab/report"
+	"example.com/petri/cmd/petri/internal/lab/verify"
 	"example.com/petri/cmd/petri/internal/lab/why"
 	"example.com/petri/cmd/petri/internal/puzzles"
 )
@@ -38,7 +40,7 @@ type benchFlags struct {
 // The flags that only one kind of argument takes.
 var (
 	puzzleOnly  = []string{"puzzle", "engine", "exec", "all", "answers", "input-name", "part"}
-	packageOnly = []string{"bench", "tags", "by", "with", "same-tests", "shard"}
+	packageOnly = []string{"bench", "tags", "by", "with", "same-tests", "shard", "verify"}
 )
 
 func benchCommand() *cobra.Command {
@@ -70,6 +72,8 @@ when its verdict is sure. With --against, the exit status is 3 if the new side i
 	flags.StringArrayVar(&f.with, "with", nil, "rank a variant under these `settings`: KEY=VALUE and flags of go build (repeatable)")
 	flags.Var(&f.shard, "shard", "measure only the Ith of N parts; petri report joins them")
 	flags.BoolVar(&f.why, "why", true, "look for the lines that explain the worst regressions")
+	flags.BoolVar(&f.verify, "verify", false,
+		"compare results before any timing, as petri verify does; false also leaves gains unchecked")
 	flags.BoolVar(&f.all, "all", false, "add the engines' large workloads")
 	cmd.MarkFlagsMutuallyExclusive("against", "exec")
 	return cmd
@@ -84,6 +88,8 @@ func (f *benchFlags) check() error {
 		return usagef("--by needs the key of a name part, or a level from 1")
 	case f.against == "" && (f.changed("gate") && !f.asksForWork() || f.strict || f.changed("accept")):
 		return usagef("--gate, --strict and --accept need --against; only --gate work can do without")
+	case f.against == "" && f.verify:
+		return usagef("--verify needs --against; petri verify also takes --with")
 	case f.changed("with") && (f.against != "" || f.changed("by")):
 		return usagef("--with ranks settings of the working tree, so it goes with neither --against nor --by")
 	}
@@ -94,46 +100,48 @@ func (f *benchFlags) asksForWork() bool { return slices.Contains(policy.Units(f.
 
 // patterns returns the packages to race, or nil for the engines.
 func (f *benchFlags) patterns(ctx context.Context, args []string) ([]string, error) {
-	forPuzzles := slices.IndexFunc(puzzleOnly, f.changed)
-	forPackages := slices.IndexFunc(packageOnly, f.changed)
-	files := slices.DeleteFunc(slices.Clone(args), f.isPattern)
-	wantsPackages := forPackages >= 0 || f.arguments != nil
-	if len(args) == 0 && forPuzzles < 0 && (wantsPackages || f.against != "" && puzzles.Checkout(ctx) == "") {
-		args = []string{"./..."}
-	}
-	switch packages := len(args) - len(files); {
-	case packages > 0 && len(files) > 0:
-		return nil, usagef("%s is no folder or pattern, and packages and puzzle inputs cannot race together", files[0])
-	case packages > 0 && forPuzzles >= 0:
-		return nil, usagef("--%s is for the puzzles, not for packages", puzzleOnly[forPuzzles])
-	case packages > 0:
-		return args, nil
-	case forPackages >= 0:
-		return nil, usagef("--%s is for packages, not for the puzzles", packageOnly[forPackages])
-	}
-	return nil, nil
+	implied := len(args) == 0 && (f.arguments != nil || f.against != "" && puzzles.Checkout(ctx) == "")
+	return f.split(args, f.changed, puzzleOnly, packageOnly, implied)
 }
 
-func (f *benchFlags) packageSubject(patterns []string, x *experiment.Experiment, progress *meter) (experiment.Subject, error) {
+func (f *benchFlags) packageSubject(ctx context.Context, patterns []string, x *experiment.Experiment, progress *meter) (experiment.Subject, error) {
 	s := &gotest.Subject{
 		Options: f.options(patterns, f.timeout, progress.show), Key: f.by, KeyGiven: f.changed("by"),
 		MeasureIdentical: f.rounds > 0,
 		Counting:         x.Policy.MayGate(record.Work) && (f.against != "" || f.asksForWork()),
 	}
-	for i, settings := range f.with {
-		v, err := build.ParseVariant(settings)
-		if err != nil {
-			return nil, usagef("--with %q: %v", settings, err)
-		}
-		if slices.Contains(f.with[:i], settings) {
-			return nil, usagef("--with %q is given twice", settings)
-		}
-		s.Options.With = append(s.Options.With, v)
+	var err error
+	s.Options.With, err = parseVariants(f.with)
+	if err != nil {
+		return nil, err
 	}
 	if f.why {
 		x.Sequels = append(x.Sequels, why.Search{Subject: s}.Explain)
 	}
+	switch wanted := x.Policy.Verify; {
+	case f.against == "":
+	case wanted == nil:
+		x.Sequels = append(x.Sequels, verify.CheckGains(s, runtime.GOMAXPROCS(0)))
+	case *wanted:
+		return s, f.verifyFirst(ctx, s.Options, x, progress)
+	}
 	return s, nil
+}
+
+// verifyFirst ends the command if results differ. Otherwise the gate's result will have what was found.
+func (f *benchFlags) verifyFirst(ctx context.Context, o gotest.Options, x *experiment.Experiment, progress *meter) error {
+	r := &verify.Request{Budget: searchBudget, Seed: x.Seed, Tests: true, Policy: x.Policy, Out: x.Out}
+	v, d, err := compareResults(ctx, r, o)
+	progress.clear()
+	switch {
+	case err != nil:
+		return err
+	case v.Fault() != nil:
+		return printVerification(f.resultFlags, v, d)
+	}
+	x.Out = r.Out // it has made a folder if it has written a test
+	x.Sequels = append(x.Sequels, func(_ context.Context, e race.Entry, _ gate.Comparison) { e.Newest().Verification = v })
+	return nil
 }
 
 func (f *benchFlags) engineSubject(paths []string, progress *meter) (experiment.Subject, error) {
@@ -190,7 +198,7 @@ func (f *benchFlags) run(ctx context.Context, args []string) error {
 	if patterns == nil {
 		subject, err = f.engineSubject(args, progress)
 	} else {
-		subject, err = f.packageSubject(patterns, &x, progress)
+		subject, err = f.packageSubject(ctx, patterns, &x, progress)
 	}
 	if err != nil {
 		return err
@@ -207,8 +215,8 @@ func (f *benchFlags) run(ctx context.Context, args []string) error {
 		notef("%s saved in %s", human.Count(r.Setup.Rounds, "round"), filepath.Join(r.Out, record.FileName))
 	}
 	unprinted := f.print(r, r.Document())
-	if os.Getenv("GITHUB_ACTIONS") == "true" && r.Comparison != nil {
-		fmt.Fprint(os.Stderr, r.Comparison.Annotations())
+	if r.Comparison != nil {
+		annotate(r.Comparison.Annotations())
 	}
 	status := r.Status(f.strict)
 	if status != nil && puzzles.SolverMayBeForOnePuzzle(r.Ranking) {

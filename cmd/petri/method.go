@@ -40,10 +40,12 @@ func (f *methodFlags) register(cmd *cobra.Command) {
 	complete(cmd, "sampler", samplers...)
 }
 
+func commandLine() string { return "petri " + shellquote.Join(os.Args[1:]...) }
+
 var samplers = []string{"auto", string(record.Duet), string(record.Pairs)}
 
 func (f *methodFlags) method(changed func(flag string) bool, limit time.Duration, progress *meter) (experiment.Method, error) {
-	m := experiment.Method{Command: "petri " + shellquote.Join(os.Args[1:]...)}
+	m := experiment.Method{Command: commandLine()}
 	m.Options = race.Options{
 		Now:    time.Now,
 		Rounds: int(f.rounds), Budget: f.budget, SampleTime: f.sampleTime, Seed: f.seed, Limit: limit, Progress: progress.show,

@@ -67,3 +67,10 @@ func warn(warnings []string) {
 		notef("warning: %s", warning)
 	}
 }
+
+// annotate hands commands to a GitHub Actions runner, if there is one.
+func annotate(commands string) {
+	if os.Getenv("GITHUB_ACTIONS") == "true" {
+		fmt.Fprint(os.Stderr, commands)
+	}
+}

@@ -98,3 +98,39 @@ func (f *packageFlags) options(patterns []string, limit time.Duration, progress 
 		Arguments: f.arguments, Limit: limit, Progress: progress,
 	}
 }
+
+func parseVariants(all []string) (variants []build.Variant, err error) {
+	for i, settings := range all {
+		v, err := build.ParseVariant(settings)
+		if err != nil {
+			return nil, usagef("--with %q: %v", settings, err)
+		}
+		if slices.Contains(all[:i], settings) {
+			return nil, usagef("--with %q is given twice", settings)
+		}
+		variants = append(variants, v)
+	}
+	return variants, nil
+}
+
+// split returns the packages that some arguments name, or nil if they are for the puzzles. Each kind
+// has flags of its own. Without an argument, those of packages, or implied, mean all of them.
+func (f *packageFlags) split(args []string, changed func(string) bool, puzzleOnly, packageOnly []string, implied bool) ([]string, error) {
+	forPuzzles := slices.IndexFunc(puzzleOnly, changed)
+	forPackages := slices.IndexFunc(packageOnly, changed)
+	files := slices.DeleteFunc(slices.Clone(args), f.isPattern)
+	if len(args) == 0 && forPuzzles < 0 && (forPackages >= 0 || implied) {
+		args = []string{"./..."}
+	}
+	switch packages := len(args) - len(files); {
+	case packages > 0 && len(files) > 0:
+		return nil, usagef("%s is no folder or pattern, and packages and puzzle inputs cannot race together", files[0])
+	case packages > 0 && forPuzzles >= 0:
+		return nil, usagef("--%s is for the puzzles, not for packages", puzzleOnly[forPuzzles])
+	case packages > 0:
+		return args, nil
+	case forPackages >= 0:
+		return nil, usagef("--%s is for packages, not for the puzzles", packageOnly[forPackages])
+	}
+	return nil, nil
+}

@@ -19,6 +19,8 @@ type policyFlags struct {
 	threshold     threshold
 	units, accept []string
 	config        string
+	// verify is a flag of petri bench alone.
+	verify bool
 }
 
 // A threshold is a flag in percent, with or without the sign.
@@ -63,6 +65,9 @@ func (f *policyFlags) read(changed func(flag string) bool, saved *record.Policy,
 	}
 	if changed("gate") {
 		p.Units = policy.Units(f.units)
+	}
+	if changed("verify") {
+		p.Verify = &f.verify
 	}
 	p.Accept = append(p.Accept, f.accept...)
 	return p, err

@@ -21,27 +21,51 @@ type verifyFlags struct {
 	seed          uint64
 	cases, inputs count
 	dir           string
+	differential  differentialFlags
 }
 
 func verifyCommand() *cobra.Command {
 	f := verifyFlags{cases: 150, inputs: 20}
 	cmd := &cobra.Command{
-		Use:   "verify [FILE...]",
-		Short: "Test every engine against the reference, or test outside solvers",
-		Long: `Test every engine against the reference on known answers, tiny cases, random problems
+		Use:   "verify [PACKAGE... | FILE...]",
+		Short: "Find calls whose results a change has altered; or test the engines, or outside solvers",
+		Long: `With packages, run their tests, and then search their exported API for a call whose result
+differs between two sides. Each difference is shrunk and written as a Go test, and the exit status is 1:
+
+  petri verify ./... --against main...       the working tree against its merge base with main
+  petri verify . --with '-tags purego'       the same code, built another way
+  petri verify . --pair SumSlow=SumFast      two functions of one package
+
+Otherwise, test every engine against the reference on known answers, tiny cases, random problems
 and the given inputs. With --exec, test that solver on the given inputs and generated ones,
 and only the engines that --engine names. A disagreement is shrunk, and the small input is written out.`,
 		Example: `  petri verify --engine tiled,lanes
   petri verify --exec 'me=petri solve {}'`,
-		RunE: func(cmd *cobra.Command, args []string) error { return f.run(cmd.Context(), args) },
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return f.dispatch(cmd.Context(), args, cmd.Flags().Changed)
+		},
 	}
 	f.output.register(cmd)
 	f.contestFlags.register(cmd, 30*time.Second)
-	cmd.Flags().Uint64Var(&f.seed, "seed", 1, "seed of the random problems")
+	cmd.Flags().Uint64Var(&f.seed, "seed", 1, "seed of the random problems or programs")
 	cmd.Flags().Var(&f.cases, "cases", "random problems of each kind for an engine")
 	cmd.Flags().Var(&f.inputs, "inputs", "generated inputs of each puzzle for an outside solver")
-	cmd.Flags().StringVar(&f.dir, "out", "", "`folder` for failing inputs (default: a new one in petri-runs)")
+	cmd.Flags().StringVar(&f.dir, "out", "", "`folder` for failing inputs and written tests (default: a new one in petri-runs)")
+	f.differential.register(cmd)
 	return cmd
+}
+
+// dispatch tells packages from puzzle inputs, as petri bench does.
+func (f *verifyFlags) dispatch(ctx context.Context, args []string, changed func(string) bool) error {
+	enginesOnly := append([]string{"cases", "inputs", "timeout"}, puzzleOnly...)
+	patterns, err := f.differential.split(args, changed, enginesOnly, differentialOnly, false)
+	switch {
+	case err != nil:
+		return err
+	case patterns != nil:
+		return f.runPackages(ctx, patterns, changed)
+	}
+	return f.run(ctx, args)
 }
 
 func (f *verifyFlags) run(ctx context.Context, paths []string) (err error) {

@@ -70,7 +70,7 @@ func (c Code) Add(text string) {
 	}
 	for _, node := range file.Decls {
 		if f, ok := node.(*ast.FuncDecl); ok {
-			add(cmp.Or(receiverOf(f), f.Name.Name), f.Name.Name, token.FUNC, f, f.Doc)
+			add(cmp.Or(ReceiverOf(f), f.Name.Name), f.Name.Name, token.FUNC, f, f.Doc)
 		}
 		group, _ := node.(*ast.GenDecl)
 		for i := 0; group != nil && i < len(group.Specs); i++ {
@@ -113,8 +113,8 @@ func namesOf(spec ast.Spec) (names []string) {
 
 var majorVersion = regexp.MustCompile(`[./]v\d+$`)
 
-// receiverOf is "" for a function that is no method.
-func receiverOf(f *ast.FuncDecl) (name string) {
+// ReceiverOf is "" for a function that is no method.
+func ReceiverOf(f *ast.FuncDecl) (name string) {
 	if f.Recv == nil || len(f.Recv.List) == 0 {
 		return ""
 	}
@@ -126,6 +126,9 @@ func receiverOf(f *ast.FuncDecl) (name string) {
 	})
 	return name
 }
+
+// Tokens are the same for some source, whatever its layout and its comments.
+func Tokens(source string) string { return tokensOf(source, false) }
 
 // tokensOf keeps every comment if it may be C, as the one above an import may.
 func tokensOf(source string, mayHoldC bool) string {

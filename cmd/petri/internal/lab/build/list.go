@@ -139,3 +139,37 @@ func (p *Package) Modules() map[string]string {
 	}
 	return modules
 }
+
+// ModulePath is "" outside any module.
+func (p *Package) ModulePath() string {
+	if p.Module == nil {
+		return ""
+	}
+	return p.Module.Path
+}
+
+// WithoutTests is the package as a program that imports it has it.
+func (p *Package) WithoutTests() *Package {
+	plain := *p
+	plain.reach = nil
+	plain.parts = []*Package{&plain}
+	seen := map[string]bool{}
+	for _, part := range p.parts {
+		if path := part.plainPath(); slices.Contains(p.Deps, path) && !seen[path] {
+			seen[path] = true
+			plain.parts = append(plain.parts, part)
+		}
+	}
+	return &plain
+}
+
+// GoSources are the Go files of the package, and then of each other one that it has and that can be edited.
+func (p *Package) GoSources() (byPackage [][]string) {
+	for _, part := range p.parts {
+		files := slices.DeleteFunc(part.files(), func(file string) bool { return filepath.Ext(file) != ".go" })
+		if part == p || part.Editable() && !slices.Contains(strings.Split(filepath.ToSlash(part.Dir), "/"), "vendor") {
+			byPackage = append(byPackage, files)
+		}
+	}
+	return byPackage
+}

@@ -1,9 +1,11 @@
 package build
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"fmt"
+	"io"
 	"maps"
 	"os"
 	"path/filepath"
@@ -38,10 +40,38 @@ func (s *Source) Command(ctx context.Context, dir, pkg string) (*Program, error)
 	return s.build(ctx, dir, []string{"build"}, matched[0], Extra{})
 }
 
-// An Extra is more for one build: flags, and files that stand in for others or are added.
+// Beside builds a main package that exists only in some files, and imports one of this side's.
+func (s *Source) Beside(ctx context.Context, pkg *Package, target string, files map[string][]byte) (*Program, error) {
+	return s.buildReturning(ctx, []string{"build"}, pkg, Extra{Files: files, target: target})
+}
+
+// PlainTests builds the test binary of a package with some other files, and without the harness.
+func (s *Source) PlainTests(ctx context.Context, pkg *Package, files map[string][]byte) (*Program, error) {
+	return s.buildReturning(ctx, []string{"test", "-c", "-vet=off"}, pkg, Extra{Files: files})
+}
+
+// RunTests runs go test as the user would, with its cache. All that it prints goes to one writer.
+func (s *Source) RunTests(ctx context.Context, pkg *Package, output io.Writer, args ...string) error {
+	overlay, err := overlayFlag(s.overlay, filepath.Join(s.dir, "overlay.json"))
+	if err != nil {
+		return err
+	}
+	own := slices.Concat([]string{"test"}, s.flags, overlay, args)
+	for _, ldflags := range s.ldflags {
+		own = append(own, "-ldflags="+ldflags)
+	}
+	command := s.goCommand(pkg.seenFrom, append(own, pkg.ImportPath)...)
+	command.Stdout, command.Stderr = output, output
+	_, err = command.Run(ctx)
+	return err
+}
+
+// An Extra is more for one build: flags, and files that stand in for others or are added. A nil one is taken away.
 type Extra struct {
 	Flags []string
 	Files map[string][]byte
+	// target is what to build, if not the package itself.
+	target string
 	// counting is set under -cover, whose tool cannot read a file that is only in an overlay.
 	counting bool
 }
@@ -52,8 +82,13 @@ func (s *Source) Tests(ctx context.Context, pkg *Package, extra Extra) (*Program
 	maps.Copy(files, harness.Files(s.GoRoot))
 	maps.Copy(files, extra.Files)
 	extra.Files = files
+	return s.buildReturning(ctx, []string{"test", "-c", "-vet=off"}, pkg, extra)
+}
+
+// buildReturning tries again without each borrowed file that is in the way.
+func (s *Source) buildReturning(ctx context.Context, verb []string, pkg *Package, extra Extra) (*Program, error) {
 	for {
-		p, err := s.build(ctx, pkg.seenFrom, []string{"test", "-c", "-vet=off"}, pkg, extra)
+		p, err := s.build(ctx, pkg.seenFrom, verb, pkg, extra)
 		if err == nil || !s.returnBorrowed(err.Error()) {
 			return p, err
 		}
@@ -74,9 +109,8 @@ func (s *Source) returnBorrowed(complaint string) bool {
 }
 
 func (s *Source) build(ctx context.Context, dir string, verb []string, pkg *Package, extra Extra) (*Program, error) {
-	s.programs++
-	p := &Program{source: s, dir: dir, target: pkg.ImportPath, built: map[string]time.Time{}}
-	p.Path = filepath.Join(s.dir, fmt.Sprintf("%04d.exe", s.programs))
+	p := &Program{source: s, dir: dir, target: cmp.Or(extra.target, pkg.ImportPath), built: map[string]time.Time{}}
+	p.Path = filepath.Join(s.dir, fmt.Sprintf("%04d.exe", s.programs.Add(1)))
 	files := map[string][]byte{}
 	for _, part := range pkg.parts {
 		if s.inWorkingTree(part.Dir) && part.Editable() {
@@ -114,8 +148,14 @@ var processNonce = rand.Text()
 
 func (p *Program) addOverlay(files map[string][]byte) error {
 	overlay := maps.Clone(p.source.overlay)
+	written := 0
 	for path, text := range files {
-		overlay[path] = fmt.Sprintf("%s.%d.go", p.Path, len(overlay))
+		if text == nil {
+			overlay[path] = ""
+			continue
+		}
+		written++
+		overlay[path] = fmt.Sprintf("%s.%d.%s", p.Path, written, filepath.Base(path))
 		err := os.WriteFile(overlay[path], text, 0o644)
 		if err != nil {
 			return err

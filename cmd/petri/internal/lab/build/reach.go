@@ -233,3 +233,8 @@ func (r *Reach) ReachesAsData(file string) bool {
 	ownCode := path.Ext(file) == ".go" && r.folders[path.Dir(file)] && !r.execs && !r.native && !r.words[path.Base(file)]
 	return !ownCode && r.Reaches(file)
 }
+
+// NamesData reports whether the code names a file that is not Go.
+func (r *Reach) NamesData(file string) bool {
+	return path.Ext(file) != ".go" && r.words[path.Base(file)]
+}

@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"example.com/petri/cmd/petri/internal/lab/child"
 	"example.com/petri/cmd/petri/internal/lab/disk"
@@ -63,7 +64,7 @@ type Source struct {
 	gcflags  string
 	overlay  map[string]string
 	settings map[string]string
-	programs int
+	programs atomic.Int64
 	// returned were borrowed, but did not compile.
 	returned []string
 }

@@ -75,3 +75,6 @@ func (e Edit) Touches(function string) bool {
 	}
 	return false
 }
+
+// Empty reports whether the two sides differ at most in comments and layout.
+func (e Edit) Empty() bool { return len(e.names) == 0 }

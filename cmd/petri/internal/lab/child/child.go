@@ -29,6 +29,8 @@ type Command struct {
 	// A nil Stdout is discarded. The end of a nil Stderr goes into the error.
 	// If the two are one writer, the output keeps its order.
 	Stdout, Stderr io.Writer
+	// Files are open in it from number 3 on.
+	Files []*os.File
 	// Limit is how long it may run; 0 is no limit.
 	Limit time.Duration
 }
@@ -77,6 +79,7 @@ func (c Command) Run(ctx context.Context) (Usage, error) {
 func (c Command) run(ctx context.Context) (Usage, error) {
 	cmd := exec.CommandContext(ctx, c.Argv[0], c.Argv[1:]...)
 	cmd.Dir = c.Dir
+	cmd.ExtraFiles = c.Files
 	cmd.Env = append(slices.DeleteFunc(cmd.Environ(), namesRepository), c.Env...)
 	if variable, ok := ctx.Value(envKey{}).(string); ok {
 		cmd.Env = append(cmd.Env, variable)

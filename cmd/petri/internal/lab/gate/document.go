@@ -19,6 +19,9 @@ func (c Comparison) Document() human.Document {
 			{Text: c.discrepancy()},
 		},
 	}
+	if c.Verification != nil {
+		d.Sections = append(d.Sections, c.Verification.Sections()...)
+	}
 	for _, row := range c.explained() {
 		d.Sections = append(d.Sections, row.Samples[1].Why.Section("Why "+human.Shorten(row.Name, 200)+" got worse, per operation:"))
 	}
@@ -43,18 +46,17 @@ func (c Comparison) discrepancy() string {
 
 // notRun is a sentence on the changed lines that no benchmark ran, or "".
 func (c Comparison) notRun() string {
-	var spans []string
-	for _, span := range c.NotRun {
-		spans = append(spans, span.String())
-	}
-	if spans == nil {
+	if len(c.NotRun) == 0 {
 		return ""
 	}
-	return "Changed, but run by no benchmark that was counted: " + human.Names(spans) + "."
+	return "Changed, but run by no benchmark that was counted: " + record.SpanNames(c.NotRun) + "."
 }
 
 // Annotations put each finding on its line, as commands to a GitHub Actions runner.
 func (c Comparison) Annotations() (commands string) {
+	if c.Verification != nil {
+		commands = c.Verification.Annotations()
+	}
 	for _, row := range c.explained() {
 		title := record.Label(row.Name, row.Lead().Unit) + " " + row.Lead().Size()
 		for i, f := range row.Why {

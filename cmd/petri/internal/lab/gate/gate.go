@@ -52,6 +52,8 @@ type Comparison struct {
 	Unmeasured []string `json:"unmeasured,omitempty"`
 	// NotRun are the changed lines that no benchmark ran, if work was counted.
 	NotRun []record.Span `json:"not_run,omitempty"`
+	// Verification is set if results were compared too.
+	Verification *record.Verification `json:"verify,omitempty"`
 	// Regressions leaves out the Accepted ones.
 	Regressions int      `json:"regressions"`
 	Accepted    int      `json:"accepted"`
@@ -98,9 +100,10 @@ func Compare(older, newer Side, p policy.Policy) Comparison {
 	if c.Paired {
 		c.Identical = append(c.Identical, newer.Identical...)
 		c.NotRun = newer.NotRun
+		c.Verification = newer.Verification
 	}
 	if len(c.Identical) == 0 && newer.Setup.Shard == nil { // or a rule's rows may be elsewhere
-		c.Warn(p.Unmatched(slices.Concat(older.Rows, newer.Rows))...)
+		c.Warn(p.Without(newer.Verification).Unmatched(slices.Concat(older.Rows, newer.Rows))...)
 	}
 	for _, side := range []Side{older, newer} {
 		if side.Damage != "" && side.Setup.Gate != nil {
@@ -260,6 +263,7 @@ func (c *Comparison) Join(shard Comparison) {
 	c.Singles = append(c.Singles, shard.Singles...)
 	c.Skipped = append(c.Skipped, shard.Skipped...)
 	c.Failed = append(c.Failed, shard.Failed...)
+	c.Verification = c.Verification.Graver(shard.Verification)
 	c.Waived = append(c.Waived, shard.Waived...)
 	c.Unmeasured = append(c.Unmeasured, shard.Unmeasured...)
 	c.Identical = slices.Compact(slices.Sorted(slices.Values(append(c.Identical, shard.Identical...))))

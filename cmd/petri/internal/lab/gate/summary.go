@@ -56,7 +56,19 @@ func (c Comparison) Summary() string {
 		parts = append(parts, human.Count(len(c.Identical), "identical package"))
 	}
 	count(c.Undecided, "undecided, which could hide "+c.worstHidden())
+	if c.Verification != nil {
+		parts = append(parts, c.Verification.Summary())
+	}
 	return strings.Join(parts, "; ")
+}
+
+// ImprovedPackages has those in which a row has.
+func (c Comparison) ImprovedPackages() map[string]bool {
+	packages := map[string]bool{}
+	for _, row := range c.where(Row.improved) {
+		packages[row.ID.Package] = true
+	}
+	return packages
 }
 
 // worstHidden describes the largest loss that an undecided row leaves possible.
@@ -103,6 +115,9 @@ func (c Comparison) Headline() string {
 	tell(c.where(Row.Fails), "")
 	tell(c.where(func(r Row) bool { return r.Accepted }), ", which was accepted")
 	tell(c.where(Row.improved), "")
+	if c.Verification != nil {
+		news = append(news, c.Verification.Headline())
+	}
 	switch {
 	case c.Regressions > 0:
 	case c.Undecided > 0:

@@ -75,7 +75,7 @@ func (b binary) run(ctx context.Context, in invocation, stdout, stderr io.Writer
 // may come from it: testing.Verbose is true, and benchmarks log by that.
 func (b binary) verbosely(ctx context.Context, in invocation) (*transcript, error) {
 	t := &transcript{}
-	t.lines.read = t.readAny
+	t.lines.Read = t.readAny
 	in.flags = append(in.flags, "-test.v=test2json")
 	_, err := b.run(ctx, in, &t.lines, &t.lines)
 	return t, err

@@ -26,6 +26,8 @@ type Options struct {
 	// rank against the working tree instead.
 	Against string
 	With    []build.Variant
+	// EveryPackage also takes those that have no benchmarks.
+	EveryPackage bool
 	// SameTests gives the old side the new one's tests.
 	SameTests bool
 	// Bench, Tags and Cores are as go test's -bench, -tags and -cpu.
@@ -133,7 +135,7 @@ func (p *Project) AddSide(ctx context.Context, v build.Variant) (*Side, error) {
 	}
 	var listed []*build.Package
 	if err == nil {
-		listed, err = list(ctx, source, p.queries, len(p.Sides) > 0)
+		listed, err = list(ctx, source, p.queries, len(p.Sides) > 0, p.wants)
 	}
 	if err != nil && len(p.Sides) > 0 {
 		err = fmt.Errorf("cannot list the packages of %s: %w", v.Name, err)
@@ -176,7 +178,7 @@ func (p *Project) twin(ctx context.Context, set *packageSet, side *Side, listed 
 	}
 	// The pattern may have been the new import path.
 	matched, err := side.List(ctx, dir, ".")
-	if err != nil || len(matched) == 0 || !hasBenchmarks(matched[0]) {
+	if err != nil || len(matched) == 0 || !p.wants(matched[0]) {
 		return nil, ctx.Err()
 	}
 	return matched[0], nil

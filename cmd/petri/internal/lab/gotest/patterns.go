@@ -73,9 +73,9 @@ func (q query) inModules(ctx context.Context, s *build.Source) []query {
 	return queries
 }
 
-// list returns a side's packages that have benchmarks. If optional is set, a
+// list returns a side's packages that are wanted. If optional is set, a
 // pattern need not match.
-func list(ctx context.Context, s *build.Source, queries []query, optional bool) (packages []*build.Package, err error) {
+func list(ctx context.Context, s *build.Source, queries []query, optional bool, wants func(*build.Package) bool) (packages []*build.Package, err error) {
 	known := map[string]bool{}
 	for _, q := range queries {
 		original := q.dir
@@ -97,7 +97,7 @@ func list(ctx context.Context, s *build.Source, queries []query, optional bool) 
 			for _, p := range matched {
 				switch {
 				case known[p.ImportPath]:
-				case hasBenchmarks(p):
+				case wants(p):
 					packages = append(packages, p)
 				case p.Error != nil && !optional:
 					return nil, errors.New(p.Error.Err)
@@ -107,6 +107,13 @@ func list(ctx context.Context, s *build.Source, queries []query, optional bool) 
 		}
 	}
 	return packages, nil
+}
+
+func (p *Project) wants(pkg *build.Package) bool {
+	if p.EveryPackage {
+		return len(pkg.GoFiles)+len(pkg.CgoFiles)+len(pkg.TestGoFiles)+len(pkg.XTestGoFiles) > 0
+	}
+	return hasBenchmarks(pkg)
 }
 
 var benchmarkFunc = regexp.MustCompile(`(?m)^\s*func\s+Benchmark`)

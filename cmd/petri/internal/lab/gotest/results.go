@@ -1,7 +1,6 @@
 package gotest
 
 import (
-	"bytes"
 	"fmt"
 	"math"
 	"regexp"
@@ -12,46 +11,10 @@ import (
 	"example.com/petri/cmd/petri/internal/lab/record"
 )
 
-// A lineWriter hands on each whole line of a process's output.
-type lineWriter struct {
-	read    func(line string)
-	pending []byte
-}
-
-func (w *lineWriter) Write(p []byte) (int, error) {
-	const longest = 1 << 16
-	w.pending = append(w.pending, p...)
-	for {
-		line, rest, whole := bytes.Cut(w.pending, []byte("\n"))
-		if !whole {
-			if len(w.pending) > longest {
-				w.shed()
-			}
-			return len(p), nil
-		}
-		w.read(strings.TrimSuffix(string(line), "\r"))
-		w.pending = rest
-	}
-}
-
-// shed hands on most of a very long line. It keeps the end, where figures may have
-// begun, and cuts no name or mark of the testing package in two.
-func (w *lineWriter) shed() {
-	const kept = 4096
-	cut := len(w.pending) - kept
-	if at := nameOrMark.FindIndex(w.pending[cut-kept : cut+len("Benchmark")]); at != nil {
-		cut += at[0] - kept
-	}
-	w.read(string(w.pending[:cut]))
-	w.pending = bytes.Clone(w.pending[cut:])
-}
-
-var nameOrMark = regexp.MustCompile(marker + "|Benchmark")
-
 // results are read from plain output. There a benchmark's name comes before it
 // runs and its figures after, and whatever it prints lies between them.
 type results struct {
-	lines lineWriter
+	lines child.Lines
 	// names are in the order in which they ran, without "Benchmark" or the number of CPUs.
 	names   []string
 	samples map[string]record.Sample
@@ -66,7 +29,7 @@ type results struct {
 
 func newResults(procs int) *results {
 	r := &results{samples: map[string]record.Sample{}}
-	r.lines.read = r.read
+	r.lines.Read = r.read
 	if procs > 1 {
 		r.suffix = fmt.Sprint("-", procs)
 	}
@@ -119,5 +82,5 @@ func (r *results) lastWords() string {
 	if r.failed {
 		return r.stderr.String() + r.said.String()
 	}
-	return r.said.String() + string(r.lines.pending) + "\n" + r.stderr.String()
+	return r.said.String() + r.lines.Unended() + "\n" + r.stderr.String()
 }

@@ -29,7 +29,7 @@ type transcript struct {
 	early child.Tail
 	// finished is set once the testing package has said PASS or FAIL.
 	finished bool
-	lines    lineWriter
+	lines    child.Lines
 }
 
 const marker = "\x16"
@@ -111,7 +111,7 @@ func (t *transcript) end(name string, status record.Status) {
 // lastWords is what was printed since the last benchmark began.
 func (t *transcript) lastWords() string {
 	if len(t.outcomes) == 0 {
-		return t.early.String() + string(t.lines.pending)
+		return t.early.String() + t.lines.Unended()
 	}
-	return t.outcomes[len(t.outcomes)-1].said.String() + string(t.lines.pending)
+	return t.outcomes[len(t.outcomes)-1].said.String() + t.lines.Unended()
 }

@@ -34,7 +34,7 @@ func Statements(path string) (all []Statement) {
 			switch s.(type) {
 			case *ast.CaseClause, *ast.CommClause:
 			default:
-				all = append(all, Statement{position(s.Pos()), position(ownEnd(s))})
+				all = append(all, Statement{position(s.Pos()), position(OwnEnd(s))})
 			}
 		}
 	}
@@ -59,8 +59,8 @@ func Statements(path string) (all []Statement) {
 	return all
 }
 
-// ownEnd is where a statement's first body starts, or else its end.
-func ownEnd(s ast.Stmt) token.Pos {
+// OwnEnd is where a statement's first body starts, or else its end.
+func OwnEnd(s ast.Stmt) token.Pos {
 	end := s.End()
 	ast.Inspect(s, func(n ast.Node) bool {
 		if body, ok := n.(*ast.BlockStmt); ok {

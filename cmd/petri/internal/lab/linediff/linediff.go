@@ -15,8 +15,13 @@ import (
 )
 
 // Read returns a file's lines with their spacing evened out, or nil.
-func Read(path string) (lines []string) {
+func Read(path string) []string {
 	text, _ := os.ReadFile(path)
+	return Split(text)
+}
+
+// Split is Read for a text.
+func Split(text []byte) (lines []string) {
 	for line := range strings.Lines(string(text)) {
 		lines = append(lines, strings.Join(strings.Fields(line), " "))
 	}

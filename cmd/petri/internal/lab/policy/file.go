@@ -82,7 +82,9 @@ type threshold struct{ Percent }
 type file struct {
 	Threshold *threshold       `toml:"threshold"`
 	Gate      *[]checked[unit] `toml:"gate"`
+	Verify    *bool            `toml:"verify"`
 	Rules     []struct {
+		Func      checked[pattern] `toml:"func"`
 		Bench     checked[pattern] `toml:"bench"`
 		Package   checked[pattern] `toml:"package"`
 		Threshold *threshold       `toml:"threshold"`
@@ -111,6 +113,7 @@ func Read(path string) (record.Policy, error) {
 	if f.Threshold != nil {
 		p.Threshold = float64(f.Threshold.Percent)
 	}
+	p.Verify = f.Verify
 	if f.Gate != nil {
 		p.Units = unitsOf(*f.Gate)
 	}
@@ -118,7 +121,7 @@ func Read(path string) (record.Policy, error) {
 		return p, fmt.Errorf("%s:%d: gate names no unit", path, lineOf(data, 0, named("gate")))
 	}
 	for i, r := range f.Rules {
-		rule := record.Rule{Bench: string(r.Bench.value), Package: string(r.Package.value), Skip: r.Skip, Reason: r.Reason}
+		rule := record.Rule{Bench: string(r.Bench.value), Package: string(r.Package.value), Func: string(r.Func.value), Skip: r.Skip, Reason: r.Reason}
 		if r.Threshold != nil {
 			rule.Threshold = new(float64(r.Threshold.Percent))
 		}
@@ -126,8 +129,8 @@ func Read(path string) (record.Policy, error) {
 			rule.Units = unitsOf(*r.Gate)
 		}
 		switch line := lineOf(data, i, named("rule")); {
-		case rule.Bench == "" && rule.Package == "":
-			return p, fmt.Errorf("%s:%d: this rule needs a bench or a package", path, line)
+		case rule.Bench == "" && rule.Package == "" && rule.Func == "":
+			return p, fmt.Errorf("%s:%d: this rule needs a bench or a package, or a func", path, line)
 		case r.Gate != nil && rule.Units == nil:
 			return p, fmt.Errorf("%s:%d: this rule's gate names no unit; to leave its rows out, say skip = true", path, line)
 		}
@@ -175,16 +178,17 @@ func isBadThreshold(name string, value *unstable.Node) bool {
 // examples show each key as it should be written.
 var examples = map[string]string{
 	"threshold": `threshold = 5`, "gate": `gate = ["time", "allocs"]`, "bench": `bench = "Parse/large"`,
-	"package": `package = "internal/"`, "skip": `skip = true`, "reason": `reason = "reads the disk"`,
+	"package": `package = "internal/"`, "skip": `skip = true`, "verify": `verify = true`,
+	"func": `func = "Parse"`, "reason": `reason = "reads the disk"`,
 }
 
 func explain(path string, data []byte, err error) error {
 	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
 		first := unknown.Errors[0]
 		line, _ := first.Position()
-		known := "threshold, gate and [[rule]]"
+		known := "threshold, gate, verify and [[rule]]"
 		if slices.Index(first.Key(), "rule") == 0 && len(first.Key()) > 1 {
-			known = "bench, package, threshold, gate, skip and reason"
+			known = "bench, func, package, threshold, gate, skip and reason"
 		}
 		return fmt.Errorf("%s:%d: unknown key %s; there are %s", path, line, strings.Join(first.Key(), "."), known)
 	}

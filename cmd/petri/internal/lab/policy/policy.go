@@ -54,7 +54,7 @@ func New(p record.Policy) (Policy, error) {
 	compiled := Policy{p, map[string]*regexp.Regexp{}}
 	patterns := slices.Clone(p.Accept)
 	for _, rule := range p.Rules {
-		patterns = append(patterns, rule.Bench, rule.Package)
+		patterns = append(patterns, rule.Bench, rule.Package, rule.Func)
 	}
 	for _, pattern := range patterns {
 		re, err := regexp.Compile(pattern)
@@ -105,7 +105,7 @@ func (p Policy) For(id record.ID) Terms {
 }
 
 func (p Policy) applies(rule record.Rule, id record.ID) bool {
-	return p.names(rule.Bench, id) && p.patterns[rule.Package].MatchString(id.Package)
+	return (rule.Func == "" || rule.Bench != "") && p.names(rule.Bench, id) && p.patterns[rule.Package].MatchString(id.Package)
 }
 
 // names looks at the package only if the pattern starts with it, as one that was
@@ -118,6 +118,28 @@ func (p Policy) names(pattern string, id record.ID) bool {
 	return pattern == name || p.patterns[pattern].MatchString(name)
 }
 
+// AcceptsDifference reports whether a function, as Parse or Decimal.Add, is known to give other results.
+func (p Policy) AcceptsDifference(pkg, function string) bool {
+	id := record.ID{Package: pkg, Name: function}
+	accepted := false
+	for _, rule := range p.Rules {
+		if rule.Func != "" && p.names(rule.Func, id) && p.patterns[rule.Package].MatchString(pkg) {
+			accepted = rule.Skip == nil || *rule.Skip
+		}
+	}
+	return accepted || slices.ContainsFunc(p.Accept, func(pattern string) bool { return p.names(pattern, id) })
+}
+
+// Without leaves out the patterns that have accepted one of some differences, and so need match no row.
+func (p Policy) Without(v *record.Verification) Policy {
+	p.Accept = slices.DeleteFunc(slices.Clone(p.Accept), func(pattern string) bool {
+		return v != nil && slices.ContainsFunc(v.Differences, func(d record.Difference) bool {
+			return p.names(pattern, record.ID{Package: d.Package, Name: d.Function})
+		})
+	})
+	return p
+}
+
 // MayGate reports whether any row could be gated on a unit.
 func (p Policy) MayGate(unit string) bool {
 	gates := func(rule record.Rule) bool { return Terms{Units: rule.Units}.Gates(unit) }
@@ -127,7 +149,7 @@ func (p Policy) MayGate(unit string) bool {
 // Unmatched warns of each rule, and each accepted slowdown, that matches none of the rows.
 func (p Policy) Unmatched(rows []*record.Row) (warnings []string) {
 	for i, rule := range p.Rules {
-		if !slices.ContainsFunc(rows, func(row *record.Row) bool { return p.applies(rule, row.ID) }) {
+		if rule.Func == "" && !slices.ContainsFunc(rows, func(row *record.Row) bool { return p.applies(rule, row.ID) }) {
 			patterns := strings.TrimSpace(rule.Package + " " + rule.Bench)
 			warnings = append(warnings, fmt.Sprintf("rule %d of the policy (%s) matches no row of this run", i+1, patterns))
 		}

@@ -178,6 +178,8 @@ func (d *decoder) readComment(key string, value []byte) error {
 		return appendJSON(&run.Identical, value)
 	case "not-run":
 		return appendJSON(&run.NotRun, value)
+	case "verify":
+		return json.Unmarshal(value, &run.Verification)
 	case "input":
 		return appendJSON(&run.Inputs, value)
 	case "row":

@@ -25,6 +25,8 @@ type Run struct {
 	Identical []string
 	// NotRun are the changed lines that no benchmark ran, if work was counted.
 	NotRun []Span
+	// Verification is set if the two sides' results were compared too.
+	Verification *Verification
 	// Warnings are what a reader of the results has to know.
 	Warnings []string
 	// Traits are by unit, as benchunit tidies it.

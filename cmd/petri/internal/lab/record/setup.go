@@ -128,14 +128,18 @@ type Policy struct {
 	Threshold float64  `json:"threshold_percent"`
 	Units     []string `json:"units"`
 	Rules     []Rule   `json:"rules,omitempty"`
-	// Accept has a pattern for each known slowdown.
+	// Accept has a pattern for each known slowdown, or known difference.
 	Accept []string `json:"accept,omitempty"`
+	// Verify, if it is set, says whether a gate compares results before it times anything, or never.
+	Verify *bool `json:"verify,omitempty"`
 }
 
 // A Rule overrides a policy for the rows that match its patterns.
 type Rule struct {
-	Bench     string   `json:"bench,omitempty"`
-	Package   string   `json:"package,omitempty"`
+	Bench   string `json:"bench,omitempty"`
+	Package string `json:"package,omitempty"`
+	// Func makes it a rule that accepts the differences of some functions, and is about no row.
+	Func      string   `json:"func,omitempty"`
 	Threshold *float64 `json:"threshold_percent,omitempty"`
 	Units     []string `json:"units,omitempty"`
 	Skip      *bool    `json:"skip,omitempty"`

@@ -90,3 +90,12 @@ func (e *Explanation) Section(title string) human.Section {
 	}
 	return s
 }
+
+// SpanNames lists a few of some spans, and counts the rest.
+func SpanNames(spans []Span) string {
+	var names []string
+	for _, span := range spans {
+		names = append(names, span.String())
+	}
+	return human.Names(names)
+}

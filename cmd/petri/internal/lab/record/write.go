@@ -73,6 +73,9 @@ func (r *Run) writeComments(file *bytes.Buffer) {
 	for _, span := range r.NotRun {
 		comment("not-run", span)
 	}
+	if r.Verification != nil {
+		comment("verify", r.Verification.abridged())
+	}
 	for _, input := range r.Inputs {
 		comment("input", input)
 	}

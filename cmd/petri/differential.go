@@ -1,0 +1,159 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"regexp"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"example.com/petri/cmd/petri/internal/lab/disk"
+	"example.com/petri/cmd/petri/internal/lab/gate"
+	"example.com/petri/cmd/petri/internal/lab/gotest"
+	"example.com/petri/cmd/petri/internal/lab/human"
+	"example.com/petri/cmd/petri/internal/lab/policy"
+	"example.com/petri/cmd/petri/internal/lab/record"
+	"example.com/petri/cmd/petri/internal/lab/revision"
+	"example.com/petri/cmd/petri/internal/lab/verify"
+)
+
+// differentialFlags are those of petri verify for packages.
+type differentialFlags struct {
+	packageFlags
+	accept, with, pairs   []string
+	config, function      string
+	budget                time.Duration
+	programs              count
+	tests, strict, unsafe bool
+	markdown              bool
+}
+
+// differentialOnly are the flags that only packages take.
+var differentialOnly = []string{
+	"against", "with", "pair", "func", "budget", "programs", "tests", "strict", "unconfined", "accept", "config", "tags", "markdown",
+}
+
+const searchBudget = 10 * time.Second
+
+func (f *differentialFlags) register(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringVar(&f.against, "against", "", "compare the working tree with this git `revision`, or two: A..B, A...B or A...")
+	flags.StringArrayVar(&f.with, "with", nil, "compare with a variant under these `settings`: KEY=VALUE and flags of go build (repeatable)")
+	flags.StringArrayVar(&f.pairs, "pair", nil, "compare two functions of one package, as `OLD=NEW` (repeatable)")
+	flags.StringVar(&f.function, "func", "", "only the functions that match this `regexp`, as Parse or Decimal.Add")
+	flags.StringVar(&f.tags, "tags", "", "build `tags`, as in go test")
+	flags.DurationVar(&f.budget, "budget", searchBudget, "how long to search in each package")
+	flags.Var(&f.programs, "programs", "try so many programs on each core, however long they take, in place of --budget")
+	flags.BoolVar(&f.tests, "tests", true, "run the packages' own tests first")
+	flags.BoolVar(&f.strict, "strict", false, "exit 4 if neither the search nor a test reached a changed line")
+	flags.BoolVar(&f.unsafe, "unconfined", false, "make the calls without a wall: made-up arguments may then reach files and the network")
+	flags.StringArrayVar(&f.accept, "accept", nil, "a difference in a function that matches this `regexp` fails nothing (repeatable)")
+	flags.StringVar(&f.config, "config", "", "the policy `file` (default: the nearest "+policy.FileName+")")
+	flags.BoolVar(&f.markdown, "markdown", false, "print the result for a pull request")
+	cmd.MarkFlagsMutuallyExclusive("against", "with", "pair")
+	cmd.MarkFlagsMutuallyExclusive("budget", "programs")
+	cmd.MarkFlagsMutuallyExclusive("json", "markdown")
+}
+
+var pairSyntax = regexp.MustCompile(`^([\pL_][\pL\pN_]*)=([\pL_][\pL\pN_]*)$`)
+
+func (f *differentialFlags) request(changed func(string) bool) (r *verify.Request, err error) {
+	r = &verify.Request{Budget: f.budget, MostPrograms: int64(f.programs), Tests: f.tests, Strict: f.strict, Unconfined: f.unsafe}
+	switch {
+	case !changed("against") && f.with == nil && f.pairs == nil:
+		return nil, usagef("say what to compare the packages with: --against REVISION, --with SETTINGS or --pair OLD=NEW")
+	case f.budget <= 0:
+		return nil, usagef("--budget must be more than 0")
+	}
+	if _, err := revision.ParseSpec(f.against); err != nil && changed("against") {
+		return nil, usagef("--against: %v", err)
+	}
+	for _, pair := range f.pairs {
+		names := pairSyntax.FindStringSubmatch(pair)
+		if names == nil || names[1] == names[2] {
+			return nil, usagef("--pair %s: expected two functions of the package, as SumSlow=SumFast", pair)
+		}
+		r.Pairs = append(r.Pairs, names[1:])
+	}
+	if f.function != "" {
+		r.Func, err = regexp.Compile(f.function)
+	}
+	if err != nil {
+		return nil, usagef("--func: %v", err)
+	}
+	r.Policy, err = (&policyFlags{accept: f.accept, config: f.config}).policy(changed, nil)
+	return r, err
+}
+
+// runPackages is petri verify for those that some patterns name.
+func (f *verifyFlags) runPackages(ctx context.Context, patterns []string, changed func(string) bool) error {
+	progress := newMeter()
+	defer progress.clear()
+	r, err := f.differential.request(changed)
+	if err != nil {
+		return err
+	}
+	r.Seed = f.seed
+	r.Out = f.dir
+	options := f.differential.options(patterns, 0, progress.show)
+	options.With, err = parseVariants(f.differential.with)
+	if err != nil {
+		return err
+	}
+	v, d, err := compareResults(ctx, r, options)
+	progress.clear()
+	if err != nil {
+		return err
+	}
+	err = printVerification(resultFlags{f.output, f.differential.markdown}, v, d)
+	if err == nil && r.Strict && v.Incomplete() {
+		return fmt.Errorf("%w: some changed lines were run by neither a call nor a test", gate.ErrUndecided)
+	}
+	return err
+}
+
+// printVerification returns what fails the run, if anything does.
+func printVerification(out resultFlags, v *record.Verification, d human.Document) error {
+	unprinted := out.print(v, d)
+	annotate(v.Annotations())
+	return cmp.Or(v.Fault(), unprinted)
+}
+
+// compareResults gives a request its cores, its scratch folder and any trailers of the range.
+func compareResults(ctx context.Context, r *verify.Request, o gotest.Options) (*record.Verification, human.Document, error) {
+	var d human.Document
+	scratch, err := disk.NewScratch()
+	if err != nil {
+		return nil, d, err
+	}
+	defer scratch.Remove()
+	o.EveryPackage = true
+	o.SameTests = false
+	project, err := gotest.Open(ctx, o, scratch, r.Out)
+	if err != nil {
+		return nil, d, err
+	}
+	twins := project.Twins()
+	if len(twins) == 0 {
+		return nil, d, fmt.Errorf("%s matches no package", strings.Join(o.Patterns, " "))
+	}
+	d.Conditions = []string{twins[0].Sources[0].Name + " (old) against " + twins[0].Sources[1].Name + " (new)"}
+	if project.Range != nil {
+		r.Policy.Accept = slices.Concat(r.Policy.Accept, project.Range.Accepted)
+		r.Policy, _ = policy.New(r.Policy.Policy) // the range has checked its patterns
+		d.Warnings = slices.DeleteFunc([]string{project.Range.Note}, func(note string) bool { return note == "" })
+	} else if r.Pairs != nil || len(o.With) > 1 {
+		d.Conditions = nil // the command says it best
+	}
+	r.Cores = runtime.GOMAXPROCS(0)
+	r.Scratch = scratch
+	r.Progress = o.Progress
+	v, err := r.Run(ctx, twins)
+	d.Headline, d.Summary, d.Sections, d.Command = v.Headline(), v.Summary(), v.Sections(), commandLine()
+	return v, d, err
+}

@@ -1,0 +1,154 @@
+package verify
+
+import (
+	"go/ast"
+	"go/parser"
+	"go/token"
+	"io/fs"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"example.com/petri/cmd/petri/internal/lab/disk"
+)
+
+// Seeds are the literals of a package, of its tests and of its testdata. Whatever its
+// parsers accept is among them, and so are the numbers at which its behaviour turns.
+type seeds struct {
+	// texts are in the order of the source, where neighbours tend to belong together.
+	texts []string
+	// words are the short texts of the code itself, from which documents are likely made.
+	words   []string
+	numbers []uint64
+	floats  []float64
+	// near are those of the changed functions.
+	near *seeds
+	// byName has the places among texts of those that a test holds, for each name that it mentions.
+	byName map[string][]int
+}
+
+const longestSeed = 32 << 10
+
+func newSeeds() *seeds { return &seeds{near: &seeds{}, byName: map[string][]int{}} }
+
+// addCode takes the literals of one declaration.
+func (s *seeds) addCode(node ast.Node, inTest bool) {
+	first := len(s.texts)
+	names := map[string]bool{}
+	ast.Inspect(node, func(n ast.Node) bool {
+		switch n := n.(type) {
+		case *ast.ImportSpec, *ast.Field:
+			return false
+		case *ast.Ident:
+			names[n.Name] = true
+		case *ast.BasicLit:
+			s.addLiteral(n, inTest)
+		case *ast.BinaryExpr: // as 1 << 16
+			if value, ok := constantOf(n); ok {
+				s.numbers = append(s.numbers, value)
+			}
+		case *ast.CompositeLit:
+			s.addBytes(n)
+		}
+		return true
+	})
+	for name := range names {
+		for i := first; i < len(s.texts) && inTest && token.IsExported(name); i++ {
+			s.byName[name] = append(s.byName[name], i)
+		}
+	}
+}
+
+func constantOf(e *ast.BinaryExpr) (uint64, bool) {
+	x, isLeft := e.X.(*ast.BasicLit)
+	y, isRight := e.Y.(*ast.BasicLit)
+	if !isLeft || !isRight {
+		return 0, false
+	}
+	a, _ := strconv.ParseUint(x.Value, 0, 64)
+	b, _ := strconv.ParseUint(y.Value, 0, 64)
+	return map[token.Token]uint64{token.SHL: a << b, token.MUL: a * b}[e.Op], e.Op == token.SHL || e.Op == token.MUL
+}
+
+var formatVerb = regexp.MustCompile(`%[+#]?[vsqdw]`)
+
+func (s *seeds) addLiteral(l *ast.BasicLit, inTest bool) {
+	switch text, _ := strconv.Unquote(l.Value); l.Kind {
+	case token.STRING, token.CHAR:
+		if l.Kind == token.CHAR && text != "" {
+			s.numbers = append(s.numbers, uint64([]rune(text)[0]))
+		}
+		if formatVerb.MatchString(text) || len(text) > longestSeed {
+			return
+		}
+		s.texts = append(s.texts, text)
+		if !inTest && len(text) <= 12 {
+			s.words = append(s.words, text)
+		}
+	case token.INT:
+		if n, err := strconv.ParseUint(l.Value, 0, 64); err == nil {
+			s.numbers = append(s.numbers, n)
+		}
+	case token.FLOAT:
+		if f, err := strconv.ParseFloat(l.Value, 64); err == nil {
+			s.floats = append(s.floats, f)
+		}
+	}
+}
+
+// addBytes takes a literal such as []byte{0x3a, 0x30}.
+func (s *seeds) addBytes(l *ast.CompositeLit) {
+	var data []byte
+	for _, element := range l.Elts {
+		number, _ := element.(*ast.BasicLit)
+		if number == nil {
+			return
+		}
+		n, err := strconv.ParseUint(number.Value, 0, 8)
+		if err != nil {
+			return
+		}
+		data = append(data, byte(n))
+	}
+	if len(data) > 3 {
+		s.texts = append(s.texts, string(data))
+	}
+}
+
+// addTestdata reads the small files of a folder, and the values in those of go's fuzzer.
+func (s *seeds) addTestdata(dir string) {
+	const mostFiles = 2000
+	files := 0
+	filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || !entry.Type().IsRegular() {
+			return nil
+		}
+		if files++; files > mostFiles {
+			return fs.SkipAll
+		}
+		data, err := disk.Read(path, longestSeed)
+		values, fuzzed := strings.CutPrefix(string(data), "go test fuzz v1\n")
+		if err == nil && !fuzzed {
+			s.texts = append(s.texts, values)
+		}
+		for line := range strings.Lines(values) {
+			if !fuzzed {
+				break
+			}
+			if value, err := parser.ParseExpr(line); err == nil {
+				s.addCode(value, true)
+			}
+		}
+		return nil
+	})
+}
+
+// finish keeps each number once, so that a table of zeros does not crowd out the rest.
+func (s *seeds) finish() {
+	for _, each := range []*seeds{s, s.near} {
+		each.numbers = slices.Compact(slices.Sorted(slices.Values(each.numbers)))
+		each.words = slices.Compact(slices.Sorted(slices.Values(each.words)))
+	}
+}

@@ -1,0 +1,174 @@
+package verify
+
+import (
+	"slices"
+
+	"example.com/petri/cmd/petri/internal/lab/verify/worker"
+)
+
+// A corpus is the programs that did something new, sorted by how near they came to the change.
+type corpus struct {
+	// byBlock has those that ran each block of a changed function, and blocks lists its keys.
+	byBlock map[[2]int][]worker.Program
+	blocks  [][2]int
+	// warm programs entered a changed function. Strayed ones went another way through the unchanged
+	// code on each side, so something differed, though no caller has seen it yet.
+	warm, strayed, cold []worker.Program
+	strayedBy           map[uint64]bool
+	// seen outlives the workers, which forget their features when they die.
+	seen map[[3]uint32]bool
+
+	hotFunctions, warmFunctions []*function
+	// trials counts, for each maker, the plain calls on its values, and those that faulted.
+	trials map[*function][2]int
+}
+
+func newCorpus() corpus {
+	return corpus{
+		byBlock: map[[2]int][]worker.Program{}, strayedBy: map[uint64]bool{}, seen: map[[3]uint32]bool{}, trials: map[*function][2]int{},
+	}
+}
+
+// promising is a program to change, or nil for a fresh one. Every block of the change gets the
+// same share, however rarely it is reached.
+func (c *corpus) promising(d dice) worker.Program {
+	switch roll := d.IntN(100); {
+	case roll < 28 && len(c.blocks) > 0:
+		return pick(d, c.byBlock[pick(d, c.blocks)])
+	case roll < 43 && len(c.warm) > 0:
+		return pick(d, c.warm)
+	case roll < 53 && len(c.strayed) > 0:
+		return pick(d, c.strayed)
+	case roll < 62 && len(c.cold) > 0:
+		return pick(d, c.cold)
+	}
+	return nil
+}
+
+// put replaces an item at random once a list is full.
+func put[T any](d dice, list []T, item T, most int) []T {
+	if len(list) < most {
+		return append(list, item)
+	}
+	list[d.IntN(len(list))] = item
+	return list
+}
+
+// keep reports whether a program did anything new.
+func (c *corpus) keep(d dice, p worker.Program, runs [2]run, a *aim, warm bool) (novel bool) {
+	if by := runs[oldSide].Path - runs[newSide].Path; by != 0 && warm && !c.strayedBy[by] && len(c.strayedBy) < 1<<14 {
+		c.strayedBy[by] = true
+		c.strayed = put(d, c.strayed, p, 200)
+	}
+	heat := uint32(0)
+	if warm {
+		heat = 1
+	}
+	for side, r := range runs {
+		for _, feature := range r.Features {
+			key := [3]uint32{uint32(side), heat, feature}
+			novel = novel || !c.seen[key]
+			c.seen[key] = true
+		}
+	}
+	switch {
+	case !novel:
+		return false
+	case !warm:
+		c.cold = put(d, c.cold, p, 2000)
+		return true
+	}
+	c.warm = put(d, c.warm, p, 2000)
+	for side, r := range runs {
+		for _, feature := range r.Features {
+			block := [2]int{side, int(feature >> worker.FeatureBits)}
+			if blocks := a.sides[side].blocks; block[1] >= len(blocks) || !blocks[block[1]].warm {
+				continue
+			}
+			if c.byBlock[block] == nil {
+				c.blocks = append(c.blocks, block)
+			}
+			c.byBlock[block] = put(d, c.byBlock[block], p, 40)
+		}
+	}
+	return true
+}
+
+func (c *corpus) noteHeat(f *function, hot bool) {
+	if !slices.Contains(c.warmFunctions, f) {
+		c.warmFunctions = append(c.warmFunctions, f)
+	}
+	if hot && !slices.Contains(c.hotFunctions, f) {
+		c.hotFunctions = append(c.hotFunctions, f)
+	}
+}
+
+func (g *generator) learnTexts(texts []string) {
+	for _, text := range texts {
+		g.learnt = put(g.dice, g.learnt, text, 500)
+	}
+}
+
+// fillPool keeps the ways to the values that a program's calls gave or changed.
+func (g *generator) fillPool(p worker.Program, r run, novel bool) {
+	const longest = 10
+	for i := range min(len(r.Steps), longest) {
+		f := g.api.functions[p[i].Func]
+		if r.Steps[i].Status != worker.Returned {
+			return
+		}
+		if !f.isLibrary() {
+			continue
+		}
+		var slots []worker.Slot
+		for result := range g.api.resultsOf(p[i]) {
+			slots = append(slots, p[i].ID+worker.Slot(result))
+		}
+		if f.receiver() != nil {
+			slots = append(slots, worker.Slot(p[i].Args[0].N))
+		}
+		for _, slot := range slots {
+			held := g.api.typeOfSlot(p, slot)
+			if held == nil || !novel && !g.chance(100/(i+1)) { // or long ways would crowd out the short ones
+				continue
+			}
+			for _, t := range held.passedAs {
+				g.pool[t] = put(g.dice, g.pool[t], origin{p[: i+1 : i+1], slot, held}, 200)
+			}
+		}
+	}
+}
+
+// weighMakers drops a constructor that has preconditions, as one that wraps a raw buffer may.
+// Its values make the old side fault in methods that take no argument at all.
+func (s *searcher) weighMakers(p worker.Program, old run) {
+	for i := range old.Steps {
+		f := s.hunt.api.functions[p[i].Func]
+		if f.Role != worker.Method || len(f.in) > 1 || old.Steps[i].Status == worker.Omitted || !f.receiver().isOpaque() {
+			continue
+		}
+		id := worker.Slot(p[i].Args[0].N) / worker.MostResults * worker.MostResults
+		at := slices.IndexFunc(p, func(step worker.Step) bool { return step.ID == id })
+		if at < 0 {
+			continue
+		}
+		made := s.hunt.api.functions[p[at].Func]
+		counts := s.trials[made]
+		counts[0]++
+		if old.Steps[i].Status == worker.Faulted {
+			counts[1]++
+		}
+		s.trials[made] = counts
+		if counts[1] >= 6 && 8*counts[1] > counts[0] && s.hasSoundMaker(f.in[0], counts) {
+			s.distrusted[made] = true
+		}
+	}
+}
+
+// hasSoundMaker reports whether the values of some other maker fault far less often.
+func (s *searcher) hasSoundMaker(t *goType, counts [2]int) bool {
+	return slices.ContainsFunc(t.makers, func(m maker) bool {
+		theirs := s.trials[m.function]
+		return theirs[0] >= 20 && 8*theirs[1]*counts[0] < counts[1]*theirs[0]
+	})
+}

@@ -1,0 +1,255 @@
+package verify
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// Random bytes get past no parser. So a text starts as one that the package's tests hold,
+// and is edited in ways that tend to keep a document valid: a token is replaced by its like,
+// a part is repeated, two documents are spliced.
+//
+// Limits inside a parser take long documents, in which the parts must often differ. Growing
+// numbers each copy of a part, and may end with the part itself again:
+//
+//	a = 1      becomes      a = 1, a0 = 1, a1 = 1, ... a128 = 1, a = 1
+
+const longestText = 1 << 17
+
+var awkward = []string{
+	"0", "1", "9", "-", "+", ".", "e", "E", "_", "a", "f", "g", "z", "A", "F", "G", "Z", "/", ":", "@", "[", "`", "{", "\\", "\"", "'", " ", ",",
+	"\n", "\r\n", "\r", "\t", "\v", "\x00", "\x1f", "\x7f", "\x80", "\xff", "é", "世", "\u0301", "\u200d", "😀", "\ufffd", "\u00a0", "\u0085",
+	"\u2003", "İ", "ſ", "\\u0041", "\\ud83d", "\\n",
+}
+
+// text is for a parameter of the function that is being called.
+func (g *generator) text() string {
+	all, own := g.seeds.texts, g.seeds.byName[g.calling]
+	var s string
+	switch roll := g.IntN(100); {
+	case roll < 7:
+		return strconv.FormatInt(int64(g.number()), 10)
+	case roll < 15 || len(all) == 0:
+		s = g.noise()
+	case roll < 25 && len(g.said) > 0:
+		s = pick(g.dice, g.said)
+	case roll < 35 && len(g.learnt) > 0:
+		s = pick(g.dice, g.learnt)
+	case roll < 55 && len(g.said) > 0: // a test's next argument stands near its last
+		g.cursor = (g.cursor + g.IntN(6)) % len(all)
+		s = all[g.cursor]
+	case roll < 80 && len(own) > 0:
+		g.cursor = pick(g.dice, own)
+		s = all[g.cursor]
+	default:
+		g.cursor = g.IntN(len(all))
+		s = all[g.cursor]
+	}
+	if g.chance(30) {
+		s = g.edit(s)
+	}
+	g.said = append(g.said, s)
+	g.echoes = append(g.echoes, uint64(len(s)))
+	return s
+}
+
+func (g *generator) noise() string {
+	b := make([]byte, pick(g.dice, []int{g.IntN(5), g.IntN(40), 4<<g.IntN(5) + g.IntN(3) - 1}))
+	// Few letters make equal neighbours likely, and all of them make that unlikely.
+	letters := pick(g.dice, []string{"", "", "ab", "0123456789", "09", "0123456789abcdefABCDEF", "abc ", "\x00\xff"})
+	for i := range b {
+		b[i] = byte(g.Uint32())
+		if letters != "" {
+			b[i] = letters[int(b[i])%len(letters)]
+		}
+	}
+	if letters == "" && g.chance(50) {
+		for i := range b {
+			b[i] = ' ' + b[i]%95
+		}
+	}
+	return string(b)
+}
+
+// word is something short to put into a text.
+func (g *generator) word() string {
+	switch roll := g.IntN(100); {
+	case roll < 20 && len(g.seeds.near.words) > 0:
+		return pick(g.dice, g.seeds.near.words)
+	case roll < 30 && len(g.seeds.near.numbers) > 0:
+		return character(pick(g.dice, g.seeds.near.numbers) + g.nudge())
+	case roll < 45 && len(g.seeds.words) > 0:
+		return pick(g.dice, g.seeds.words)
+	case roll < 55:
+		return string([]byte{byte(g.Uint32())})
+	case roll < 62:
+		return character(g.number())
+	}
+	return pick(g.dice, awkward)
+}
+
+func character(n uint64) string {
+	if n < utf8.RuneSelf {
+		return string([]byte{byte(n)})
+	}
+	return string(rune(n % (unicode.MaxRune + 1)))
+}
+
+func isWordByte(c byte) bool { return c|0x20-'a' < 26 || c-'0' < 10 || c == '_' }
+func isDigit(c byte) bool    { return c-'0' < 10 }
+
+// runAt is the stretch of bytes of some kind at or after a place, or else an empty one at the end.
+func runAt(s string, at int, is func(byte) bool) (from, to int) {
+	for from = at; from < len(s) && !is(s[from]); from++ {
+	}
+	for to = from; to < len(s) && is(s[to]); to++ {
+	}
+	for from > 0 && from < to && is(s[from-1]) {
+		from--
+	}
+	return from, to
+}
+
+// part is a stretch that may stand for itself: a line, an item of a list, a word, or a few bytes.
+func (g *generator) part(s string) (from, to int, separator string) {
+	at := g.IntN(len(s) + 1)
+	switch roll := g.IntN(100); {
+	case roll < 35:
+		from, to = runAt(s, at, func(c byte) bool { return c != '\n' })
+		return from, to, "\n"
+	case roll < 60:
+		from, to = runAt(s, at, func(c byte) bool { return !strings.Contains(",\n[]{}()", string(c)) })
+		return from, to, ","
+	case roll < 80:
+		from, to = runAt(s, at, isWordByte)
+		if to < len(s) {
+			separator = s[to : to+1]
+		}
+		return from, to, pick(g.dice, []string{separator, separator, " ", "."})
+	}
+	return at, min(len(s), at+1+g.IntN(4)), ""
+}
+
+func (g *generator) other() string {
+	if len(g.learnt) > 0 && g.chance(30) || len(g.seeds.texts) == 0 {
+		return pick(g.dice, append(g.learnt[:len(g.learnt):len(g.learnt)], "a"))
+	}
+	if g.chance(50) {
+		return g.seeds.texts[(g.cursor+g.IntN(20))%len(g.seeds.texts)]
+	}
+	return pick(g.dice, g.seeds.texts)
+}
+
+// edit makes a few changes.
+func (g *generator) edit(s string) string {
+	for s = g.editOnce(s); g.chance(30); {
+		s = g.editOnce(s)
+	}
+	return s[:min(len(s), longestText)]
+}
+
+func (g *generator) editOnce(s string) string {
+	at := pick(g.dice, []int{0, len(s), max(len(s)-1, 0), g.IntN(len(s) + 1), g.IntN(len(s) + 1), g.IntN(len(s) + 1)})
+	next := min(at+1, len(s))
+	switch roll := g.IntN(100); {
+	case roll < 15:
+		return s[:at] + g.word() + s[at:]
+	case roll < 29:
+		return s[:at] + g.word() + s[next:]
+	case roll < 35 && at < len(s):
+		return s[:at] + string([]byte{pick(g.dice, []byte{s[at] + 1, s[at] - 1, s[at] ^ 0x20, s[at] ^ 1<<g.IntN(8)})}) + s[next:]
+	case roll < 42:
+		return s[:at] + s[min(len(s), at+1+g.IntN(2)*g.IntN(8)):]
+	case roll < 46:
+		return pick(g.dice, []string{s[:at], s[at:]})
+	case roll < 60:
+		from, to := runAt(s, at%(len(s)+1), isDigit)
+		return s[:from] + g.digits(s[from:to]) + s[to:]
+	case roll < 64:
+		from, to, _ := g.part(s)
+		return s[:from] + s[min(to+g.IntN(2), len(s)):]
+	case roll < 72: // a part of this text, or of another, in place of one
+		from, to, _ := g.part(s)
+		donor := pick(g.dice, []string{s, g.other()})
+		start, end, _ := g.part(donor)
+		return s[:from] + donor[start:end] + s[to:]
+	case roll < 80: // or beside one
+		_, to, _ := g.part(s)
+		donor := pick(g.dice, []string{s, s, g.other()})
+		start, end, separator := g.part(donor)
+		return s[:to] + separator + donor[start:end] + s[to:]
+	case roll < 84:
+		return s + pick(g.dice, []string{"", "\n", " "}) + g.other()
+	case roll < 91:
+		return g.grow(s)
+	case roll < 93:
+		return g.nest(s)
+	}
+	return g.stretch(s, at)
+}
+
+// digits stand in for a number in a text.
+func (g *generator) digits(old string) string {
+	n, _ := strconv.ParseUint(old, 10, 64)
+	switch roll := g.IntN(100); {
+	case roll < 12:
+		return "0" + old
+	case roll < 22:
+		return strings.Repeat(pick(g.dice, []string{"9", "0", "1"}), 1+g.IntN(22))
+	case roll < 27: // just past 64 bits
+		return "1844674407370955161" + strconv.Itoa(5+g.IntN(3))
+	case roll < 45: // fields of dates keep their width
+		return fmt.Sprintf("%0*d", len(old), g.nearby(n)%uint64(math.Pow10(min(max(len(old), 1), 18))))
+	}
+	text := strconv.FormatUint(g.nearby(n), 10)
+	if g.chance(70) {
+		text = strings.TrimPrefix(strconv.FormatInt(int64(g.nearby(n)), 10), "-")
+	}
+	return text
+}
+
+func (g *generator) grow(s string) string {
+	from, to, separator := g.part(s)
+	part := s[from:to]
+	copies := min(g.length(600), longestText/(len(part)+5))
+	_, named := runAt(part, 0, isWordByte)
+	numbered := g.chance(70)
+	grown := []byte(s[:to])
+	for i := range copies {
+		grown = append(append(grown, separator...), part[:named]...)
+		if numbered {
+			grown = strconv.AppendInt(grown, int64(i), 10)
+		}
+		grown = append(grown, part[named:]...)
+	}
+	if g.chance(50) {
+		grown = append(append(grown, separator...), part...)
+	}
+	return string(grown) + s[to:]
+}
+
+// nest wraps a part in brackets, again and again.
+func (g *generator) nest(s string) string {
+	from, to, _ := g.part(s)
+	brackets := pick(g.dice, [][2]string{{"[", "]"}, {"(", ")"}, {`{"a":`, "}"}, {"{a=", "}"}})
+	depth := g.length(1 << 10)
+	return s[:from] + strings.Repeat(brackets[0], depth) + s[from:to] + strings.Repeat(brackets[1], depth) + s[to:]
+}
+
+// stretch repeats a few bytes: some number of times, or until the whole has some length.
+func (g *generator) stretch(s string, at int) string {
+	unit := cmp.Or(s[at:min(len(s), at+1+g.IntN(2)*g.IntN(4))], "a")
+	size := g.length(pick(g.dice, []int{64, 64, 300, 300, 5000, 1 << 16}))
+	if g.chance(5) {
+		size = 1<<16 + g.IntN(4) - 1
+	}
+	if g.chance(50) {
+		size = max(size-len(s), 1)
+	}
+	return s[:at] + strings.Repeat(unit, size/len(unit)+1)[:size] + s[at:]
+}

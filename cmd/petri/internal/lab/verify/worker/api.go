@@ -1,0 +1,319 @@
+package worker
+
+import (
+	"fmt"
+	"reflect"
+	"strings"
+)
+
+// An API is all that a program can call on one side. Its keys are the same on both
+// sides for what is meant to be the same.
+type API struct {
+	Funcs map[string]*Func
+	Types map[string]*Type
+}
+
+// A Func is anything that a step can do.
+type Func struct {
+	Role Role
+	// Name is that of the function, method or field on this side, or a helper's format.
+	Name     string
+	In, Out  []string
+	Variadic bool
+	// Import is what a helper's format needs.
+	Import []string
+	// Number is the value of an integer constant.
+	Number int64
+}
+
+// A Role says what kind of Go code a step stands for.
+type Role uint8
+
+// The roles.
+const (
+	Function Role = iota // pkg.F(x)
+	Method               // v.M(x)
+	Invoke               // v(x), for a function that a call has returned
+	Setter               // v.Field = x
+	Constant             // pkg.C
+	Variable             // pkg.V
+	New                  // new(T)
+	Identity             // v := x, which gives a literal a name
+	Helper               // makes a value of a standard type
+)
+
+// A Type is a reflect.Type as data. It names others by their keys.
+type Type struct {
+	Kind reflect.Kind
+	// Name, Package and Path are "" for a type without a name. Own types are of the module under test.
+	Name, Package, Path string
+	Own                 bool
+	Elem, Key           string
+	Len                 int
+	In, Out             []string
+	Variadic            bool
+	// Fields are the exported ones, and Private is set if there are others.
+	Fields  []Field
+	Private bool
+	// Methods are the exported ones of an interface, or of a pointer to the type.
+	Methods []string
+	// Implements are the interfaces that it does, of those that have methods.
+	Implements []string
+}
+
+// A Field is one of a struct.
+type Field struct{ Name, Type, Tag string }
+
+// PairsVariable names, in JSON, the function that is to stand in for each of some others.
+const PairsVariable = "PETRI_PAIRS"
+
+// A catalogue is an API with the means to call it.
+type catalogue struct {
+	API
+	module string
+	calls  map[string]callable
+	types  map[string]reflect.Type
+	keys   map[reflect.Type]string
+	// swapped types take each other's keys.
+	swapped map[reflect.Type]reflect.Type
+}
+
+type callable struct {
+	in   []reflect.Type
+	role Role
+	// quiet is set if it has no result but an error or a bool, so that its callbacks are what it is for.
+	quiet bool
+	call  func(args []reflect.Value) []reflect.Value
+}
+
+var errorType = reflect.TypeOf((*error)(nil)).Elem()
+
+func newCatalogue(table Table, pairs map[string]string) *catalogue {
+	c := &catalogue{
+		API: API{map[string]*Func{}, map[string]*Type{}}, module: table.Module, calls: map[string]callable{},
+		types: map[string]reflect.Type{}, keys: map[reflect.Type]string{}, swapped: map[reflect.Type]reflect.Type{},
+	}
+	for name, standIn := range pairs {
+		c.swapResults(reflect.TypeOf(table.Funcs[name]), reflect.TypeOf(table.Funcs[standIn]))
+	}
+	for key, f := range table.Funcs {
+		name := key
+		if standIn, paired := pairs[key]; paired {
+			name, f = standIn, table.Funcs[standIn]
+		}
+		c.addFunc(key, Func{Role: Function, Name: name}, reflect.ValueOf(f))
+	}
+	for _, pointer := range table.Types {
+		c.key(reflect.TypeOf(pointer).Elem())
+	}
+	for name, pointer := range table.Vars {
+		c.addValue(name, Func{Role: Variable, Name: name}, reflect.ValueOf(pointer).Elem())
+	}
+	for name, value := range table.Consts {
+		f, v := Func{Role: Constant, Name: name}, reflect.ValueOf(value)
+		if v.CanInt() {
+			f.Number = v.Int()
+		} else if v.CanUint() {
+			f.Number = int64(v.Uint())
+		}
+		c.addValue(name, f, v)
+	}
+	for _, h := range helpers {
+		c.addFunc(h.format, Func{Role: Helper, Name: h.format, Import: h.imports}, reflect.ValueOf(h.call))
+	}
+	for _, value := range dynamic {
+		c.key(reflect.TypeOf(value))
+	}
+	c.findImplementations()
+	return c
+}
+
+// swapResults lets two constructors' types pass for one.
+func (c *catalogue) swapResults(one, other reflect.Type) {
+	for i := 0; i < one.NumOut() && i < other.NumOut(); i++ {
+		a, b := one.Out(i), other.Out(i)
+		if a.Kind() == reflect.Pointer && b.Kind() == reflect.Pointer {
+			a, b = a.Elem(), b.Elem()
+		}
+		if c.owns(a) && c.owns(b) {
+			c.swapped[a], c.swapped[b] = b, a
+		}
+	}
+}
+
+func (c *catalogue) owns(t reflect.Type) bool {
+	return strings.HasPrefix(t.PkgPath()+"/", c.module+"/")
+}
+
+func (c *catalogue) add(key string, f Func, in, out []reflect.Type, call func([]reflect.Value) []reflect.Value) {
+	f.In, f.Out = c.keysOf(in), c.keysOf(out)
+	quiet := true
+	for _, t := range out {
+		quiet = quiet && (t == errorType || t.Kind() == reflect.Bool)
+	}
+	c.Funcs[key] = &f
+	c.calls[key] = callable{in, f.Role, quiet, call}
+}
+
+func signature(t reflect.Type) (in, out []reflect.Type) {
+	for i := 0; i < t.NumIn(); i++ {
+		in = append(in, t.In(i))
+	}
+	for i := 0; i < t.NumOut(); i++ {
+		out = append(out, t.Out(i))
+	}
+	return in, out
+}
+
+func call(f reflect.Value, args []reflect.Value) []reflect.Value {
+	if f.Type().IsVariadic() {
+		return f.CallSlice(args)
+	}
+	return f.Call(args)
+}
+
+func (c *catalogue) addFunc(key string, f Func, value reflect.Value) {
+	in, out := signature(value.Type())
+	f.Variadic = value.Type().IsVariadic()
+	c.add(key, f, in, out, func(args []reflect.Value) []reflect.Value { return call(value, args) })
+}
+
+func (c *catalogue) addValue(key string, f Func, value reflect.Value) {
+	c.add(key, f, nil, []reflect.Type{value.Type()}, func([]reflect.Value) []reflect.Value { return []reflect.Value{value} })
+}
+
+// addBound is for what is found through its first argument: a method of an interface, or a function value.
+func (c *catalogue) addBound(key string, f Func, receiver, t reflect.Type, find func(reflect.Value) reflect.Value) {
+	in, out := signature(t)
+	f.Variadic = t.IsVariadic()
+	c.add(key, f, append([]reflect.Type{receiver}, in...), out, func(args []reflect.Value) []reflect.Value {
+		return call(find(args[0]), args[1:])
+	})
+}
+
+func (c *catalogue) keysOf(types []reflect.Type) (keys []string) {
+	for _, t := range types {
+		keys = append(keys, c.key(t))
+	}
+	return keys
+}
+
+// spell leaves out the module's path.
+func (c *catalogue) spell(t reflect.Type) string {
+	if other, ok := c.swapped[t]; ok {
+		t = other
+	}
+	if t.Name() != "" {
+		return strings.ReplaceAll(strings.TrimPrefix(t.PkgPath()+"."+t.Name(), "."), c.module, "~")
+	}
+	switch t.Kind() {
+	case reflect.Pointer:
+		return "*" + c.spell(t.Elem())
+	case reflect.Slice:
+		return "[]" + c.spell(t.Elem())
+	case reflect.Array:
+		return fmt.Sprintf("[%d]%s", t.Len(), c.spell(t.Elem()))
+	case reflect.Map:
+		return fmt.Sprintf("map[%s]%s", c.spell(t.Key()), c.spell(t.Elem()))
+	}
+	return t.String()
+}
+
+// key describes a type when it is first met, with all that it leads to.
+func (c *catalogue) key(t reflect.Type) string {
+	if key, known := c.keys[t]; known {
+		return key
+	}
+	key := c.spell(t)
+	d := &Type{Kind: t.Kind(), Name: t.Name(), Path: t.PkgPath(), Own: c.owns(t)}
+	c.keys[t], c.types[key], c.Types[key] = key, t, d
+	if d.Path != "" {
+		d.Package, _, _ = strings.Cut(t.String(), ".")
+	}
+	switch t.Kind() {
+	case reflect.Array:
+		d.Len = t.Len()
+		d.Elem = c.key(t.Elem())
+	case reflect.Pointer, reflect.Slice:
+		d.Elem = c.key(t.Elem())
+	case reflect.Map:
+		d.Key, d.Elem = c.key(t.Key()), c.key(t.Elem())
+	case reflect.Func:
+		in, out := signature(t)
+		d.In, d.Out, d.Variadic = c.keysOf(in), c.keysOf(out), t.IsVariadic()
+		c.addBound(key+"()", Func{Role: Invoke}, t, t, func(f reflect.Value) reflect.Value { return f })
+	case reflect.Struct:
+		c.addFields(key, t, d)
+	}
+	c.addMethods(key, t, d)
+	c.add("= "+key, Func{Role: Identity}, []reflect.Type{t}, []reflect.Type{t}, func(args []reflect.Value) []reflect.Value { return args })
+	return key
+}
+
+func (c *catalogue) addFields(key string, t reflect.Type, d *Type) {
+	pointer := reflect.PointerTo(t)
+	for i := 0; i < t.NumField(); i++ {
+		field := t.Field(i)
+		if !field.IsExported() {
+			d.Private = true
+			continue
+		}
+		d.Fields = append(d.Fields, Field{field.Name, c.key(field.Type), string(field.Tag)})
+		if d.Own {
+			set := func(args []reflect.Value) []reflect.Value {
+				args[0].Elem().Field(field.Index[0]).Set(args[1])
+				return nil
+			}
+			c.add(key+"."+field.Name+" =", Func{Role: Setter, Name: field.Name}, []reflect.Type{pointer, field.Type}, nil, set)
+		}
+	}
+	if d.Own {
+		make := func([]reflect.Value) []reflect.Value { return []reflect.Value{reflect.New(t)} }
+		c.add("new "+key, Func{Role: New}, nil, []reflect.Type{pointer}, make)
+	}
+}
+
+// addMethods gives each a pointer as its receiver, whichever it declares. Those of
+// another module's types are only named.
+func (c *catalogue) addMethods(key string, t reflect.Type, d *Type) {
+	receiver := t
+	if t.Kind() != reflect.Interface {
+		receiver = reflect.PointerTo(t)
+	}
+	for i := 0; i < receiver.NumMethod(); i++ {
+		m := receiver.Method(i)
+		if !m.IsExported() {
+			d.Private = true
+			continue
+		}
+		d.Methods = append(d.Methods, m.Name)
+		f := Func{Role: Method, Name: m.Name}
+		switch {
+		case t.Kind() == reflect.Interface && (d.Own || callableInterfaces[t.PkgPath()]):
+			c.addBound(key+"."+m.Name, f, t, m.Type, func(v reflect.Value) reflect.Value { return v.Method(m.Index) })
+		case t.Kind() != reflect.Interface && d.Own:
+			c.addFunc(key+"."+m.Name, f, m.Func)
+		}
+	}
+}
+
+func (c *catalogue) findImplementations() {
+	var named, interfaces []reflect.Type
+	for t := range c.keys {
+		if t.Kind() == reflect.Interface && t.NumMethod() > 0 {
+			interfaces = append(interfaces, t)
+		} else if t.Name() != "" {
+			named = append(named, t)
+		}
+	}
+	for _, t := range named {
+		c.key(reflect.PointerTo(t))
+	}
+	for t, key := range c.keys {
+		for _, wanted := range interfaces {
+			if t != wanted && t.Implements(wanted) {
+				c.Types[key].Implements = append(c.Types[key].Implements, c.keys[wanted])
+			}
+		}
+	}
+}

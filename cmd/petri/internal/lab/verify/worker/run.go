@@ -1,0 +1,242 @@
+package worker
+
+import (
+	"bytes"
+	"encoding/binary"
+	"fmt"
+	"hash/crc32"
+	"reflect"
+	"runtime"
+	"strings"
+	"sync"
+	"time"
+)
+
+// A machine interprets programs.
+type machine struct {
+	funcs []callable
+	types []reflect.Type
+	// fields are the places of those that both sides have.
+	fields map[reflect.Type][]int
+	shared []byte
+	coverage
+
+	// slots hold the results so far, and touched are those that the running step was given.
+	slots, touched []*slot
+	// quiet is that of the running step's function.
+	quiet bool
+	// backEye is for callbacks, which may come while eye is in the middle of a value.
+	eye, backEye petriEye
+	calling      sync.Mutex
+	callbacks    []string
+}
+
+type slot struct {
+	id    Slot
+	value reflect.Value
+	// spoiled is set once a call that was given it has failed.
+	spoiled bool
+}
+
+func newMachine(c *catalogue, setup Setup, table Table, shared []byte) *machine {
+	m := &machine{fields: map[reflect.Type][]int{}, shared: shared, coverage: newCoverage(table, setup.Weights)}
+	m.eye = petriEye{hidden: setup.Hidden, sealed: setup.Sealed}
+	m.backEye = m.eye
+	for _, key := range setup.Funcs {
+		m.funcs = append(m.funcs, c.calls[key])
+	}
+	for _, key := range setup.Types {
+		t := c.types[key]
+		m.types = append(m.types, t)
+		for _, name := range setup.Fields[key] {
+			field, _ := t.FieldByName(name)
+			m.fields[t] = append(m.fields[t], field.Index[0])
+		}
+	}
+	return m
+}
+
+// find takes the latest, since a program that was joined of two may have a step twice.
+func (m *machine) find(id Slot) *slot {
+	for i := len(m.slots) - 1; i >= 0; i-- {
+		if m.slots[i].id == id {
+			return m.slots[i]
+		}
+	}
+	return nil
+}
+
+func (m *machine) run(p Program, verbose bool) (r Reply) {
+	m.slots = m.slots[:0]
+	r.Steps = make([]Outcome, 0, len(p))
+	made := make([][]*slot, len(p))
+	hot, panicked := false, false
+	for i := 0; i < len(p) && !panicked; i++ { // nothing is promised after a panic
+		binary.LittleEndian.PutUint32(m.shared[4:], uint32(i))
+		before := len(m.slots)
+		o := m.step(p[i], verbose)
+		made[i] = m.slots[before:]
+		r.Steps = append(r.Steps, o)
+		hot = hot || o.Warm
+		panicked = o.Status >= Panicked
+	}
+	for i := 0; i < len(p)-1 && !panicked; i++ {
+		m.observe(&r.Steps[i], Later, made[i], verbose)
+	}
+	r.Path, r.Features = m.harvest(hot)
+	if r.Features != nil {
+		r.Samples = m.samples()
+	}
+	return r
+}
+
+func (m *machine) step(s Step, verbose bool) (o Outcome) {
+	start, heat := time.Now(), *m.heat
+	m.calling.Lock()
+	m.callbacks = nil
+	m.calling.Unlock()
+	results, err := m.call(s, &o)
+	o.Warm, o.Hot = m.heat[0] != heat[0], m.heat[1] != heat[1]
+	heat = *m.heat
+	m.eye.minor = m.eye.minor[:0]
+	switch {
+	case o.Status == Omitted:
+		return o
+	case o.Status >= Panicked || o.Status == Failed:
+		for _, s := range m.touched {
+			s.spoiled = true
+		}
+		o.Digests[Minor] = digest([]byte(err))
+		if verbose {
+			o.Texts[Minor] = []string{err}
+		}
+	default:
+		m.observeAll(&o, s, results, verbose)
+	}
+	o.WarmShown = m.heat[0] != heat[0]
+	o.Took = time.Since(start)
+	return o
+}
+
+// call sets the outcome's status, and returns the text of any error or panic.
+func (m *machine) call(s Step, o *Outcome) (results []reflect.Value, complaint string) {
+	defer func() {
+		switch cause := recover(); cause.(type) {
+		case nil:
+		case missing:
+			o.Status = Omitted
+		case runtime.Error:
+			o.Status, complaint = Faulted, fmt.Sprint(cause)
+		default:
+			o.Status, complaint = Panicked, fmt.Sprint(cause)
+		}
+	}()
+	f := m.funcs[s.Func]
+	m.quiet = f.quiet
+	args := make([]reflect.Value, len(f.in))
+	for time := 0; time < max(s.Times, 1); time++ {
+		m.touched = m.touched[:0]
+		for i, x := range s.Args {
+			if s.Times > 1 {
+				x = advance(f.in[i], x, time, s.Stride)
+			}
+			args[i] = m.build(f.in[i], x)
+		}
+		results = f.call(args)
+	}
+	o.Status = Returned
+	if s.Times > 1 {
+		return nil, ""
+	}
+	if last := len(results) - 1; last >= 0 && f.role <= Invoke && results[last].Type() == errorType {
+		if !results[last].IsNil() {
+			o.Status = Failed
+			return nil, petriSay(results[last].Interface().(error).Error)
+		}
+		results = results[:last]
+	}
+	return results, ""
+}
+
+func (m *machine) observeAll(o *Outcome, s Step, results []reflect.Value, verbose bool) {
+	first := len(m.slots)
+	for i, v := range results {
+		m.slots = append(m.slots, &slot{id: s.ID + Slot(i), value: addressable(v)})
+	}
+	if role := m.funcs[s.Func].role; role == Identity || role == Helper {
+		return // no code of the library's has run
+	}
+	m.observe(o, Results, m.slots[first:], verbose)
+	given := make([]*slot, len(s.Args))
+	for i, x := range s.Args {
+		if x.IsReference() {
+			given[i] = m.find(Slot(x.N))
+		}
+	}
+	m.observe(o, Arguments, given, verbose)
+	m.calling.Lock()
+	calls := strings.Join(m.callbacks, "; ")
+	m.calling.Unlock()
+	o.Digests[Callbacks] = digest([]byte(calls))
+	o.Digests[Minor] = digest(m.eye.minor)
+	if verbose {
+		o.Texts[Callbacks] = []string{calls}
+		m.eye.exact = true
+		o.Texts[Minor] = m.texts(append(m.slots[first:len(m.slots):len(m.slots)], given...))
+		m.eye.exact = false
+	}
+}
+
+// observe passes over the slots that are nil.
+func (m *machine) observe(o *Outcome, aspect Aspect, slots []*slot, verbose bool) {
+	m.eye.text = m.eye.text[:0]
+	for _, s := range slots {
+		if s != nil && !s.spoiled {
+			m.eye.look(s.value, 0)
+		}
+		m.eye.write(";")
+	}
+	o.Digests[aspect] = digest(m.eye.text)
+	m.eye.text = m.eye.text[:0]
+	if verbose {
+		minor := len(m.eye.minor)
+		o.Texts[aspect] = m.texts(slots)
+		m.eye.minor = m.eye.minor[:minor]
+	}
+}
+
+func (m *machine) texts(slots []*slot) []string {
+	texts := make([]string, len(slots))
+	for i, s := range slots {
+		if s != nil && !s.spoiled {
+			texts[i] = m.eye.show(s.value.Addr().Interface())
+		}
+	}
+	return texts
+}
+
+var castagnoli = crc32.MakeTable(crc32.Castagnoli)
+
+func digest(text []byte) uint64 {
+	return uint64(len(text))<<32 | uint64(crc32.Checksum(text, castagnoli))
+}
+
+// samples are the texts among the results.
+func (m *machine) samples() (texts []string) {
+	const longest = 1 << 14
+	for _, s := range m.slots {
+		text := ""
+		switch held := s.value.Interface().(type) {
+		case string:
+			text = held
+		case []byte:
+			text = string(held)
+		case *bytes.Buffer:
+			text = held.String()
+		}
+		if text != "" && len(text) <= longest {
+			texts = append(texts, text)
+		}
+	}
+	return texts
+}

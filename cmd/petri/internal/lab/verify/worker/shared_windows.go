@@ -1,0 +1,5 @@
+package worker
+
+import "errors"
+
+func mapShared() ([]byte, error) { return nil, errors.ErrUnsupported }

@@ -1,0 +1,152 @@
+// Package worker runs programs on one side of a differential test.
+//
+// Its source is compiled into the user's module, by the user's Go, beside a generated
+// table of the package's API. So it imports only the standard library, and needs
+// nothing after Go 1.21. petri imports it too, for the types that the two exchange.
+//
+//	worker                               petri
+//	describes its API          ------>   keeps what both sides have
+//	confines itself            <------   a Setup
+//	runs each of some programs <------   a request
+//	  and notes what it saw    ------>   reads the replies, also after the worker's death
+//
+// The replies go into shared memory. A program that hangs or crashes then costs only
+// itself, and petri can tell at which step.
+package worker
+
+import (
+	"bufio"
+	"encoding/binary"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"runtime/debug"
+	"time"
+)
+
+// A Table is what petri generates for one side.
+type Table struct {
+	// Module is the path of the package's module, which may differ between the sides.
+	Module string
+	// Each has the package's names: its functions, pointers to its types and variables, and its constants.
+	Funcs, Types, Vars, Consts map[string]any
+	// Counters count the blocks of each instrumented package.
+	Counters [][]uint8
+	// Heat counts entries into changed functions, and into changed blocks.
+	Heat *[2]uint32
+}
+
+// A Setup tells a worker what the two sides have in common. Programs name functions and
+// types by their places in it.
+type Setup struct {
+	Funcs, Types []string
+	// Fields are those of each struct that both sides have.
+	Fields map[string][]string
+	// Hidden are the fields and String methods that are not to be shown, as "pkg.Type.Name".
+	Hidden map[string]bool
+	// Sealed keeps values in interfaces from being looked into.
+	Sealed bool
+	// Weights are the same for the counters of a block that both sides have, and 0 for others.
+	Weights []uint32
+}
+
+// The files that a worker is given.
+const (
+	RequestFile = 3
+	SignalFile  = 4
+	SharedFile  = 5
+)
+
+// The shared memory has the size of the whole replies, the step that is running, and then the replies.
+const (
+	SharedSize   = 16 << 20
+	SharedHeader = 8
+)
+
+// Serve never returns. With the argument "describe" it only prints its API.
+func Serve(table Table) {
+	err := serve(table)
+	if err != nil && err != io.EOF {
+		fmt.Fprintln(os.Stderr, "petri's worker:", err)
+		os.Exit(1)
+	}
+	os.Exit(0)
+}
+
+func serve(table Table) error {
+	var pairs map[string]string
+	json.Unmarshal([]byte(os.Getenv(PairsVariable)), &pairs) // it is not set for most
+	catalogue := newCatalogue(table, pairs)
+	signals := os.NewFile(SignalFile, "signals")
+	if len(os.Args) > 1 && os.Args[1] == "describe" {
+		return json.NewEncoder(signals).Encode(catalogue.API)
+	}
+	requests := bufio.NewReaderSize(os.NewFile(RequestFile, "requests"), 1<<16)
+	message, err := readMessage(requests, nil)
+	if err != nil {
+		return err
+	}
+	var setup Setup
+	err = json.Unmarshal(message, &setup)
+	if err != nil {
+		return err
+	}
+	shared, err := mapShared()
+	if err != nil {
+		return err
+	}
+	debug.SetMaxStack(64 << 20) // so that endless recursion ends soon
+	limit := newLimit()
+	err = Confine()
+	if err != nil {
+		return err
+	}
+	m := newMachine(catalogue, setup, table, shared)
+	for err == nil {
+		_, err = signals.Write([]byte{1})
+		if err == nil {
+			message, err = readMessage(requests, message)
+		}
+		if err == nil {
+			m.answer(DecodeRequest(message), limit)
+		}
+	}
+	return err
+}
+
+func readMessage(r io.Reader, buffer []byte) ([]byte, error) {
+	var header [4]byte
+	_, err := io.ReadFull(r, header[:])
+	if err != nil {
+		return nil, err
+	}
+	size := int(binary.LittleEndian.Uint32(header[:]))
+	if size > cap(buffer) {
+		buffer = make([]byte, size)
+	}
+	_, err = io.ReadFull(r, buffer[:size])
+	return buffer[:size], err
+}
+
+// Frame puts its length before a message.
+func Frame(message []byte) []byte {
+	return append(binary.LittleEndian.AppendUint32(nil, uint32(len(message))), message...)
+}
+
+// answer stops early if the shared memory is full, and petri then asks for the rest.
+func (m *machine) answer(r Request, limit func(time.Duration)) {
+	defer limit(0)
+	replies := m.shared[SharedHeader:SharedHeader]
+	binary.LittleEndian.PutUint32(m.shared, 0)
+	var encoded []byte
+	for _, p := range r.Programs {
+		limit(r.Limit)
+		encoded = m.run(p, r.Verbose).append(encoded[:0])
+		if len(encoded) > cap(replies)-len(replies) {
+			return
+		}
+		replies = append(replies, encoded...)
+		binary.LittleEndian.PutUint32(m.shared, uint32(len(replies)))
+	}
+}
