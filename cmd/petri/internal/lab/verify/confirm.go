@@ -12,7 +12,8 @@ import (
 // A false alarm costs more trust than a miss. Most raw mismatches are chance, time, the order
 // of a map, or workers whose package variables have drifted apart. So a mismatch has to pass
 // three tests of rising cost: the old side repeats itself in the running worker; both sides
-// repeat themselves in fresh processes; and its test passes on one side and fails on the other.
+// repeat themselves in fresh processes, and the old one hundreds of times once the program is
+// small; and its test passes on one side and fails on the other.
 
 // A finding is a mismatch that fresh processes repeat, in a program that has been shrunk.
 type finding struct {
@@ -30,17 +31,9 @@ func (s *searcher) examine(ctx context.Context, p worker.Program, m mismatch, ol
 	if !s.isNews(m) || s.restsOnDistrust(p) || (m.kind == newHang || m.kind == newCrash) && old.took() > s.limit/4 {
 		return nil
 	}
-	const repeats = 12
-	again, err := s.workers[oldSide].runAll(ctx, worker.Request{Programs: slices.Repeat([]worker.Program{p}, repeats), Limit: s.limit})
-	if err != nil {
+	steady, err := s.isSteady(ctx, p, m, old, 12)
+	if !steady || !s.claim(m) {
 		return err
-	}
-	if slices.ContainsFunc(again, func(r run) bool { return !m.repeats(old, r) }) {
-		s.unstable[m.blamed]++
-		return nil
-	}
-	if !s.claim(m) {
-		return nil
 	}
 	c := s.newCourt(ctx)
 	defer c.close()
@@ -50,12 +43,27 @@ func (s *searcher) examine(ctx context.Context, p worker.Program, m mismatch, ol
 	}
 	if found != nil {
 		found = cmp.Or(c.shrink(found), found)
-	} else {
+		// A map of two keys keeps its order seven times in eight, and the search tries thousands.
+		times := min(400, 40+int(200*time.Millisecond/(1+found.runs[oldSide].took())))
+		steady, err = s.isSteady(ctx, found.program, found.mismatch, found.runs[oldSide], times)
+	}
+	if found == nil || !steady {
+		found = nil
 		s.workers[oldSide].stop()
 		s.workers[newSide].stop()
 	}
 	s.settle(m, found)
-	return c.err
+	return cmp.Or(c.err, err)
+}
+
+// isSteady reports whether the old side's running worker does the same so many times more.
+func (s *searcher) isSteady(ctx context.Context, p worker.Program, m mismatch, old run, times int) (bool, error) {
+	again, err := s.workers[oldSide].runAll(ctx, worker.Request{Programs: slices.Repeat([]worker.Program{p}, times), Limit: newSideGets * s.limit})
+	if slices.ContainsFunc(again, func(r run) bool { return !m.repeats(old, r) }) {
+		s.unstable[m.blamed]++
+		return false, err
+	}
+	return err == nil, err
 }
 
 func (s *searcher) restsOnDistrust(p worker.Program) bool {
