@@ -43,10 +43,10 @@ type instrumented struct {
 type block struct {
 	// twin is the same on both sides for a block that has not changed, and otherwise "".
 	twin string
-	// warm is set in a changed function. changed has the lines of the statements that were.
-	warm    bool
-	file    string
-	changed []int
+	// warm is set in a changed function, and hot if a statement has changed too. changed has their lines.
+	warm, hot bool
+	file      string
+	changed   []int
 }
 
 // A sourceFile is one of the Go files that a side compiles.

@@ -21,6 +21,7 @@ type finding struct {
 	program worker.Program
 	// runs are verbose.
 	runs [2]run
+	made time.Time
 }
 
 // patientLimit is the CPU time after which a program that took a moment on the old side has hung.

@@ -133,6 +133,8 @@ func (in *instrumenter) addStatements(list []ast.Stmt) {
 		b.changed = append(b.changed, changed...)
 		if changed != nil || in.warm && in.namesHot(s, harness.OwnEnd(s)) {
 			in.inserts[at] += "petriHeat[1]++;"
+			b.hot = true
+			in.near.near.addHead(s, harness.OwnEnd(s), in.near.constants)
 		}
 		switch s.(type) {
 		case *ast.AssignStmt, *ast.DeclStmt, *ast.ExprStmt, *ast.IncDecStmt, *ast.DeferStmt, *ast.GoStmt, *ast.SendStmt:

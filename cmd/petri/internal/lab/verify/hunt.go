@@ -29,9 +29,9 @@ type hunt struct {
 	// mostPrograms, if it is set, ends each searcher in place of the clock.
 	mostPrograms int64
 
-	mu       sync.Mutex
-	budget   time.Duration
-	deadline time.Time
+	mu     sync.Mutex
+	budget time.Duration
+	start  time.Time
 	// findings has one for each function at most. hearings counts the mismatches of each that were examined.
 	findings map[*function]*finding
 	hearings map[hearing]int
@@ -47,7 +47,7 @@ const mostFindings, mostMinorFindings = 8, 4
 
 func (h *hunt) run(ctx context.Context, seed uint64, searchers int) (tally, error) {
 	h.findings, h.hearings, h.inCourt = map[*function]*finding{}, map[hearing]int{}, map[hearing]bool{}
-	h.deadline = time.Now().Add(h.budget)
+	h.start = time.Now()
 	all := make([]*searcher, searchers)
 	group, ctx := errgroup.WithContext(ctx)
 	for i := range all {
@@ -61,9 +61,32 @@ func (h *hunt) run(ctx context.Context, seed uint64, searchers int) (tally, erro
 		for f := range s.distrusted {
 			h.api.skipped[f.name] = "its values make the old side fault, so it seems to have preconditions"
 		}
-		maps.DeleteFunc(h.findings, func(_ *function, f *finding) bool { return s.restsOnDistrust(f.program) })
+		s.forgetDistrusted()
 	}
 	return total, err
+}
+
+// forgetDistrusted drops the findings that start from a value which may not be valid.
+func (s *searcher) forgetDistrusted() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	maps.DeleteFunc(s.findings, func(blamed *function, f *finding) bool {
+		if s.restsOnDistrust(f.program) {
+			s.hearings[hearing{blamed, f.kind.isMinor()}] = 0
+			return true
+		}
+		return false
+	})
+}
+
+// isLate reports whether the time is up. Once the run has failed, only a little more is spent on other differences.
+func (h *hunt) isLate() bool {
+	for _, f := range h.findings {
+		if !f.kind.isMinor() && !h.accepted(f.blamed.name) && time.Since(f.made) > h.budget/5 {
+			return true
+		}
+	}
+	return time.Since(h.start) > h.budget
 }
 
 func (h *hunt) isOver(programs int64) bool {
@@ -72,7 +95,7 @@ func (h *hunt) isOver(programs int64) bool {
 	if h.mostPrograms > 0 {
 		return programs >= h.mostPrograms
 	}
-	return time.Now().After(h.deadline)
+	return h.isLate()
 }
 
 // isExplained reports whether a function is known to differ.
@@ -102,7 +125,7 @@ func (h *hunt) hasRoomFor(m mismatch) bool {
 	}
 	known := h.findings[m.blamed]
 	open := known == nil || known.kind.isMinor() && !key.minor
-	late := h.mostPrograms == 0 && time.Now().After(h.deadline)
+	late := h.mostPrograms == 0 && h.isLate()
 	return open && room > 0 && !late && h.wanted(m.blamed.name) && !h.inCourt[key] && h.hearings[key] < mostHearings
 }
 
@@ -119,7 +142,7 @@ func (h *hunt) claim(m mismatch) bool {
 	return true
 }
 
-// settle takes a finding, or nil. Once the run has failed, only a little more is spent on others.
+// settle takes a finding, or nil.
 func (h *hunt) settle(m mismatch, f *finding) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
@@ -128,10 +151,8 @@ func (h *hunt) settle(m mismatch, f *finding) {
 		return
 	}
 	if known := h.findings[f.blamed]; known == nil || known.kind.isMinor() {
+		f.made = time.Now()
 		h.findings[f.blamed] = f
-	}
-	if soon := time.Now().Add(h.budget / 5); !f.kind.isMinor() && !h.accepted(f.blamed.name) && soon.Before(h.deadline) {
-		h.deadline = soon
 	}
 }
 

@@ -194,10 +194,37 @@ func (g *generator) mutant(from worker.Program, f *function) worker.Program {
 			g.call(f, g.receiverFor(f), 1)
 		}
 	}
-	if len(g.program) > 0 && g.chance(25) {
+	if len(g.program) > 0 && g.chance(15) {
 		g.followUp(70)
 	}
+	if len(g.program) > 1 && g.chance(6) {
+		g.repeatFrom(1 + g.IntN(len(g.program)-1))
+	}
 	return g.program
+}
+
+// repeatFrom does the program's last steps again, on what the first time has left behind.
+func (g *generator) repeatFrom(at int) {
+	renamed := map[worker.Slot]worker.Slot{}
+	var rename func(values []worker.Value) []worker.Value
+	rename = func(values []worker.Value) []worker.Value {
+		values = slices.Clone(values)
+		for i, v := range values {
+			result := v.N % worker.MostResults
+			if id, ok := renamed[worker.Slot(v.N-result)]; ok && v.IsReference() {
+				values[i].N = uint64(id) + result
+			}
+			values[i].Items = rename(v.Items)
+		}
+		return values
+	}
+	for _, s := range g.program[at:] {
+		s.Args = rename(s.Args)
+		if g.chance(30) {
+			s = g.varied(s)
+		}
+		renamed[s.ID] = g.add(s)
+	}
 }
 
 // receiverFor is nil unless the program has one for a method.

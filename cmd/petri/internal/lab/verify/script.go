@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"example.com/petri/cmd/petri/internal/lab/verify/worker"
@@ -109,7 +110,7 @@ func (sc *script) watch(f *finding) (watched worker.Slot) {
 func describe(o worker.Outcome) string {
 	switch o.Status {
 	case worker.Failed:
-		return "error " + strings.Join(o.Texts[worker.Minor], "")
+		return "error " + strconv.Quote(strings.Join(o.Texts[worker.Minor], ""))
 	case worker.Panicked, worker.Faulted:
 		return "panic: " + strings.Join(o.Texts[worker.Minor], "")
 	}

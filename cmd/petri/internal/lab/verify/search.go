@@ -86,6 +86,7 @@ func (s *searcher) search(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
+		s.forgetDistrusted()
 	}
 	return nil
 }
@@ -201,7 +202,7 @@ func (s *searcher) learn(p worker.Program, old, new run, m mismatch) {
 		if x.Status == worker.Omitted || !f.isLibrary() {
 			continue
 		}
-		s.calls += int64(max(p[i].Times, 1))
+		s.calls++
 		s.compared[f]++
 		warm = warm || x.Warm || y.Warm || x.WarmShown || y.WarmShown
 		if (x.Warm || y.Warm) && s.isTarget[f] {

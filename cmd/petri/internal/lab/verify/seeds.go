@@ -23,15 +23,35 @@ type seeds struct {
 	words   []string
 	numbers []uint64
 	floats  []float64
-	// near are those of the changed functions.
+	// near are those of the changed functions, and its own near those of the changed statements.
 	near *seeds
+	// constants has the value of each name, as the source writes it.
+	constants map[string]ast.Expr
 	// byName has the places among texts of those that a test holds, for each name that it mentions.
 	byName map[string][]int
 }
 
 const longestSeed = 32 << 10
 
-func newSeeds() *seeds { return &seeds{near: &seeds{}, byName: map[string][]int{}} }
+func newSeeds() *seeds {
+	constants := map[string]ast.Expr{}
+	return &seeds{near: &seeds{near: &seeds{}, constants: constants}, constants: constants, byName: map[string][]int{}}
+}
+
+// addHead takes the literals of a statement up to its body, and of the constants that it names there.
+func (s *seeds) addHead(statement ast.Stmt, end token.Pos, constants map[string]ast.Expr) {
+	ast.Inspect(statement, func(n ast.Node) bool {
+		if n == nil || n.Pos() > end {
+			return false
+		}
+		if l, ok := n.(*ast.BasicLit); ok {
+			s.addLiteral(l, false)
+		} else if name, ok := n.(*ast.Ident); ok && constants[name.Name] != nil {
+			s.addCode(constants[name.Name], false)
+		}
+		return true
+	})
+}
 
 // addCode takes the literals of one declaration.
 func (s *seeds) addCode(node ast.Node, inTest bool) {
@@ -43,6 +63,10 @@ func (s *seeds) addCode(node ast.Node, inTest bool) {
 			return false
 		case *ast.Ident:
 			names[n.Name] = true
+		case *ast.ValueSpec:
+			if len(n.Names) == 1 && len(n.Values) == 1 && !inTest && s.constants != nil {
+				s.constants[n.Names[0].Name] = n.Values[0]
+			}
 		case *ast.BasicLit:
 			s.addLiteral(n, inTest)
 		case *ast.BinaryExpr: // as 1 << 16
@@ -147,8 +171,15 @@ func (s *seeds) addTestdata(dir string) {
 
 // finish keeps each number once, so that a table of zeros does not crowd out the rest.
 func (s *seeds) finish() {
-	for _, each := range []*seeds{s, s.near} {
+	for _, each := range []*seeds{s, s.near, s.near.near} {
 		each.numbers = slices.Compact(slices.Sorted(slices.Values(each.numbers)))
 		each.words = slices.Compact(slices.Sorted(slices.Values(each.words)))
 	}
+	s.near.numbers = halfAndHalf(s.near.numbers, s.near.near.numbers)
+	s.near.words = halfAndHalf(s.near.words, s.near.near.words)
+}
+
+// halfAndHalf joins two lists so that a choice falls on each about as often.
+func halfAndHalf[T any](many, few []T) []T {
+	return slices.Concat(many, slices.Repeat(few, 1+len(many)/max(len(few), 1)))
 }

@@ -133,7 +133,13 @@ func (s *shrinker) shrinkValue(t *goType, v worker.Value, try func(worker.Value)
 			offer(worker.Value{S: v.S})
 		}
 		shrinkList(strings.SplitAfter(v.S, "\n"), 1, func(lines []string) bool { return offer(worker.Value{N: v.N, S: strings.Join(lines, "")}) })
+		for depth := 1 << 10; depth > 0; depth /= 2 { // brackets go only in pairs
+			if inner := withoutBrackets(v.S, depth); inner != v.S {
+				offer(worker.Value{N: v.N, S: inner})
+			}
+		}
 		shrinkList([]byte(v.S), 1, func(text []byte) bool { return offer(worker.Value{N: v.N, S: string(text)}) })
+	case t.Kind == reflect.Slice && offer(worker.Value{Form: worker.Zero}):
 	case t.Kind == reflect.Slice || t.Kind == reflect.Array:
 		shrinkList(v.Items, 1, func(items []worker.Value) bool { return offer(worker.Value{Items: items}) })
 	case t.Kind == reflect.Map:
@@ -148,6 +154,16 @@ func (s *shrinker) shrinkValue(t *goType, v worker.Value, try func(worker.Value)
 		}
 	}
 	return smaller
+}
+
+func withoutBrackets(text string, depth int) string {
+	for _, b := range brackets {
+		opening, closing := strings.Repeat(b[0], depth), strings.Repeat(b[1], depth)
+		if strings.Contains(text, opening) && strings.Contains(text, closing) {
+			return strings.Replace(strings.Replace(text, opening, "", 1), closing, "", 1)
+		}
+	}
+	return text
 }
 
 func divide(t *goType, n uint64, by int64) uint64 {

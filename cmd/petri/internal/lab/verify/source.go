@@ -279,6 +279,8 @@ func (s *source) expression(step worker.Step) string {
 		case step.Times > 1 && v.Form == worker.Literal && t.Kind == reflect.String:
 			s.use("strconv")
 			code += " + " + s.convert(t, "strconv.Itoa(i)")
+		case f.Variadic && i == len(f.in)-1 && code == "nil":
+			continue
 		case f.Variadic && i == len(f.in)-1:
 			code += "..."
 		}

@@ -11,6 +11,10 @@ type corpus struct {
 	// byBlock has those that ran each block of a changed function, and blocks lists its keys.
 	byBlock map[[2]int][]worker.Program
 	blocks  [][2]int
+	// least has the smallest program that ran each, of those that succeeded and those that failed.
+	// An edit of so small a program is likely to land where it matters. hotBlocks were changed themselves.
+	least     map[[2]int]*[2]worker.Program
+	hotBlocks [][2]int
 	// warm programs entered a changed function. Strayed ones went another way through the unchanged
 	// code on each side, so something differed, though no caller has seen it yet.
 	warm, strayed, cold []worker.Program
@@ -25,7 +29,8 @@ type corpus struct {
 
 func newCorpus() corpus {
 	return corpus{
-		byBlock: map[[2]int][]worker.Program{}, strayedBy: map[uint64]bool{}, seen: map[[3]uint32]bool{}, trials: map[*function][2]int{},
+		byBlock: map[[2]int][]worker.Program{}, least: map[[2]int]*[2]worker.Program{},
+		strayedBy: map[uint64]bool{}, seen: map[[3]uint32]bool{}, trials: map[*function][2]int{},
 	}
 }
 
@@ -33,16 +38,33 @@ func newCorpus() corpus {
 // same share, however rarely it is reached.
 func (c *corpus) promising(d dice) worker.Program {
 	switch roll := d.IntN(100); {
-	case roll < 28 && len(c.blocks) > 0:
-		return pick(d, c.byBlock[pick(d, c.blocks)])
-	case roll < 43 && len(c.warm) > 0:
-		return pick(d, c.warm)
-	case roll < 53 && len(c.strayed) > 0:
-		return pick(d, c.strayed)
-	case roll < 62 && len(c.cold) > 0:
-		return pick(d, c.cold)
+	case roll < 22 && len(c.hotBlocks) > 0:
+		return c.through(d, pick(d, c.hotBlocks))
+	case roll < 44 && len(c.blocks) > 0:
+		return c.through(d, pick(d, c.blocks))
+	case roll < 58 && len(c.warm) > 0:
+		return smallerOfTwo(d, c.warm)
+	case roll < 66 && len(c.strayed) > 0:
+		return smallerOfTwo(d, c.strayed)
+	case roll < 73 && len(c.cold) > 0:
+		return smallerOfTwo(d, c.cold)
 	}
 	return nil
+}
+
+func (c *corpus) through(d dice, block [2]int) worker.Program {
+	if p := c.least[block][d.IntN(3)/2]; p != nil && d.chance(60) {
+		return p
+	}
+	return smallerOfTwo(d, c.byBlock[block])
+}
+
+func smallerOfTwo(d dice, among []worker.Program) worker.Program {
+	a, b := pick(d, among), pick(d, among)
+	if b.Size() < a.Size() {
+		return b
+	}
+	return a
 }
 
 // put replaces an item at random once a list is full.
@@ -71,27 +93,42 @@ func (c *corpus) keep(d dice, p worker.Program, runs [2]run, a *aim, warm bool) 
 			c.seen[key] = true
 		}
 	}
-	switch {
-	case !novel:
-		return false
-	case !warm:
+	if novel && warm {
+		c.warm = put(d, c.warm, p, 2000)
+	} else if novel {
 		c.cold = put(d, c.cold, p, 2000)
-		return true
 	}
-	c.warm = put(d, c.warm, p, 2000)
-	for side, r := range runs {
-		for _, feature := range r.Features {
-			block := [2]int{side, int(feature >> worker.FeatureBits)}
-			if blocks := a.sides[side].blocks; block[1] >= len(blocks) || !blocks[block[1]].warm {
-				continue
+	for side := 0; side < len(runs) && warm; side++ {
+		c.fileByBlock(d, p, side, runs[side], a.sides[side].blocks, novel)
+	}
+	return novel
+}
+
+func (c *corpus) fileByBlock(d dice, p worker.Program, side int, r run, blocks []block, novel bool) {
+	failed := 0
+	if slices.ContainsFunc(r.Steps, func(o worker.Outcome) bool { return o.Status != worker.Returned }) {
+		failed = 1
+	}
+	for _, feature := range r.Features {
+		index := int(feature >> worker.FeatureBits)
+		if index >= len(blocks) || !blocks[index].warm {
+			continue
+		}
+		key := [2]int{side, index}
+		if c.least[key] == nil {
+			c.least[key] = new([2]worker.Program)
+			c.blocks = append(c.blocks, key)
+			if blocks[index].hot {
+				c.hotBlocks = append(c.hotBlocks, key)
 			}
-			if c.byBlock[block] == nil {
-				c.blocks = append(c.blocks, block)
-			}
-			c.byBlock[block] = put(d, c.byBlock[block], p, 40)
+		}
+		if novel || c.byBlock[key] == nil {
+			c.byBlock[key] = put(d, c.byBlock[key], p, 40)
+		}
+		if least := &c.least[key][failed]; *least == nil || p.Size() < least.Size() {
+			*least = p
 		}
 	}
-	return true
 }
 
 func (c *corpus) noteHeat(f *function, hot bool) {

@@ -24,7 +24,7 @@ const longestText = 1 << 17
 var awkward = []string{
 	"0", "1", "9", "-", "+", ".", "e", "E", "_", "a", "f", "g", "z", "A", "F", "G", "Z", "/", ":", "@", "[", "`", "{", "\\", "\"", "'", " ", ",",
 	"\n", "\r\n", "\r", "\t", "\v", "\x00", "\x1f", "\x7f", "\x80", "\xff", "é", "世", "\u0301", "\u200d", "😀", "\ufffd", "\u00a0", "\u0085",
-	"\u2003", "İ", "ſ", "\\u0041", "\\ud83d", "\\n",
+	"\u2003", "İ", "ſ", "\\u0041", "\\ud83d", "\\ude00", "\\n",
 }
 
 // text is for a parameter of the function that is being called.
@@ -83,7 +83,9 @@ func (g *generator) word() string {
 		return pick(g.dice, g.seeds.near.words)
 	case roll < 30 && len(g.seeds.near.numbers) > 0:
 		return character(pick(g.dice, g.seeds.near.numbers) + g.nudge())
-	case roll < 45 && len(g.seeds.words) > 0:
+	case roll < 36 && len(g.seeds.near.numbers) > 0:
+		return fmt.Sprintf(pick(g.dice, []string{"%d", "%02d", "%02x", "%04X"}), pick(g.dice, g.seeds.near.numbers)+g.nudge())
+	case roll < 48 && len(g.seeds.words) > 0:
 		return pick(g.dice, g.seeds.words)
 	case roll < 55:
 		return string([]byte{byte(g.Uint32())})
@@ -157,16 +159,20 @@ func (g *generator) editOnce(s string) string {
 	at := pick(g.dice, []int{0, len(s), max(len(s)-1, 0), g.IntN(len(s) + 1), g.IntN(len(s) + 1), g.IntN(len(s) + 1)})
 	next := min(at+1, len(s))
 	switch roll := g.IntN(100); {
-	case roll < 15:
+	case roll < 13:
 		return s[:at] + g.word() + s[at:]
-	case roll < 29:
+	case roll < 19:
 		return s[:at] + g.word() + s[next:]
+	case roll < 29: // fields of a fixed width stay so
+		word := g.word()
+		return s[:at] + word + s[min(len(s), at+len(word)):]
 	case roll < 35 && at < len(s):
 		return s[:at] + string([]byte{pick(g.dice, []byte{s[at] + 1, s[at] - 1, s[at] ^ 0x20, s[at] ^ 1<<g.IntN(8)})}) + s[next:]
 	case roll < 42:
 		return s[:at] + s[min(len(s), at+1+g.IntN(2)*g.IntN(8)):]
-	case roll < 46:
-		return pick(g.dice, []string{s[:at], s[at:]})
+	case roll < 47:
+		from, to := runAt(s, g.IntN(len(s)+1), func(c byte) bool { return c != '\n' })
+		return pick(g.dice, []string{s[:at], s[at:], s[from:to], s[:to], s[from:]})
 	case roll < 60:
 		from, to := runAt(s, at%(len(s)+1), isDigit)
 		return s[:from] + g.digits(s[from:to]) + s[to:]
@@ -185,9 +191,9 @@ func (g *generator) editOnce(s string) string {
 		return s[:to] + separator + donor[start:end] + s[to:]
 	case roll < 84:
 		return s + pick(g.dice, []string{"", "\n", " "}) + g.other()
-	case roll < 91:
+	case roll < 90:
 		return g.grow(s)
-	case roll < 93:
+	case roll < 95:
 		return g.nest(s)
 	}
 	return g.stretch(s, at)
@@ -197,6 +203,8 @@ func (g *generator) editOnce(s string) string {
 func (g *generator) digits(old string) string {
 	n, _ := strconv.ParseUint(old, 10, 64)
 	switch roll := g.IntN(100); {
+	case roll >= 75 && len(g.seeds.near.numbers) > 0:
+		return fmt.Sprintf("%0*d", min(len(old), 2+2*g.IntN(2)), pick(g.dice, g.seeds.near.numbers)+g.nudge())
 	case roll < 12:
 		return "0" + old
 	case roll < 22:
@@ -233,12 +241,29 @@ func (g *generator) grow(s string) string {
 	return string(grown) + s[to:]
 }
 
+var brackets = [][2]string{{"[", "]"}, {"(", ")"}, {`{"a":`, "}"}, {"{a=", "}"}}
+
 // nest wraps a part in brackets, again and again.
 func (g *generator) nest(s string) string {
 	from, to, _ := g.part(s)
-	brackets := pick(g.dice, [][2]string{{"[", "]"}, {"(", ")"}, {`{"a":`, "}"}, {"{a=", "}"}})
-	depth := g.length(1 << 10)
-	return s[:from] + strings.Repeat(brackets[0], depth) + s[from:to] + strings.Repeat(brackets[1], depth) + s[to:]
+	pair := pick(g.dice, brackets)
+	if opened := strings.LastIndexAny(s[:from], "[{("); opened >= 0 && g.chance(50) { // a part that has brackets already
+		from, to = opened, closing(s, opened)
+	}
+	depth := pick(g.dice, []int{1, 2, g.length(1 << 10)})
+	return s[:from] + strings.Repeat(pair[0], depth) + s[from:to] + strings.Repeat(pair[1], depth) + s[to:]
+}
+
+// closing is the place after the bracket that closes another.
+func closing(s string, opened int) int {
+	depth := 0
+	for i := opened; i < len(s); i++ {
+		depth += strings.Count("[{(", s[i:i+1]) - strings.Count("]})", s[i:i+1])
+		if depth == 0 {
+			return i + 1
+		}
+	}
+	return len(s)
 }
 
 // stretch repeats a few bytes: some number of times, or until the whole has some length.

@@ -14,18 +14,25 @@ type coverage struct {
 	// changed code. An old path is news again if it now leads there.
 	known    [2][]uint8
 	features []uint32
+	// smallest has the size of the least program that ran each block on its way into changed
+	// code, for those that succeeded and those that failed.
+	smallest [2][]int
 }
 
 func newCoverage(table Table, weights []uint32) coverage {
 	known := [2][]uint8{make([]uint8, len(weights)), make([]uint8, len(weights))}
-	return coverage{counters: table.Counters, weights: weights, heat: table.Heat, known: known}
+	smallest := [2][]int{make([]int, len(weights)), make([]int, len(weights))}
+	return coverage{counters: table.Counters, weights: weights, heat: table.Heat, known: known, smallest: smallest}
 }
 
 // harvest clears the counters. It returns no features unless one is new.
-func (c *coverage) harvest(hot bool) (path uint64, features []uint32) {
-	known := c.known[0]
-	if hot {
+func (c *coverage) harvest(warm, failed bool, programSize int) (path uint64, features []uint32) {
+	known, smallest := c.known[0], c.smallest[0]
+	if warm {
 		known = c.known[1]
+	}
+	if failed {
+		smallest = c.smallest[1]
 	}
 	c.features = c.features[:0]
 	novel, first := false, 0
@@ -44,6 +51,10 @@ func (c *coverage) harvest(hot bool) (path uint64, features []uint32) {
 			size := bits.Len8(count) - 1
 			novel = novel || known[first+i]&(1<<size) == 0
 			known[first+i] |= 1 << size
+			if least := smallest[first+i]; warm && (least == 0 || programSize < least-least/16) {
+				smallest[first+i] = programSize
+				novel = true
+			}
 			c.features = append(c.features, uint32((first+i)<<FeatureBits|size))
 		}
 		first += len(counters)

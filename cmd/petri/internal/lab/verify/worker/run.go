@@ -70,20 +70,21 @@ func (m *machine) run(p Program, verbose bool) (r Reply) {
 	m.slots = m.slots[:0]
 	r.Steps = make([]Outcome, 0, len(p))
 	made := make([][]*slot, len(p))
-	hot, panicked := false, false
+	warm, failed, panicked := false, false, false
 	for i := 0; i < len(p) && !panicked; i++ { // nothing is promised after a panic
 		binary.LittleEndian.PutUint32(m.shared[4:], uint32(i))
 		before := len(m.slots)
 		o := m.step(p[i], verbose)
 		made[i] = m.slots[before:]
 		r.Steps = append(r.Steps, o)
-		hot = hot || o.Warm
+		warm = warm || o.Warm
+		failed = failed || o.Status != Returned
 		panicked = o.Status >= Panicked
 	}
 	for i := 0; i < len(p)-1 && !panicked; i++ {
 		m.observe(&r.Steps[i], Later, made[i], verbose)
 	}
-	r.Path, r.Features = m.harvest(hot)
+	r.Path, r.Features = m.harvest(warm, failed, p.Size())
 	if r.Features != nil {
 		r.Samples = m.samples()
 	}
@@ -190,12 +191,14 @@ func (m *machine) observeAll(o *Outcome, s Step, results []reflect.Value, verbos
 // observe passes over the slots that are nil.
 func (m *machine) observe(o *Outcome, aspect Aspect, slots []*slot, verbose bool) {
 	m.eye.text = m.eye.text[:0]
+	m.eye.raw = true
 	for _, s := range slots {
 		if s != nil && !s.spoiled {
 			m.eye.look(s.value, 0)
 		}
 		m.eye.write(";")
 	}
+	m.eye.raw = false
 	o.Digests[aspect] = digest(m.eye.text)
 	m.eye.text = m.eye.text[:0]
 	if verbose {

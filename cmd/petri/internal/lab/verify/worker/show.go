@@ -20,6 +20,8 @@ type petriEye struct {
 	sealed bool
 	// exact also shows the texts of errors, nil as against empty, and the sign of zero.
 	exact bool
+	// raw leaves strings unquoted, which is enough for a digest and far quicker.
+	raw bool
 
 	text   []byte
 	minor  []byte
@@ -68,6 +70,15 @@ func (e *petriEye) show(pointers ...interface{}) string {
 
 func (e *petriEye) write(text string) { e.text = append(e.text, text...) }
 
+func (e *petriEye) quote(text string) {
+	if e.raw {
+		e.text = append(strconv.AppendInt(append(e.text, '"'), int64(len(text)), 10), '"')
+		e.write(text)
+	} else {
+		e.text = strconv.AppendQuote(e.text, text)
+	}
+}
+
 func (e *petriEye) separate(i int) {
 	if i > 0 {
 		e.write(", ")
@@ -102,7 +113,7 @@ func (e *petriEye) look(v reflect.Value, depth int) {
 	case kind == reflect.Complex64 || kind == reflect.Complex128:
 		e.write(fmt.Sprint(v.Complex()))
 	case kind == reflect.String:
-		e.text = strconv.AppendQuote(e.text, v.String())
+		e.quote(v.String())
 	case (kind == reflect.Ptr || kind == reflect.Interface || kind == reflect.Func) && v.IsNil():
 		e.write("nil")
 	case kind == reflect.Ptr || kind == reflect.Interface:
@@ -124,7 +135,7 @@ func (e *petriEye) lookBehind(v reflect.Value, depth int) {
 	private := held.PkgPath() != "" && !(held.Name()[0] >= 'A' && held.Name()[0] <= 'Z')
 	switch {
 	case e.shape(v.Type()).isError || e.shape(v.Elem().Type()).isError:
-		e.hint("error "+petriSay(func() string { return v.Interface().(error).Error() }), "error")
+		e.hint("error "+strconv.Quote(petriSay(v.Interface().(error).Error)), "error")
 	case v.Kind() == reflect.Interface && (private || e.sealed && v.NumMethod() > 0):
 		e.write("_") // which type implements it is the library's own business
 	case v.Kind() == reflect.Interface && v.Type().NumMethod() == 0 && held.Kind() < reflect.Array:
@@ -142,7 +153,7 @@ func (e *petriEye) lookAtElements(v reflect.Value, depth int) {
 		e.hint("nil", "{}")
 		return
 	case v.Kind() == reflect.Slice && v.Type().Elem().Kind() == reflect.Uint8 && v.Len() > 0:
-		e.text = strconv.AppendQuote(e.text, string(v.Bytes()))
+		e.quote(string(v.Bytes()))
 		return
 	}
 	e.write("{")
@@ -180,7 +191,7 @@ func (e *petriEye) lookAtFields(v reflect.Value, depth int) {
 			copied.Set(v)
 			v = copied
 		}
-		e.write(petriSay(v.Addr().Interface().(fmt.Stringer).String))
+		e.quote(petriSay(v.Addr().Interface().(fmt.Stringer).String))
 		if len(shape.fields) == 0 {
 			return
 		}
@@ -194,13 +205,13 @@ func (e *petriEye) lookAtFields(v reflect.Value, depth int) {
 	e.write("}")
 }
 
-func petriSay(words func() string) (quoted string) {
+func petriSay(words func() string) (said string) {
 	defer func() {
 		if recover() != nil {
-			quoted = "(it panics)"
+			said = "(it panics)"
 		}
 	}()
-	return strconv.Quote(words())
+	return words()
 }
 
 // order is a true order on values of one type, as a callback may have to be.

@@ -8,6 +8,21 @@ import (
 // A Program is some calls, of which later ones may use the results of earlier ones.
 type Program []Step
 
+// Size is roughly how much there is to change in a program.
+func (p Program) Size() (size int) {
+	for _, s := range p {
+		size += 16 + s.Times + sizeOf(s.Args)
+	}
+	return size
+}
+
+func sizeOf(values []Value) (size int) {
+	for i := range values {
+		size += 2 + len(values[i].S) + sizeOf(values[i].Items)
+	}
+	return size
+}
+
 // A Step is one call.
 type Step struct {
 	// ID is the Slot of its first result. The others follow it.
@@ -68,7 +83,8 @@ type Reply struct {
 	Steps []Outcome
 	// Path is a digest of how often each block ran that both sides have.
 	Path uint64
-	// Features are set if any is new to this worker. Each is a counter, and roughly its count.
+	// Features are set if any is new to this worker, or has not been had from so small a program.
+	// Each is a counter, and roughly its count.
 	Features []uint32
 	// Samples are then the strings and bytes that the calls gave, which others may be able to read.
 	Samples []string
