@@ -69,6 +69,8 @@ type function struct {
 	in, results []*goType
 	fails       bool
 	callable    bool
+	// These are places among its parameters and its results; trust.go says what a token is.
+	tokensIn, tokensOut []int
 }
 
 // isLibrary reports whether its steps run the code under test.
@@ -203,9 +205,12 @@ func (a *api) addFunction(key string) {
 
 // setup tells a worker of all that.
 func (a *api) setup(side int, weights []uint32) worker.Setup {
-	s := worker.Setup{Fields: map[string][]string{}, Hidden: a.hidden(side), Sealed: a.sealed, Weights: weights}
+	s := worker.Setup{Fields: map[string][]string{}, Tokens: map[int][]int{}, Hidden: a.hidden(side), Sealed: a.sealed, Weights: weights}
 	for _, f := range a.functions {
 		s.Funcs = append(s.Funcs, f.key)
+		if f.tokensOut != nil {
+			s.Tokens[f.index] = f.tokensOut
+		}
 	}
 	for _, t := range a.typeList {
 		s.Types = append(s.Types, t.key)

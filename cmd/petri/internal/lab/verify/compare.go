@@ -57,6 +57,8 @@ func (a *api) compare(p worker.Program, old, new run) (minor mismatch) {
 		x, y := &old.Steps[i], &new.Steps[i]
 		k, aspect := compareOutcomes(x, y)
 		switch {
+		case x.GivenStale:
+			return minor
 		case k == "":
 		case !a.functions[p[i].Func].isLibrary() || x.Status == worker.Omitted || y.Status == worker.Omitted:
 			return minor // the two were not given the same
@@ -70,7 +72,7 @@ func (a *api) compare(p worker.Program, old, new run) (minor mismatch) {
 		}
 	}
 	for i := range steps {
-		if old.Steps[i].Digests[worker.Later] != new.Steps[i].Digests[worker.Later] && len(old.Steps) == len(new.Steps) {
+		if x := &old.Steps[i]; x.Digests[worker.Later] != new.Steps[i].Digests[worker.Later] && !x.GaveStale && len(old.Steps) == len(new.Steps) {
 			return a.blameLater(p, at(i, changedLater, worker.Later))
 		}
 	}

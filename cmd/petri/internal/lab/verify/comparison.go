@@ -83,6 +83,7 @@ func (c *comparison) prepare(ctx context.Context) (err error) {
 	}
 	c.api = newAPI(apis, tables[oldSide].zeroUsable)
 	c.api.sealed = c.named != nil
+	c.api.findTokens(c.sides[newSide].packages[0])
 	for _, name := range tables[newSide].refused {
 		c.api.skipped[name] = "no types were found that its type parameters take"
 	}

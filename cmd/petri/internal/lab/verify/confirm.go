@@ -32,6 +32,10 @@ func (s *searcher) examine(ctx context.Context, p worker.Program, m mismatch, ol
 	if !s.isNews(m) || s.restsOnDistrust(p) || (m.kind == newHang || m.kind == newCrash) && old.took() > s.limit/4 {
 		return nil
 	}
+	watched, err := s.workers[oldSide].ask(ctx, p, newSideGets*s.limit, true)
+	if err != nil || restsOnStaleView(watched, m) {
+		return err
+	}
 	steady, err := s.isSteady(ctx, p, m, old, 12)
 	if !steady || !s.claim(m) {
 		return err
@@ -57,6 +61,12 @@ func (s *searcher) examine(ctx context.Context, p worker.Program, m mismatch, ol
 	return cmp.Or(c.err, err)
 }
 
+func restsOnStaleView(old run, m mismatch) bool {
+	steps := old.Steps[:min(m.step+1, len(old.Steps))]
+	given := slices.ContainsFunc(steps, func(o worker.Outcome) bool { return o.GivenStale })
+	return given || m.kind == changedLater && m.step < len(steps) && steps[m.step].GaveStale
+}
+
 // isSteady reports whether the old side's running worker does the same so many times more.
 func (s *searcher) isSteady(ctx context.Context, p worker.Program, m mismatch, old run, times int) (bool, error) {
 	again, err := s.workers[oldSide].runAll(ctx, worker.Request{Programs: slices.Repeat([]worker.Program{p}, times), Limit: newSideGets * s.limit})
@@ -65,10 +75,6 @@ func (s *searcher) isSteady(ctx context.Context, p worker.Program, m mismatch, o
 		return false, err
 	}
 	return err == nil, err
-}
-
-func (s *searcher) restsOnDistrust(p worker.Program) bool {
-	return slices.ContainsFunc(p, func(step worker.Step) bool { return s.distrusted[s.hunt.api.functions[step.Func]] })
 }
 
 // A court has workers of its own, which have run nothing else. Its first error ends all its work.
@@ -91,13 +97,13 @@ func (c *court) close() {
 	c.workers[newSide].close()
 }
 
-func (c *court) try(p worker.Program, limit time.Duration, fresh, verbose bool) (runs [2]run, m mismatch) {
+func (c *court) try(p worker.Program, limit time.Duration, fresh bool) (runs [2]run, m mismatch) {
 	for side, w := range c.workers {
 		if fresh {
 			w.stop()
 		}
 		if c.err == nil {
-			runs[side], c.err = w.ask(c.ctx, p, limit, verbose)
+			runs[side], c.err = w.ask(c.ctx, p, limit, true)
 		}
 		if c.err != nil || runs[oldSide].death != alive {
 			return runs, mismatch{}
@@ -118,7 +124,7 @@ func (c *court) confirm(p worker.Program, like mismatch) *finding {
 	}
 	f := &finding{program: p}
 	for turn := range turns {
-		runs, m := c.try(p, patientLimit, true, turn == 0)
+		runs, m := c.try(p, patientLimit, true)
 		if turn == 0 {
 			f.runs, f.mismatch = runs, m
 		}

@@ -66,19 +66,6 @@ func (h *hunt) run(ctx context.Context, seed uint64, searchers int) (tally, erro
 	return total, err
 }
 
-// forgetDistrusted drops the findings that start from a value which may not be valid.
-func (s *searcher) forgetDistrusted() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	maps.DeleteFunc(s.findings, func(blamed *function, f *finding) bool {
-		if s.restsOnDistrust(f.program) {
-			s.hearings[hearing{blamed, f.kind.isMinor()}] = 0
-			return true
-		}
-		return false
-	})
-}
-
 // isLate reports whether the time is up. Once the run has failed, only a little more is spent on other differences.
 func (h *hunt) isLate() bool {
 	for _, f := range h.findings {

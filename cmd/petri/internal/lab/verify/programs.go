@@ -81,6 +81,11 @@ func (g *generator) argument(f *function, i, depth int) worker.Value {
 	switch t := f.in[i]; {
 	case f.Role == worker.Identity:
 		return g.literal(t, max(depth-1, 0))
+	case slices.Contains(f.tokensIn, i):
+		if v, ok := g.earlier(t); ok && g.chance(70) {
+			return v
+		}
+		return worker.Value{N: fit(t, -g.Uint64N(2))}
 	case depth > deepest && !t.literal: // without an earlier value, the step is omitted
 		v, _ := g.earlier(t)
 		v.Form = max(v.Form, worker.Same)

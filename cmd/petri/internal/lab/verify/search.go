@@ -24,6 +24,8 @@ type searcher struct {
 	patience int
 	// recent are the last programs that both workers ran.
 	recent []worker.Program
+	// trials are by a maker and a method, or by a maker alone for all methods.
+	trials map[[2]*function]trial
 	tally
 }
 
@@ -63,6 +65,7 @@ func (t *tally) add(other tally) {
 
 func (h *hunt) newSearcher(seed, index uint64) *searcher {
 	s := &searcher{hunt: h, limit: usualLimit, patience: 2, tally: newTally(), corpus: newCorpus(), costs: newCosts(h.api)}
+	s.trials = map[[2]*function]trial{}
 	s.generator = generator{
 		dice: dice{rand.New(rand.NewPCG(seed, index))}, api: h.api, seeds: h.seeds,
 		pool: map[*goType][]origin{}, distrusted: map[*function]bool{},
@@ -76,17 +79,20 @@ func (h *hunt) newSearcher(seed, index uint64) *searcher {
 func (s *searcher) search(ctx context.Context) error {
 	defer s.workers[oldSide].close()
 	defer s.workers[newSide].close()
-	for !s.isOver(s.programs) {
+	for over := false; !over; {
 		// Early batches are small, since each program may teach the next something.
 		batch := make([]worker.Program, min(8+s.programs/16, 96))
 		for i := range batch {
 			batch[i] = s.next()
 		}
 		err := s.try(ctx, batch)
+		if err == nil && s.isOver(s.programs) {
+			err = s.audit(ctx)
+			over = s.isOver(s.programs)
+		}
 		if err != nil {
 			return err
 		}
-		s.forgetDistrusted()
 	}
 	return nil
 }
@@ -101,7 +107,7 @@ func (s *searcher) next() worker.Program {
 		} else {
 			p = s.fresh(f)
 		}
-		if len(p) > 0 && (tries > 200 || len(p) <= 3*longProgram && s.isWanted(p)) {
+		if len(p) > 0 && s.hunt.api.respectsTokens(p) && (tries > 200 || len(p) <= 3*longProgram && s.isWanted(p)) {
 			return p
 		}
 	}

@@ -18,8 +18,8 @@ func (c *court) shrink(f *finding) *finding {
 	for _, fresh := range []bool{false, true} {
 		s := shrinker{api: c.api, program: f.program, until: time.Now().Add(1500 * time.Millisecond)}
 		s.holds = func(p worker.Program) bool {
-			_, m := c.try(p, c.quick, fresh, false)
-			return m.isLike(f.mismatch)
+			_, m := c.try(p, c.quick, fresh)
+			return m.isLike(f.mismatch) && c.api.respectsTokens(p)
 		}
 		if !s.holds(f.program) {
 			continue

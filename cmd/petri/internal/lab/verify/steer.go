@@ -23,14 +23,12 @@ type corpus struct {
 	seen map[[3]uint32]bool
 
 	hotFunctions, warmFunctions []*function
-	// trials counts, for each maker, the plain calls on its values, and those that faulted.
-	trials map[*function][2]int
 }
 
 func newCorpus() corpus {
 	return corpus{
 		byBlock: map[[2]int][]worker.Program{}, least: map[[2]int]*[2]worker.Program{},
-		strayedBy: map[uint64]bool{}, seen: map[[3]uint32]bool{}, trials: map[*function][2]int{},
+		strayedBy: map[uint64]bool{}, seen: map[[3]uint32]bool{},
 	}
 }
 
@@ -174,38 +172,4 @@ func (g *generator) fillPool(p worker.Program, r run, novel bool) {
 			}
 		}
 	}
-}
-
-// weighMakers drops a constructor that has preconditions, as one that wraps a raw buffer may.
-// Its values make the old side fault in methods that take no argument at all.
-func (s *searcher) weighMakers(p worker.Program, old run) {
-	for i := range old.Steps {
-		f := s.hunt.api.functions[p[i].Func]
-		if f.Role != worker.Method || len(f.in) > 1 || old.Steps[i].Status == worker.Omitted || !f.receiver().isOpaque() {
-			continue
-		}
-		id := worker.Slot(p[i].Args[0].N) / worker.MostResults * worker.MostResults
-		at := slices.IndexFunc(p, func(step worker.Step) bool { return step.ID == id })
-		if at < 0 {
-			continue
-		}
-		made := s.hunt.api.functions[p[at].Func]
-		counts := s.trials[made]
-		counts[0]++
-		if old.Steps[i].Status == worker.Faulted {
-			counts[1]++
-		}
-		s.trials[made] = counts
-		if counts[1] >= 6 && 8*counts[1] > counts[0] && s.hasSoundMaker(f.in[0], counts) {
-			s.distrusted[made] = true
-		}
-	}
-}
-
-// hasSoundMaker reports whether the values of some other maker fault far less often.
-func (s *searcher) hasSoundMaker(t *goType, counts [2]int) bool {
-	return slices.ContainsFunc(t.makers, func(m maker) bool {
-		theirs := s.trials[m.function]
-		return theirs[0] >= 20 && 8*theirs[1]*counts[0] < counts[1]*theirs[0]
-	})
 }

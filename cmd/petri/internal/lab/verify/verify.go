@@ -10,6 +10,7 @@
 //	aim, counters            what has changed, and when a program has got there
 //	table, builds, process   the workers; wall confines them
 //	api, ways                what both sides have, and how a value of each type is come by
+//	trust                    which values may not be valid ones
 //	seeds, numbers, texts    plain data
 //	values, programs         arguments and calls
 //	search, steer, costs     which programs are worth trying; hunt is what searchers share

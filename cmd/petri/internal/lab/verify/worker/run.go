@@ -7,6 +7,7 @@ import (
 	"hash/crc32"
 	"reflect"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -18,6 +19,8 @@ type machine struct {
 	types []reflect.Type
 	// fields are the places of those that both sides have.
 	fields map[reflect.Type][]int
+	// tokens are as in the Setup.
+	tokens map[int][]int
 	shared []byte
 	coverage
 
@@ -36,10 +39,17 @@ type slot struct {
 	value reflect.Value
 	// spoiled is set once a call that was given it has failed.
 	spoiled bool
+	// shown is its text after the last step, and stale is as views.go says. Both are only for a verbose reply.
+	shown string
+	stale bool
+	// private is set if it is for the library's eyes alone.
+	private bool
 }
 
+func (s *slot) isShown() bool { return s != nil && !s.spoiled && !s.private }
+
 func newMachine(c *catalogue, setup Setup, table Table, shared []byte) *machine {
-	m := &machine{fields: map[reflect.Type][]int{}, shared: shared, coverage: newCoverage(table, setup.Weights)}
+	m := &machine{fields: map[reflect.Type][]int{}, tokens: setup.Tokens, shared: shared, coverage: newCoverage(table, setup.Weights)}
 	m.eye = petriEye{hidden: setup.Hidden, sealed: setup.Sealed}
 	m.backEye = m.eye
 	for _, key := range setup.Funcs {
@@ -76,6 +86,9 @@ func (m *machine) run(p Program, verbose bool) (r Reply) {
 		before := len(m.slots)
 		o := m.step(p[i], verbose)
 		made[i] = m.slots[before:]
+		if verbose {
+			m.noteViews(&o, before)
+		}
 		r.Steps = append(r.Steps, o)
 		warm = warm || o.Warm
 		failed = failed || o.Status != Returned
@@ -83,6 +96,7 @@ func (m *machine) run(p Program, verbose bool) (r Reply) {
 	}
 	for i := 0; i < len(p)-1 && !panicked; i++ {
 		m.observe(&r.Steps[i], Later, made[i], verbose)
+		r.Steps[i].GaveStale = slices.ContainsFunc(made[i], func(s *slot) bool { return s.stale })
 	}
 	r.Path, r.Features = m.harvest(warm, failed, p.Size())
 	if r.Features != nil {
@@ -162,7 +176,7 @@ func (m *machine) call(s Step, o *Outcome) (results []reflect.Value, complaint s
 func (m *machine) observeAll(o *Outcome, s Step, results []reflect.Value, verbose bool) {
 	first := len(m.slots)
 	for i, v := range results {
-		m.slots = append(m.slots, &slot{id: s.ID + Slot(i), value: addressable(v)})
+		m.slots = append(m.slots, &slot{id: s.ID + Slot(i), value: addressable(v), private: slices.Contains(m.tokens[s.Func], i)})
 	}
 	if role := m.funcs[s.Func].role; role == Identity || role == Helper {
 		return // no code of the library's has run
@@ -193,7 +207,7 @@ func (m *machine) observe(o *Outcome, aspect Aspect, slots []*slot, verbose bool
 	m.eye.text = m.eye.text[:0]
 	m.eye.raw = true
 	for _, s := range slots {
-		if s != nil && !s.spoiled {
+		if s.isShown() {
 			m.eye.look(s.value, 0)
 		}
 		m.eye.write(";")
@@ -211,7 +225,7 @@ func (m *machine) observe(o *Outcome, aspect Aspect, slots []*slot, verbose bool
 func (m *machine) texts(slots []*slot) []string {
 	texts := make([]string, len(slots))
 	for i, s := range slots {
-		if s != nil && !s.spoiled {
+		if s.isShown() {
 			texts[i] = m.eye.show(s.value.Addr().Interface())
 		}
 	}

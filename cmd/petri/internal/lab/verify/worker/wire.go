@@ -129,8 +129,10 @@ type Outcome struct {
 	// Warm calls entered a changed function, and Hot ones a changed block. WarmShown is
 	// set if looking at the values did, through their String methods.
 	Warm, Hot, WarmShown bool
-	Took                 time.Duration
-	Digests              [aspects]uint64
+	// GivenStale and GaveStale are set, in a verbose reply, if an argument was a stale view, or a result has become one.
+	GivenStale, GaveStale bool
+	Took                  time.Duration
+	Digests               [aspects]uint64
 	// Texts has those of each value, in a verbose reply.
 	Texts [aspects][]string
 }
@@ -175,7 +177,7 @@ func (r Request) Append(b []byte) []byte {
 }
 
 func appendOutcome(b []byte, o Outcome) []byte {
-	b = appendNumber(appendFlags(append(b, byte(o.Status)), o.Warm, o.Hot, o.WarmShown), o.Took)
+	b = appendNumber(appendFlags(append(b, byte(o.Status)), o.Warm, o.Hot, o.WarmShown, o.GivenStale, o.GaveStale), o.Took)
 	for aspect, digest := range o.Digests {
 		b = appendList(binary.LittleEndian.AppendUint64(b, digest), o.Texts[aspect], appendString)
 	}
@@ -240,6 +242,7 @@ func (d *decoder) outcome() (o Outcome) {
 	o.Status = Status(d.number())
 	flags := d.number()
 	o.Warm, o.Hot, o.WarmShown = flags&1 != 0, flags&2 != 0, flags&4 != 0
+	o.GivenStale, o.GaveStale = flags&8 != 0, flags&16 != 0
 	o.Took = time.Duration(d.number())
 	for aspect := range o.Digests {
 		var digest [8]byte

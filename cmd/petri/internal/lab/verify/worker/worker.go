@@ -45,6 +45,8 @@ type Setup struct {
 	Fields map[string][]string
 	// Hidden are the fields and String methods that are not to be shown, as "pkg.Type.Name".
 	Hidden map[string]bool
+	// Tokens are, for some functions, the results that mean something only to the library.
+	Tokens map[int][]int
 	// Sealed keeps values in interfaces from being looked into.
 	Sealed bool
 	// Weights are the same for the counters of a block that both sides have, and 0 for others.
