@@ -10,7 +10,7 @@ jobs:
       - uses: actions/checkout@v4
       - uses: actions/setup-go@v5
         with:
-          go-version-file: go.mod
+          go-version: stable # or any from 1.23 on; go.mod may name an older one
       # In another repository: OWNER/petri/.github/actions/petri@COMMIT
       - uses: ./.github/actions/petri
         with:

@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"example.com/petri/cmd/petri/internal/lab/child"
 	"example.com/petri/cmd/petri/internal/lab/experiment"
 	"example.com/petri/cmd/petri/internal/lab/gate"
 	"example.com/petri/cmd/petri/internal/lab/gotest"
@@ -30,17 +31,18 @@ type benchFlags struct {
 	contestFlags
 	packageFlags
 	methodFlags
-	all, why bool
-	by       string
-	with     []string
-	shard    shard
-	changed  func(flag string) bool
+	all, why  bool
+	by        string
+	with      []string
+	shard     shard
+	precision threshold
+	changed   func(flag string) bool
 }
 
 // The flags that only one kind of argument takes.
 var (
 	puzzleOnly  = []string{"puzzle", "engine", "exec", "all", "answers", "input-name", "part"}
-	packageOnly = []string{"bench", "tags", "by", "with", "same-tests", "shard", "verify"}
+	packageOnly = []string{"bench", "tags", "by", "with", "same-tests", "shard", "verify", "run"}
 )
 
 func benchCommand() *cobra.Command {
@@ -49,13 +51,14 @@ func benchCommand() *cobra.Command {
 		Use:   "bench [PACKAGE... | FILE...] [-- TEST-BINARY-ARGUMENT...]",
 		Short: "Race the benchmarks of Go packages, or the engines; gate them against a revision",
 		Long: `Race the benchmarks of Go packages, or petri's engines on the built-in workloads or on files.
-Every sample has a fresh process, and those to be compared take turns on one core. A row stops
-when its verdict is sure. With --against, the exit status is 3 if the new side is slower:
-
-  petri bench ./... --against main...        the working tree against its merge base with main
-  petri bench ./... --against v1.2..v1.3     two revisions
-  petri bench . --with GOGC=400              the same code under other settings`,
-		Example: `  petri bench --puzzle combat --rounds 6
+Each benchmark is sampled until its verdict is sure. With --against, the exit status is 3 if the
+new side is slower. A bare "petri bench" races the engines; for your own code, name its packages.`,
+		Example: `  petri bench ./... --against main...             # the working tree against its merge base with main
+  petri bench ./... --against v1.2..v1.3          # two revisions
+  petri bench . --against main --precision 2      # a figure to quote, to within 2 points
+  petri bench . --with GOGC=400                   # the same code under other settings
+  petri bench ./cmd/tool --against main --run 'fmt < big.txt'    # a whole program
+  petri bench --puzzle combat --rounds 6
   petri bench --engine tiled --rounds 6 --exec 'me=petri solve --engine flat {}'`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			f.changed = cmd.Flags().Changed
@@ -75,7 +78,16 @@ when its verdict is sure. With --against, the exit status is 3 if the new side i
 	flags.BoolVar(&f.verify, "verify", false,
 		"compare results before any timing, as petri verify does; false also leaves gains unchecked")
 	flags.BoolVar(&f.all, "all", false, "add the engines' large workloads")
-	cmd.MarkFlagsMutuallyExclusive("against", "exec")
+	flags.Var(&f.precision, "precision", "go on until each change is known to within so many points; --budget is then 1m")
+	f.registerRun(cmd)
+	cmd.MarkFlagsMutuallyExclusive("precision", "rounds")
+	groupFlags(cmd,
+		flagGroup{"What to race", "against with bench run same-tests tags cpu by shard"},
+		flagGroup{"What fails the gate", "threshold gate strict accept verify config"},
+		flagGroup{"How long to measure, and how", "precision budget timeout rounds sample-time sampler seed"},
+		flagGroup{"What to print and keep", "why markdown json out force"},
+		flagGroup{"For the puzzles", "puzzle engine all exec answers input-name part"},
+	)
 	return cmd
 }
 
@@ -84,6 +96,12 @@ func (f *benchFlags) check() error {
 	switch {
 	case err != nil:
 		return err
+	case f.changed("against") && f.changed("exec"):
+		return usagef("--against compares two revisions of this repository, and --exec enters a solver from outside it; leave one out")
+	case f.changed("precision") && f.precision.Percent <= 0:
+		return usagef("--precision must be more than 0")
+	case f.runs != nil && (f.changed("by") || f.verify):
+		return usagef("--by and --verify are for benchmarks; with --run, the program's output is always compared")
 	case f.by == "" || f.by == "0" || strings.HasPrefix(f.by, "-"):
 		return usagef("--by needs the key of a name part, or a level from 1")
 	case f.against == "" && (f.changed("gate") && !f.asksForWork() || f.strict || f.changed("accept")):
@@ -119,7 +137,7 @@ func (f *benchFlags) packageSubject(ctx context.Context, patterns []string, x *e
 		x.Sequels = append(x.Sequels, why.Search{Subject: s}.Explain)
 	}
 	switch wanted := x.Policy.Verify; {
-	case f.against == "":
+	case f.against == "" || f.runs != nil:
 	case wanted == nil:
 		x.Sequels = append(x.Sequels, verify.CheckGains(s, runtime.GOMAXPROCS(0)))
 	case *wanted:
@@ -144,7 +162,7 @@ func (f *benchFlags) verifyFirst(ctx context.Context, o gotest.Options, x *exper
 	return nil
 }
 
-func (f *benchFlags) engineSubject(paths []string, progress *meter) (experiment.Subject, error) {
+func (f *benchFlags) engineSubject(ctx context.Context, paths []string, progress *meter) (experiment.Subject, error) {
 	if len(f.cores) > 1 && f.changed("cpu") {
 		return nil, usagef("the engines race on one --cpu count")
 	}
@@ -159,10 +177,18 @@ func (f *benchFlags) engineSubject(paths []string, progress *meter) (experiment.
 	if err != nil {
 		return nil, err
 	}
-	if files == nil {
+	if files == nil && !slices.ContainsFunc(puzzleOnly, f.changed) && f.against == "" && inOwnModule(ctx) {
+		notef("this races petri's own puzzle engines. To race the benchmarks of this module, run: petri bench ./...")
+	} else if files == nil {
 		notef("no files given; racing on the examples and on generated inputs")
 	}
 	return puzzles.Subject{Contest: contest, Jobs: contest.Workloads(files, f.all), Against: f.against, Commit: builtCommit()}, nil
+}
+
+// inOwnModule reports whether the current folder is in a Go module other than petri's.
+func inOwnModule(ctx context.Context) bool {
+	module, err := child.Command{Argv: []string{"go", "env", "GOMOD"}, Env: []string{"GOTOOLCHAIN=local"}}.Output(ctx)
+	return err == nil && filepath.Base(module) == "go.mod" && puzzles.Checkout(ctx) == ""
 }
 
 func (f *benchFlags) experiment(progress *meter) (x experiment.Experiment, err error) {
@@ -175,11 +201,24 @@ func (f *benchFlags) experiment(progress *meter) (x experiment.Experiment, err e
 		x.SampleTime = 0
 		x.Fitted = false
 	}
+	x.Precision = float64(f.precision.Percent) / 100
+	if x.Precision > 0 && !f.changed("budget") {
+		x.Budget = time.Minute
+	}
+	x.Announce = func(news string) { progress.notef("%s", news) }
 	x.Cores = f.cores[0]
 	x.Shard = f.shard.Shard
-	x.Before = func(path func(string) string) (record.Policy, error) { return f.read(f.changed, nil, path) }
+	x.Before = func(path func(string) string) (record.Policy, error) {
+		p, err := f.read(f.changed, nil, path)
+		before := policy.Policy{Policy: p}
+		f.fitPolicy(&before, f.changed) // the working tree's has the same flags
+		return before.Policy, err
+	}
 	x.Policy, err = f.policy(f.changed, nil)
-	return x, err
+	if err != nil {
+		return x, err
+	}
+	return x, f.fitPolicy(&x.Policy, f.changed)
 }
 
 func (f *benchFlags) run(ctx context.Context, args []string) error {
@@ -196,7 +235,7 @@ func (f *benchFlags) run(ctx context.Context, args []string) error {
 	}
 	var subject experiment.Subject
 	if patterns == nil {
-		subject, err = f.engineSubject(args, progress)
+		subject, err = f.engineSubject(ctx, args, progress)
 	} else {
 		subject, err = f.packageSubject(ctx, patterns, &x, progress)
 	}
@@ -204,7 +243,11 @@ func (f *benchFlags) run(ctx context.Context, args []string) error {
 		return err
 	}
 	r, err := x.Run(ctx, subject)
+	stage := progress.stage()
 	progress.clear()
+	if r == nil && ctx.Err() != nil && stage != "" {
+		notef("no samples had been taken yet; it was at: %s", stage)
+	}
 	if r == nil {
 		return err
 	}

@@ -55,6 +55,7 @@ func (f *differentialFlags) register(cmd *cobra.Command) {
 	flags.StringArrayVar(&f.accept, "accept", nil, "a difference in a function that matches this `regexp` fails nothing (repeatable)")
 	flags.StringVar(&f.config, "config", "", "the policy `file` (default: the nearest "+policy.FileName+")")
 	flags.BoolVar(&f.markdown, "markdown", false, "print the result for a pull request")
+	cmd.RegisterFlagCompletionFunc("against", completeRevision)
 	cmd.MarkFlagsMutuallyExclusive("against", "with", "pair")
 	cmd.MarkFlagsMutuallyExclusive("budget", "programs")
 	cmd.MarkFlagsMutuallyExclusive("json", "markdown")

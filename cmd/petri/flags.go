@@ -123,10 +123,6 @@ func (f *simulationFlags) limit(ctx context.Context, work func(context.Context) 
 	return err
 }
 
-func complete(cmd *cobra.Command, flag string, choices ...string) {
-	cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp))
-}
-
 func checkChoice(what, name string, valid []string) error {
 	if !slices.Contains(valid, name) {
 		return usagef("unknown %s %q; choose from %s", what, name, strings.Join(valid, ", "))
@@ -150,7 +146,7 @@ type once struct {
 }
 
 func allowOnce(flag *pflag.Flag) {
-	if _, isList := flag.Value.(pflag.SliceValue); !isList && flag.Value.Type() != "bool" {
+	if _, isList := flag.Value.(pflag.SliceValue); !isList && flag.Value.Type() != "bool" && flag.Name != "run" {
 		flag.Value = &once{Value: flag.Value}
 		if flag.DefValue == "0s" { // pflag knows an empty default only by its own types
 			flag.DefValue = "0"

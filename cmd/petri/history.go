@@ -30,9 +30,8 @@ func historyCommand() *cobra.Command {
 		Short: "Find the commits that made benchmarks slower or faster",
 		Long: `Race the commits of a range against each other, and name each one that changed a benchmark by more
 than the threshold, with the lines that explain it. The repository is left alone, and the exit status is 0
-whatever is found. An interrupted search goes on if it is given the same --out.
-
-  petri history ./parser --since v1.2
+whatever is found. An interrupted search goes on if it is given the same --out.`,
+		Example: `  petri history ./parser --since v1.2
   petri history ./... --since v1.2..v1.3 --gate work`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return f.run(cmd.Context(), f.cutArguments(cmd, args), cmd.Flags().Changed)
@@ -43,6 +42,8 @@ whatever is found. An interrupted search goes on if it is given the same --out.
 	f.packageFlags.register(cmd, "")
 	f.methodFlags.register(cmd)
 	cmd.Flags().StringVar(&f.since, "since", "", "search from this git `revision` to HEAD, or a range A..B")
+	cmd.RegisterFlagCompletionFunc("since", completeRevision)
+	f.registerRun(cmd)
 	cmd.Flags().BoolVar(&f.why, "why", true, "look for the lines that explain each step")
 	cmd.Flags().DurationVar(&f.timeout, "timeout", time.Minute, "one process that takes longer has hung")
 	return cmd
@@ -70,6 +71,9 @@ func (f *historyFlags) request(patterns []string, changed func(string) bool, pro
 	if err == nil {
 		r.Cores = f.cores[0]
 		r.Policy, err = f.policy(changed, nil)
+	}
+	if err == nil {
+		err = f.fitPolicy(&r.Policy, changed)
 	}
 	return r, err
 }

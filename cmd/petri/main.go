@@ -15,6 +15,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	statements "example.com/petri/cmd/petri/internal/lab/count"
+	"example.com/petri/cmd/petri/internal/lab/disk"
 	"example.com/petri/cmd/petri/internal/lab/gate"
 	"example.com/petri/cmd/petri/internal/puzzles"
 )
@@ -33,7 +35,12 @@ type usageError struct{ error }
 
 func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
 
-func main() { os.Exit(run()) }
+func main() {
+	if len(os.Args) > 2 && os.Args[1] == statements.ToolCommand {
+		os.Exit(statements.RunTool(os.Args[2:]))
+	}
+	os.Exit(run())
+}
 
 func run() int {
 	ctx, stop := signal.NotifyContext(context.Background(), stopSignals()...)
@@ -41,9 +48,12 @@ func run() int {
 
 	started := false // until then, every error is cobra's complaint about usage
 	root := &cobra.Command{
-		Use:           "petri",
-		Short:         "Race, gate and profile Go benchmarks, and engines for two Advent of Code simulations",
-		Example:       "  petri bench\n  petri solve",
+		Use:   "petri",
+		Short: "Race, gate and profile Go benchmarks, and engines for two Advent of Code simulations",
+		Example: `  petri bench ./... --against main...     # is my change faster?
+  petri verify ./... --against main...    # is it still right?
+  petri bench                             # race the puzzle engines
+  petri solve`,
 		Version:       version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
@@ -107,6 +117,10 @@ func promptly(ctx context.Context, grace time.Duration, work func() error) error
 	case err := <-done:
 		return err
 	case <-ctx.Done():
+	}
+	// Work that has temporary files stops by itself, but on a busy machine it may need long to save and tidy up.
+	if disk.HasMadeScratch() {
+		grace = time.Minute
 	}
 	select {
 	case err := <-done:

@@ -1,12 +1,16 @@
 package main
 
 import (
+	"errors"
 	"os"
 	"runtime"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
+
+	"example.com/petri/cmd/petri/internal/lab/policy"
+	"example.com/petri/cmd/petri/internal/lab/program"
 
 	"github.com/spf13/cobra"
 
@@ -23,6 +27,47 @@ type packageFlags struct {
 	cores                []int
 	// arguments come after "--".
 	arguments []string
+	runs      runList
+}
+
+// A runList is a flag that takes a program's arguments, once for each row.
+type runList []program.Run
+
+func (l *runList) Set(text string) error {
+	run, err := program.ParseRun(text)
+	if err == nil && slices.ContainsFunc(*l, func(other program.Run) bool { return gotest.RunName(other) == gotest.RunName(run) }) {
+		err = errors.New("another --run gives its row the same name")
+	}
+	if err == nil && run.Input != "" {
+		_, err = os.Stat(run.Input)
+	}
+	*l = append(*l, run)
+	return err
+}
+
+func (l *runList) String() string { return "" }
+func (l *runList) Type() string   { return "arguments" }
+
+func (f *packageFlags) registerRun(cmd *cobra.Command) {
+	cmd.Flags().Var(&f.runs, "run", "race a main package with these `arguments`, and < FILE for its input (repeatable)")
+	cmd.MarkFlagsMutuallyExclusive("run", "bench")
+	cmd.MarkFlagsMutuallyExclusive("run", "same-tests")
+}
+
+// fitPolicy leaves a program the units that it has. A policy file may also name those of benchmarks.
+func (f *packageFlags) fitPolicy(p *policy.Policy, changed func(flag string) bool) error {
+	if f.runs == nil {
+		return nil
+	}
+	own, others := policy.ForPrograms(p.Units)
+	if others != nil && changed("gate") {
+		return usagef("--gate: a whole program has time, cpu, peak and size, but no %s", others[0])
+	}
+	p.Units = own
+	if own == nil {
+		p.Units = policy.Default().Units
+	}
+	return nil
 }
 
 // register has no --against if there is nothing to say of it.
@@ -34,7 +79,9 @@ func (f *packageFlags) register(cmd *cobra.Command, against string) {
 	flags.BoolVar(&f.sameTests, "same-tests", false, "give the old code the new side's _test.go files and testdata")
 	if against != "" {
 		flags.StringVar(&f.against, "against", "", against)
+		cmd.RegisterFlagCompletionFunc("against", completeRevision)
 	}
+	cmd.RegisterFlagCompletionFunc("bench", completeBenchmark)
 }
 
 // defaultCores follow a -cpu in GOFLAGS, as go test does.
@@ -73,6 +120,8 @@ func (f *packageFlags) check(changed func(flag string) bool) error {
 		return usagef("--cpu must be at least 1, and --bench not empty")
 	case len(slices.Compact(slices.Sorted(slices.Values(f.cores)))) < len(f.cores):
 		return usagef("--cpu has a count twice")
+	case f.runs != nil && f.arguments != nil:
+		return usagef("a program's arguments go into --run, not after --")
 	case f.sameTests && f.against == "":
 		return usagef("--same-tests needs --against")
 	}
@@ -95,7 +144,7 @@ func (f *packageFlags) isPattern(arg string) bool {
 func (f *packageFlags) options(patterns []string, limit time.Duration, progress func(race.Progress)) gotest.Options {
 	return gotest.Options{
 		Patterns: patterns, Against: f.against, SameTests: f.sameTests, Bench: f.bench, Tags: f.tags, Cores: f.cores,
-		Arguments: f.arguments, Limit: limit, Progress: progress,
+		Runs: f.runs, Arguments: f.arguments, Limit: limit, Progress: progress,
 	}
 }
 

@@ -35,10 +35,10 @@ func (f *policyFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.Var(&f.threshold, "threshold", "a loss must be larger than this to be a regression")
 	flags.StringSliceVar(&f.units, "gate", []string{"time"},
-		"what can be a regression: time, work, allocs, bytes or any `units`, separated by commas")
+		"what can be a regression: time, work, allocs, bytes or any `units`; for --run also cpu, peak, size")
 	flags.StringArrayVar(&f.accept, "accept", nil, "a regression in a row that matches this `regexp` fails nothing (repeatable)")
 	flags.StringVar(&f.config, "config", "", "the policy `file` (default: the nearest "+policy.FileName+")")
-	complete(cmd, "gate", "time", "work", "allocs", "bytes")
+	complete(cmd, "gate", "time", "work", "allocs", "bytes", "cpu", "peak", "size")
 }
 
 // read sets the flags over the file, which is where path puts it. If a saved policy

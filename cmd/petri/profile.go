@@ -37,15 +37,21 @@ func profileCommand() *cobra.Command {
 		Short: "Profile a benchmark or an engine, and draw its flame graph",
 		Long: `Profile the benchmarks of a package, or an engine on both parts of an input, or take any pprof file.
 Write the flame graph, folded stacks and the hottest lines. Figures are per operation or solve.
-With --against or --vs, draw the difference:
-
+With --against or --vs, draw the difference.`,
+		Example: `  petri profile ./parser --bench Parse
   petri profile ./parser --bench Parse --against main
-  petri profile cpu.pprof --vs old.pprof`,
-		Example: `  petri profile virus --engine flat
+  petri profile cpu.pprof --vs old.pprof
+  petri profile virus --engine flat
   petri profile combat --engine bitset --vs heap
   petri profile combat --engine sort --mode mem`,
 		Args: func(cmd *cobra.Command, args []string) error {
-			return cobra.RangeArgs(1, 2)(cmd, f.cutArguments(cmd, args))
+			switch args = f.cutArguments(cmd, args); {
+			case len(args) == 0:
+				return usagef("say what to profile: a package, as in petri profile . --bench Parse; a pprof file; or %s", puzzleChoice(" or "))
+			case len(args) > 2:
+				return usagef("profile takes one package, one pprof file, or a puzzle and its input, but got %d arguments", len(args))
+			}
+			return nil
 		},
 		ValidArgsFunction: func(_ *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {
 			if len(args) == 0 {

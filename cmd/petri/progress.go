@@ -24,9 +24,10 @@ func onTerminal() bool { return term.IsTerminal(int(os.Stderr.Fd())) }
 type meter struct {
 	terminal bool
 
-	mu      sync.Mutex
-	last    race.Progress
-	shownAt time.Time
+	mu sync.Mutex
+	// last has been shown, and latest perhaps not.
+	last, latest race.Progress
+	shownAt      time.Time
 }
 
 func newMeter() *meter { return &meter{terminal: onTerminal()} }
@@ -38,10 +39,20 @@ func (m *meter) show(p race.Progress) {
 	if !m.terminal {
 		interval = 10 * time.Second
 	}
+	m.latest = p
 	if p.Phase == m.last.Phase && (p == m.last || time.Since(m.shownAt) < interval) {
 		return
 	}
 	m.last, m.shownAt = p, time.Now()
+	line := describeStage(p)
+	if !m.terminal {
+		notef("%s", line)
+		return
+	}
+	fmt.Fprintf(os.Stderr, "\r%-*.*s", lineWidth(), lineWidth(), line)
+}
+
+func describeStage(p race.Progress) string {
 	line := p.Phase
 	if p.Total > 0 {
 		line += fmt.Sprintf(": %d of %d", p.Done, p.Total)
@@ -49,11 +60,14 @@ func (m *meter) show(p race.Progress) {
 	if p.Detail != "" {
 		line += "; " + human.Printable(p.Detail)
 	}
-	if !m.terminal {
-		notef("%s", line)
-		return
-	}
-	fmt.Fprintf(os.Stderr, "\r%-*.*s", lineWidth(), lineWidth(), line)
+	return line
+}
+
+// stage is "" before the first.
+func (m *meter) stage() string {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return describeStage(m.latest)
 }
 
 // lineWidth keeps a line from wrapping, after which it could not be overwritten.

@@ -30,16 +30,15 @@ func verifyCommand() *cobra.Command {
 		Use:   "verify [PACKAGE... | FILE...]",
 		Short: "Find calls whose results a change has altered; or test the engines, or outside solvers",
 		Long: `With packages, run their tests, and then search their exported API for a call whose result
-differs between two sides. Each difference is shrunk and written as a Go test, and the exit status is 1:
-
-  petri verify ./... --against main...       the working tree against its merge base with main
-  petri verify . --with '-tags purego'       the same code, built another way
-  petri verify . --pair SumSlow=SumFast      two functions of one package
+differs between two sides. Each difference is shrunk and written as a Go test, and the exit status is 1.
 
 Otherwise, test every engine against the reference on known answers, tiny cases, random problems
 and the given inputs. With --exec, test that solver on the given inputs and generated ones,
 and only the engines that --engine names. A disagreement is shrunk, and the small input is written out.`,
-		Example: `  petri verify --engine tiled,lanes
+		Example: `  petri verify ./... --against main...       # the working tree against its merge base with main
+  petri verify . --with '-tags purego'       # the same code, built another way
+  petri verify . --pair SumSlow=SumFast      # two functions of one package
+  petri verify --engine tiled,lanes
   petri verify --exec 'me=petri solve {}'`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return f.dispatch(cmd.Context(), args, cmd.Flags().Changed)
@@ -52,6 +51,13 @@ and only the engines that --engine names. A disagreement is shrunk, and the smal
 	cmd.Flags().Var(&f.inputs, "inputs", "generated inputs of each puzzle for an outside solver")
 	cmd.Flags().StringVar(&f.dir, "out", "", "`folder` for failing inputs and written tests (default: a new one in petri-runs)")
 	f.differential.register(cmd)
+	groupFlags(cmd,
+		flagGroup{"What to compare", "against with pair func tags tests"},
+		flagGroup{"What fails", "strict accept config"},
+		flagGroup{"How to search", "budget programs seed unconfined"},
+		flagGroup{"What to print and keep", "markdown json out"},
+		flagGroup{"For the puzzles", "puzzle engine cases exec inputs answers input-name part timeout"},
+	)
 	return cmd
 }
 

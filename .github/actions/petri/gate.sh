@@ -15,6 +15,43 @@ fail() {
   exit 1
 }
 
+# trust lets git work in the job's own checkout. In a container that is another user's, and
+# what actions/checkout allows lasts only for its own step.
+trust() {
+  local next=${GIT_CONFIG_COUNT:-0}
+  export "GIT_CONFIG_KEY_$next=safe.directory" "GIT_CONFIG_VALUE_$next=$1" GIT_CONFIG_COUNT=$((next + 1))
+}
+
+trustCheckouts() {
+  local folder marker
+  folder=$(pwd -P)
+  while [ ! -e "$folder/.git" ] && [ "$folder" != "$(dirname "$folder")" ]; do folder=$(dirname "$folder"); done
+  [ -e "$folder/.git" ] || fail "this folder is in no git checkout; actions/checkout has to come first, and a container needs git"
+  trust "$folder"
+  [ -e "$folder/.gitmodules" ] || return 0
+  while IFS= read -r -d '' marker; do trust "${marker%/.git}"; done < <(find "$folder" -mindepth 2 -name .git -prune -print0)
+}
+
+# checkEvent refuses those for which checkout gives the base branch, which would be compared with itself.
+checkEvent() {
+  case ${GITHUB_EVENT_NAME:-} in
+    pull_request_target | workflow_run | issue_comment)
+      fail "the event $GITHUB_EVENT_NAME checks out the base branch, and its token must not meet a pull request's code; use pull_request"
+      ;;
+  esac
+}
+
+buildPetri() {
+  local release
+  release=$(GOTOOLCHAIN=local go version) || fail "there is no go; actions/setup-go has to come first"
+  if [[ $release =~ \ go1\.([0-9]+) ]] && [ "${BASH_REMATCH[1]}" -lt 21 ]; then
+    fail "go1.${BASH_REMATCH[1]} cannot fetch the Go that builds petri; give actions/setup-go 'go-version: stable', not go-version-file"
+  fi
+  # The job's own settings are for the user's code, and its Go may be older than petri needs.
+  GOFLAGS=-buildvcs=false GOWORK=off GOTOOLCHAIN=auto GOEXPERIMENT='' GOOS='' GOARCH='' \
+    go -C "$(dirname "$0")/../../.." build -o "$petri" ./cmd/petri
+}
+
 # isCut holds while the merge base, or a commit after it, may be missing.
 isCut() {
   local shallow
@@ -36,19 +73,29 @@ fetchBase() {
     fail "the base is no branch or commit"
   fi
   if [ "$(git rev-parse --is-shallow-repository)" = false ]; then
-    git rev-parse --verify --quiet "$against^{commit}" >/dev/null || git fetch --quiet --no-tags origin "$refspec"
+    git rev-parse --verify --quiet "$against^{commit}" >/dev/null || git fetch --quiet --no-tags --no-recurse-submodules origin "$refspec"
     return
   fi
   for depth in 2 16 128 1024 2147483647; do
-    git fetch --quiet --no-tags --depth "$depth" origin "$refspec" "$(git rev-parse HEAD)"
+    git fetch --quiet --no-tags --no-recurse-submodules --depth "$depth" origin "$refspec" "$(git rev-parse HEAD)"
     isCut "$against" || return 0
   done
+}
+
+# fetchSubmodules FOLDER COMMIT fetches what a commit has of each, since checkout clones them at depth 1.
+fetchSubmodules() {
+  local mode object path
+  while read -r -d '' mode _ object path; do
+    [ "$mode" = 160000 ] && [ -e "$1/$path/.git" ] || continue
+    git -C "$1/$path" cat-file -e "$object" 2>/dev/null || git -C "$1/$path" fetch --quiet --no-tags --depth 1 origin "$object"
+    fetchSubmodules "$1/$path" "$object"
+  done < <(git -C "$1" ls-tree -r -z "$2")
 }
 
 # split adds the words of a text to an array. xargs knows quotes, and expands nothing.
 split() {
   [[ $1 =~ [^[:space:]] ]] || return 0
-  xargs printf '%s\0' <<<"$1" >"$work/words"
+  xargs printf '%s\0' <<<"${1//$'\r'/}" >"$work/words"
   while IFS= read -r -d '' word; do words+=("$word"); done <"$work/words"
 }
 
@@ -69,13 +116,16 @@ comment() {
   fi
 }
 
+checkEvent
+trustCheckouts
 petri=${PETRI:-$work/petri}
-if [ -z "${PETRI:-}" ]; then
-  # The job's own settings are for the user's code, and its Go may be older than petri needs.
-  GOFLAGS=-buildvcs=false GOWORK=off GOTOOLCHAIN=auto GOEXPERIMENT='' \
-    go -C "$(dirname "$0")/../../.." build -o "$petri" ./cmd/petri
-fi
+[ -n "${PETRI:-}" ] || buildPetri
 fetchBase
+old=$(git merge-base "$against" HEAD) || fail "$against and this checkout have no commit in common"
+if [[ ${PETRI_PULL_REQUEST:-} =~ ^[0-9]+$ && $old = "$(git rev-parse HEAD)" ]]; then
+  fail "this checkout has none of the pull request's commits, so the base would be compared with itself; leave out checkout's ref"
+fi
+fetchSubmodules "$(git rev-parse --show-toplevel)" "$old"
 words=()
 split "${PETRI_PACKAGES:-./...}"
 split "${PETRI_ARGS:-}"
@@ -92,6 +142,6 @@ if [ -e "$report/bench.txt" ]; then
   "$petri" report "$report" >/dev/null || echo "::warning::petri could not make its report"
 fi
 if [[ ${PETRI_COMMENT:-} = true && ${PETRI_PULL_REQUEST:-} =~ ^[0-9]+$ ]]; then
-  (comment) || echo "::warning::petri could not comment; a pull request from a fork has no right to"
+  (comment) || echo "::warning::petri could not comment, as on a fork's pull request; the job's summary has the result"
 fi
 exit "$status"

@@ -11,7 +11,8 @@
 //
 // Data flows one way, and package experiment leads it:
 //
-//	gotest       makes arms of any package's benchmarks, with build, revision and harness
+//	gotest       makes arms of any package's benchmarks, with build, revision, harness and count
+//	program      runs a whole program in their place
 //	race         sizes and takes the samples, with duet, checks them, and says when to stop
 //	record       saves and reads them
 //	judge        gives each verdict, by stats

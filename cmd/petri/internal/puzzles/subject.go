@@ -4,6 +4,10 @@ import (
 	"cmp"
 	"context"
 	"os"
+	"runtime"
+	"runtime/debug"
+	"slices"
+	"strings"
 
 	"example.com/petri/bench"
 	"example.com/petri/cmd/petri/internal/lab/race"
@@ -24,6 +28,7 @@ type Subject struct {
 func (s Subject) Enter(ctx context.Context, e race.Entry) error {
 	if s.Against == "" {
 		e.Newest().Setup.Commit = s.ownCommit(ctx)
+		e.Newest().Setup.Portable = isPortable()
 		self, err := os.Executable()
 		if err != nil {
 			return err
@@ -43,6 +48,14 @@ func (s Subject) Enter(ctx context.Context, e race.Entry) error {
 		sides = append(sides, side{field, builds[i].Program.Path, builds[i].Program})
 	}
 	return s.enter(ctx, s.Jobs, e.Policy, sides...)
+}
+
+// isPortable reports whether the running binary has the engines without their assembly.
+func isPortable() bool {
+	info, known := debug.ReadBuildInfo()
+	return runtime.GOARCH != "amd64" || known && slices.ContainsFunc(info.Settings, func(s debug.BuildSetting) bool {
+		return s.Key == "-tags" && slices.Contains(strings.Split(s.Value, ","), "purego")
+	})
 }
 
 // ownCommit falls back on that of the checkout in which petri runs.

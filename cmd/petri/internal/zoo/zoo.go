@@ -60,6 +60,7 @@ var Gates = []Gate{
 	{"pairs", record.Time, append(against[:4:4], "--sampler", "pairs", "--budget", "3s")},
 	{"allocs", record.Allocs, append(against[:4:4], "--gate", "allocs")},
 	{"bytes", record.Bytes, append(against[:4:4], "--gate", "bytes")},
+	{"work", record.Time, append(against[:4:4], "--gate", "work")},
 	{"history", record.Time, []string{"history", ".", "--since", "HEAD^", "--budget", "3s"}},
 }
 

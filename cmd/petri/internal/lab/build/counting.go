@@ -2,31 +2,40 @@ package build
 
 import (
 	"context"
-	"errors"
+	"fmt"
+	"os"
 	"slices"
 	"strings"
 
-	"example.com/petri/cmd/petri/internal/lab/harness"
+	"example.com/petri/cmd/petri/internal/lab/count"
 )
 
 // CountingTests builds a test binary that counts statements: in all that the
 // package imports if deep is set, and else only in what can be edited. A deep one
 // compiles the standard library anew, the first time.
 func (s *Source) CountingTests(ctx context.Context, pkg *Package, deep bool) (*Program, error) {
-	if harness.Files(s.GoRoot) == nil || !s.canShuffle() {
-		return nil, errors.New("counting statements needs the testing package of Go 1.23 or later")
+	if pkg.Go.hooks() == nil {
+		return nil, fmt.Errorf("petri cannot hook the testing package of %s", pkg.Go.Version)
 	}
-	var counted []string
+	petri, err := os.Executable()
+	if err != nil {
+		return nil, err
+	}
+	flags := []string{toolexecFlag(append([]string{petri, count.ToolCommand}, s.toolexec...))}
+	gcflags := strings.TrimSpace(s.gcflags + " " + count.Mark())
 	for _, part := range pkg.linked {
-		path := part.plainPath()
-		if (deep || part.Editable()) && !slices.Contains(pkg.runtime, path) && !isHarness(path) && !strings.HasSuffix(path, ".test") &&
-			(part.ForTest == "" || !strings.HasSuffix(path, "_test")) {
-			counted = append(counted, path)
+		if path := part.plainPath(); part.Editable() || deep && !isHarness(path) && !pkg.isRuntime(path) {
+			flags = append(flags, "-gcflags="+path+"="+gcflags)
 		}
 	}
-	// Atomic counters are right for benchmarks that run in parallel.
-	flags := []string{"-cover", "-covermode=atomic", "-coverpkg=" + strings.Join(counted, ",")}
-	return s.Tests(ctx, pkg, Extra{Flags: flags, Files: harness.CountingFiles(s.GoRoot), counting: true})
+	return s.Tests(ctx, pkg, Extra{Flags: flags})
+}
+
+// borrowedByTheRuntime are packages that it imports, but that do the work of strconv, strings and others.
+var borrowedByTheRuntime = []string{"internal/strconv", "internal/stringslite", "internal/bytealg", "math/bits"}
+
+func (p *Package) isRuntime(path string) bool {
+	return slices.Contains(p.runtime, path) && !slices.Contains(borrowedByTheRuntime, path)
 }
 
 func isHarness(path string) bool {

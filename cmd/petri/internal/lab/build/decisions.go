@@ -34,10 +34,13 @@ func (s *Source) Decisions(ctx context.Context, pkg *Package) (all []Decision, e
 	for _, part := range pkg.parts {
 		path := part.plainPath()
 		isTest := strings.HasSuffix(path, ".test") || part.ForTest != "" && strings.HasSuffix(path, "_test")
-		if part.Editable() && !isTest && !slices.Contains(targets, path) {
+		if slices.ContainsFunc(part.files(), isPlainGo) && !isTest && !slices.Contains(targets, path) {
 			targets = append(targets, path)
 			flags = append(flags, "-gcflags="+path+"="+strings.TrimSpace(s.gcflags+" -m -d=ssa/check_bce"))
 		}
+	}
+	if targets == nil {
+		return nil, nil
 	}
 	overlay, err := overlayFlag(s.overlay, filepath.Join(s.dir, "overlay.json"))
 	if err != nil {
@@ -56,7 +59,7 @@ func (s *Source) Decisions(ctx context.Context, pkg *Package) (all []Decision, e
 		}
 		m := diagnostic.FindStringSubmatch(line)
 		// A path is as seen from wherever go first compiled the package, so only its name is sure.
-		if m == nil || !exists(filepath.Join(folder, filepath.Base(m[1]))) || strings.HasPrefix(m[1], s.GoRoot) {
+		if m == nil || !exists(filepath.Join(folder, filepath.Base(m[1]))) || strings.HasPrefix(m[1], pkg.Go.Root) {
 			continue
 		}
 		d := Decision{Kind: record.Escape, File: s.Relative(filepath.Join(folder, filepath.Base(m[1]))), Subject: m[3] + m[4] + m[5]}
@@ -69,4 +72,8 @@ func (s *Source) Decisions(ctx context.Context, pkg *Package) (all []Decision, e
 		all = append(all, d)
 	}
 	return all, err
+}
+
+func isPlainGo(file string) bool {
+	return filepath.Ext(file) == ".go" && !strings.HasSuffix(file, "_test.go")
 }

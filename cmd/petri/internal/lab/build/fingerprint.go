@@ -20,7 +20,9 @@ func (s *Source) Surroundings(p *Package) string {
 
 func (s *Source) fingerprint(p *Package, counts func(file string) bool) string {
 	h := sha256.New()
-	fmt.Fprintln(h, s.GoVersion, p.DefaultGODEBUG)
+	fmt.Fprintln(h, p.Go.Version, p.Go.Asked, p.DefaultGODEBUG)
+	profile, _ := os.ReadFile(cmp.Or(s.profile, filepath.Join(p.Dir, "default.pgo")))
+	h.Write(profile)
 	for _, part := range p.parts {
 		fmt.Fprintln(h, part.ImportPath, part.version())
 		if part.Module != nil {

@@ -40,8 +40,13 @@ func (s *Source) readFlags(goflags string) error {
 			}
 		case name == "modfile" || name == "pkgdir" || name == "pgo" && value != "auto" && value != "off":
 			s.flags = append(s.flags, "-"+name+"="+s.locate(value))
+			s.inputs = append(s.inputs, s.locate(value))
+			if name == "pgo" {
+				s.profile = s.locate(value)
+			}
 		case name == "toolexec":
-			s.flags = append(s.flags, "-toolexec="+`"`+strings.Join(s.locateProgram(value), `" "`)+`"`)
+			s.toolexec = s.locateProgram(value)
+			s.flags = append(s.flags, toolexecFlag(s.toolexec))
 		case name == "exec":
 			s.Runner = s.locateProgram(value)
 		case name == "skip":
@@ -54,6 +59,8 @@ func (s *Source) readFlags(goflags string) error {
 	}
 	return nil
 }
+
+func toolexecFlag(words []string) string { return `-toolexec="` + strings.Join(words, `" "`) + `"` }
 
 // locate finds a file that the user named from their own folder. A revision uses
 // its own, if it has one.
@@ -81,12 +88,14 @@ func (s *Source) readOverlay(path string) error {
 	if err != nil {
 		return err
 	}
+	s.inputs = append(s.inputs, s.locate(path))
 	var theirs overlayFile
 	err = json.Unmarshal(data, &theirs)
 	for replaced, by := range theirs.Replace {
 		replaced, _ = filepath.Abs(replaced)
 		if by != "" {
 			by = s.locate(by)
+			s.inputs = append(s.inputs, by)
 		}
 		s.overlay[s.Path(replaced)] = by
 	}

@@ -19,7 +19,11 @@ type Package struct {
 	Error                                 *struct{ Err string }
 
 	GoFiles, CgoFiles, CFiles, CXXFiles, HFiles, MFiles, FFiles, SFiles, SysoFiles, EmbedFiles []string
+	SwigFiles, SwigCXXFiles                                                                    []string
 	TestGoFiles, XTestGoFiles                                                                  []string
+
+	// Go builds it.
+	Go *Toolchain `json:"-"`
 
 	seenFrom string
 	// parts are the packages in its test binary or, without tests, in its own.
@@ -39,7 +43,7 @@ type module struct {
 func listedFields() string {
 	var names []string
 	for field := range reflect.TypeFor[Package]().Fields() {
-		if field.IsExported() {
+		if field.IsExported() && field.Tag == "" {
 			names = append(names, field.Name)
 		}
 	}
@@ -53,13 +57,17 @@ func (s *Source) List(ctx context.Context, dir, pattern string) (matched []*Pack
 	if err != nil {
 		return nil, err
 	}
+	toolchain, err := s.toolchainAt(ctx, dir)
+	if err != nil {
+		return nil, err
+	}
 	// With a profile, go would list each package again for every main package that has one.
 	args := slices.Concat([]string{"list", "-e", "-json=" + listedFields(), "-deps", "-test", "-buildvcs=false"},
 		s.flags, overlay, []string{"-pgo=off", "--", pattern})
 	out, err := s.Go(ctx, dir, args...)
 	byPath := map[string]*Package{}
 	for decoder := json.NewDecoder(strings.NewReader(out)); err == nil && decoder.More(); {
-		p := &Package{seenFrom: dir}
+		p := &Package{Go: toolchain, seenFrom: dir}
 		err = decoder.Decode(p)
 		byPath[p.ImportPath] = p
 		if len(p.Match) > 0 && p.ForTest == "" {
@@ -67,6 +75,7 @@ func (s *Source) List(ctx context.Context, dir, pattern string) (matched []*Pack
 		}
 	}
 	for _, p := range matched {
+		s.used[toolchain.Version] = toolchain
 		p.parts = []*Package{p}
 		p.linked = []*Package{p}
 		root := p
@@ -105,7 +114,9 @@ func (p *Package) version() string {
 // Editable reports whether the package is neither standard nor downloaded.
 func (p *Package) Editable() bool { return !p.Standard && p.version() == "" }
 
-func (p *Package) native() bool { return len(p.CgoFiles)+len(p.SFiles) > 0 }
+func (p *Package) native() bool {
+	return len(p.CgoFiles)+len(p.SFiles)+len(p.SwigFiles)+len(p.SwigCXXFiles) > 0
+}
 
 // files are the sources that someone could have edited.
 func (p *Package) files() (paths []string) {
@@ -113,7 +124,7 @@ func (p *Package) files() (paths []string) {
 		return nil
 	}
 	for _, name := range slices.Concat(p.GoFiles, p.CgoFiles, p.CFiles, p.CXXFiles, p.HFiles, p.MFiles, p.FFiles, p.SFiles,
-		p.SysoFiles, p.EmbedFiles) {
+		p.SysoFiles, p.EmbedFiles, p.SwigFiles, p.SwigCXXFiles) {
 		if !filepath.IsAbs(name) { // the main function of the tests is in go's cache
 			paths = append(paths, filepath.Join(p.Dir, name))
 		}

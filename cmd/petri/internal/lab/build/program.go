@@ -12,16 +12,15 @@ import (
 	"slices"
 	"strings"
 	"time"
-
-	"example.com/petri/cmd/petri/internal/lab/harness"
 )
 
 // A Program is a binary that can be linked again in other layouts.
 type Program struct {
 	Path string
 
-	source *Source
-	dir    string
+	source    *Source
+	toolchain *Toolchain
+	dir       string
 	// command is go's arguments, but for the linker's flags and the target.
 	command []string
 	target  string
@@ -52,18 +51,19 @@ func (s *Source) PlainTests(ctx context.Context, pkg *Package, files map[string]
 
 // RunTests runs go test as the user would, with its cache. All that it prints goes to one writer.
 func (s *Source) RunTests(ctx context.Context, pkg *Package, output io.Writer, args ...string) error {
-	overlay, err := overlayFlag(s.overlay, filepath.Join(s.dir, "overlay.json"))
+	own, err := s.ownCommand("test", append(args, pkg.ImportPath)...)
 	if err != nil {
 		return err
 	}
-	own := slices.Concat([]string{"test"}, s.flags, overlay, args)
-	for _, ldflags := range s.ldflags {
-		own = append(own, "-ldflags="+ldflags)
-	}
-	command := s.goCommand(pkg.seenFrom, append(own, pkg.ImportPath)...)
+	command := s.goCommand(pkg.seenFrom, own...)
 	command.Stdout, command.Stderr = output, output
 	_, err = command.Run(ctx)
 	return err
+}
+
+// Main builds a main package.
+func (s *Source) Main(ctx context.Context, pkg *Package, extra Extra) (*Program, error) {
+	return s.buildReturning(ctx, []string{"build"}, pkg, extra)
 }
 
 // An Extra is more for one build: flags, and files that stand in for others or are added. A nil one is taken away.
@@ -72,14 +72,12 @@ type Extra struct {
 	Files map[string][]byte
 	// target is what to build, if not the package itself.
 	target string
-	// counting is set under -cover, whose tool cannot read a file that is only in an overlay.
-	counting bool
 }
 
 // Tests builds the test binary of a package, with the harness's hooks if this Go takes them.
 func (s *Source) Tests(ctx context.Context, pkg *Package, extra Extra) (*Program, error) {
 	files := map[string][]byte{}
-	maps.Copy(files, harness.Files(s.GoRoot))
+	maps.Copy(files, pkg.Go.hooks())
 	maps.Copy(files, extra.Files)
 	extra.Files = files
 	return s.buildReturning(ctx, []string{"test", "-c", "-vet=off"}, pkg, extra)
@@ -109,7 +107,7 @@ func (s *Source) returnBorrowed(complaint string) bool {
 }
 
 func (s *Source) build(ctx context.Context, dir string, verb []string, pkg *Package, extra Extra) (*Program, error) {
-	p := &Program{source: s, dir: dir, target: cmp.Or(extra.target, pkg.ImportPath), built: map[string]time.Time{}}
+	p := &Program{source: s, toolchain: pkg.Go, dir: dir, target: cmp.Or(extra.target, pkg.ImportPath), built: map[string]time.Time{}}
 	p.Path = filepath.Join(s.dir, fmt.Sprintf("%04d.exe", s.programs.Add(1)))
 	files := map[string][]byte{}
 	for _, part := range pkg.parts {
@@ -121,10 +119,7 @@ func (s *Source) build(ctx context.Context, dir string, verb []string, pkg *Pack
 		}
 		// go's cache does not see a header or a library in another folder, and would
 		// serve an object that was made from an earlier one.
-		switch stale := part.Editable() && part.native(); {
-		case stale && extra.counting: // a flag does as well, but would replace the user's in a timed binary
-			extra.Flags = append(extra.Flags, fmt.Sprintf("-gcflags=%s=-D=%s", part.plainPath(), s.nonce()))
-		case stale:
+		if part.Editable() && part.native() {
 			files[filepath.Join(part.Dir, "petri_uncached.go")] = fmt.Appendf(nil, "package %s // %s\n", part.Name, s.nonce())
 		}
 	}
@@ -176,7 +171,7 @@ func modified(path string) time.Time {
 
 // Shuffle links the program with its functions in the order that a seed gives.
 func (p *Program) Shuffle(ctx context.Context, seed uint32) error {
-	if !p.source.canShuffle() {
+	if !p.toolchain.canShuffle() {
 		return nil
 	}
 	err := p.relink(ctx, seed)
@@ -189,4 +184,27 @@ func (p *Program) Shuffle(ctx context.Context, seed uint32) error {
 		return fmt.Errorf("cannot link %s in %s: %w", p.target, p.source.Name, err)
 	}
 	return nil
+}
+
+// Plainly builds a main package as go build alone would, for its size, and returns the file.
+func (s *Source) Plainly(ctx context.Context, pkg *Package) (string, error) {
+	path := filepath.Join(s.dir, fmt.Sprintf("%04d.exe", s.programs.Add(1)))
+	args, err := s.ownCommand("build", "-o", path, pkg.ImportPath)
+	if err != nil {
+		return "", err
+	}
+	command := s.goCommand(pkg.seenFrom, args...)
+	command.Env = append(command.Env, "GIT_OPTIONAL_LOCKS=0") // go asks git for the commit
+	_, err = command.Output(ctx)
+	return path, err
+}
+
+// ownCommand has the user's flags, and none of petri's.
+func (s *Source) ownCommand(verb string, args ...string) ([]string, error) {
+	overlay, err := overlayFlag(s.overlay, filepath.Join(s.dir, "overlay.json"))
+	own := slices.Concat([]string{verb}, s.flags, overlay)
+	for _, ldflags := range s.ldflags {
+		own = append(own, "-ldflags="+ldflags)
+	}
+	return append(own, args...), err
 }

@@ -58,6 +58,9 @@ func (s *Source) ReachOf(p *Package, arguments []string) *Reach {
 	for _, argument := range arguments {
 		r.addPath(argument)
 	}
+	for _, input := range s.inputs {
+		r.compiled[s.Relative(input)] = s.Relative(input) != ""
+	}
 	for _, part := range p.parts {
 		r.execs = r.execs || slices.Contains(part.Imports, "plugin")
 		if !part.Editable() { // a library may start the program, as testscript does
@@ -179,12 +182,17 @@ func (r *Reach) Reaches(file string) bool {
 
 // Needs is Reaches for what is only likely: a file or folder that is compiled, or named.
 func (r *Reach) Needs(file string) bool {
+	return r.compiles(file) || r.words[path.Base(file)] || strings.HasPrefix(file+"/", path.Join(r.dir, "testdata")+"/")
+}
+
+// compiles also takes a folder, which is how git names a submodule.
+func (r *Reach) compiles(file string) bool {
 	for compiled := range r.compiled {
 		if strings.HasPrefix(compiled+"/", file+"/") {
 			return true
 		}
 	}
-	return r.words[path.Base(file)] || strings.HasPrefix(file+"/", path.Join(r.dir, "testdata")+"/")
+	return false
 }
 
 func (r *Reach) names(file string) bool {
@@ -225,7 +233,7 @@ func (r *Reach) MayEverReach(file string) bool {
 	dir := path.Dir(file)
 	isCode := strings.HasSuffix(file, ".go")
 	inPackage := r.folders[dir] && (dir == r.dir || !strings.HasSuffix(file, "_test.go"))
-	return isCode && inPackage || !isCode && goCode.MatchString(file) || r.Reaches(file)
+	return isCode && inPackage || !isCode && goCode.MatchString(file) || r.compiles(file) || r.Reaches(file)
 }
 
 // ReachesAsData is Reaches for all but the Go code of its own packages, whose edits can be read.

@@ -24,7 +24,7 @@ func (p *Program) relink(ctx context.Context, seed uint32) error {
 		// The last of two equal flags counts, and the package comes after them all.
 		argv := slices.Insert(slices.Clone(p.step.argv), len(p.step.argv)-1, "-s", fmt.Sprint(layoutFlag, seed), "-o", p.Path)
 		// The linker frees little, so its collections are wasted unless memory runs short.
-		env := slices.Concat(p.source.env, p.step.env, []string{"GOGC=off", "GOMEMLIMIT=1GiB"})
+		env := slices.Concat(p.source.env, p.toolchain.env, p.step.env, []string{"GOGC=off", "GOMEMLIMIT=1GiB"})
 		_, err := child.Command{Argv: argv, Dir: p.dir, Env: env}.Run(ctx)
 		if err == nil {
 			return nil
@@ -38,7 +38,7 @@ func (p *Program) relink(ctx context.Context, seed uint32) error {
 // time, and profiles do not need them.
 func (p *Program) link(ctx context.Context, seed uint32) error {
 	own := "-w"
-	if p.source.canShuffle() {
+	if p.toolchain.canShuffle() {
 		own += fmt.Sprint(" ", layoutFlag, seed)
 	}
 	// go takes the last -ldflags whose pattern matches, so petri's own go into each.
@@ -93,3 +93,6 @@ func unquote(word string) string {
 	plain, _ := strconv.Unquote(word)
 	return plain
 }
+
+// Restore gives the program the usual layout again, and the symbols that a disassembler needs.
+func (p *Program) Restore(ctx context.Context) error { return p.link(ctx, 0) }

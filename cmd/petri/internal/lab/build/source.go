@@ -5,18 +5,17 @@ package build
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
-	"go/version"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 
 	"example.com/petri/cmd/petri/internal/lab/child"
 	"example.com/petri/cmd/petri/internal/lab/disk"
-	"example.com/petri/cmd/petri/internal/lab/harness"
+	"example.com/petri/cmd/petri/internal/lab/human"
 	"example.com/petri/cmd/petri/internal/lab/record"
 	"example.com/petri/cmd/petri/internal/lab/revision"
 )
@@ -39,9 +38,7 @@ type Builder struct {
 // A Source is the code of one variant, ready to be built.
 type Source struct {
 	Variant
-	Commit, GoVersion string
-	// GoRoot is "" if it can take no overlay.
-	GoRoot string
+	Commit string
 	// Borrowed are the working tree's ignored paths that a revision was given.
 	Borrowed []string
 	// Aside is a folder on the file system of a revision's checkout.
@@ -57,14 +54,20 @@ type Source struct {
 	elsewhere bool
 	// dir holds its programs. Those of all sources are as long, which keeps their stacks aligned alike.
 	dir      string
-	goPath   string
 	env      []string
 	flags    []string
 	ldflags  []string
 	gcflags  string
 	overlay  map[string]string
-	settings map[string]string
-	programs atomic.Int64
+	toolexec []string
+	// inputs are the files that its flags name, and profile is that of -pgo.
+	inputs  []string
+	profile string
+	// top is the Go of the builder's folder. toolchains are by folder, and used by release.
+	top        *Toolchain
+	toolchains sync.Map
+	used       map[string]*Toolchain
+	programs   atomic.Int64
 	// returned were borrowed, but did not compile.
 	returned []string
 }
@@ -103,7 +106,7 @@ func (b *Builder) Sides(ctx context.Context, against string) (revision.Range, []
 // Source checks a variant out, if it is a revision.
 func (b *Builder) Source(ctx context.Context, v Variant) (*Source, error) {
 	b.sources++
-	s := &Source{Variant: v, builder: b, overlay: map[string]string{}}
+	s := &Source{Variant: v, builder: b, overlay: map[string]string{}, used: map[string]*Toolchain{}}
 	s.dir = filepath.Join(b.Scratch.Dir, fmt.Sprintf("%04d", b.sources))
 	s.env = append(slices.Clone(v.Env), "GOTMPDIR="+s.dir) // a go command that is killed leaves its files
 	err := os.Mkdir(s.dir, 0o755)
@@ -175,21 +178,16 @@ func exists(path string) bool {
 	return err == nil
 }
 
-func (s *Source) readEnv(ctx context.Context) error {
+func (s *Source) readEnv(ctx context.Context) (err error) {
 	dir := s.builder.Dir
 	for !exists(s.Path(dir)) { // the folder may be new
 		dir = filepath.Dir(dir)
 	}
-	text, err := s.Go(ctx, s.Path(dir), "env", "-json", "GOVERSION", "GOFLAGS", "GOEXPERIMENT", "GOAMD64", "GOROOT", "GOMODCACHE")
-	if err == nil {
-		err = json.Unmarshal([]byte(text), &s.settings)
-	}
+	s.top, err = s.toolchainAt(ctx, s.Path(dir))
 	if err != nil {
-		return fmt.Errorf("cannot run go for %s: %w", s.Name, err)
+		return err
 	}
-	s.GoVersion = s.settings["GOVERSION"]
-	s.findGo()
-	err = s.readFlags(s.settings["GOFLAGS"])
+	err = s.readFlags(s.top.settings["GOFLAGS"])
 	if tags := s.builder.Tags; tags != "" {
 		for _, flag := range s.Flags {
 			if name, value, _ := splitFlag(flag); name == "tags" {
@@ -199,23 +197,6 @@ func (s *Source) readEnv(ctx context.Context) error {
 		s.flags = append(s.flags, "-tags="+strings.ReplaceAll(tags, " ", ","))
 	}
 	return err
-}
-
-// findGo gives a toolchain that go has downloaded another path, by a link. It lies
-// in the module cache, where go takes no overlay.
-func (s *Source) findGo() {
-	s.GoRoot = s.settings["GOROOT"]
-	if !disk.Within(s.settings["GOMODCACHE"], s.GoRoot) {
-		return
-	}
-	link := filepath.Join(s.dir, "go")
-	if os.Symlink(s.GoRoot, link) != nil {
-		s.GoRoot = ""
-		return
-	}
-	s.GoRoot = link
-	s.goPath = filepath.Join(link, "bin", "go")
-	s.env = append(s.env, "GOROOT="+link, "GOTOOLCHAIN=local")
 }
 
 // Path returns where this side has an absolute path of the working tree.
@@ -252,44 +233,24 @@ func (s *Source) inWorkingTree(path string) bool {
 	return s.checkout != nil && disk.Within(s.checkout.Root, path) && !s.builder.Scratch.Holds(path)
 }
 
-// Go runs the go command in one of this side's folders.
-func (s *Source) Go(ctx context.Context, dir string, args ...string) (string, error) {
-	return s.goCommand(dir, args...).Output(ctx)
-}
-
-func (s *Source) goCommand(dir string, args ...string) child.Command {
-	return child.Command{Argv: append([]string{cmp.Or(s.goPath, "go")}, args...), Dir: dir, Env: s.env}
-}
-
 // Describe notes in a run what built it, and what a reader should know of that.
 func (s *Source) Describe(run *record.Run) {
 	run.Setup.Commit = cmp.Or(s.Commit, "unknown")
-	run.Setup.GoVersion = s.GoVersion
-	for name, value := range s.settings { // go env -w may have set them
-		if slices.Contains(record.SpeedSettings, name) && value != "" && value != "v1" {
-			run.Setup.Settings[name] = value
-		}
+	s.describeGo(run)
+	if s.checkout == nil {
+		return
 	}
-	if s.checkout != nil && s.checkout.Sparse {
+	if s.checkout.Sparse {
 		run.Warn("this is a sparse checkout, so only the packages in it were compared")
+	}
+	if s.checkout.Pointers != nil {
+		run.Warn("the working tree has only Git LFS pointers for %s, so both sides read those and not the content; run git lfs pull",
+			human.Names(s.checkout.Pointers))
 	}
 	if s.elsewhere {
 		run.Warn("%s is checked out on another file system than the working tree, so a benchmark that uses files "+
 			"may differ for that alone; set TMPDIR to a folder on the same one", s.Name)
 	}
-	if harness.Files(s.GoRoot) == nil {
-		run.Warn("petri cannot hook the testing package of %s, so duets are noisier, allocations are rounded down, "+
-			"and work cannot be counted", s.GoVersion)
-	}
-	if !s.canShuffle() {
-		run.Warn("%s links in one layout only, so code that merely moved can look slower; use go1.23 or later", s.GoVersion)
-	}
-}
-
-// canShuffle reports whether this side's linker can make other layouts.
-func (s *Source) canShuffle() bool {
-	release, _, _ := strings.Cut(s.GoVersion, " ")
-	return !version.IsValid(release) || version.Compare(release, "go1.23") >= 0
 }
 
 // Remove frees the disk of the checkout and the programs.

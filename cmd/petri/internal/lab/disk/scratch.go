@@ -5,7 +5,9 @@ import (
 	"os/signal"
 	"path/filepath"
 	"slices"
+	"sync/atomic"
 	"syscall"
+	"time"
 )
 
 // A Scratch is the temporary folders of one run. Their paths have no symlink, as go reports paths.
@@ -19,9 +21,15 @@ type Scratch struct {
 func NewScratch() (*Scratch, error) {
 	// A reader that quits early, as head does, must not end petri before it has tidied up.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	madeScratch.Store(true)
 	dir, err := tempDir("", "petri-")
 	return &Scratch{Dir: dir}, err
 }
+
+var madeScratch atomic.Bool
+
+// HasMadeScratch reports whether this process ever has.
+func HasMadeScratch() bool { return madeScratch.Load() }
 
 func tempDir(parent, prefix string) (string, error) {
 	dir, err := os.MkdirTemp(parent, prefix)
@@ -60,6 +68,9 @@ func (s *Scratch) Holds(path string) bool {
 // Remove deletes them all.
 func (s *Scratch) Remove() {
 	for _, dir := range append(s.others, s.Dir) {
-		os.RemoveAll(dir)
+		// The children of a process that was killed may write for a moment more.
+		for tries := 0; os.RemoveAll(dir) != nil && tries < 10; tries++ {
+			time.Sleep(50 * time.Millisecond)
+		}
 	}
 }

@@ -1,6 +1,8 @@
 package experiment
 
 import (
+	"fmt"
+	"math"
 	"slices"
 
 	"example.com/petri/cmd/petri/internal/lab/gate"
@@ -22,7 +24,7 @@ func Ladders(e race.Entry, s race.Sampler) (groups []*race.Group) {
 		g := &race.Group{Rows: table, SameWork: run.Setup.With != nil, Plan: ladder.Plan}
 		g.Open = func(blocks int) []*record.Row {
 			if s != race.Counts {
-				return ladder.Doubtful(table)
+				return append(ladder.Doubtful(table), ladder.Imprecise(table)...)
 			}
 			if judge.Constant(record.Work, 0, table...) || len(table) == 1 || blocks >= g.Plan.Enough() {
 				return nil
@@ -38,6 +40,8 @@ func Ladders(e race.Entry, s race.Sampler) (groups []*race.Group) {
 func Gates(e race.Entry, s race.Sampler) (groups []*race.Group) {
 	runs := e.Runs()
 	j := judge.New(e.Newest().Setup.Gate.Tests, runs...)
+	precision := e.Newest().Setup.Precision / 100
+	news := headline{}
 	for _, series := range record.Match(runs...) {
 		terms := e.Policy.For(series.ID)
 		contrasts := func(old, new *record.Row, gated bool) (all []judge.Contrast) {
@@ -55,7 +59,12 @@ func Gates(e race.Entry, s race.Sampler) (groups []*race.Group) {
 				return nil
 			}
 			early := blocks < j.Plan.First()
-			if settled(contrasts(old, new, true), terms.Threshold, early, s) && !isNews(contrasts(old, new, false), terms.Threshold) {
+			gated := contrasts(old, new, true)
+			vague := slices.ContainsFunc(gated, func(c judge.Contrast) bool { return c.Stats.Margin() > precision })
+			if precision == 0 {
+				vague = len(runs) == 2 && news.isVague(series.ID, gated, terms.Accepted)
+			}
+			if settled(gated, terms.Threshold, early, s) && !vague && !isNews(contrasts(old, new, false), terms.Threshold) {
 				return nil
 			}
 			return []*record.Row{old, new}
@@ -69,6 +78,55 @@ func Gates(e race.Entry, s race.Sampler) (groups []*race.Group) {
 		groups = append(groups, g)
 	}
 	return groups
+}
+
+// announced is Gates, with a line on each row that ends with a change.
+func announced(announce func(string)) Design {
+	return func(e race.Entry, s race.Sampler) []*race.Group {
+		groups := Gates(e, s)
+		j := judge.New(e.Newest().Setup.Gate.Tests, e.Runs()...)
+		for i, series := range record.Match(e.Runs()...) {
+			groups[i].Ended = func(othersLeft bool) {
+				old, new := series.Ends()
+				if old == new || !othersLeft {
+					return
+				}
+				row := gate.Judges{Gated: j, Others: j}.Row(series.Name, old, new, e.Policy.For(series.ID))
+				if m := row.Lead(); m.Gated && race.Measures(s, m.Unit) {
+					announce(fmt.Sprintf("%s %s (%s): %s", record.Label(row.Name, m.Unit), m.Size(), m.Interval(), row.Words(m)))
+					groups[i].Ended = nil
+				}
+			}
+		}
+		return groups
+	}
+}
+
+// A headline quotes the largest change of each kind. This has the latest of every row that has one.
+type headline map[record.ID]quote
+
+type quote struct {
+	verdict  judge.Verdict
+	accepted bool
+	size     float64
+}
+
+// isVague reports whether a row will be quoted, and its interval is still wide for that.
+func (h headline) isVague(id record.ID, gated []judge.Contrast, accepted bool) bool {
+	const wanted = 1.0 / 5 // of the change
+	delete(h, id)
+	lead, changed := judge.Lead(gated)
+	if !changed {
+		return false
+	}
+	own := quote{lead.Verdict, accepted && lead.Verdict == judge.Regression, math.Abs(lead.Loss())}
+	h[id] = own
+	for _, other := range h {
+		if other.verdict == own.verdict && other.accepted == own.accepted && other.size > own.size {
+			return false
+		}
+	}
+	return lead.Stats.Margin() > wanted*own.size
 }
 
 // settled reports whether more samples would be wasted on a row. Before the first look,

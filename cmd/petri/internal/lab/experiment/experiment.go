@@ -7,6 +7,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -39,6 +40,8 @@ type Method struct {
 	Shard   *record.Shard
 	// Command is what the user typed.
 	Command string
+	// Announce, if it is set, hears of a row that has changed while others are still racing.
+	Announce func(news string)
 }
 
 // An Experiment is one race, and where to keep it.
@@ -59,6 +62,9 @@ type Experiment struct {
 
 // Run returns a result whenever there are samples, also beside an error.
 func (x Experiment) Run(ctx context.Context, s Subject) (*Result, error) {
+	if needed := stats.SamplesNeeded(1); x.Against != "" && x.Rounds > 0 && x.Rounds < needed {
+		return nil, fmt.Errorf("too few samples: a gate needs --rounds %d or more; without --rounds, each row gets as many as it needs", needed)
+	}
 	err := x.FindDuets()
 	if err != nil {
 		return nil, err
@@ -115,6 +121,8 @@ func (m Method) Race(ctx context.Context, e race.Entry, save func() error, seque
 	design := Gates
 	if len(e.Fields) == 1 {
 		design = Ladders
+	} else if m.Announce != nil {
+		design = announced(m.Announce)
 	}
 	err := m.Sample(ctx, e, design, save)
 	r, unjudged := Judge(e.Runs()...)
@@ -156,6 +164,10 @@ func (m Method) NewEntry(revisions int, against string, scratch *disk.Scratch, o
 		setup.Budget = m.Budget
 		setup.Looks = stats.Looks()
 		setup.PairedOnly = true
+	}
+	if m.Precision > 0 {
+		setup.Precision = math.Round(1e8*m.Precision) / 1e6
+		setup.Looks = stats.PreciseLooks()
 	}
 	if against != "" {
 		setup.Gate = &record.Gate{Race: fmt.Sprintf("%016x", rand.Uint64()), Against: against, Policy: m.Policy.Policy}

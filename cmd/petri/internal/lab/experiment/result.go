@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io/fs"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"example.com/petri/cmd/petri/internal/lab/gate"
@@ -66,7 +67,7 @@ func (r Result) Document() human.Document {
 		d.Errors = r.Faults
 		return d
 	}
-	ladders := r.Ladders().Document().Sections
+	ladders := slices.DeleteFunc(r.Ladders().Document().Sections, func(s human.Section) bool { return s.Text == record.ColdNote })
 	for i := range ladders {
 		ladders[i].Fold = "Ladders"
 	}

@@ -17,6 +17,7 @@ func (c Comparison) Document() human.Document {
 			{Table: c.Cells(), Only: human.Terminal},
 			{Table: news.Cells(), Only: human.Page},
 			{Text: c.discrepancy()},
+			{Text: c.coldNote()},
 		},
 	}
 	if c.Verification != nil {
@@ -42,6 +43,13 @@ func (c Comparison) discrepancy() string {
 		}
 	}
 	return ""
+}
+
+func (c Comparison) coldNote() string {
+	if c.where(func(row Row) bool { return row.Cold && row.New != nil }) == nil {
+		return ""
+	}
+	return record.ColdNote
 }
 
 // notRun is a sentence on the changed lines that no benchmark ran, or "".

@@ -125,6 +125,7 @@ func Compare(older, newer Side, p policy.Policy) Comparison {
 		c.findWaivers(all, *newer.Setup.Gate.Before, p, judges)
 	}
 	c.checkCoverage(older, newer)
+	c.checkPrecision()
 	return c
 }
 

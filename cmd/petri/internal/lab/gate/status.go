@@ -8,6 +8,7 @@ import (
 
 	"example.com/petri/cmd/petri/internal/lab/human"
 	"example.com/petri/cmd/petri/internal/lab/policy"
+	"example.com/petri/cmd/petri/internal/lab/record"
 )
 
 // Incomplete reports whether something went unjudged, which --strict forbids.
@@ -68,10 +69,22 @@ func (c *Comparison) checkCoverage(older, newer Side) {
 	}
 }
 
+func (c *Comparison) checkPrecision() {
+	var short []string
+	for _, row := range c.Rows {
+		for _, m := range row.Gated() {
+			if margin := 100 * m.Stats.Margin(); m.Tested && c.New.Setup.FallsShort(margin) {
+				short = append(short, record.WithMargin(record.Label(row.Name, m.Unit), margin))
+			}
+		}
+	}
+	c.Warn(c.New.Setup.ShortOfPrecision(short)...)
+}
+
 // CheckUnits faults a gated unit that no row reports.
 func (c *Comparison) CheckUnits() {
 	var wanted []string
-	reported := map[string]bool{}
+	var reported []string
 	for _, row := range c.Rows {
 		for _, unit := range row.wanted {
 			if !slices.Contains(wanted, unit) {
@@ -79,11 +92,11 @@ func (c *Comparison) CheckUnits() {
 			}
 		}
 		for _, m := range row.all {
-			reported[policy.Tidy(m.Unit)] = true
+			reported = human.Union(reported, m.Unit)
 		}
 	}
 	for _, unit := range wanted {
-		if !reported[policy.Tidy(unit)] {
+		if !slices.ContainsFunc(reported, policy.Terms{Units: []string{unit}}.Gates) {
 			c.fault("--gate: no benchmark reports %s on both sides", unit)
 		}
 	}

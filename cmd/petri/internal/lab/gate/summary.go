@@ -142,11 +142,15 @@ func (c Comparison) Headline() string {
 	return strings.Join(news, ". ")
 }
 
+var programWords = map[string]string{record.CPU: "CPU time", record.Peak: "peak memory", record.Size: "binary"}
+
 // news is a sentence on a row that has changed.
 func (r Row) news() string {
 	m := r.Lead()
 	name := human.Shorten(r.Name, 80)
 	switch ratio := 1 + m.Stats.Estimate; {
+	case programWords[m.Unit] != "":
+		return fmt.Sprintf("The %s of %s went from %s to %s", programWords[m.Unit], name, record.Format(m.Old, m.Unit), record.Format(m.New, m.Unit))
 	case m.Unit != record.Time:
 		return fmt.Sprintf("%s went from %s to %s %s", name, record.Format(m.Old, ""), record.Format(m.New, ""), m.Unit)
 	case ratio >= 2:

@@ -11,15 +11,15 @@ import (
 	"example.com/petri/cmd/petri/internal/lab/record"
 )
 
-// Shown returns the units that a table shows: time, the gated ones and those
-// that changed. A row with none of those shows all that it has.
+// Shown returns the units that a table shows: time and a program's others, the gated ones, and
+// those that changed. A row with none of those shows all that it has.
 func (r Row) Shown() []Metric {
 	shown := slices.DeleteFunc(slices.Clone(r.all), func(m Metric) bool {
 		changed := m.Verdict.Changed() || m.Verdict == judge.Unclear && !m.Tested && m.Old != m.New
 		if m.Unit == record.Allocs && m.Stats.Sure { // one more among hundreds is still news
 			changed = true
 		}
-		return m.Unit != record.Time && !m.Gated && !changed
+		return !slices.Contains(record.ProgramUnits, m.Unit) && !m.Gated && !changed
 	})
 	if len(shown) == 0 {
 		return r.all
@@ -41,11 +41,14 @@ func (c Comparison) rowCells(r Row) (cells human.Table) {
 			old, new = r.Old.String(), r.New.String()
 		}
 		if m.Unit == record.Time && r.Cold {
-			new += " (cold)"
+			new += " " + record.ColdMark
 		}
 		verdict := r.Words(m)
 		if m.Gated && r.Threshold != c.Threshold {
 			verdict += fmt.Sprintf(" (at %g%%)", r.Threshold)
+		}
+		if margin := 100 * m.Stats.Margin(); m.Gated && m.Tested && c.New.Setup.FallsShort(margin) {
+			verdict += fmt.Sprintf(", only to within %s points", human.Number(margin))
 		}
 		cells = append(cells, []string{record.Label(r.Name, m.Unit), old, new, m.Size(), m.Interval(), verdict, sampler})
 		sampler = ""
@@ -144,14 +147,17 @@ func (r Row) improved() bool {
 	return r.Cleared && slices.ContainsFunc(r.all, func(m Metric) bool { return m.Gated && m.Verdict == judge.Improvement })
 }
 
-// Lead is the unit that says most of the row. Time comes first among equals.
+// Lead is the unit that says most of the row. A gated one comes first.
 func (r Row) Lead() Metric {
 	for _, gated := range []bool{true, false} {
-		for _, verdict := range []judge.Verdict{judge.Regression, judge.Improvement} {
-			i := slices.IndexFunc(r.all, func(m Metric) bool { return m.Gated == gated && m.Verdict == verdict })
-			if i >= 0 {
-				return r.all[i]
+		var contrasts []judge.Contrast
+		for _, m := range r.all {
+			if m.Gated == gated {
+				contrasts = append(contrasts, m.Contrast)
 			}
+		}
+		if lead, changed := judge.Lead(contrasts); changed {
+			return Metric{lead, gated}
 		}
 	}
 	return Metric{}
@@ -174,7 +180,7 @@ func (c Comparison) ChangedFirst() Comparison {
 // Split parts the rows that a reviewer has to see from the rest.
 func (c Comparison) Split() (news, rest Comparison) {
 	news = c.ChangedFirst()
-	rest = Comparison{Threshold: c.Threshold, Skipped: c.Skipped, Identical: c.Identical, reasons: c.reasons}
+	rest = Comparison{New: c.New, Threshold: c.Threshold, Skipped: c.Skipped, Identical: c.Identical, reasons: c.reasons}
 	if quiet := slices.IndexFunc(news.Rows, func(r Row) bool { return r.place() >= placeOpen }); quiet >= 0 {
 		rest.Rows = news.Rows[quiet:]
 		news.Rows = news.Rows[:quiet]

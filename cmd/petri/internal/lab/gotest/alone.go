@@ -12,10 +12,14 @@ import (
 // tryAlone finds out whether the benchmark does the same without those before it.
 // One that reads what a sibling left would time an empty input, or fail.
 func (b *Benchmark) tryAlone(ctx context.Context) error {
-	if len(b.earlier) == 0 || b.InSuite.Runs == 0 || b.known != nil || b.after != nil {
+	if len(b.earlier) == 0 || b.InSuite.Runs == 0 || b.triedAlone {
 		return nil
 	}
+	b.triedAlone = true
 	alone, err := b.Take(ctx, b.InSuite.Runs)
+	if err == nil && muchFaster(alone.Sample, b.InSuite) {
+		b.survey.repeat(ctx)
+	}
 	if err == nil && !muchFaster(alone.Sample, b.InSuite) {
 		b.known = &alone
 		return nil

@@ -28,15 +28,30 @@ type Benchmark struct {
 	// InSuite is a short sample from a run of the whole suite, in which earlier came before it.
 	InSuite record.Sample
 	earlier []string
+	survey  *survey
+	// setUp is about what its process takes before it, by the first run of the suite.
+	setUp time.Duration
+	// touched is set if it may run code that the sides differ in, and urgent if it is seen to.
+	touched, urgent bool
+	parallel        bool
+	// whole is set if it is no benchmark, but one run of a program.
+	whole *wholeRun
 	// after are those that have to run first, if it cannot run alone, and dependence says why.
 	after      []string
 	dependence string
+	triedAlone bool
 	// known is a short sample of it alone, if one was taken.
 	known *race.Taken
 	// shapes are those of a run of one operation, and of more.
 	shapes [2]harness.Shape
 	// firstTwo are the notes on a run of two operations, if one was needed.
 	firstTwo *harness.Notes
+}
+
+// hint is what its samples will cost, as far as that is known before any is taken.
+func (b *Benchmark) hint() race.Hint {
+	ns, _ := b.InSuite.Value(record.Time)
+	return race.Hint{Run: time.Duration(ns), SetUp: b.setUp}
 }
 
 func (b *Benchmark) id() record.ID {
@@ -93,6 +108,9 @@ func (b *Benchmark) invocation(runs int) invocation {
 
 // Take returns one sample. Whatever is the benchmark's fault is a *record.Failure.
 func (b *Benchmark) Take(ctx context.Context, runs int) (race.Taken, error) {
+	if b.whole != nil {
+		return b.takeWhole(ctx, runs)
+	}
 	taken, notes, err := b.takeNotes(ctx, runs)
 	if notes != nil {
 		b.refine(&taken.Sample, *notes)
@@ -102,7 +120,7 @@ func (b *Benchmark) Take(ctx context.Context, runs int) (race.Taken, error) {
 
 // takeNotes gives no notes without the harness.
 func (b *Benchmark) takeNotes(ctx context.Context, runs int) (race.Taken, *harness.Notes, error) {
-	file := filepath.Join(b.project.builder.Scratch.Dir, fmt.Sprintf("notes-%09d", processes.Add(1)))
+	file := b.project.tempFile("notes")
 	defer os.Remove(file)
 	shape := &b.shapes[min(runs, 2)-1]
 	taken, err := b.TakeWith(ctx, runs, nil, harness.NotesInto(file), shape.Setting())
@@ -118,7 +136,12 @@ func (b *Benchmark) takeNotes(ctx context.Context, runs int) (race.Taken, *harne
 	return taken, &notes, nil
 }
 
-var processes atomic.Int64
+var tempFiles atomic.Int64
+
+// tempFile has a name of the same length every time, since the environment's length moves the stack.
+func (p *Project) tempFile(kind string) string {
+	return filepath.Join(p.builder.Scratch.Dir, fmt.Sprintf("%s-%09d", kind, tempFiles.Add(1)))
+}
 
 // TakeWith gives the process more flags and variables, and returns its sample as go test prints it.
 func (b *Benchmark) TakeWith(ctx context.Context, runs int, flags []string, env ...string) (race.Taken, error) {

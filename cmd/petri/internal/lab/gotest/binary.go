@@ -36,6 +36,8 @@ type invocation struct {
 	flags, env  []string
 	// limit is how many times the usual limit it may take, if more than once.
 	limit int
+	// began, if it is set, hears of each benchmark, and how many came before it.
+	began func(before int, name string)
 }
 
 func times(runs int) string { return fmt.Sprint(runs, "x") }
@@ -74,7 +76,7 @@ func (b binary) run(ctx context.Context, in invocation, stdout, stderr io.Writer
 // verbosely runs under -test.v=test2json, which says all that happens. No time
 // may come from it: testing.Verbose is true, and benchmarks log by that.
 func (b binary) verbosely(ctx context.Context, in invocation) (*transcript, error) {
-	t := &transcript{}
+	t := &transcript{began: in.began}
 	t.lines.Read = t.readAny
 	in.flags = append(in.flags, "-test.v=test2json")
 	_, err := b.run(ctx, in, &t.lines, &t.lines)
@@ -84,6 +86,7 @@ func (b binary) verbosely(ctx context.Context, in invocation) (*transcript, erro
 // plainly runs as go test -bench does.
 func (b binary) plainly(ctx context.Context, in invocation) (*results, child.Usage, error) {
 	r := newResults(b.procs())
+	r.began = in.began
 	usage, err := b.run(ctx, in, &r.lines, &r.stderr)
 	return r, usage, err
 }

@@ -5,26 +5,28 @@ import (
 	"fmt"
 	"math/bits"
 	"os"
-	"path/filepath"
-	"slices"
-	"strings"
-	"sync"
+	"time"
 
 	"example.com/petri/cmd/petri/internal/lab/build"
+	"example.com/petri/cmd/petri/internal/lab/count"
 	"example.com/petri/cmd/petri/internal/lab/harness"
-	"example.com/petri/cmd/petri/internal/lab/linediff"
 	"example.com/petri/cmd/petri/internal/lab/race"
 	"example.com/petri/cmd/petri/internal/lab/record"
 )
 
 // Counting returns the benchmark in a binary that counts statements, which is built once.
 func (b *Benchmark) Counting(ctx context.Context, deep bool) (*Benchmark, error) {
+	program, err := b.counting(ctx, deep)
+	counter := *b
+	counter.Program = program
+	return &counter, err
+}
+
+func (b binary) counting(ctx context.Context, deep bool) (*build.Program, error) {
 	if b.Pkg.counters == nil {
 		b.Pkg.counters = map[bool]*build.Program{}
 	}
-	if b.Pkg.counters[true] != nil {
-		deep = true
-	}
+	deep = deep || b.Pkg.counters[true] != nil
 	if b.Pkg.counters[deep] == nil {
 		program, err := b.Side.CountingTests(ctx, b.Pkg.Package, deep)
 		if err != nil {
@@ -32,160 +34,120 @@ func (b *Benchmark) Counting(ctx context.Context, deep bool) (*Benchmark, error)
 		}
 		b.Pkg.counters[deep] = program
 	}
-	counter := *b
-	counter.Program = b.Pkg.counters[deep]
-	return &counter, nil
+	return b.Pkg.counters[deep], nil
+}
+
+// reportOf has run start a process with more variables, and returns what that has counted.
+func (b binary) reportOf(run func(env []string) error) (map[string][]count.Count, error) {
+	report := b.project.tempFile("counts")
+	defer os.Remove(report)
+	// A collection empties every sync.Pool, at a moment that differs from run to run.
+	err := run([]string{harness.CountInto(report), "GOGC=off", "GOMEMLIMIT=2GiB"})
+	text, _ := os.ReadFile(report)
+	return count.Read(string(text)), err
+}
+
+// countCalls runs one process of a counting benchmark. One that loops on b.N is first called with 1.
+func (b *Benchmark) countCalls(ctx context.Context, runs int) (calls []count.Count, taken race.Taken, err error) {
+	const slowdown = 10 // by the counters, at worst
+	report, err := b.reportOf(func(env []string) (err error) {
+		in := b.invocation(runs)
+		in.time = times(runs)
+		in.env = env
+		in.limit = slowdown * max(in.limit, 1)
+		taken, err = b.takeBy(ctx, in)
+		return err
+	})
+	calls = report[goName(b.Name)]
+	if err == nil && calls == nil {
+		err = &record.Failure{Status: record.Failed, Detail: count.ErrNoReport.Error()}
+	}
+	return calls, taken, err
+}
+
+// A Window is the operations to count: so many Runs, after as many that warm up.
+type Window struct {
+	Runs int
+	// Whole has no warm-up, and takes in whatever go test would time. It is for operations so slow
+	// that go test, too, makes only a few.
+	Whole bool
+	// fewest are the runs below which nothing is counted at all.
+	fewest int
+}
+
+// Shared is the window for two sides of one benchmark.
+func (w Window) Shared(other Window) Window {
+	fewest := max(w.fewest, other.fewest)
+	return Window{Runs: max(min(w.Runs, other.Runs), fewest), Whole: w.Whole || other.Whole, fewest: fewest}
 }
 
 // Count runs a counting benchmark.
-func (b *Benchmark) Count(ctx context.Context, runs int) (harness.Count, race.Taken, error) {
-	report := b.Path + ".counts"
-	defer os.Remove(report)
-	in := b.invocation(runs)
-	in.time = times(runs)
-	in.flags = []string{fmt.Sprint("-test.count=", harness.Repeats)}
-	// A collection empties every sync.Pool, at a moment that differs from run to run.
-	in.env = []string{harness.CountInto(report), "GOGC=off", "GOMEMLIMIT=2GiB"}
-	in.limit = 4 * max(in.limit, 1) // it runs twice, and counting slows it
-	taken, err := b.takeBy(ctx, in)
+func (b *Benchmark) Count(ctx context.Context, w Window) (c count.Count, taken race.Taken, err error) {
+	calls, taken, err := b.countCalls(ctx, w.Runs)
 	if err != nil {
-		return harness.Count{}, taken, err
+		return c, taken, err
 	}
-	text, _ := os.ReadFile(report)
-	c, err := harness.ReadCount(string(text), goName(b.Name))
-	if err != nil {
-		return c, taken, &record.Failure{Status: record.Failed, Detail: err.Error()}
+	c = calls[len(calls)-1]
+	if !w.Whole {
+		first := taken.Wall
+		calls, taken, err = b.countCalls(ctx, 2*w.Runs)
+		if err != nil {
+			return c, taken, err
+		}
+		taken.Wall += first
+		c = lastBeyond(append([]count.Count{c}, calls[len(calls)-1]))
 	}
-	taken.Sample = record.Sample{Runs: runs, Values: []record.Value{{Amount: c.PerOperation(), Unit: record.Work}}}
+	taken.Sample = record.Sample{Runs: w.Runs, Values: []record.Value{{Amount: c.PerOperation(), Unit: record.Work}}}
 	return c, taken, nil
 }
 
-// RunsToCount is a power of two, and goes by counts wherever it can, so that the
-// same code gets the same number.
-func (b *Benchmark) RunsToCount(ctx context.Context) (int, error) {
-	const fewest, most = 2, 1 << 14
-	const mostStatements, mostStops, mostTime = 1 << 20, 512, 100e6
-	probe, _, err := b.Count(ctx, fewest)
+// lastBeyond is the last call, less the one before it if that was shorter.
+func lastBeyond(calls []count.Count) count.Count {
+	last, before := calls[len(calls)-1], calls[max(0, len(calls)-2)]
+	if before.Operations >= last.Operations {
+		return last
+	}
+	return last.Beyond(before)
+}
+
+// WindowFor sizes that of a counting benchmark whose plain operations take so many nanoseconds. Its runs are
+// a power of two. They go by counts wherever they can, so that the same code gets the same number.
+func (b *Benchmark) WindowFor(ctx context.Context, ns float64) (Window, error) {
+	const slow, fewWhole = float64(125 * time.Millisecond), float64(time.Second / 2)
+	if ns >= slow {
+		return Window{Runs: int(max(1, fewWhole/ns)), Whole: true}, nil
+	}
+	probe, fewest, err := b.probe(ctx)
 	if err != nil {
-		return 0, err
+		return Window{}, err
 	}
-	ns, _ := b.InSuite.Value(record.Time)
-	stops := float64(probe.Stops-1) / fewest
-	runs := min(most, mostStatements/probe.PerOperation(), mostStops/stops, mostTime/ns)
-	return 1 << (bits.Len(uint(max(runs, fewest))) - 1), nil
+	const most, mostStatements, mostStops, mostTime = 1 << 14, 1 << 20, 512, float64(50 * time.Millisecond)
+	// Inputs often take turns, and so many runs meet them all.
+	const turns = 16
+	// No core executes more in a nanosecond, so a probe with more has met a cold start.
+	const fastest = 8
+	byStatements := max(turns, mostStatements/min(probe.PerOperation(), fastest*ns))
+	stops := float64(max(probe.Stops, 0)) / float64(probe.Operations)
+	runs := min(most, byStatements, mostStops/stops, mostTime/ns)
+	return Window{Runs: max(fewest, 1<<(bits.Len(uint(max(runs, 2)))-1)), fewest: fewest}, nil
 }
 
-// addCounters gives each row that is gated on work an arm that counts it. All sides
-// of a benchmark get the same number of operations.
-func (s *Subject) addCounters(ctx context.Context) error {
-	var rows []*record.Row
-	for _, f := range s.entry.Fields {
-		rows = append(rows, f.Rows...)
-	}
-	rows = slices.DeleteFunc(rows, func(row *record.Row) bool {
-		return row.Failure != nil || !s.entry.Policy.For(s.benchmarks[row].id()).Gates(record.Work)
-	})
-	s.Progress(race.Progress{Phase: "building to count statements, which takes longest the first time"})
-	s.buildCounters(ctx, rows)
-	runs := map[record.ID]int{}
-	for _, row := range rows {
-		s.Progress(race.Progress{Phase: "sizing the counts", Detail: row.Title()})
-		b, err := s.benchmarks[row].Counting(ctx, true)
+// probe counts a few operations. A benchmark may work in batches, and do nothing until b.N has come to
+// one, so it also returns the fewest runs that are needed, or 0.
+func (b *Benchmark) probe(ctx context.Context) (c count.Count, fewest int, err error) {
+	const first, most, longest = 2, 1 << 16, float64(time.Millisecond)
+	for runs := first; ; runs *= 2 {
+		calls, taken, err := b.countCalls(ctx, runs)
 		if err != nil {
-			return err
+			return c, 0, err
 		}
-		own, err := b.RunsToCount(ctx)
-		if failure, failed := err.(*record.Failure); failed {
-			row.Failure = failure
-			continue
-		}
-		if err != nil {
-			return err
-		}
-		if known, ok := runs[b.id()]; !ok || own < known {
-			runs[b.id()] = own
-		}
-		s.fields[b.Side].Attach(record.Counts, &race.Arm{
-			Row: row, Kind: race.Uncounted,
-			Take: func(ctx context.Context, _ int) (race.Taken, error) {
-				c, taken, err := b.Count(ctx, runs[b.id()])
-				if err == nil && b.Side == s.Sides[0] {
-					s.noteRun(b, c)
-				}
-				return taken, err
-			},
-		})
-	}
-	return nil
-}
-
-// buildCounters builds the sides at once. What fails is tried again, and reported, later.
-func (s *Subject) buildCounters(ctx context.Context, rows []*record.Row) {
-	var sides sync.WaitGroup
-	for _, side := range s.Sides {
-		sides.Go(func() {
-			var err error
-			for i := 0; i < len(rows) && err == nil; i++ {
-				if b := s.benchmarks[rows[i]]; b.Side == side {
-					_, err = b.Counting(ctx, true)
-				}
-			}
-		})
-	}
-	sides.Wait()
-}
-
-// noteRun remembers the blocks that a benchmark ran, by their file from the root.
-func (s *Subject) noteRun(b *Benchmark, c harness.Count) {
-	if len(c.Blocks) == 0 {
-		s.entry.Newest().Warn("%s executes no statement outside the test files, so its work says nothing", b.id().Name)
-	}
-	folders := b.Pkg.Folders()
-	for block := range c.Blocks {
-		if file := b.Side.Relative(filepath.Join(folders[block.Package], block.File)); file != "" {
-			if s.ran[file] == nil {
-				s.ran[file] = map[harness.Block]bool{}
-			}
-			s.ran[file][block] = true
+		c = lastBeyond(calls)
+		ns, _ := taken.Value(record.Time)
+		switch counted := c.PerOperation() > 0; {
+		case counted && runs > first:
+			return c, runs, nil
+		case counted || runs == most || ns*float64(runs) > longest:
+			return c, 0, nil
 		}
 	}
-}
-
-// Lines follows a file from the old side to the new.
-func (p *Project) Lines(file string) *linediff.Map {
-	if p.diffs == nil {
-		p.diffs = map[string]*linediff.Map{}
-	}
-	if p.diffs[file] == nil {
-		read := func(side *Side) []string { return linediff.Read(filepath.Join(side.Root(), file)) }
-		p.diffs[file] = linediff.Match(read(p.Sides[1]), read(p.Sides[0]))
-	}
-	return p.diffs[file]
-}
-
-// notRun lists the changed statements that no counted benchmark has executed.
-func (s *Subject) notRun() (spans []record.Span) {
-	for _, file := range s.Changes {
-		if filepath.Ext(file) != ".go" || strings.HasSuffix(file, "_test.go") || strings.Contains("/"+file, "/testdata/") {
-			continue
-		}
-		joins := false // whether the statement before was listed too
-		for _, statement := range harness.Statements(filepath.Join(s.Sides[0].Root(), file)) {
-			listed := false
-			for line := statement.Start.Line; line <= statement.End.Line; line++ {
-				listed = listed || s.Lines(file).Changed(line)
-			}
-			for block := range s.ran[file] {
-				listed = listed && !block.Holds(statement)
-			}
-			if listed && !joins {
-				spans = append(spans, record.Span{File: file, First: statement.Start.Line})
-			}
-			if listed {
-				spans[len(spans)-1].Last = statement.End.Line
-			}
-			joins = listed
-		}
-	}
-	return spans
 }

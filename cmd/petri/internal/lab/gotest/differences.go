@@ -1,6 +1,7 @@
 package gotest
 
 import (
+	"cmp"
 	"path"
 	"path/filepath"
 	"slices"
@@ -8,6 +9,7 @@ import (
 
 	"example.com/petri/cmd/petri/internal/lab/build"
 	"example.com/petri/cmd/petri/internal/lab/human"
+	"example.com/petri/cmd/petri/internal/lab/linediff"
 	"example.com/petri/cmd/petri/internal/lab/record"
 )
 
@@ -83,6 +85,15 @@ func (s *Subject) compareTests(set *packageSet, codes []testCode, entered map[st
 	}
 }
 
+// compareToolchains warns of a toolchain line that has changed without effect. go never steps down to an older one.
+func (s *Subject) compareToolchains(set *packageSet) {
+	new, old := set.bySide[0].Go, set.bySide[1].Go
+	if old.Asked != new.Asked && old.Version == new.Version {
+		s.warn("the toolchain line went from %s to %s, but %s built both sides; to race two releases, use --with GOTOOLCHAIN=%s",
+			cmp.Or(old.Asked, "none"), cmp.Or(new.Asked, "none"), new.Version, cmp.Or(old.Asked, new.Asked))
+	}
+}
+
 func (s *Subject) suggestSameTests() {
 	var added []string
 	for _, series := range record.Match(s.entry.Runs()...) {
@@ -90,7 +101,7 @@ func (s *Subject) suggestSameTests() {
 			added = append(added, series.Name)
 		}
 	}
-	if added != nil && !s.Options.SameTests {
+	if added != nil && !s.Options.SameTests && s.Runs == nil {
 		s.warn("the old side lacks %s; --same-tests would run the new tests on the old code", human.Names(added))
 	}
 	if s.needed != nil {
@@ -101,4 +112,19 @@ func (s *Subject) suggestSameTests() {
 func (s *Subject) hasOldCode(row *record.Row) bool {
 	relative := s.Sides[0].Relative(s.benchmarks[row].Pkg.Dir)
 	return relative != "" && isFolder(filepath.Join(s.Sides[1].Root(), relative))
+}
+
+// Lines follows a file from the old side to the new.
+func (p *Project) Lines(file string) *linediff.Map {
+	if p.diffs == nil {
+		p.diffs = map[string]*linediff.Map{}
+	}
+	if p.diffs[file] == nil {
+		read := func(side *Side) []string {
+			text, _ := side.ReadFile(filepath.Join(side.Root(), file))
+			return linediff.Split(text)
+		}
+		p.diffs[file] = linediff.Match(read(p.Sides[1]), read(p.Sides[0]))
+	}
+	return p.diffs[file]
 }

@@ -5,8 +5,10 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"time"
 
 	"example.com/petri/cmd/petri/internal/lab/child"
+	"example.com/petri/cmd/petri/internal/lab/race"
 	"example.com/petri/cmd/petri/internal/lab/record"
 )
 
@@ -23,7 +25,7 @@ func (b binary) discover(ctx context.Context, skip []string) (found []*Benchmark
 	}
 	byName := map[string]*Benchmark{}
 	for _, o := range outcomes {
-		byName[o.name] = &Benchmark{binary: b, Name: o.name, failure: o.failure}
+		byName[o.name] = &Benchmark{binary: b, Name: o.name, failure: o.failure, setUp: o.setUp}
 		found = append(found, byName[o.name])
 		if o.failure.Fatal() {
 			skip = append(skip, o.name)
@@ -32,12 +34,45 @@ func (b binary) discover(ctx context.Context, skip []string) (found []*Benchmark
 	if len(found) == 0 || byName[""] != nil {
 		return found, units, nil
 	}
-	return b.survey(ctx, found, invocation{bench: pattern, skip: patterns(skip), time: "2ms", limit: len(found)}), units, ctx.Err()
+	s := &survey{binary: b, in: invocation{bench: pattern, skip: patterns(skip), time: "2ms", limit: len(found)}}
+	return s.take(ctx, found), units, ctx.Err()
 }
 
-// survey runs the suite briefly, as go test would. That gives each benchmark a
-// time to be held to, and corrects for those that skip by testing.Verbose.
-func (b binary) survey(ctx context.Context, found []*Benchmark, in invocation) []*Benchmark {
+// A survey is a brief run of a suite, as go test would make it.
+type survey struct {
+	binary
+	in invocation
+	// found are all that it has given a time. repeats counts the runs after the first.
+	found   []*Benchmark
+	repeats int
+}
+
+// slowOperation is too dear to be run just for a hint.
+const slowOperation = 500 * time.Millisecond
+
+// repeat keeps each benchmark's better time. A busy moment can make a whole suite look slow,
+// and then every benchmark in it would seem to need all those before it.
+func (s *survey) repeat(ctx context.Context) {
+	const most = 2
+	if s.repeats == most {
+		return
+	}
+	s.repeats++
+	r, _, _ := s.plainly(ctx, s.in)
+	for _, b := range s.found {
+		before, _ := b.InSuite.Value(record.Time)
+		if now, timed := r.samples[b.Name].Value(record.Time); timed && now < before {
+			b.InSuite = r.samples[b.Name]
+		}
+	}
+}
+
+// take gives each benchmark a time to be held to, and corrects for those that skip by testing.Verbose.
+func (s *survey) take(ctx context.Context, found []*Benchmark) []*Benchmark {
+	b, in := s.binary, s.in
+	in.began = func(begun int, name string) {
+		b.project.Progress(race.Progress{Phase: "trying the benchmarks of " + b.Side.Name, Done: min(begun, len(found)), Total: len(found), Detail: name})
+	}
 	r, _, err := b.plainly(ctx, in)
 	byName := map[string]*Benchmark{}
 	// These are by function, since the names below one may differ from run to run.
@@ -59,6 +94,9 @@ func (b binary) survey(ctx context.Context, found []*Benchmark, in invocation) [
 			known.failure = nil
 			known.InSuite = r.samples[name]
 			known.earlier = r.names[:i]
+			known.survey = s
+			known.setUp = max(0, known.setUp-known.hint().Run)
+			s.found = append(s.found, known)
 		}
 	}
 	for _, known := range found {
@@ -81,8 +119,15 @@ func patterns(names []string) (exact []string) {
 // without those that it has seen.
 func (b binary) runEach(ctx context.Context, pattern string, skip []string) (found []*outcome, units []string, err error) {
 	seen := map[string]bool{}
+	functions := readTests(b.Pkg).functions()
+	functions = slices.DeleteFunc(functions, func(name string) bool { return !mayMatch(pattern, name) || slices.Contains(skip, name) })
+	begun := map[string]bool{}
+	began := func(_ int, name string) {
+		begun[function(name)] = true
+		b.project.Progress(race.Progress{Phase: "finding the benchmarks of " + b.Side.Name, Done: len(begun) - 1, Total: len(functions), Detail: name})
+	}
 	for {
-		t, err := b.verbosely(ctx, invocation{bench: pattern, skip: patterns(skip), time: times(1)})
+		t, err := b.verbosely(ctx, invocation{bench: pattern, skip: patterns(skip), time: times(1), began: began})
 		units = append(units, t.units...)
 		fresh := slices.DeleteFunc(slices.Clone(t.outcomes), func(o *outcome) bool { return seen[o.name] })
 		failed := slices.ContainsFunc(fresh, func(o *outcome) bool { return o.failure.Fatal() })

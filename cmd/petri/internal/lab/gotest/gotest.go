@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"example.com/petri/cmd/petri/internal/lab/program"
+
 	"golang.org/x/sync/errgroup"
 
 	"example.com/petri/cmd/petri/internal/lab/build"
@@ -28,6 +30,8 @@ type Options struct {
 	With    []build.Variant
 	// EveryPackage also takes those that have no benchmarks.
 	EveryPackage bool
+	// Runs, if there are any, make the one package a program, and take the place of its benchmarks.
+	Runs []program.Run
 	// SameTests gives the old side the new one's tests.
 	SameTests bool
 	// Bench, Tags and Cores are as go test's -bench, -tags and -cpu.
@@ -75,6 +79,9 @@ type Package struct {
 	found   map[int]suite
 	// counters, by whether they are deep, are made when they are first needed.
 	counters map[bool]*build.Program
+	// PlainBinary is the file that go build makes of a program, and has a size.
+	PlainBinary string
+	size        int64
 }
 
 // A packageSet is one package on every side. A side that has no benchmarks in it has nil.
@@ -137,6 +144,9 @@ func (p *Project) AddSide(ctx context.Context, v build.Variant) (*Side, error) {
 	if err == nil {
 		listed, err = list(ctx, source, p.queries, len(p.Sides) > 0, p.wants)
 	}
+	if err == nil && p.Runs != nil && len(p.Sides) == 0 {
+		err = p.checkProgram(listed)
+	}
 	if err != nil && len(p.Sides) > 0 {
 		err = fmt.Errorf("cannot list the packages of %s: %w", v.Name, err)
 	}
@@ -151,16 +161,24 @@ func (p *Project) AddSide(ctx context.Context, v build.Variant) (*Side, error) {
 		}
 		set.bySide = append(set.bySide, nil)
 		if twin != nil {
-			set.bySide[len(p.Sides)-1] = &Package{Package: twin, Twin: set.path, restore: restores[set]}
+			set.bySide[len(p.Sides)-1] = &Package{Package: p.raced(twin), Twin: set.path, restore: restores[set]}
 			listed = slices.DeleteFunc(listed, func(pkg *build.Package) bool { return pkg.Dir == twin.Dir })
 		}
 	}
 	for _, pkg := range listed {
 		set := &packageSet{pkg.ImportPath, make([]*Package, len(p.Sides))}
-		set.bySide[len(p.Sides)-1] = &Package{Package: pkg, Twin: pkg.ImportPath}
+		set.bySide[len(p.Sides)-1] = &Package{Package: p.raced(pkg), Twin: pkg.ImportPath}
 		p.packages = append(p.packages, set)
 	}
 	return side, nil
+}
+
+// raced leaves out a program's tests.
+func (p *Project) raced(pkg *build.Package) *build.Package {
+	if p.Runs != nil {
+		return pkg.WithoutTests()
+	}
+	return pkg
 }
 
 // twin finds a package on another side: by its import path, or else by its folder,
@@ -205,6 +223,14 @@ func (p *Project) noMatch() error {
 	return fmt.Errorf("no benchmark in %s matches --bench %s", strings.Join(p.Patterns, " "), p.Bench)
 }
 
+// build makes what is raced.
+func (p *Project) build(ctx context.Context, side *Side, pkg *build.Package, extra build.Extra) (*build.Program, error) {
+	if p.Runs != nil {
+		return side.Main(ctx, pkg, extra)
+	}
+	return side.Tests(ctx, pkg, extra)
+}
+
 // buildAll builds a package's tests on every side at once. A side that lacks it gets nil.
 func (p *Project) buildAll(ctx context.Context, set *packageSet) ([]*build.Program, error) {
 	programs := make([]*build.Program, len(p.Sides))
@@ -219,7 +245,10 @@ func (p *Project) buildAll(ctx context.Context, set *packageSet) ([]*build.Progr
 				side := p.Sides[i]
 				errs[i] = side.Furnish(side.ReachOf(pkg.Package, p.Arguments))
 				if errs[i] == nil {
-					programs[i], errs[i] = side.Tests(ctx, pkg.Package, build.Extra{})
+					programs[i], errs[i] = p.build(ctx, side, pkg.Package, build.Extra{})
+				}
+				if errs[i] == nil && p.Runs != nil {
+					errs[i] = pkg.weigh(ctx, side)
 				}
 				return nil
 			})

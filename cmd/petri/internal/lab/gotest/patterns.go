@@ -57,7 +57,7 @@ func (q query) inModules(ctx context.Context, s *build.Source) []query {
 		if err != nil || !entry.IsDir() || path == q.dir {
 			return nil
 		}
-		if name := entry.Name(); name[0] == '.' || name[0] == '_' || name == "testdata" || name == "vendor" {
+		if goPassesOver(entry.Name()) {
 			return fs.SkipDir
 		}
 		_, err = os.Stat(filepath.Join(path, "go.mod"))
@@ -110,13 +110,46 @@ func list(ctx context.Context, s *build.Source, queries []query, optional bool, 
 }
 
 func (p *Project) wants(pkg *build.Package) bool {
+	if p.Runs != nil {
+		return pkg.Name == "main"
+	}
 	if p.EveryPackage {
 		return len(pkg.GoFiles)+len(pkg.CgoFiles)+len(pkg.TestGoFiles)+len(pkg.XTestGoFiles) > 0
 	}
 	return hasBenchmarks(pkg)
 }
 
-var benchmarkFunc = regexp.MustCompile(`(?m)^\s*func\s+Benchmark`)
+var benchmarkFunc = regexp.MustCompile(`(?m)^\s*func\s+(Benchmark\w*)`)
+
+// FunctionNames are those of the top-level benchmarks in the folders that some patterns name. They come from
+// a glance at the files, which is quick enough to complete a command.
+func FunctionNames(patterns []string) (names []string) {
+	const mostFiles = 20_000
+	seen := 0
+	for _, pattern := range patterns {
+		q, _ := queryOf(pattern)
+		filepath.WalkDir(q.dir, func(path string, entry fs.DirEntry, err error) error {
+			seen++
+			switch {
+			case err != nil || seen > mostFiles:
+				return fs.SkipAll
+			case entry.IsDir() && path != q.dir && (q.pattern == "." || goPassesOver(entry.Name())):
+				return fs.SkipDir
+			case strings.HasSuffix(path, "_test.go") && entry.Type().IsRegular():
+				source, _ := os.ReadFile(path)
+				for _, match := range benchmarkFunc.FindAllSubmatch(source, -1) {
+					names = append(names, ownName(string(match[1])))
+				}
+			}
+			return nil
+		})
+	}
+	return slices.Compact(slices.Sorted(slices.Values(names)))
+}
+
+func goPassesOver(folder string) bool {
+	return folder[0] == '.' || folder[0] == '_' || folder == "testdata" || folder == "vendor"
+}
 
 // hasBenchmarks saves building the tests of a package that has none.
 func hasBenchmarks(p *build.Package) bool {

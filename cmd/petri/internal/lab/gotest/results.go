@@ -21,6 +21,7 @@ type results struct {
 	failed  bool
 
 	suffix string
+	began  func(before int, name string)
 	// current is the benchmark whose figures are awaited, and logging is set while its log goes by.
 	current      string
 	logging      bool
@@ -50,6 +51,9 @@ func (r *results) read(line string) {
 		_, done := r.samples[r.current]
 		if name, ok := strings.CutSuffix(line[at[2]:at[3]], r.suffix); ok && (done || r.current == "") {
 			r.current = ownName("Benchmark" + name)
+			if r.began != nil {
+				r.began(len(r.names), r.current)
+			}
 			r.names = append(r.names, r.current)
 			line = line[at[1]:]
 		}

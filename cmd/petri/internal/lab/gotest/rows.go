@@ -54,37 +54,43 @@ func (s *Subject) inShard(b *Benchmark) bool {
 	return int(h.Sum64()>>16%uint64(shard.Count)) == shard.Index-1
 }
 
-func (s *Subject) enterRow(ctx context.Context, b *Benchmark, side int, source benchmarkSource) error {
+// enterRow runs nothing. What has to be learnt of a row waits for its turn in the race.
+func (s *Subject) enterRow(b *Benchmark, side int, source benchmarkSource) {
 	if !s.inShard(b) || s.wanted != nil && !s.wanted(b.id()) {
-		return nil
+		return
 	}
 	row, field := s.row(b, side), s.fields[b.Side]
 	s.benchmarks[row] = b
-	if b.failure != nil {
+	onlyCounted := s.Counting && slices.Equal(s.entry.Policy.For(b.id()).Units, []string{record.Work})
+	if b.failure != nil || onlyCounted {
 		field.Add(row)
-		return nil
+		return
 	}
-	s.Options.Progress(race.Progress{Phase: "finding the benchmarks", Detail: row.Title()})
-	err := b.tryAlone(ctx)
-	if slices.Equal(s.entry.Policy.For(b.id()).Units, []string{record.Work}) && s.Counting {
-		field.Add(row) // it is only counted
-		return err
-	}
-	if err == nil && s.entry.Newest().Setup.SampleTime > 0 {
-		err = b.learnFirstTwo(ctx)
-	}
-	arm := &race.Arm{Row: row, Take: b.Take, Program: b.Program, Known: b.known, Untouched: !source.touched}
+	arm := &race.Arm{Row: row, Take: b.Take, Program: b.Program, Hint: b.hint(), Untouched: !b.touched, Urgent: b.urgent}
+	b.parallel = source.uses["RunParallel"] && b.procs() > 1
 	switch {
-	case b.after != nil:
-		arm.NoDuet = "runs after other benchmarks"
-		if side == 0 {
-			s.warn("%s", b.DependenceNote())
-		}
-	case source.uses["RunParallel"] && b.procs() > 1:
+	case b.parallel:
 		arm.NoDuet = race.Parallel
 	case source.uses["NumCPU"]:
 		arm.NoDuet = "asks for NumCPU, which is 1 in a duet"
 	}
+	arm.Prepare = func(ctx context.Context) error {
+		err := b.tryAlone(ctx)
+		if err == nil && s.entry.Newest().Setup.SampleTime > 0 {
+			err = b.learnFirstTwo(ctx)
+		}
+		arm.Known = b.known
+		if b.after != nil {
+			arm.NoDuet = "runs after other benchmarks"
+		}
+		s.noteDependence(b)
+		return err
+	}
 	field.Enter(arm)
-	return err
+}
+
+func (s *Subject) noteDependence(b *Benchmark) {
+	if b.after != nil && b.Side == s.Sides[0] {
+		s.entry.Newest().Warn("%s", b.DependenceNote())
+	}
 }

@@ -6,8 +6,9 @@ import (
 	"fmt"
 	"slices"
 
+	"example.com/petri/cmd/petri/internal/lab/count"
+
 	"example.com/petri/cmd/petri/internal/lab/build"
-	"example.com/petri/cmd/petri/internal/lab/harness"
 	"example.com/petri/cmd/petri/internal/lab/race"
 	"example.com/petri/cmd/petri/internal/lab/record"
 )
@@ -35,10 +36,12 @@ type entered struct {
 	fields map[*Side]*race.Field
 	// benchmarks are those behind the rows.
 	benchmarks map[*record.Row]*Benchmark
-	// ran are the blocks in each file that were counted.
-	ran map[string]map[harness.Block]bool
+	// ran are the statements in each file that were counted.
+	ran map[string]map[count.Position]bool
 	// matched is set once the pattern has found a benchmark, in whichever shard.
 	matched bool
+	// afterwards are called when the race has ended.
+	afterwards []func()
 }
 
 // Benchmark is the one behind a row.
@@ -60,6 +63,10 @@ func (s *Subject) Enter(ctx context.Context, e race.Entry) (err error) {
 	inspectFixtures := s.watchFixtures()
 	e.Newest().Inspect = func() {
 		inspectFixtures()
+		for _, inspect := range s.afterwards {
+			inspect()
+		}
+		s.warnOfEmptyLoops(timeEmptyLoop())
 		if s.Counting && s.Range != nil {
 			e.Newest().NotRun = s.notRun()
 		}
@@ -71,7 +78,7 @@ func (s *Subject) Enter(ctx context.Context, e race.Entry) (err error) {
 func (s *Subject) begin(e race.Entry) {
 	s.entered = entered{
 		entry: e, fields: map[*Side]*race.Field{}, benchmarks: map[*record.Row]*Benchmark{},
-		ran: map[string]map[harness.Block]bool{}, matched: s.wanted != nil,
+		ran: map[string]map[count.Position]bool{}, matched: s.wanted != nil,
 	}
 	for i, side := range s.Sides {
 		s.fields[side] = e.Fields[max(0, len(e.Fields)-1-i)]
@@ -81,6 +88,7 @@ func (s *Subject) begin(e race.Entry) {
 
 func (s *Subject) enterAll(ctx context.Context) error {
 	newest := s.entry.Newest()
+	s.matched = s.matched || s.Runs != nil
 	var identical []*packageSet
 	for i, set := range s.packages {
 		s.Options.Progress(race.Progress{Phase: "building", Done: i, Total: len(s.packages), Detail: set.path})
@@ -146,6 +154,9 @@ func (s *Subject) enter(ctx context.Context, set *packageSet) error {
 	if err != nil {
 		return err
 	}
+	if s.Runs != nil {
+		return s.enterProgram(ctx, set)
+	}
 	codes := make([]testCode, len(programs))
 	for i, pkg := range set.bySide {
 		if pkg != nil {
@@ -160,26 +171,33 @@ func (s *Subject) enter(ctx context.Context, set *packageSet) error {
 				continue
 			}
 			found, units, err := s.discover(ctx, binary{program, s.Sides[i], set.bySide[i], cores, s.Project}, codes[i])
+			if err != nil {
+				return err
+			}
 			addTraits(&s.fields[s.Sides[i]].Run, units)
 			sources := map[string]benchmarkSource{}
-			for j := 0; j < len(found) && err == nil; j++ {
-				name := function(found[j].Name)
+			for _, b := range found {
+				name := function(b.Name)
 				if _, known := sources[name]; !known {
 					source := codes[i].sourceOf(name)
 					source.touched = touches(name)
 					sources[name] = source
 				}
-				s.matched = s.matched || i == 0 || s.Range == nil
+				b.touched = sources[name].touched
 				entered[name] = true
-				err = s.enterRow(ctx, found[j], i, sources[name])
+				s.matched = s.matched || i == 0 || s.Range == nil
 			}
-			if err != nil {
-				return err
+			if i == 0 && s.Range != nil && s.wanted == nil {
+				s.findUrgent(ctx, found)
+			}
+			for _, b := range found {
+				s.enterRow(b, i, sources[function(b.Name)])
 			}
 		}
 	}
 	if s.Range != nil && codes[0].Code != nil && codes[1].Code != nil {
 		s.compareTests(set, codes, entered)
+		s.compareToolchains(set)
 	}
 	return nil
 }

@@ -161,7 +161,7 @@ func (t *Timeline) SameTest(old, new int, id record.ID) bool {
 	view := t.project.view(t.sides[new], t.sides[old])
 	for _, set := range view.packages {
 		ours, theirs := set.bySide[0], set.bySide[1]
-		if set.path != id.Package || ours == nil || theirs == nil {
+		if t.project.Runs != nil || set.path != id.Package || ours == nil || theirs == nil {
 			continue
 		}
 		name := FunctionOf(id)
@@ -190,7 +190,7 @@ type Edit struct {
 func (t *Timeline) Edits(ctx context.Context) (edits []Edit) {
 	for _, set := range t.project.packages {
 		folder := t.project.Sides[0].Relative(t.project.folderOn(set, t.project.Sides[0]))
-		if folder == "" || t.project.SameTests {
+		if folder == "" || t.project.SameTests || t.project.Runs != nil {
 			continue
 		}
 		isTest := func(file string) bool { return path.Dir(file) == folder && strings.HasSuffix(file, "_test.go") }

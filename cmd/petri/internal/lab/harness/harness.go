@@ -26,12 +26,7 @@ var shared embed.FS
 //go:embed hooks/count.go.txt
 var countHooks []byte
 
-// CountingFiles go with Files into a binary that has coverage counters.
-func CountingFiles(goroot string) map[string][]byte {
-	return map[string][]byte{filepath.Join(goroot, "src", "testing", "petri_count.go"): countHooks}
-}
-
-// CountInto is the setting under which such a binary reports to a file.
+// CountInto is the setting under which a binary with counters reports to a file.
 func CountInto(path string) string { return "PETRI_COUNTS=" + path }
 
 // MemoryProfile is the setting under which a binary records allocations only while its timer runs.
@@ -70,7 +65,9 @@ func Files(goroot string) map[string][]byte {
 		}
 		source = hook.place.ReplaceAll(source, []byte(hook.with))
 	}
-	files := map[string][]byte{filepath.Join(dir, "benchmark.go"): source, filepath.Join(dir, "petri.go"): timerHooks}
+	files := map[string][]byte{
+		filepath.Join(dir, "benchmark.go"): source, filepath.Join(dir, "petri.go"): timerHooks, filepath.Join(dir, "petri_count.go"): countHooks,
+	}
 	entries, _ := shared.ReadDir(".")
 	for _, entry := range entries {
 		text, _ := shared.ReadFile(entry.Name())

@@ -99,6 +99,9 @@ func (r Request) begin(t *gotest.Timeline, dir string) (*History, error) {
 	t.Describe(&run)
 	question := fmt.Sprint(t.Commits[0].Hash, run.Setup.Commit, r.Packages.Patterns, r.Packages.Bench, r.Packages.Tags,
 		r.Packages.Cores, r.Packages.Arguments, r.Packages.SameTests, run.Setup.GoVersion, run.Setup.Settings)
+	if r.Packages.Runs != nil {
+		question += fmt.Sprint(r.Packages.Runs)
+	}
 	h := &History{
 		Format: formatVersion, Setup: run.Setup, Since: r.Since, Policy: r.Policy.Policy, Commits: t.Commits, Out: dir,
 		Steps: []Step{}, Totals: []Total{}, Drifts: []Drift{}, Marks: []Mark{}, Series: []*Series{},

@@ -2,9 +2,11 @@ package judge
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"slices"
 
+	"example.com/petri/cmd/petri/internal/lab/human"
 	"example.com/petri/cmd/petri/internal/lab/record"
 	"example.com/petri/cmd/petri/internal/lab/stats"
 )
@@ -23,10 +25,20 @@ func (c *Contrast) check(old, new *record.Row, threshold float64) {
 	case doubt != "" && c.Verdict != Regression:
 		c.withhold(doubt, math.Inf(1))
 	case c.Unit == record.Work:
+		c.checkCount(new.Plain.Over(old.Plain), threshold)
 	case old.Unchecked || new.Unchecked:
 		c.withhold("its samples have not been checked yet", math.Inf(1))
 	case new.Exposed && new.Sampler == record.Duet && c.Loss() <= threshold:
 		c.checkAlone(old, new, threshold)
+	}
+}
+
+// checkCount is given how many times as long plain runs took. A count has blind spots, so it clears no row that
+// takes twice as long. A few runs may show that as a little less.
+func (c *Contrast) checkCount(plainly, threshold float64) {
+	const nearlyTwice = 1.75
+	if c.Verdict != Regression && plainly >= max(nearlyTwice, 1+threshold) {
+		c.withhold(fmt.Sprintf("plain runs take %sx the time, which its count does not show", human.Number(plainly)), plainly-1)
 	}
 }
 

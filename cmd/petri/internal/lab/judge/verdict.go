@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"example.com/petri/cmd/petri/internal/lab/human"
+	"example.com/petri/cmd/petri/internal/lab/record"
 	"example.com/petri/cmd/petri/internal/lab/stats"
 )
 
@@ -89,4 +90,19 @@ const WhyMediansStray = "Changes come from rounds run side by side, so they are 
 func Strays(ratio, old, new float64) bool {
 	const noticeable = 0.03
 	return math.Abs(math.Log(ratio*old/new)) > noticeable
+}
+
+// Lead is the contrast that says most: a regression, or else an improvement. Time comes first among equals.
+func Lead(contrasts []Contrast) (lead Contrast, changed bool) {
+	for _, verdict := range []Verdict{Regression, Improvement} {
+		for _, c := range contrasts {
+			if c.Verdict == verdict && (!changed || c.Unit == record.Time) {
+				lead, changed = c, true
+			}
+		}
+		if changed {
+			break
+		}
+	}
+	return lead, changed
 }

@@ -79,7 +79,22 @@ type Terms struct {
 
 // Gates reports whether a unit can be a regression.
 func (t Terms) Gates(unit string) bool {
-	return slices.ContainsFunc(t.Units, func(gated string) bool { return gated == unit || Tidy(gated) == Tidy(unit) })
+	return slices.ContainsFunc(t.Units, func(gated string) bool { return Tidy(gated) == Tidy(unit) || programUnits[gated] == unit })
+}
+
+// programUnits are not among the words of Units, since a benchmark may report a unit of the same name.
+var programUnits = map[string]string{"cpu": record.CPU, "peak": record.Peak, "size": record.Size}
+
+// ForPrograms parts some units into those that a whole program has, by their full names, and the others.
+func ForPrograms(units []string) (own, others []string) {
+	for _, unit := range units {
+		if unit = cmp.Or(programUnits[unit], unit); slices.Contains(record.ProgramUnits, unit) {
+			own = append(own, unit)
+		} else {
+			others = append(others, unit)
+		}
+	}
+	return own, others
 }
 
 // For applies the rules in their order, so that a later one wins.

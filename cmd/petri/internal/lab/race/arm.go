@@ -20,12 +20,18 @@ type Arm struct {
 	Kind Kind
 	// Program is nil if the arm's code cannot be laid out anew.
 	Program Program
+	// Prepare, if it is set, is called once when the arm's turn comes, and fails as Take does.
+	// It may set Known and NoDuet.
+	Prepare func(ctx context.Context) error
+	Hint    Hint
 	// Known is a sample that was taken on the way here, if any. Sizing starts from it.
 	Known *Taken
 	// NoDuet says why the arm has to run alone, if that is known beforehand.
 	NoDuet string
 	// Untouched is set if it is known to run no code that the sides differ in.
 	Untouched bool
+	// Urgent is set if it is known to run some. Its group then goes first.
+	Urgent bool
 	// Controlled asks for the fastest of its group to race against itself too.
 	Controlled bool
 
@@ -38,6 +44,12 @@ type Arm struct {
 	// alone are its samples that had the machine to themselves, if it is in duets.
 	alone []Taken
 }
+
+// sampleTime is that of a whole process.
+func (a *Arm) sampleTime() time.Duration { return a.pace.timeOf(a.runs) + a.pace.setUp }
+
+// A Hint is about what an arm's process will take, for each run and before them. It only serves to estimate the race's length.
+type Hint struct{ Run, SetUp time.Duration }
 
 // A Kind says what is known of an arm's runs.
 type Kind uint8
@@ -64,6 +76,12 @@ type Taken struct {
 func (t Taken) timed() time.Duration {
 	ns, _ := t.Value(record.Time)
 	return time.Duration(ns * float64(t.Runs))
+}
+
+// Cost is what one operation took.
+func (t Taken) Cost() record.Cost {
+	ns, _ := t.unqueued().Value(record.Time)
+	return record.Cost{Time: ns, CPU: ns * max(busyCores(t), 1)}
 }
 
 // unqueued is the sample without the time that it spent waiting for a core.

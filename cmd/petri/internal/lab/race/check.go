@@ -164,6 +164,27 @@ func (g *Group) weighRunsAlone() (f stats.Finding) {
 	return f
 }
 
+// straysFromRunsAlone reports whether the duets are surely off by more than a precision that is to be quoted. The usual
+// check would let a few percent pass.
+func (g *Group) straysFromRunsAlone(precision float64) bool {
+	const level = 0.002 // it is asked after every block
+	for i := 1; i < len(g.running); i++ {
+		var usual, alone [][]float64
+		for at, duet := range g.alone.usual {
+			ratio, hasUsual := duet.logRatio(g.running[i], g.running[0], record.Time)
+			other, hasOther := g.alone.other[at].logRatio(g.running[i], g.running[0], record.Time)
+			if hasUsual && hasOther {
+				usual = append(usual, []float64{math.Exp(ratio)})
+				alone = append(alone, []float64{math.Exp(other)})
+			}
+		}
+		if gap := stats.Paired(usual, alone, level); gap.Sure && math.Abs(gap.Estimate)*stats.Median(slices.Concat(usual...)) > precision {
+			return true
+		}
+	}
+	return false
+}
+
 // units are those of the first arm's latest sample.
 func (g *Group) units() (units []string) {
 	for _, v := range g.latest[g.running[0]].Values {

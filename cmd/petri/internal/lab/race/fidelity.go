@@ -24,6 +24,7 @@ const (
 	uncounted    = "cannot be told how often to run"
 	distorted    = "differs in a duet from its runs alone"
 	steadierPair = "is steadier in pairs on this kernel"
+	tooSlow      = "is too slow for the runs alone that a duet needs"
 	fewRounds    = "has too few rounds to check a duet"
 )
 
@@ -39,7 +40,7 @@ func (r *Race) whyNoDuet(arms []*Arm) string {
 		case a.Kind == Uncounted:
 			return uncounted
 		}
-		lengths = append(lengths, a.pace.timeOf(a.runs)+a.pace.setUp)
+		lengths = append(lengths, a.sampleTime())
 	}
 	slowest := slices.MaxFunc(arms, func(a, b *Arm) int { return cmp.Compare(a.pace.timeOf(a.runs), b.pace.timeOf(b.runs)) })
 	longest := slices.Max(lengths)
@@ -53,10 +54,19 @@ func (r *Race) whyNoDuet(arms []*Arm) string {
 	case r.Duets.Forced:
 	case r.Rounds > 0 && r.Rounds < 3: // its check would cost more than it saves
 		return fewRounds
+	case r.outlastsBudget(arms):
+		return tooSlow
 	case longest > 3*slices.Min(lengths): // every arm would take as long as the longest
 		return uneven
 	}
 	return ""
+}
+
+// outlastsBudget reports whether two of some arms would use it up before the first look.
+func (r *Race) outlastsBudget(arms []*Arm) bool {
+	const firstLook = 8
+	quickest := slices.MinFunc(arms, func(a, b *Arm) int { return cmp.Compare(a.sampleTime(), b.sampleTime()) })
+	return r.Rounds == 0 && 2*firstLook*quickest.sampleTime() >= r.Budget && quickest.sampleTime() >= goTestRun/2
 }
 
 // memoryOf is about the most that a duet of some arms takes.

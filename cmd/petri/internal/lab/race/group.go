@@ -24,13 +24,16 @@ type Group struct {
 	// alone bear their duets out. Only those two are then checked: in a line of commits,
 	// a check of each would fail some by chance.
 	Proof func(old, new *record.Row) stats.Finding
+	// Ended, if it is set, is called when the group stops, and told whether others go on.
+	Ended func(othersLeft bool)
 
 	arms []*Arm
 	// running are the arms that still take samples. Once the group is sampled,
 	// they only run for the checks.
 	running []*Arm
-	sampled bool
-	random  *rand.Rand
+	// settled is set if it is sampled because no contrast was open.
+	prepared, sampled, settled bool
+	random                     *rand.Rand
 	// order is that of the last round, and draws counts them.
 	order []*Arm
 	draws int
@@ -70,6 +73,10 @@ func (g *Group) checked() []*Arm {
 // touched reports whether the arms may run code in which they differ.
 func (g *Group) touched() bool {
 	return slices.ContainsFunc(g.arms, func(a *Arm) bool { return !a.Untouched })
+}
+
+func (g *Group) urgent() bool {
+	return slices.ContainsFunc(g.arms, func(a *Arm) bool { return a.Urgent })
 }
 
 // survivors are the arms that have not failed.
@@ -121,6 +128,7 @@ func (g *Group) rewind(blocks int) {
 	})
 	g.rounds = g.rounds[:blocks]
 	g.sampled = false
+	g.settled = false
 	g.taken = 0
 	for _, a := range g.arms {
 		a.blocks = a.blocks[:min(blocks, len(a.blocks))]
@@ -202,6 +210,7 @@ func (g *Group) dropSettled(budget time.Duration) {
 			})
 		})
 		g.sampled = len(stillOpen) == 0
+		g.settled = g.sampled
 		if !g.sampled {
 			g.running = stillOpen
 		}

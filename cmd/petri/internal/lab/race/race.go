@@ -18,6 +18,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"example.com/petri/cmd/petri/internal/lab/human"
 	"example.com/petri/cmd/petri/internal/lab/record"
 	"example.com/petri/cmd/petri/internal/lab/stats"
 )
@@ -28,6 +29,8 @@ type Options struct {
 	// when its samples have taken Budget.
 	Rounds int
 	Budget time.Duration
+	// Precision, if it is not 0, is how close to its estimate a change's interval has to come, as a fraction.
+	Precision float64
 	// SampleTime is as in a record.Setup, and so is Fitted.
 	SampleTime time.Duration
 	Fitted     bool
@@ -55,8 +58,9 @@ type Race struct {
 
 	random  *rand.Rand
 	savedAt time.Time
-	// linking and sampling are how long those took on the last layout.
-	linking, sampling time.Duration
+	// linking is how long that took for the last layout.
+	linking  time.Duration
+	forecast forecast
 	// clashes counts, for each program, the groups that failed in a duet.
 	clashes map[Program]int
 }
@@ -69,51 +73,96 @@ func (r *Race) warn(format string, args ...any) { r.Entry.Newest().Warn(format, 
 // fixedBlocks is the most layouts among which a fixed number of rounds is shared.
 const fixedBlocks = 24
 
-// Start runs the race.
-func (r *Race) Start(ctx context.Context) error {
+// Start runs the race. The urgent groups have the machine to themselves until they end.
+func (r *Race) Start(ctx context.Context) (err error) {
 	r.random = rand.New(rand.NewPCG(r.Seed, 0))
 	r.clashes = map[Program]int{}
-	err := r.prepare(ctx)
-	for err == nil && len(r.live()) > 0 {
-		err = r.layout(ctx)
-	}
-	return cmp.Or(r.save(), err)
-}
-
-func (r *Race) prepare(ctx context.Context) error {
 	for _, g := range r.Groups {
 		g.arms = r.Entry.Arms(r.Sampler.Way(), g.Rows...)
 		g.sampler = r.Sampler
+		g.random = rand.New(rand.NewPCG(r.random.Uint64(), 0))
 		for _, a := range g.arms {
 			a.earlier = *a.Row
 		}
 	}
 	r.Groups = slices.DeleteFunc(r.Groups, func(g *Group) bool { return g.arms == nil })
-	for i, g := range r.Groups {
-		r.Progress(Progress{"sizing the samples", i, len(r.Groups), g.arms[0].Row.Title()})
-		g.random = rand.New(rand.NewPCG(r.random.Uint64(), 0))
-		g.running = slices.Clone(g.arms)
-		for _, a := range g.arms {
-			if first := g.arms[0]; a != first && first.Row.Ran() && !g.touched() { // the same code has the same pace
-				a.pace, a.runs, a.Kind, a.Row.Cold = first.pace, first.runs, first.Kind, first.Row.Cold
-				continue
-			}
-			err := r.size(ctx, a)
-			if failure, failed := errors.AsType[*record.Failure](err); failed {
-				g.fail(a, failure)
-			} else if err != nil {
-				return err
-			}
+	r.forecast = forecast{began: r.Now()}
+	for _, wave := range r.waves() {
+		for i := 0; i < len(wave) && err == nil; i++ {
+			r.Progress(r.progress(Progress{Phase: "sizing the samples", Done: i, Total: len(wave), Detail: wave[i].arms[0].Row.Title()}))
+			err = r.prepare(ctx, wave[i])
 		}
-		if g.SameWork {
-			g.shareWork()
+		for err == nil && (len(r.live()) > 0 || r.resume()) {
+			err = r.layout(ctx)
 		}
-		if r.Fitted {
-			g.startLongCheck()
+	}
+	return cmp.Or(r.save(), err)
+}
+
+// waves are two only if the first is much the smaller, since each needs layouts of its own.
+func (r *Race) waves() [][]*Group {
+	const fewestToWait = 8
+	urgent := slices.DeleteFunc(slices.Clone(r.Groups), func(g *Group) bool { return !g.urgent() })
+	rest := slices.DeleteFunc(slices.Clone(r.Groups), (*Group).urgent)
+	if len(rest) < max(fewestToWait, len(urgent)/2) {
+		return [][]*Group{append(urgent, rest...)}
+	}
+	return [][]*Group{urgent, rest}
+}
+
+func (r *Race) prepare(ctx context.Context, g *Group) error {
+	g.running = slices.Clone(g.arms)
+	for _, a := range g.arms {
+		err := r.prepareArm(ctx, g, a)
+		if failure, failed := errors.AsType[*record.Failure](err); failed {
+			g.fail(a, failure)
+		} else if err != nil {
+			g.running = nil
+			return err
 		}
-		g.alone.finding = stats.Pending
+	}
+	if g.SameWork {
+		g.shareWork()
+	}
+	if r.Fitted {
+		g.startLongCheck()
+	}
+	g.alone.finding = stats.Pending
+	g.prepared = true
+	if len(g.running) > 1 && r.outlastsBudget(g.running) {
+		r.warn("%s takes %s for one sample, so it gets only the fewest rounds that can settle it; a larger --budget allows more",
+			g.running[0].Row.Title(), human.Time(float64(g.running[0].sampleTime())))
 	}
 	return nil
+}
+
+func (r *Race) prepareArm(ctx context.Context, g *Group, a *Arm) error {
+	if a.Prepare != nil {
+		err := a.Prepare(ctx)
+		if err != nil {
+			return err
+		}
+	}
+	if first := g.arms[0]; a != first && first.Row.Ran() && !g.touched() { // the same code has the same pace
+		a.pace, a.runs, a.Kind, a.Row.Cold = first.pace, first.runs, first.Kind, first.Row.Cold
+		return nil
+	}
+	return r.size(ctx, a)
+}
+
+// resume wakes the groups that had enough samples, until another's end made them the news.
+func (r *Race) resume() (woken bool) {
+	for _, g := range r.Groups {
+		if !g.settled || g.spent >= r.Budget {
+			continue
+		}
+		open := g.Open(g.blocks())
+		g.running = slices.DeleteFunc(g.survivors(), func(a *Arm) bool { return !slices.Contains(open, a.Row) })
+		g.sampled = len(g.running) == 0
+		g.settled = g.sampled
+		woken = woken || !g.sampled
+	}
+	return woken
 }
 
 func (r *Race) live() []*Group {
@@ -124,13 +173,14 @@ func (r *Race) live() []*Group {
 func (r *Race) layout(ctx context.Context) error {
 	groups := r.live()
 	r.random.Shuffle(len(groups), func(i, j int) { groups[i], groups[j] = groups[j], groups[i] })
-	r.Progress(r.progress())
+	r.Progress(r.settling())
 	start := r.Now()
 	err := r.shuffleCode(ctx, groups)
 	if err != nil {
 		return err
 	}
 	r.linking = r.Now().Sub(start)
+	r.forecast.addLink(r.linking)
 
 	var duets, others []*Group
 	for _, g := range groups {
@@ -145,9 +195,14 @@ func (r *Race) layout(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	r.sampling = r.Now().Sub(start) - r.linking
 	for _, g := range r.live() {
 		r.review(g)
+	}
+	for _, g := range groups {
+		if len(g.running) == 0 && g.Ended != nil {
+			g.publish()
+			g.Ended(r.ended() < len(r.Groups))
+		}
 	}
 	return r.saveNowAndThen()
 }

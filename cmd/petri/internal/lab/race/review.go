@@ -32,6 +32,10 @@ func (r *Race) review(g *Group) {
 
 // reviewDuets reports whether the group's samples stand.
 func (r *Race) reviewDuets(g *Group) bool {
+	if g.inDuets() && r.Precision > 0 && !r.Duets.Forced && g.straysFromRunsAlone(r.Precision) {
+		g.leaveDuets(distorted)
+		return false
+	}
 	if !g.inDuets() || g.alone.finding != stats.Pending {
 		return true
 	}

@@ -119,8 +119,8 @@ func (g *Group) extendBlock(ctx context.Context) error {
 }
 
 // runAlone takes the rounds alone that are due on this layout: one of all arms beside
-// the block's first duet, and any that the proof needs of the two ends.
-func (g *Group) runAlone(ctx context.Context) error {
+// the block's first duet, until their check has ended or always, and any that the proof needs of the two ends.
+func (g *Group) runAlone(ctx context.Context, always bool) error {
 	take := func(arms []*Arm) (round, error) {
 		alone, err := g.take(ctx, Pairs, arms, usualRuns)
 		for a, t := range alone {
@@ -130,7 +130,7 @@ func (g *Group) runAlone(ctx context.Context) error {
 		}
 		return alone, err
 	}
-	if g.inDuets() && g.alone.finding == stats.Pending {
+	if g.inDuets() && (g.alone.finding == stats.Pending || always && !g.sampled) {
 		alone, err := take(g.running)
 		if err != nil {
 			return err

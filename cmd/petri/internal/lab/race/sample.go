@@ -44,7 +44,8 @@ func (r *Race) sample(ctx context.Context, duets, others []*Group) error {
 	err := r.each(ctx, duets, others, (*Group).startBlock)
 	for _, g := range slices.Concat(duets, others) {
 		if err == nil {
-			err = g.runAlone(ctx)
+			r.Progress(r.settling())
+			err = g.runAlone(ctx, r.Precision > 0)
 		}
 		r.addControl(g)
 	}
@@ -79,7 +80,7 @@ func (r *Race) each(ctx context.Context, duets, others []*Group, work func(*Grou
 		g.leaveDuets(exclusive)
 	}
 	for _, g := range others {
-		r.Progress(r.progress())
+		r.Progress(r.settling())
 		err := work(g, ctx)
 		if err != nil {
 			return err

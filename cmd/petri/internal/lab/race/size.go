@@ -124,6 +124,29 @@ func (p pace) longRuns(sample int) int {
 	return max(p.runsFor(long), min(4*sample, p.runsFor(goTestRun)), sample)
 }
 
+// A Pace is how fast a job runs, outside any race.
+type Pace struct{ pace }
+
+// FindPace starts from a known sample, unless that is nil.
+func FindPace(ctx context.Context, take func(context.Context, int) (Taken, error), known *Taken) (Pace, error) {
+	p, err := measurePace(ctx, &Arm{Take: take, Known: known}, ShortestSample)
+	return Pace{p}, err
+}
+
+// Nanoseconds are those of one run.
+func (p Pace) Nanoseconds() float64 {
+	if p.ignoresCount() {
+		return float64(goTestRun) // so that nobody asks for more
+	}
+	return p.perRun
+}
+
+// Sample is the one that has shown the pace.
+func (p Pace) Sample() Taken { return p.last }
+
+// RunsFor are no fewer than that sample had.
+func (p Pace) RunsFor(d time.Duration) int { return max(p.runsFor(d), p.runs) }
+
 // RunsFor counts the runs of a job that take about so long, outside any race.
 func RunsFor(ctx context.Context, take func(context.Context, int) (Taken, error), d time.Duration) (int, error) {
 	p, err := measurePace(ctx, &Arm{Take: take}, min(d, WarmSample))

@@ -87,6 +87,9 @@ func New(run *record.Run) Ranking {
 		r.Tables = append(r.Tables, j.table(run.Inputs[i], rows))
 	}
 	r.Warnings = append(append([]string{}, run.Warnings...), r.doubts()...)
+	if run.Setup.Gate == nil {
+		r.Warnings = append(r.Warnings, j.shortOfPrecision()...)
+	}
 	return r
 }
 

@@ -151,3 +151,40 @@ func (j Ladder) settled(s *Speedup) bool {
 	}
 	return s.Clear() || s.tied || s.near && !j.run.Setup.Layouts
 }
+
+// margin is how far a row's interval reaches, in points: that of its change from the baseline or, if it has no rival,
+// that of its own median.
+func (j Ladder) margin(row *record.Row, table []*record.Row) (points float64, baseline *record.Row) {
+	if baseline, _ = rivals(row, table); baseline != nil {
+		return 100 * j.Contrast(baseline, row, record.Time, 0).Stats.Margin(), baseline
+	}
+	if len(table) > 1 {
+		return 0, nil
+	}
+	spread, _ := stats.Summarize(row.Values(record.Time)).Spread()
+	return 100 * spread, row
+}
+
+// Imprecise returns the rows of a table that need more samples to reach the run's precision.
+func (j Ladder) Imprecise(table []*record.Row) (rows []*record.Row) {
+	j.eachImprecise(table, func(row, baseline *record.Row, _ float64) { rows = append(rows, row, baseline) })
+	return rows
+}
+
+func (j Ladder) eachImprecise(table []*record.Row, found func(row, baseline *record.Row, margin float64)) {
+	table = slices.DeleteFunc(slices.Clone(table), func(row *record.Row) bool { return !timed(row) || j.run.Setup.Precision == 0 })
+	for _, row := range table {
+		if margin, baseline := j.margin(row, table); j.run.Setup.FallsShort(margin) {
+			found(row, baseline, margin)
+		}
+	}
+}
+
+// shortOfPrecision is for a run that is no gate.
+func (j Ladder) shortOfPrecision() []string {
+	var short []string
+	for _, table := range j.run.Tables() {
+		j.eachImprecise(table, func(row, _ *record.Row, margin float64) { short = append(short, record.WithMargin(row.Name, margin)) })
+	}
+	return j.run.Setup.ShortOfPrecision(short)
+}

@@ -55,11 +55,18 @@ func (r Ranking) Document() human.Document {
 	for _, s := range r.Sections() {
 		d.Sections = append(d.Sections, s.Section)
 	}
+	if slices.ContainsFunc(r.Tables, Table.hasColdTime) {
+		d.Sections = append(d.Sections, human.Section{Text: record.ColdNote})
+	}
 	d.Sections = append(d.Sections, human.Section{Title: "outside solvers, as geometric means over the inputs", Table: PeerCells(r.Peers)})
 	for _, c := range r.Controls {
 		d.Sections = append(d.Sections, human.Section{Text: c.String()})
 	}
 	return d
+}
+
+func (t Table) hasColdTime() bool {
+	return slices.ContainsFunc(t.Rows, func(row Row) bool { return row.Cold && row.Summary != nil })
 }
 
 // Title names the table.
@@ -110,10 +117,10 @@ func (t Table) rowCells(name string, row Row) []string {
 	}
 	median, previous, perUnit := row.Summary.String(), "", ""
 	if row.Cold && row.Summary != nil {
-		median += " (cold)"
+		median += " " + record.ColdMark
 	}
 	if s := row.VsPrevious; s != nil && len(t.Rows) > 2 {
-		previous = s.Over + ": " + s.brief()
+		previous = s.against()
 	}
 	if t.Work > 0 && row.Summary != nil {
 		perUnit = human.Time(row.Median / float64(t.Work))
@@ -216,6 +223,19 @@ func (s *Speedup) String() string {
 		return fmt.Sprintf("%s (%s to %s)", Times(s.Ratio), human.Number(low), human.Number(high))
 	}
 	return s.brief()
+}
+
+// against is brief, with the other's name.
+func (s *Speedup) against() string {
+	switch {
+	case s.tied:
+		return s.brief() + " of " + s.Over
+	case s.Verdict == judge.Unclear:
+		return s.brief() + " from " + s.Over
+	case s.Verdict == judge.Untested:
+		return Times(s.Ratio) + " than " + s.Over + "?"
+	}
+	return s.brief() + " than " + s.Over
 }
 
 // brief leaves out the interval.

@@ -132,10 +132,29 @@ type Row struct {
 	Exposed bool `json:"exposed,omitempty"`
 	// Doubt says why the samples cannot clear the row, whatever they show.
 	Doubt string `json:"doubt,omitempty"`
+	// Plain is the least that a few ordinary runs took, if the row's statements were counted.
+	Plain Cost `json:"plain,omitzero"`
 	// Blocks counts the samples in each block of rounds. Without it, each
 	// sample is a block.
 	Blocks  []int    `json:"blocks,omitempty"`
 	Samples []Sample `json:"-"`
+}
+
+// A Cost is the nanoseconds of one operation: by the clock, and on all cores together.
+type Cost struct {
+	Time float64 `json:"ns"`
+	CPU  float64 `json:"cpu_ns"`
+}
+
+// Least has the less of each figure.
+func (c Cost) Least(other Cost) Cost { return Cost{min(c.Time, other.Time), min(c.CPU, other.CPU)} }
+
+// Over is the greater of the two ratios to an older cost, or 0 if that is unknown.
+func (c Cost) Over(old Cost) float64 {
+	if old.Time <= 0 {
+		return 0
+	}
+	return max(c.Time/old.Time, c.CPU/old.CPU)
 }
 
 type tableID struct{ pkg, suite, input string }
@@ -188,6 +207,12 @@ func (r *Run) Warn(format string, args ...any) {
 	r.Warnings = human.Union(r.Warnings, fmt.Sprintf(format, args...))
 }
 
+// ColdMark follows the time of a Cold row, and ColdNote goes under its table.
+const (
+	ColdMark = "(cold)"
+	ColdNote = "A time marked (cold) is that of a short run in a new process, whose caches are empty. A long run may be faster."
+)
+
 // The units that go test itself reports.
 const (
 	Time   = "ns/op"
@@ -198,8 +223,20 @@ const (
 // Work is the unit of the statements that petri counts.
 const Work = "stmts/op"
 
+// The units of a whole program, beside its Time.
+const (
+	CPU  = "cpu-sec/op"
+	Peak = "peak-RSS-bytes"
+	Size = "binary-bytes"
+)
+
+// ProgramUnits are all four.
+var ProgramUnits = []string{Time, CPU, Peak, Size}
+
 // IsCount reports whether a unit has no clock in it.
-func IsCount(unit string) bool { return unit == Work || unit == Allocs || unit == Bytes }
+func IsCount(unit string) bool {
+	return unit == Work || unit == Allocs || unit == Bytes || unit == Size
+}
 
 // Label names a row in one of its units. Time goes without saying.
 func Label(name, unit string) string { return strings.TrimSuffix(name+" "+unit, " "+Time) }
@@ -209,7 +246,9 @@ func Format(value float64, unit string) string {
 	switch {
 	case unit == Time:
 		return human.Time(value)
-	case unit == Bytes:
+	case unit == CPU:
+		return human.Time(1e9 * value)
+	case unit == Bytes || unit == Peak || unit == Size:
 		return human.Bytes(value)
 	case value == float64(int64(value)):
 		return decimal(value)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/kballard/go-shellquote"
 
+	"example.com/petri/cmd/petri/internal/lab/human"
 	"example.com/petri/cmd/petri/internal/lab/stats"
 )
 
@@ -34,6 +35,8 @@ type Setup struct {
 	// Budget is set if rows stopped once they were decided, at one of the Looks.
 	Budget time.Duration `json:"budget_ns,omitempty"`
 	Looks  []stats.Look  `json:"looks,omitempty"`
+	// Precision, if it is set, is how close to its estimate each interval was to come, in points.
+	Precision float64 `json:"precision_points,omitempty"`
 	// PairedOnly is set if those looks had no other test than the paired one.
 	PairedOnly bool `json:"paired_only,omitempty"`
 	// Layouts is set if every block of rounds had its own layout of the code.
@@ -44,6 +47,8 @@ type Setup struct {
 	Command string `json:"command,omitempty"`
 	// Settings are those variables of the environment that change speed.
 	Settings map[string]string `json:"settings,omitempty"`
+	// Portable is set if petri's own engines were built without assembly.
+	Portable bool `json:"portable,omitempty"`
 	// Packages counts those that have benchmarks, whether or not this run has their rows.
 	Packages int `json:"packages,omitempty"`
 	// With are the variants that raced against the base, if any.
@@ -144,4 +149,20 @@ type Rule struct {
 	Units     []string `json:"units,omitempty"`
 	Skip      *bool    `json:"skip,omitempty"`
 	Reason    string   `json:"reason,omitempty"`
+}
+
+// FallsShort reports whether an interval with a margin of so many points is wider than was asked for.
+func (s Setup) FallsShort(margin float64) bool { return s.Precision > 0 && margin > s.Precision }
+
+// ShortOfPrecision is the warning for rows that do, each given with its margin.
+func (s Setup) ShortOfPrecision(rows []string) (warnings []string) {
+	if rows == nil {
+		return nil
+	}
+	return []string{fmt.Sprintf("--precision %g was not reached in time by %s; raise --budget", s.Precision, human.Names(rows))}
+}
+
+// WithMargin names a row and how far it got.
+func WithMargin(name string, margin float64) string {
+	return fmt.Sprintf("%s (±%s points)", name, human.Number(margin))
 }

@@ -6,8 +6,12 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
+	"github.com/kballard/go-shellquote"
+
+	"example.com/petri/cmd/petri/internal/lab/child"
 	"example.com/petri/cmd/petri/internal/lab/disk"
 )
 
@@ -21,6 +25,8 @@ type Checkout struct {
 	Root string
 	// Sparse is set if it has only the part of the repository that the working tree has.
 	Sparse bool
+	// Pointers are the files of Git LFS whose content neither side has.
+	Pointers []string
 }
 
 // CheckOut writes a revision's files under a new folder.
@@ -32,61 +38,104 @@ func (r Repository) CheckOut(ctx context.Context, rev Revision, dir string) (Che
 		return c, err
 	}
 	c.Link(filepath.Dir(r.Root))
-	c.Sparse, err = extract(ctx, r.gitDir, rev.Commit, r.Root, top)
+	err = c.extract(ctx, r.gitDir, rev.Commit, r.Root)
 	if err != nil {
 		return c, fmt.Errorf("cannot check out %s: %w", rev.Name, err)
 	}
 	return c, nil
 }
 
+// An entry is a file or a submodule that has been checked out.
+type entry struct{ mode, object, path string }
+
+// An extraction is the checkout of one repository, which may be a submodule.
+type extraction struct {
+	// original is the working tree's folder, and top the checkout's.
+	original, top string
+	env           []string
+	entries       []entry
+}
+
+func (x extraction) git(more []string, args ...string) child.Command {
+	// Git LFS would otherwise store what it fetches in the user's repository.
+	storage := "lfs.storage=" + filepath.Join(x.top, ".git", "lfs")
+	return command(x.top, slices.Concat(x.env, more), append([]string{"-c", "index.sparse=false", "-c", storage}, args...)...)
+}
+
 // extract goes through an index of its own. git archive would obey export-ignore,
 // and git worktree would write into the repository. In a partial clone, read-tree
 // fetches all that it lacks at once.
-func extract(ctx context.Context, gitDir, commit, original, to string) (sparse bool, err error) {
-	err = standIn(ctx, gitDir, commit, to)
+func (c *Checkout) extract(ctx context.Context, gitDir, commit, original string) error {
+	x := extraction{original: original, top: c.Path(original)}
+	x.env = []string{"GIT_DIR=" + gitDir, "GIT_WORK_TREE=" + x.top, "GIT_INDEX_FILE=" + filepath.Join(x.top, ".git", "index")}
+	objects, err := standIn(ctx, gitDir, commit, x.top)
 	if err != nil {
-		return false, err
+		return err
 	}
-	env := []string{"GIT_DIR=" + gitDir, "GIT_WORK_TREE=" + to, "GIT_INDEX_FILE=" + filepath.Join(to, ".git", "index")}
-	_, err = git(ctx, to, env, "-c", "index.sparse=false", "read-tree", "-u", "--reset", "--no-recurse-submodules", commit)
+	_, err = x.git([]string{"GIT_LFS_SKIP_SMUDGE=1"}, "read-tree", "-u", "--reset", "--no-recurse-submodules", commit).Output(ctx)
 	if err != nil {
-		return false, err
+		return err
 	}
-	entries, err := git(ctx, to, env, "ls-files", "-t", "--stage", "-z")
+	list, err := x.git(nil, "ls-files", "-t", "--stage", "-z").Output(ctx)
+	for line := range strings.SplitSeq(list, "\x00") {
+		const leftOut = "S"
+		head, path, _ := strings.Cut(line, "\t")
+		if fields := strings.Fields(head); len(fields) > 2 && fields[0] == leftOut {
+			c.Sparse = true
+		} else if len(fields) > 2 {
+			x.entries = append(x.entries, entry{fields[1], fields[2], path})
+		}
+	}
+	if err == nil {
+		err = x.undoConversions(ctx)
+	}
+	if err == nil {
+		err = c.fillLargeFiles(ctx, x, objects)
+	}
 	if err != nil {
-		return false, err
+		return err
 	}
-	for entry := range strings.SplitSeq(entries, "\x00") {
-		const submodule, leftOut = "H 160000 ", "S "
-		fields, path, _ := strings.Cut(entry, "\t")
-		sparse = sparse || strings.HasPrefix(fields, leftOut)
-		if !strings.HasPrefix(fields, submodule) {
+	return c.extractSubmodules(ctx, gitDir, x)
+}
+
+func (c *Checkout) extractSubmodules(ctx context.Context, gitDir string, x extraction) error {
+	const submodule = "160000"
+	for _, e := range x.entries {
+		if e.mode != submodule {
 			continue
 		}
-		inner := submoduleDir(ctx, gitDir, original, path)
+		inner := submoduleDir(ctx, gitDir, x.original, e.path)
 		if inner == "" { // never cloned, so the working tree does without it too
 			continue
 		}
-		_, err := extract(ctx, inner, strings.Fields(fields)[2], filepath.Join(original, path), filepath.Join(to, path))
-		if err != nil {
-			return false, fmt.Errorf("submodule %s: %w; fetch it with git submodule foreach git fetch", path, err)
+		folder := filepath.Join(x.original, e.path)
+		err := c.extract(ctx, inner, e.object, folder)
+		if err == nil {
+			continue
 		}
+		if _, missing := git(ctx, inner, []string{"GIT_DIR=" + inner}, "cat-file", "-e", e.object); missing != nil {
+			return fmt.Errorf("submodule %s lacks its commit, as a shallow one may; run %s",
+				e.path, shellquote.Join("git", "-C", folder, "fetch", "origin", e.object))
+		}
+		return fmt.Errorf("submodule %s: %w", e.path, err)
 	}
-	return sparse, nil
+	return nil
 }
 
 // standIn makes a folder a repository of its own at a commit, for benchmarks that
 // ask git where they are. It borrows the objects, and can change nothing of theirs.
-func standIn(ctx context.Context, gitDir, commit, top string) error {
+// It returns their folder.
+func standIn(ctx context.Context, gitDir, commit, top string) (objects string, err error) {
 	env := []string{"GIT_DIR=" + gitDir}
 	answer, err := git(ctx, gitDir, env, "rev-parse", "--show-object-format", "--git-common-dir")
 	if err != nil {
-		return err
+		return "", err
 	}
 	format, common, _ := strings.Cut(answer, "\n")
 	if !filepath.IsAbs(common) {
 		common = filepath.Join(gitDir, common)
 	}
+	objects = filepath.Join(common, "objects")
 	tags, _ := git(ctx, gitDir, env, "for-each-ref", "--format=%(objectname) %(refname)", "refs/tags")
 	shallow, _ := os.ReadFile(filepath.Join(common, "shallow"))
 	config := "[core]\nrepositoryformatversion = 0\n"
@@ -95,7 +144,7 @@ func standIn(ctx context.Context, gitDir, commit, top string) error {
 	}
 	files := map[string]string{
 		"HEAD": commit + "\n", "config": config, "packed-refs": strings.TrimPrefix(tags+"\n", "\n"),
-		"objects/info/alternates": filepath.ToSlash(filepath.Join(common, "objects")) + "\n",
+		"objects/info/alternates": filepath.ToSlash(objects) + "\n",
 	}
 	if len(shallow) > 0 {
 		files["shallow"] = string(shallow)
@@ -105,7 +154,7 @@ func standIn(ctx context.Context, gitDir, commit, top string) error {
 	for name, text := range files {
 		err = cmp.Or(err, os.WriteFile(filepath.Join(own, name), []byte(text), 0o644))
 	}
-	return err
+	return objects, err
 }
 
 // submoduleDir finds a submodule's repository, also if the working tree has since dropped it.

@@ -31,7 +31,7 @@ func (r Repository) History(ctx context.Context, s Spec) ([]Commit, error) {
 	if err != nil {
 		return nil, err
 	}
-	commits, parent, err := r.log(ctx, "-m", "--name-only", "--no-renames", old.Commit+".."+tip.Commit)
+	commits, parent, err := r.log(ctx, old.Commit+".."+tip.Commit)
 	switch {
 	case err != nil:
 		return nil, err
@@ -43,30 +43,54 @@ func (r Repository) History(ctx context.Context, s Spec) ([]Commit, error) {
 		return nil, fmt.Errorf("%s does not come from %s", s.New, s.Old)
 	}
 	start, _, err := r.log(ctx, "--max-count=1", parent)
+	if err != nil {
+		return nil, err
+	}
 	commits = append(commits, start...)
 	slices.Reverse(commits)
-	return commits, err
+	return commits, r.addFiles(ctx, commits)
 }
 
-// log returns commits from the newest, and the first parent of the oldest.
-func (r Repository) log(ctx context.Context, args ...string) (commits []Commit, parent string, err error) {
-	const mark = "\x01\x02"
-	args = append([]string{"log", "-z", "--first-parent", "--format=%x01%x02%H %P%n%s"}, args...)
-	text, err := r.git(ctx, append(args, "--")...)
-	for _, entry := range strings.Split("\x00"+text, "\x00"+mark)[1:] {
-		fields := strings.Split(entry, "\x00")
-		hashes, subject, _ := strings.Cut(fields[0], "\n")
-		family := append(strings.Fields(hashes), "")
-		c := Commit{Hash: family[0], Subject: subject}
-		parent = family[1]
-		for _, file := range fields[1:] {
-			if file = strings.TrimPrefix(file, "\n"); file != "" {
-				c.Files = append(c.Files, file)
-			}
+// formatted has a text for each commit of a range, from the newest.
+func (r Repository) formatted(ctx context.Context, format string, args ...string) (texts []string, err error) {
+	list, err := r.git(ctx, slices.Concat([]string{"rev-list", "--format=%x00" + format + "%x00"}, args, []string{"--"})...)
+	for i, part := range strings.Split(list, "\x00") {
+		if i%2 == 1 { // the others are rev-list's own headings
+			texts = append(texts, part)
 		}
-		commits = append(commits, c)
+	}
+	return texts, err
+}
+
+// log returns first parents from the newest, and that of the oldest.
+func (r Repository) log(ctx context.Context, args ...string) (commits []Commit, parent string, err error) {
+	texts, err := r.formatted(ctx, "%H %P%n%s", append(args, "--first-parent")...)
+	for _, text := range texts {
+		hashes, subject, _ := strings.Cut(text, "\n")
+		family := append(strings.Fields(hashes), "")
+		commits = append(commits, Commit{Hash: family[0], Subject: subject})
+		parent = family[1]
 	}
 	return commits, parent, err
+}
+
+// addFiles compares each of a line of commits with the one before.
+func (r Repository) addFiles(ctx context.Context, commits []Commit) error {
+	var pairs []string
+	for i := 1; i < len(commits); i++ {
+		pairs = append(pairs, commits[i].Hash+" "+commits[i-1].Hash)
+	}
+	diff := command(r.Root, r.env(), "diff-tree", "--stdin", "--always", "-r", "-z", "--name-only", "--no-renames", "--ignore-submodules=none")
+	list, err := feed(ctx, diff, pairs)
+	at := 0
+	for name := range strings.SplitSeq(list, "\x00") {
+		if at+1 < len(commits) && name == commits[at+1].Hash {
+			at++
+		} else if name != "" {
+			commits[at].Files = append(commits[at].Files, name)
+		}
+	}
+	return err
 }
 
 // Files returns those of a commit's folder whose names end in some way.

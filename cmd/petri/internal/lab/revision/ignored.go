@@ -18,7 +18,11 @@ func (r Repository) Ignored(ctx context.Context) ([]string, error) {
 	var paths []string
 	for path := range strings.SplitSeq(list, "\x00") {
 		path = filepath.Clean(path)
-		if last := len(paths) - 1; path != "." && (last < 0 || !disk.Within(paths[last], path)) {
+		// git also lists a folder that is not ignored, if all in it is. Its contents follow.
+		if last := len(paths) - 1; last >= 0 && disk.Within(paths[last], path) {
+			paths = paths[:last]
+		}
+		if path != "." {
 			paths = append(paths, path)
 		}
 	}

@@ -68,6 +68,9 @@ func (r Repository) Range(ctx context.Context, s Spec) (rng Range, err error) {
 		return rng, fmt.Errorf("%s and %s have no commit in common", s.Old, cmp.Or(s.New, "HEAD"))
 	case s.MergeBase:
 		rng.Old = Revision{"the merge base with " + s.Old, base}
+	case unrelated == nil && base != rng.Old.Commit && base == tip:
+		rng.Note = fmt.Sprintf("%s comes before %s, so this compares backwards, and a gain shows as a loss; the usual order is --against %s..%s",
+			s.New, s.Old, s.New, s.Old)
 	case unrelated == nil && base != rng.Old.Commit:
 		rng.Note = fmt.Sprintf("%s has commits that %s lacks, and their effect is in the comparison; "+
 			"to leave them out, use --against %s...%s", s.Old, tipName, s.Old, s.New)
@@ -79,12 +82,12 @@ func (r Repository) Range(ctx context.Context, s Spec) (rng Range, err error) {
 // accepted reads only the tip if the histories do not meet. In a shallow clone
 // the other commits may be the old side's too, and their slowdowns long accepted.
 func (r Repository) accepted(ctx context.Context, old, tip string, related bool) (patterns []string, err error) {
-	args := []string{"log", "-z", "--format=%h%n%(trailers:key=Petri-Accept,valueonly,unfold)", old + ".." + tip}
+	args := []string{old + ".." + tip}
 	if !related {
 		args = append(args, "--max-count=1")
 	}
-	log, _ := r.git(ctx, append(args, "--")...) // a branch may have no commit yet
-	for entry := range strings.SplitSeq(log, "\x00") {
+	log, _ := r.formatted(ctx, "%h%n%(trailers:key=Petri-Accept,valueonly,unfold)", args...) // a branch may have no commit yet
+	for _, entry := range log {
 		commit, trailers, _ := strings.Cut(entry, "\n")
 		for line := range strings.Lines(trailers) {
 			pattern := strings.TrimSpace(line)

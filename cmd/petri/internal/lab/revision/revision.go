@@ -24,18 +24,34 @@ type Repository struct {
 // A Revision is a commit, and what the user called it.
 type Revision struct{ Name, Commit string }
 
-func git(ctx context.Context, dir string, env []string, args ...string) (string, error) {
+// command is for plumbing, which few of the user's settings reach.
+func command(dir string, env []string, args ...string) child.Command {
 	// Each of these would write into the user's repository, or run the user's programs.
 	argv := []string{
 		"git", "--no-optional-locks", "-c", "core.splitIndex=false", "-c", "core.fsmonitor=false",
-		"-c", "core.hooksPath=" + os.DevNull, "-c", "log.showSignature=false", "-c", "gc.auto=0",
+		"-c", "core.hooksPath=" + os.DevNull, "-c", "gc.auto=0",
 		"-c", "maintenance.auto=false",
+		// These would change what git says.
+		"-c", "trailer.separators=:", "-c", "i18n.logOutputEncoding=UTF-8",
 	}
-	return child.Command{Argv: append(argv, args...), Dir: dir, Env: env}.Output(ctx)
+	plainPaths := []string{"GIT_LITERAL_PATHSPECS=0", "GIT_GLOB_PATHSPECS=0", "GIT_NOGLOB_PATHSPECS=0", "GIT_ICASE_PATHSPECS=0"}
+	return child.Command{Argv: append(argv, args...), Dir: dir, Env: append(plainPaths, env...)}
 }
 
+func git(ctx context.Context, dir string, env []string, args ...string) (string, error) {
+	return command(dir, env, args...).Output(ctx)
+}
+
+// feed gives a command some lines to read.
+func feed(ctx context.Context, c child.Command, lines []string) (string, error) {
+	c.Stdin = []byte(strings.Join(lines, "\n") + "\n")
+	return c.Output(ctx)
+}
+
+func (r Repository) env() []string { return []string{"GIT_DIR=" + r.gitDir, "GIT_WORK_TREE=" + r.Root} }
+
 func (r Repository) git(ctx context.Context, args ...string) (string, error) {
-	return git(ctx, r.Root, []string{"GIT_DIR=" + r.gitDir, "GIT_WORK_TREE=" + r.Root}, args...)
+	return git(ctx, r.Root, r.env(), args...)
 }
 
 // Open finds the repository around dir.
@@ -88,9 +104,19 @@ func (r Repository) explainMissing(ctx context.Context, name string) string {
 // it has changes, or "" outside git.
 func Describe(ctx context.Context, dir string) string {
 	commit, _ := git(ctx, dir, nil, "rev-parse", "HEAD")
-	changes, _ := git(ctx, dir, nil, "status", "--porcelain", "--", ":/*.go", ":/*.s", ":/*.c", ":/*.h", ":/*go.mod")
+	changes, _ := git(ctx, dir, nil, "status", "--porcelain", "--untracked-files=normal", "--ignore-submodules=none",
+		"--", ":/*.go", ":/*.s", ":/*.c", ":/*.h", ":/*go.mod")
 	if commit != "" && changes != "" {
 		commit += "-dirty"
 	}
 	return commit
+}
+
+// Names are those of the branches and tags of the repository around dir, or nil.
+func Names(ctx context.Context, dir string) []string {
+	list, err := git(ctx, dir, nil, "for-each-ref", "--format=%(refname:short)", "refs/heads", "refs/tags", "refs/remotes")
+	if err != nil {
+		return nil
+	}
+	return append([]string{"HEAD"}, strings.Fields(list)...)
 }

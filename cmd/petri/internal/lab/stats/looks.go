@@ -30,6 +30,11 @@ func Looks() []Look {
 	return []Look{{8, 0.2}, {12, 0.15}, {18, 0.15}, {27, 0.15}, {40, 0.15}, {64, 0.1}, {100, 0.1}}
 }
 
+// PreciseLooks go on for longer, since each layout has some luck of its own and only their number narrows an interval.
+func PreciseLooks() []Look {
+	return []Look{{8, 0.1}, {12, 0.1}, {18, 0.15}, {27, 0.15}, {40, 0.1}, {64, 0.1}, {100, 0.1}, {160, 0.1}, {240, 0.1}}
+}
+
 // Format2Looks are those of a result file that does not list its own.
 func Format2Looks(tests int) []Look {
 	first := int(math.Ceil(math.Log2(2 / (0.2 * Alpha / float64(max(tests, 1))))))

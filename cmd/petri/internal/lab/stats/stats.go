@@ -81,6 +81,14 @@ type Change struct {
 // Within reports whether the change is surely no larger than a fraction, either way.
 func (c Change) Within(fraction float64) bool { return c.Low >= -fraction && c.High <= fraction }
 
+// Margin is the longer arm of the interval. It is 0 for a change from 0, which has no size to be unsure of.
+func (c Change) Margin() float64 {
+	if math.IsInf(c.Estimate, 0) {
+		return 0
+	}
+	return max(c.High-c.Estimate, c.Estimate-c.Low)
+}
+
 // A scale turns values into ones whose differences measure change. Logarithms
 // make halving and doubling alike, but take no zeros.
 type scale struct {

@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"go/token"
-	"go/version"
 	"maps"
 	"path/filepath"
 	"reflect"
@@ -40,7 +39,6 @@ type walls struct{ worker, test []string }
 // whyNoAPI is "" for a package that a worker can import.
 func whyNoAPI(t gotest.Twin) string {
 	for i, pkg := range t.Packages {
-		release, _, _ := strings.Cut(t.Sources[i].GoVersion, " ")
 		switch {
 		case pkg == nil:
 			return "only the " + []string{"new", "old"}[i] + " side has it"
@@ -50,8 +48,8 @@ func whyNoAPI(t gotest.Twin) string {
 			return "it has only tests"
 		case !pkg.Editable() || pkg.ModulePath() == "":
 			return "it is not in a module that can be edited"
-		case version.IsValid(release) && version.Compare(release, "go1.21") < 0:
-			return "a search needs go1.21 or later, and this is " + release
+		case !pkg.Go.AtLeast("go1.21"):
+			return "a search needs go1.21 or later, and this is " + pkg.Go.Version
 		}
 	}
 	return ""

@@ -4,12 +4,11 @@ import (
 	"fmt"
 	"go/ast"
 	"go/token"
-	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"example.com/petri/cmd/petri/internal/lab/harness"
+	"example.com/petri/cmd/petri/internal/lab/count"
 	"example.com/petri/cmd/petri/internal/lab/linediff"
 )
 
@@ -27,7 +26,7 @@ type instrumenter struct {
 	first   int
 	file    *sourceFile
 	lines   *linediff.Map
-	inserts map[int]string
+	inserts count.Inserts
 	// differs is set if the declaration does, and whole if all of it counts as changed.
 	differs, whole, warm bool
 }
@@ -52,17 +51,11 @@ func (in *instrumenter) addPackage(files []*sourceFile, otherTexts map[string][]
 	for _, f := range files {
 		in.file = f
 		in.lines = linediff.Match(linediff.Split(otherTexts[f.name]), linediff.Split(f.text))
-		in.inserts = map[int]string{}
+		in.inserts = count.Inserts{}
 		for _, d := range f.syntax.Decls {
 			in.addDeclaration(d)
 		}
-		var text []byte
-		from := 0
-		for _, at := range slices.Sorted(maps.Keys(in.inserts)) {
-			text = append(append(text, f.text[from:at]...), in.inserts[at]...)
-			from = at
-		}
-		in.own.files[f.path] = append(text, f.text[from:]...)
+		in.own.files[f.path] = in.inserts.Into(f.text)
 	}
 	size := len(in.own.blocks) - in.first
 	declarations := fmt.Appendf(nil, counterDeclarations, files[0].syntax.Name.Name, len(in.own.sizes), size)
@@ -87,15 +80,12 @@ func (in *instrumenter) addDeclaration(d ast.Decl) {
 			in.enter(n.Body)
 		case *ast.FuncLit:
 			in.enter(n.Body)
-		case *ast.BlockStmt:
-			in.addStatements(n.List)
-		case *ast.CaseClause:
-			in.addStatements(n.Body)
-		case *ast.CommClause:
-			in.addStatements(n.Body)
 		}
 		return true
 	})
+	for _, statements := range count.Blocks(d) {
+		in.addBlock(statements)
+	}
 }
 
 func (in *instrumenter) enter(body *ast.BlockStmt) {
@@ -115,34 +105,19 @@ func (in *instrumenter) namesHot(node ast.Node, end token.Pos) (found bool) {
 	return found
 }
 
-func (in *instrumenter) addStatements(list []ast.Stmt) {
-	starts := true
-	for _, s := range list {
-		switch s.(type) {
-		case *ast.CaseClause, *ast.CommClause, *ast.EmptyStmt:
-			continue
-		}
-		at := in.file.offset(s.Pos())
-		_, labelled := s.(*ast.LabeledStmt)
-		if starts || labelled {
-			in.inserts[at] += fmt.Sprintf("petriHits[%d]++;", len(in.own.blocks)-in.first)
-			in.own.blocks = append(in.own.blocks, block{twin: in.twinOf(s), warm: in.warm, file: in.file.name})
-		}
+func (in *instrumenter) addBlock(statements []ast.Stmt) {
+	in.inserts[in.file.offset(statements[0].Pos())] += fmt.Sprintf("petriHits[%d]++;", len(in.own.blocks)-in.first)
+	b := block{twin: in.twinOf(statements[0]), warm: in.warm, file: in.file.name}
+	for _, s := range statements {
 		changed := in.changedLines(s)
-		b := &in.own.blocks[len(in.own.blocks)-1]
 		b.changed = append(b.changed, changed...)
-		if changed != nil || in.warm && in.namesHot(s, harness.OwnEnd(s)) {
-			in.inserts[at] += "petriHeat[1]++;"
+		if changed != nil || in.warm && in.namesHot(s, count.OwnEnd(s)) {
+			in.inserts[in.file.offset(s.Pos())] += "petriHeat[1]++;"
 			b.hot = true
-			in.near.near.addHead(s, harness.OwnEnd(s), in.near.constants)
-		}
-		switch s.(type) {
-		case *ast.AssignStmt, *ast.DeclStmt, *ast.ExprStmt, *ast.IncDecStmt, *ast.DeferStmt, *ast.GoStmt, *ast.SendStmt:
-			starts = false
-		default:
-			starts = true
+			in.near.near.addHead(s, count.OwnEnd(s), in.near.constants)
 		}
 	}
+	in.own.blocks = append(in.own.blocks, b)
 }
 
 // changedLines are among the statement's own: those before its body, and those of its
@@ -158,7 +133,7 @@ func (in *instrumenter) changedLines(s ast.Stmt) (changed []int) {
 			}
 		}
 	}
-	add(s.Pos(), harness.OwnEnd(s))
+	add(s.Pos(), count.OwnEnd(s))
 	var body *ast.BlockStmt
 	switch s := s.(type) {
 	case *ast.IfStmt:

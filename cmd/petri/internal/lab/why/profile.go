@@ -49,19 +49,12 @@ func newStudy(sides []*gotest.Benchmark) flame.Study {
 // study profiles the same number of operations on each side.
 func study(ctx context.Context, sides []*gotest.Benchmark, how Profiling) (s flame.Study, err error) {
 	s = newStudy(sides)
-	sides = slices.Clone(sides)
-	counts := make([]int, len(sides))
-	for i := 0; i < len(sides) && err == nil; i++ {
-		if how.Mode != "work" {
-			counts[i], err = runsFor(ctx, sides[i], how.Mode, how.Duration)
-		} else if sides[i], err = sides[i].Counting(ctx, true); err == nil {
-			counts[i], err = sides[i].RunsToCount(ctx)
-		}
+	var recordings []recording
+	if how.Mode == "work" {
+		recordings, err = recordWork(ctx, sides, true)
+	} else {
+		recordings, err = recordAll(ctx, sides, how)
 	}
-	if err != nil {
-		return s, err
-	}
-	recordings, err := recordAll(ctx, sides, how.Mode, counts)
 	if err == nil {
 		s.New, err = read(sides[0], recordings[0], how.Mode, sides[0].Pkg.Root())
 	}
@@ -71,16 +64,19 @@ func study(ctx context.Context, sides []*gotest.Benchmark, how Profiling) (s fla
 	return s, err
 }
 
-// recordAll is given the operations that each side would like.
-func recordAll(ctx context.Context, sides []*gotest.Benchmark, mode string, counts []int) ([]recording, error) {
+func recordAll(ctx context.Context, sides []*gotest.Benchmark, how Profiling) ([]recording, error) {
+	var counts []int
+	for _, b := range sides {
+		runs, err := runsFor(ctx, b, how.Mode, how.Duration)
+		if err != nil {
+			return nil, err
+		}
+		counts = append(counts, runs)
+	}
 	// Enough for the faster side, unless that would take the slower one for ever.
 	runs := min(slices.Max(counts), 3*slices.Min(counts))
 	take, parts := recordMemory, 1
-	switch mode {
-	case "work":
-		take = recordWork
-		runs = slices.Min(counts)
-	case "cpu":
+	if how.Mode == "cpu" {
 		take = recordTime
 		if len(sides) > 1 && runs >= 400 { // they take turns, so that the machine drifts for both
 			parts = 4

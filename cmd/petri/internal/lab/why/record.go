@@ -3,10 +3,12 @@ package why
 import (
 	"context"
 	"fmt"
+	"math"
 	"regexp"
 	"time"
 
 	"github.com/google/pprof/profile"
+	"golang.org/x/sync/errgroup"
 
 	"example.com/petri/cmd/petri/internal/lab/flame"
 	"example.com/petri/cmd/petri/internal/lab/gotest"
@@ -22,7 +24,7 @@ type recording struct {
 
 // read shows paths from a folder.
 func read(b *gotest.Benchmark, r recording, mode, dir string) (*flame.Profile, error) {
-	reading := flame.Reading{Name: b.Side.Name, Mode: mode, Runs: r.runs, Dir: dir, GoRoot: b.Side.GoRoot, Modules: b.Pkg.Modules()}
+	reading := flame.Reading{Name: b.Side.Name, Mode: mode, Runs: r.runs, Dir: dir, GoRoot: b.Pkg.Go.Root, Modules: b.Pkg.Modules()}
 	return flame.Read(r.raw, reading)
 }
 
@@ -96,12 +98,41 @@ func recordMemory(ctx context.Context, b *gotest.Benchmark, runs int) (recording
 	return recording{raw, long.runs - short.runs}, blame(b, err)
 }
 
-func recordWork(ctx context.Context, b *gotest.Benchmark, runs int) (recording, error) {
-	c, _, err := b.Count(ctx, runs)
-	if err != nil {
-		return recording{}, blame(b, err)
+// recordWork counts all sides in one window. Unless deep is set, it leaves out the libraries.
+func recordWork(ctx context.Context, sides []*gotest.Benchmark, deep bool) ([]recording, error) {
+	counters := make([]*gotest.Benchmark, len(sides))
+	var builds errgroup.Group
+	for i, b := range sides {
+		builds.Go(func() (err error) {
+			counters[i], err = b.Counting(ctx, deep)
+			return err
+		})
 	}
-	return recording{c.Profile(b.Pkg.Folders()), c.Operations}, nil
+	err := builds.Wait()
+	if err != nil {
+		return nil, err
+	}
+	window := gotest.Window{Runs: math.MaxInt}
+	for i, b := range sides {
+		pace, err := race.FindPace(ctx, b.Take, nil)
+		if err != nil {
+			return nil, blame(b, err)
+		}
+		own, err := counters[i].WindowFor(ctx, pace.Nanoseconds())
+		if err != nil {
+			return nil, blame(b, err)
+		}
+		window = window.Shared(own)
+	}
+	var recordings []recording
+	for _, b := range counters {
+		c, _, err := b.Count(ctx, window)
+		if err != nil {
+			return nil, blame(b, err)
+		}
+		recordings = append(recordings, recording{c.Profile(b.Pkg.Folders()), c.Operations})
+	}
+	return recordings, nil
 }
 
 // add joins another recording of the same binary.

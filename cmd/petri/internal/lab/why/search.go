@@ -79,6 +79,9 @@ func (x *explaining) explain(ctx context.Context, profiling time.Duration) *reco
 	if !slices.Contains([]string{record.Work, record.Allocs, record.Bytes}, x.evidence.Unit) && x.evidence.Loss > 0 {
 		x.evidence.Unit = record.Time // which a rate, too, comes down to
 	}
+	if x.Runs != nil {
+		return &record.Explanation{Findings: []record.Finding{}}
+	}
 	err := errors.Join(x.gatherWork(ctx), x.gatherMemory(ctx), x.gatherTime(ctx, profiling), x.gatherDecisions(ctx))
 	e := &record.Explanation{Findings: Explain(x.evidence), Command: x.command()}
 	if err != nil {
@@ -133,24 +136,9 @@ func (x *explaining) lineChanges(recordings [2]recording, mode, unit string) ([]
 }
 
 func (x *explaining) gatherWork(ctx context.Context) error {
-	var counters [2]*gotest.Benchmark
-	var runs [2]int
-	err := x.both(func(i int, b *gotest.Benchmark) (err error) {
-		counters[i], err = b.Counting(ctx, false) // a library's lines are not the user's to mend
-		if err == nil {
-			runs[i], err = counters[i].RunsToCount(ctx)
-		}
-		return err
-	})
-	var recordings [2]recording
+	recordings, err := recordWork(ctx, x.sides, false) // a library's lines are not the user's to mend
 	if err == nil {
-		err = x.both(func(i int, _ *gotest.Benchmark) (err error) {
-			recordings[i], err = recordWork(ctx, counters[i], min(runs[0], runs[1]))
-			return err
-		})
-	}
-	if err == nil {
-		x.evidence.Work, err = x.lineChanges(recordings, "work", record.Work)
+		x.evidence.Work, err = x.lineChanges([2]recording(recordings), "work", record.Work)
 	}
 	return err
 }

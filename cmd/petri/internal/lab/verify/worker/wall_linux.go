@@ -23,7 +23,7 @@ func Confine() error {
 		return err
 	}
 	// These open files when they are first used.
-	time.Now().Zone()
+	_ = time.Local.String()
 	time.AfterFunc(time.Hour, func() {}).Stop()
 	time.Sleep(time.Nanosecond)
 	numbers := ownNumbers()

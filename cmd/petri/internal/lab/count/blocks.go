@@ -1,0 +1,128 @@
+package count
+
+import (
+	"go/ast"
+	"go/parser"
+	"go/token"
+	"maps"
+	"slices"
+)
+
+// Blocks returns the statements below a node, in runs that start and end together unless one
+// panics. A counter may stand before the first of each.
+func Blocks(node ast.Node) (blocks [][]ast.Stmt) {
+	ast.Inspect(node, func(n ast.Node) bool {
+		switch n := n.(type) {
+		case *ast.BlockStmt:
+			blocks = append(blocks, split(n.List)...)
+		case *ast.CaseClause:
+			blocks = append(blocks, split(n.Body)...)
+		case *ast.CommClause:
+			blocks = append(blocks, split(n.Body)...)
+		}
+		return true
+	})
+	return blocks
+}
+
+func split(list []ast.Stmt) (blocks [][]ast.Stmt) {
+	starts := true
+	var add func(s ast.Stmt)
+	add = func(s ast.Stmt) {
+		switch s.(type) {
+		case *ast.CaseClause, *ast.CommClause, *ast.EmptyStmt:
+			return
+		}
+		if starts {
+			blocks = append(blocks, nil)
+		}
+		blocks[len(blocks)-1] = append(blocks[len(blocks)-1], s)
+		starts = !goesOn(s)
+		if label, ok := s.(*ast.LabeledStmt); ok && !needsItsLabel(label.Stmt) {
+			add(label.Stmt) // a goto has to meet its counter
+		}
+	}
+	for _, s := range list {
+		add(s)
+	}
+	return blocks
+}
+
+// goesOn reports whether a statement always leads to the next.
+func goesOn(s ast.Stmt) bool {
+	switch s.(type) {
+	case *ast.AssignStmt, *ast.DeclStmt, *ast.ExprStmt, *ast.IncDecStmt, *ast.DeferStmt, *ast.GoStmt, *ast.SendStmt:
+		return true
+	}
+	return false
+}
+
+// needsItsLabel holds for what break and continue may name. Nothing can come between the two.
+func needsItsLabel(s ast.Stmt) bool {
+	switch s.(type) {
+	case *ast.ForStmt, *ast.RangeStmt, *ast.SwitchStmt, *ast.TypeSwitchStmt, *ast.SelectStmt:
+		return true
+	}
+	return false
+}
+
+// elseIfs are the statements below a node that stand in no list.
+func elseIfs(node ast.Node) (all []ast.Stmt) {
+	for n := range ast.Preorder(node) {
+		if first, ok := n.(*ast.IfStmt); ok {
+			if next, ok := first.Else.(*ast.IfStmt); ok {
+				all = append(all, next)
+			}
+		}
+	}
+	return all
+}
+
+// OwnEnd is where a statement's first body starts, or else its end.
+func OwnEnd(s ast.Stmt) token.Pos {
+	end := s.End()
+	ast.Inspect(s, func(n ast.Node) bool {
+		if body, ok := n.(*ast.BlockStmt); ok {
+			end = min(end, body.Pos())
+		}
+		return end == s.End()
+	})
+	return end
+}
+
+// A Statement is one that is counted. LastLine is that of its own part, so that of
+// an if or a for leaves out the body.
+type Statement struct {
+	Position
+	LastLine int
+}
+
+// Statements lists those of a file's text, in order.
+func Statements(text []byte) (all []Statement) {
+	files := token.NewFileSet()
+	file, err := parser.ParseFile(files, "", text, parser.SkipObjectResolution)
+	if err != nil {
+		return nil
+	}
+	list := append(slices.Concat(Blocks(file)...), elseIfs(file)...)
+	slices.SortFunc(list, func(a, b ast.Stmt) int { return int(a.Pos() - b.Pos()) })
+	for _, s := range list {
+		start := files.PositionFor(s.Pos(), false)
+		all = append(all, Statement{Position{start.Line, start.Column}, files.PositionFor(OwnEnd(s), false).Line})
+	}
+	return all
+}
+
+// Inserts are pieces of code, by the offset before which each goes. None has a newline, so no line moves.
+type Inserts map[int]string
+
+// Into returns a text with them.
+func (in Inserts) Into(text []byte) (longer []byte) {
+	from := 0
+	for _, at := range slices.Sorted(maps.Keys(in)) {
+		longer = append(longer, text[from:at]...)
+		longer = append(longer, in[at]...)
+		from = at
+	}
+	return append(longer, text[from:]...)
+}

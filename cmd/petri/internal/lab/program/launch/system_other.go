@@ -1,0 +1,12 @@
+//go:build !linux && !darwin
+
+package main
+
+import "os"
+
+// peak is not known here.
+func peak(*os.ProcessState) int64 { return 0 }
+
+// Here petri kills the process group, or the job.
+func adoptOrphans() {}
+func killOrphans()  {}
