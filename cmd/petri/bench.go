@@ -31,7 +31,8 @@ type benchFlags struct {
 	contestFlags
 	packageFlags
 	methodFlags
-	all, why  bool
+	whyFlags
+	all       bool
 	by        string
 	with      []string
 	shard     shard
@@ -74,7 +75,7 @@ new side is slower. A bare "petri bench" races the engines; for your own code, n
 		"rank the benchmarks that differ only in the name part `KEY`=..., or at this level")
 	flags.StringArrayVar(&f.with, "with", nil, "rank a variant under these `settings`: KEY=VALUE and flags of go build (repeatable)")
 	flags.Var(&f.shard, "shard", "measure only the Ith of N parts; petri report joins them")
-	flags.BoolVar(&f.why, "why", true, "look for the lines that explain the worst regressions")
+	f.whyFlags.register(cmd, "the worst regressions")
 	flags.BoolVar(&f.verify, "verify", false,
 		"compare results before any timing, as petri verify does; false also leaves gains unchecked")
 	flags.BoolVar(&f.all, "all", false, "add the engines' large workloads")
@@ -85,7 +86,7 @@ new side is slower. A bare "petri bench" races the engines; for your own code, n
 		flagGroup{"What to race", "against with bench run same-tests tags cpu by shard"},
 		flagGroup{"What fails the gate", "threshold gate strict accept verify config"},
 		flagGroup{"How long to measure, and how", "precision budget timeout rounds sample-time sampler seed"},
-		flagGroup{"What to print and keep", "why markdown json out force"},
+		flagGroup{"What to print and keep", "why why-budget markdown json out force"},
 		flagGroup{"For the puzzles", "puzzle engine all exec answers input-name part"},
 	)
 	return cmd
@@ -134,7 +135,7 @@ func (f *benchFlags) packageSubject(ctx context.Context, patterns []string, x *e
 		return nil, err
 	}
 	if f.why {
-		x.Sequels = append(x.Sequels, why.Search{Subject: s}.Explain)
+		x.Sequels = append(x.Sequels, why.Search{Subject: s, Budget: f.searchTime()}.Explain)
 	}
 	switch wanted := x.Policy.Verify; {
 	case f.against == "" || f.runs != nil:

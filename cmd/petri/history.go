@@ -18,8 +18,8 @@ type historyFlags struct {
 	resultFlags
 	packageFlags
 	methodFlags
+	whyFlags
 	since   string
-	why     bool
 	timeout time.Duration
 }
 
@@ -44,7 +44,7 @@ whatever is found. An interrupted search goes on if it is given the same --out.`
 	cmd.Flags().StringVar(&f.since, "since", "", "search from this git `revision` to HEAD, or a range A..B")
 	cmd.RegisterFlagCompletionFunc("since", completeRevision)
 	f.registerRun(cmd)
-	cmd.Flags().BoolVar(&f.why, "why", true, "look for the lines that explain each step")
+	f.whyFlags.register(cmd, "each step")
 	cmd.Flags().DurationVar(&f.timeout, "timeout", time.Minute, "one process that takes longer has hung")
 	return cmd
 }
@@ -64,7 +64,7 @@ func (f *historyFlags) request(patterns []string, changed func(string) bool, pro
 	if len(patterns) == 0 {
 		patterns = []string{"./..."}
 	}
-	r = history.Request{Since: f.since, Why: f.why, Out: f.dir, Force: f.force, Note: progress.notef}
+	r = history.Request{Since: f.since, Why: f.searchTime(), Out: f.dir, Force: f.force, Note: progress.notef}
 	r.Packages = f.options(patterns, f.timeout, progress.show)
 	r.Method, err = f.method(changed, f.timeout, progress)
 	err = cmp.Or(f.packageFlags.check(changed), err)

@@ -91,3 +91,22 @@ func (s *shard) String() string {
 }
 
 func (s *shard) Type() string { return "I/N" }
+
+// whyFlags say whether to look for causes, and for how long.
+type whyFlags struct {
+	why       bool
+	whyBudget time.Duration
+}
+
+func (f *whyFlags) register(cmd *cobra.Command, what string) {
+	cmd.Flags().BoolVar(&f.why, "why", true, "find the edit that explains "+what+", by undoing parts of the change")
+	cmd.Flags().DurationVar(&f.whyBudget, "why-budget", time.Minute, "time for those experiments")
+}
+
+// searchTime is 0 only without a search.
+func (f *whyFlags) searchTime() time.Duration {
+	if !f.why {
+		return 0
+	}
+	return max(f.whyBudget, time.Nanosecond)
+}

@@ -17,7 +17,7 @@
 //	record       saves and reads them
 //	judge        gives each verdict, by stats
 //	gate, rank   gather those of revisions and of implementations
-//	why          explains a regression, from flame and linediff
+//	why          finds the cause of a regression, with flame, linediff and patch
 //	verify       asks whether the two sides give the same results
 //	human        writes the document of all that as text or Markdown, and report as pages
 //

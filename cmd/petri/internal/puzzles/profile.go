@@ -117,5 +117,6 @@ func (p Profiling) take(ctx context.Context, side profiled, want bench.Answer) (
 		return nil, err
 	}
 	side.reading.Mode, side.reading.Runs, side.reading.Harness = p.Mode, runs, sample.Root
+	side.reading.Binary = side.binary
 	return flame.Read(raw, side.reading)
 }

@@ -59,3 +59,12 @@ func (p *Package) Folders() map[string]string {
 	}
 	return folders
 }
+
+// Names gives that of every package in the tests' binary, by import path.
+func (p *Package) Names() map[string]string {
+	names := map[string]string{}
+	for _, part := range p.linked {
+		names[part.plainPath()] = part.Name
+	}
+	return names
+}

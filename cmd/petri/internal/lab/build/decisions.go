@@ -2,6 +2,7 @@ package build
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -9,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"example.com/petri/cmd/petri/internal/lab/child"
 	"example.com/petri/cmd/petri/internal/lab/record"
 )
 
@@ -25,7 +27,10 @@ type Decision struct {
 }
 
 var diagnostic = regexp.MustCompile(
-	`^(.+\.go):(\d+):\d+: (?:can inline (\S+)|moved to heap: (.+)|(.+) escapes to heap|(Found Is\w*InBounds))$`)
+	`^(.+\.go):(\d+):\d+: (?:can inline (\S+)|moved to heap: (.+)|(.+) escapes to heap|(Found Is\w*InBounds)|leaking param: (\w+))$`)
+
+// Leak is the kind of a decision that a parameter escapes.
+const Leak record.Cause = "leak"
 
 // Decisions compiles the editable packages that a package's tests use, and asks why.
 func (s *Source) Decisions(ctx context.Context, pkg *Package) (all []Decision, err error) {
@@ -50,6 +55,9 @@ func (s *Source) Decisions(ctx context.Context, pkg *Package) (all []Decision, e
 	command := s.goCommand(pkg.seenFrom, slices.Concat([]string{"build", "-buildvcs=false", "-o", os.DevNull}, flags, overlay, targets)...)
 	command.Stderr = &log
 	_, err = command.Run(ctx)
+	if err != nil && ctx.Err() == nil {
+		err = fmt.Errorf("cannot ask the compiler for its decisions: %s", child.Quote(err.Error(), "%s", log.String()))
+	}
 	folders := pkg.Folders()
 	folder := ""
 	for line := range strings.Lines(log.String()) {
@@ -62,12 +70,14 @@ func (s *Source) Decisions(ctx context.Context, pkg *Package) (all []Decision, e
 		if m == nil || !exists(filepath.Join(folder, filepath.Base(m[1]))) || strings.HasPrefix(m[1], pkg.Go.Root) {
 			continue
 		}
-		d := Decision{Kind: record.Escape, File: s.Relative(filepath.Join(folder, filepath.Base(m[1]))), Subject: m[3] + m[4] + m[5]}
+		d := Decision{Kind: record.Escape, File: s.Relative(filepath.Join(folder, filepath.Base(m[1]))), Subject: m[3] + m[4] + m[5] + m[7]}
 		d.Line, _ = strconv.Atoi(m[2])
 		if m[3] != "" {
 			d.Kind = record.Inline
 		} else if m[6] != "" {
 			d.Kind = record.Bounds
+		} else if m[7] != "" {
+			d.Kind = Leak
 		}
 		all = append(all, d)
 	}

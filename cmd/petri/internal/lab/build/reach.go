@@ -182,11 +182,11 @@ func (r *Reach) Reaches(file string) bool {
 
 // Needs is Reaches for what is only likely: a file or folder that is compiled, or named.
 func (r *Reach) Needs(file string) bool {
-	return r.compiles(file) || r.words[path.Base(file)] || strings.HasPrefix(file+"/", path.Join(r.dir, "testdata")+"/")
+	return r.Compiles(file) || r.words[path.Base(file)] || strings.HasPrefix(file+"/", path.Join(r.dir, "testdata")+"/")
 }
 
-// compiles also takes a folder, which is how git names a submodule.
-func (r *Reach) compiles(file string) bool {
+// Compiles reports whether a file is built into the package. It also takes a folder, which is how git names a submodule.
+func (r *Reach) Compiles(file string) bool {
 	for compiled := range r.compiled {
 		if strings.HasPrefix(compiled+"/", file+"/") {
 			return true
@@ -233,7 +233,7 @@ func (r *Reach) MayEverReach(file string) bool {
 	dir := path.Dir(file)
 	isCode := strings.HasSuffix(file, ".go")
 	inPackage := r.folders[dir] && (dir == r.dir || !strings.HasSuffix(file, "_test.go"))
-	return isCode && inPackage || !isCode && goCode.MatchString(file) || r.compiles(file) || r.Reaches(file)
+	return isCode && inPackage || !isCode && goCode.MatchString(file) || r.Compiles(file) || r.Reaches(file)
 }
 
 // ReachesAsData is Reaches for all but the Go code of its own packages, whose edits can be read.

@@ -38,9 +38,15 @@ func alignLines(new, old *Profile) {
 		switch diff := diffs[f.Path]; {
 		case diff != nil && diff.New(f.Line) > 0:
 			f.Line = diff.New(f.Line)
+			if diff.Changed(f.Line) {
+				f.was = f.Text
+			}
 			f.Text = diff.Text(f.Line)
 			there := byPlace[f.long()]
-			if len(there) == 1 { // its function may have been renamed
+			for _, twin := range there {
+				twin.was = f.was
+			}
+			if there != nil && !slices.ContainsFunc(there, func(other *Frame) bool { return other.Function != there[0].Function }) { // it may have been renamed
 				f.Function = there[0].Function
 			}
 		case twin != nil:

@@ -3,6 +3,7 @@ package flame
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 
@@ -14,10 +15,12 @@ import (
 type Change struct {
 	Function string `json:"function"`
 	// Line and Source are "" for a whole function.
-	Line   string  `json:"line,omitempty"`
-	Source string  `json:"source,omitempty"`
-	Old    float64 `json:"old"`
-	New    float64 `json:"new"`
+	Line   string `json:"line,omitempty"`
+	Source string `json:"source,omitempty"`
+	// OldSource is set if the line has been edited. Old is then the cost of that text.
+	OldSource string  `json:"old_source,omitempty"`
+	Old       float64 `json:"old"`
+	New       float64 `json:"new"`
 	// OldSamples and NewSamples are 0 for a profile that counts exactly.
 	OldSamples int64 `json:"old_samples,omitempty"`
 	NewSamples int64 `json:"new_samples,omitempty"`
@@ -40,42 +43,32 @@ func (s Study) Lines() []Change {
 // the user's own code too.
 func (s Study) NewCalls() []Change {
 	alignLines(s.New, s.Old)
-	return slices.DeleteFunc(s.changesIn(true, (*Profile).inclusiveCosts), func(c Change) bool { return c.Old > 0 })
+	return slices.DeleteFunc(s.changesIn(true, func(p *Profile) costs { return p.inclusiveCosts(byLine) }), func(c Change) bool { return c.Old > 0 })
 }
 
-func (s Study) changes(byLine bool) []Change {
-	return s.changesIn(byLine, func(p *Profile) map[Frame]cost { return p.costs(ownOrRoot) })
-}
-
-func (s Study) changesIn(byLine bool, costs func(*Profile) map[Frame]cost) (list []Change) {
-	all := map[Change]*Change{}
-	for _, p := range s.profiles() {
-		for f, cost := range costs(p) {
-			key := Change{Function: f.Function}
-			if byLine {
-				key.Line = f.long()
-				key.Source = f.Text
-			}
-			if byLine && f.Kind == Own {
-				key.File = f.Path
-				key.Number = f.Line
-				key.Gone = f.gone
-			}
-			if all[key] == nil {
-				all[key] = new(key)
-			}
-			if c := all[key]; p == s.New {
-				c.New += cost.amount
-				c.NewSamples += cost.samples
-			} else {
-				c.Old += cost.amount
-				c.OldSamples += cost.samples
-			}
-		}
+func (s Study) changes(ofLines bool) []Change {
+	key := byFunction
+	if ofLines {
+		key = byLine
 	}
-	for _, c := range all {
-		c.Sure = s.carries(*c)
-		list = append(list, *c)
+	return s.changesIn(ofLines, func(p *Profile) costs { return p.costs(ownOrRoot, key) })
+}
+
+func (s Study) changesIn(ofLines bool, costsOf func(*Profile) costs) (list []Change) {
+	old, new := costsOf(s.Old), costsOf(s.New)
+	all := maps.Clone(old)
+	maps.Copy(all, new)
+	for key, f := range all {
+		before, after := cmp.Or(old[key], &cost{}), cmp.Or(new[key], &cost{})
+		c := Change{Function: f.Function, Old: before.amount, New: after.amount, OldSamples: before.samples, NewSamples: after.samples}
+		if ofLines {
+			c.Line, c.Source, c.OldSource = f.long(), f.Text, f.was
+		}
+		if ofLines && f.Kind == Own {
+			c.File, c.Number, c.Gone = f.Path, f.Line, f.gone
+		}
+		c.Sure = s.carries(c)
+		list = append(list, c)
 	}
 	slices.SortFunc(list, func(a, b Change) int {
 		return cmp.Or(cmp.Compare(math.Abs(b.New-b.Old), math.Abs(a.New-a.Old)),
@@ -97,7 +90,10 @@ func (s Study) carries(c Change) bool {
 	}
 	// A count of samples varies by its square root, and the machine's speed by a tenth.
 	// If the sides were alike, each would have its share of all the samples.
-	const deviations, drift = 3.3, 0.1
+	const deviations, drift, fewest = 3.3, 0.1, 5
+	if c.New > c.Old && c.NewSamples < fewest || c.Old > c.New && c.OldSamples < fewest {
+		return false // that rule does not hold for so few
+	}
 	newPrice, oldPrice := s.New.samplePrice(), s.Old.samplePrice()
 	alike := float64(c.NewSamples+c.OldSamples) / (1/newPrice + 1/oldPrice)
 	variance := alike * (newPrice + oldPrice)
@@ -107,15 +103,26 @@ func (s Study) carries(c Change) bool {
 	return difference > deviations*math.Sqrt(variance)
 }
 
-// sure keeps the first few changes that are real.
+// sure keeps the first few changes that are real. What got dearer and what got cheaper may each have half the places.
 func sure(list []Change) []Change {
-	list = slices.DeleteFunc(append([]Change{}, list...), func(c Change) bool { return !c.Sure })
-	return list[:min(mostListed, len(list))]
+	list = slices.DeleteFunc(slices.Clone(list), func(c Change) bool { return !c.Sure })
+	all := map[bool]int{}
+	for _, c := range list {
+		all[c.New > c.Old]++
+	}
+	kept, taken := []Change{}, map[bool]int{}
+	for _, c := range list {
+		if dearer := c.New > c.Old; taken[dearer] < mostListed-min(all[!dearer], mostListed/2) {
+			taken[dearer]++
+			kept = append(kept, c)
+		}
+	}
+	return kept
 }
 
 func (s Study) changeListing(title string, list []Change) Listing {
 	unit := s.New.Unit
-	cells := human.Table{{"change", s.Old.Name, s.New.Name, "samples", "line", "function", "source"}}
+	cells := human.Table{{"change", s.Old.Name, s.New.Name, "samples", "line", "function", "source", "old source"}}
 	for _, c := range list {
 		change, samples := unit.Format(c.New-c.Old), ""
 		if c.New > c.Old {
@@ -124,7 +131,11 @@ func (s Study) changeListing(title string, list []Change) Listing {
 		if s.New.sampled() {
 			samples = fmt.Sprint(c.OldSamples, " to ", c.NewSamples)
 		}
-		cells = append(cells, []string{change, unit.Format(c.Old), unit.Format(c.New), samples, c.Line, c.Function, clip(c.Source)})
+		source, oldSource := clip(c.Source), clip(c.OldSource)
+		if c.Gone {
+			source, oldSource = "(deleted)", source
+		}
+		cells = append(cells, []string{change, unit.Format(c.Old), unit.Format(c.New), samples, c.Line, c.Function, source, oldSource})
 	}
 	return Listing{Title: title, Cells: cells.Trimmed()}
 }

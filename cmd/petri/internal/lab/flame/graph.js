@@ -63,10 +63,47 @@ function search(text) {
   document.getElementById("matched").textContent = text ? share.toFixed(1) + "% matched" : "";
 }
 
+// The figures stand just under their frame, on whichever side it is.
+function describe(f) {
+  const tip = document.getElementById("tip");
+  const detail = document.getElementById("detail");
+  tip.setAttribute("y", Number(f.node.getAttribute("y")) + Number(f.node.getAttribute("height")));
+  tip.setAttribute("visibility", "visible");
+  detail.style.float = parseFloat(f.node.getAttribute("x")) > 50 ? "right" : "left";
+  detail.textContent = f.detail;
+}
+
+// Only one frame at a time is a stop for Tab. The arrow keys go on from it.
+function neighbour(from, key) {
+  const shown = frames.filter((f) => f.node.style.display !== "none");
+  const row = shown.filter((f) => f.depth === from.depth);
+  const callees = shown.filter((f) => f.depth === from.depth + 1 && within(f, from));
+  return {
+    ArrowLeft: row[row.indexOf(from) - 1],
+    ArrowRight: row[row.indexOf(from) + 1],
+    ArrowUp: callees.sort((a, b) => b.width - a.width)[0],
+    ArrowDown: shown.find((f) => f.depth === from.depth - 1 && within(from, f)),
+  }[key];
+}
+
+function press(f, event) {
+  const next = neighbour(f, event.key);
+  if (event.key.startsWith("Arrow") || event.key === " ") event.preventDefault();
+  if (event.key === "Enter" || event.key === " ") zoomIn(f);
+  if (!next) return;
+  next.node.setAttribute("tabindex", 0);
+  next.node.focus();
+  f.node.removeAttribute("tabindex");
+}
+
+frames[0]?.node.setAttribute("tabindex", 0);
 for (const f of frames) {
   f.node.addEventListener("click", () => zoomIn(f));
-  f.node.addEventListener("pointerenter", () => (document.getElementById("detail").textContent = f.detail));
+  f.node.addEventListener("pointerenter", () => describe(f));
+  f.node.addEventListener("pointerleave", (e) => e.pointerType === "mouse" && document.getElementById("tip").setAttribute("visibility", "hidden"));
+  f.node.addEventListener("keydown", (event) => press(f, event));
 }
+document.addEventListener("focusin", (e) => frames.filter((f) => f.node === e.target).forEach(describe));
 document.getElementById("search").addEventListener("input", (e) => search(e.target.value.toLowerCase()));
 document.getElementById("reset").addEventListener("click", zoomBack);
 new ResizeObserver(hideCutNumbers).observe(document.querySelector("header"));

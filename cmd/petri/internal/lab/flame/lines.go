@@ -31,40 +31,108 @@ type blame func(Stack) *Frame
 // collector's, with the function that started it.
 func ownOrRoot(s Stack) *Frame { return s.Frames[max(s.ownIndex(), 0)] }
 
+// A cost is that of one source line, however often the compiler has copied it by inlining.
 type cost struct {
+	// Frame is the copy with the plainest name. An inlined closure has its caller's before its own.
+	*Frame
 	amount  float64
 	samples int64
 }
 
-func (p *Profile) costs(payer blame) map[Frame]cost {
-	costs := map[Frame]cost{}
-	for _, s := range p.Stacks {
-		if f := payer(s); f != nil {
-			before := costs[*f]
-			costs[*f] = cost{before.amount + s.Cost, before.samples + s.Samples}
-		}
+// costs are by a key, such as the line.
+type costs map[string]*cost
+
+func (c costs) add(key string, f *Frame, s Stack) {
+	if c[key] == nil {
+		c[key] = &cost{Frame: f}
 	}
-	return costs
+	own := c[key]
+	if plainer(f.Function, own.Function) {
+		own.Frame = f
+	}
+	own.amount += s.Cost
+	own.samples += s.Samples
 }
 
-// inclusiveCosts charges a stack to each of the user's lines in it, once.
-func (p *Profile) inclusiveCosts() map[Frame]cost {
-	costs := map[Frame]cost{}
+func plainer(name, than string) bool { return cmp.Or(len(name)-len(than), cmp.Compare(name, than)) < 0 }
+
+// A grouping gives the frames that are added up one key.
+type grouping func(*Frame) string
+
+func byLine(f *Frame) string {
+	if f.Line == 0 {
+		return f.Function
+	}
+	return f.long()
+}
+
+func byFunction(f *Frame) string { return f.Function }
+
+func (p *Profile) costs(payer blame, key grouping) costs {
+	all := costs{}
 	for _, s := range p.Stacks {
-		for i, f := range s.Frames {
-			if f.Kind == Own && !slices.Contains(s.Frames[:i], f) {
-				costs[*f] = cost{costs[*f].amount + s.Cost, costs[*f].samples + s.Samples}
+		if f := payer(s); f != nil {
+			all.add(key(f), f, s)
+		}
+	}
+	return all
+}
+
+// inclusiveCosts charges a stack to each of the user's frames in it, once for each key.
+func (p *Profile) inclusiveCosts(key grouping) costs {
+	all := costs{}
+	keys := map[*Frame]string{}
+	charged := map[string]int{}
+	for i, s := range p.Stacks {
+		for _, f := range s.Frames {
+			if f.Kind != Own {
+				continue
+			}
+			if keys[f] == "" {
+				keys[f] = key(f)
+			}
+			if charged[keys[f]] != i+1 {
+				charged[keys[f]] = i + 1
+				all.add(keys[f], f, s)
 			}
 		}
 	}
-	return costs
+	return all
+}
+
+// A HotFunction is the cost of one, per run.
+type HotFunction struct {
+	Function string `json:"function"`
+	// Own is spent in it, and in the libraries and the runtime beneath it. Total also has the user's other functions that it calls.
+	Own   float64 `json:"own"`
+	Total float64 `json:"total"`
+}
+
+func (p *Profile) hottestFunctions() []HotFunction {
+	own, inclusive := p.costs(ownOrRoot, byFunction), p.inclusiveCosts(byFunction)
+	functions := []HotFunction{}
+	for name, c := range own {
+		functions = append(functions, HotFunction{name, c.amount, cmp.Or(inclusive[name], c).amount})
+	}
+	slices.SortFunc(functions, func(a, b HotFunction) int {
+		return cmp.Or(cmp.Compare(b.Own, a.Own), cmp.Compare(a.Function, b.Function))
+	})
+	return functions[:min(mostListed, len(functions))]
+}
+
+func (p *Profile) functionListing(costHeading string, functions []HotFunction) Listing {
+	cells, total := human.Table{{"share", costHeading, "with its calls", "function"}}, p.Total()
+	for _, f := range functions {
+		cells = append(cells, []string{fmt.Sprintf("%.1f%%", 100*f.Own/total), p.Unit.Format(f.Own), fmt.Sprintf("%.1f%%", 100*f.Total/total), f.Function})
+	}
+	return Listing{Title: "Functions of " + p.Name + ", with the libraries and runtime beneath them", Cells: cells}
 }
 
 func (p *Profile) hottest(payer blame) []HotLine {
 	lines, total := []HotLine{}, p.Total()
-	for f, cost := range p.costs(payer) {
-		if p.Unit.Measure != "bytes" || cost.amount >= 0.5 {
-			lines = append(lines, HotLine{f.short(), f.Path, f.Function, f.Text, cost.amount, cost.amount / total, f.long()})
+	for _, c := range p.costs(payer, byLine) {
+		if p.Unit.Measure != "bytes" || c.amount >= 0.5 {
+			lines = append(lines, HotLine{c.short(), c.Path, c.Function, c.Text, c.amount, c.amount / total, c.long()})
 		}
 	}
 	slices.SortFunc(lines, func(a, b HotLine) int {
@@ -101,22 +169,25 @@ func hotListing(title, costHeading string, lines []HotLine, unit Unit) Listing {
 // phaseListing adds up assembly by the comments that head its parts.
 func (p *Profile) phaseListing(costHeading string) Listing {
 	type phase struct{ function, name string }
-	costs := map[phase]float64{}
+	costs, lines := map[phase]float64{}, map[phase]int{}
 	for _, s := range p.Stacks {
 		if f := s.tip(); f.phase != "" && f.Kind == Own {
 			costs[phase{f.Function, f.phase}] += s.Cost
+			lines[phase{f.Function, f.phase}] = min(f.Line, cmp.Or(lines[phase{f.Function, f.phase}], f.Line))
 		}
 	}
 	phases := slices.SortedFunc(maps.Keys(costs), func(a, b phase) int {
 		return cmp.Or(cmp.Compare(costs[b], costs[a]), cmp.Compare(a.name, b.name))
 	})
 	cells := human.Table{{"share", costHeading, "function", "phase"}}
-	for _, ph := range phases[:min(mostListed, len(phases))] {
+	phases = phases[:min(mostListed, len(phases))]
+	slices.SortFunc(phases, func(a, b phase) int { return cmp.Or(cmp.Compare(a.function, b.function), lines[a]-lines[b]) })
+	for _, ph := range phases {
 		cells = append(cells, []string{fmt.Sprintf("%.1f%%", 100*costs[ph]/p.Total()), p.Unit.Format(costs[ph]), ph.function, ph.name})
 	}
 	if len(phases) == 0 {
 		return Listing{}
 	}
-	return Listing{"Assembly, by the phases that its comments name", cells,
+	return Listing{"Assembly, by the phases that its comments name, in their order", cells,
 		"Samples skid: each lands just after the instruction that was waited for, so a phase may carry the end of the one before."}
 }

@@ -109,6 +109,9 @@ type Reading struct {
 	// GoRoot and Modules, the user's folders by their import paths, are set if they are known.
 	GoRoot  string
 	Modules map[string]string
+	// Benchmark is set if package testing ran the work. Binary is the program, if a disassembler may want it later.
+	Benchmark bool
+	Binary    string
 	// Built is when the code was compiled, if the source may have changed since.
 	Built time.Time
 }
@@ -142,6 +145,7 @@ func Read(p *profile.Profile, r Reading) (*Profile, error) {
 			stack.Frames[i] = read.code.frame(line)
 		}
 		switch {
+		case r.Benchmark && read.allocations() && isHarness(stack, lines):
 		case len(work) < len(lines) || read.Unit.Type == "work":
 			read.Stacks = append(read.Stacks, stack)
 		case r.Harness == "" || read.sampled() || !isStartUp(stack):
@@ -156,6 +160,8 @@ func Read(p *profile.Profile, r Reading) (*Profile, error) {
 const defaultPeriod = 10_000_000
 
 func (p *Profile) sampled() bool { return p.Unit.Type == "cpu" }
+
+func (p *Profile) allocations() bool { return strings.HasPrefix(p.Unit.Type, "alloc_") }
 
 func (p *Profile) samples() (count int64) {
 	for _, s := range p.Stacks {
@@ -220,6 +226,12 @@ func (c *codebase) skipHarness(lines []profile.Line) []profile.Line {
 func isStartUp(s Stack) bool {
 	inMain := func(f *Frame) bool { return f.Function == "runtime.main" || strings.HasPrefix(f.Function, "main.") }
 	return s.ownFrame() == nil || slices.ContainsFunc(s.Frames, inMain)
+}
+
+// isHarness spots what package testing, or the runtime, allocates for itself around a benchmark.
+func isHarness(s Stack, lines []profile.Line) bool {
+	root := lines[0].Function.Name
+	return s.ownFrame() == nil && (strings.HasPrefix(root, "testing.") || strings.HasPrefix(root, "runtime") || root == "main.main")
 }
 
 // ownIndex is that of the last of the user's frames in the stack, or -1.

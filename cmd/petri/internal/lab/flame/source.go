@@ -31,6 +31,8 @@ type Place struct {
 	phase string
 	// gone is set for a line that only the old side of a difference has.
 	gone bool
+	// was is the old text of a line that has been edited.
+	was string
 }
 
 func (p Place) label(file string) string {

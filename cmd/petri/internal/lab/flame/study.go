@@ -39,13 +39,16 @@ type Result struct {
 
 // A Summary describes one profile.
 type Summary struct {
-	Title    string    `json:"title"`
-	Name     string    `json:"engine"`
-	Mode     string    `json:"mode"`
-	Runs     int       `json:"solves"`
-	PerRun   float64   `json:"per_solve"` // CPU nanoseconds, bytes, objects or statements
-	Hottest  []HotLine `json:"hottest"`
-	OwnLines []HotLine `json:"own_lines"`
+	Title     string        `json:"title"`
+	Name      string        `json:"engine"`
+	Mode      string        `json:"mode"`
+	Runs      int           `json:"solves"`
+	PerRun    float64       `json:"per_solve"` // CPU nanoseconds, bytes, objects or statements
+	Hottest   []HotLine     `json:"hottest"`
+	OwnLines  []HotLine     `json:"own_lines"`
+	Functions []HotFunction `json:"functions"`
+	// Disassemble is the command that shows the hottest function's instructions.
+	Disassemble string `json:"disassemble,omitempty"`
 }
 
 // A Difference lists what changed most.
@@ -151,9 +154,9 @@ func (r *Result) Add(s Study, dir string) error {
 
 func (s Study) summarize(p *Profile) (Summary, []Listing) {
 	_, _, mode := p.Unit.words()
-	summary := Summary{s.Title, p.Name, mode, p.Runs, p.Total(), p.hottest(Stack.tip), p.hottest(Stack.ownFrame)}
+	summary := Summary{s.Title, p.Name, mode, p.Runs, p.Total(), p.hottest(Stack.tip), p.hottest(Stack.ownFrame), p.hottestFunctions(), ""}
 	heading := strings.TrimSpace(s.per())
-	listings := []Listing{p.phaseListing(heading), hotListing("Hottest lines of "+p.Name, heading, summary.Hottest, p.Unit)}
+	listings := []Listing{p.phaseListing(heading), p.functionListing(heading, summary.Functions), hotListing("Hottest lines of "+p.Name, heading, summary.Hottest, p.Unit)}
 	var beneath float64 // the user's code, but not in it
 	for _, stack := range p.Stacks {
 		if stack.tip().Kind != Own && stack.ownFrame() != nil {
@@ -162,7 +165,10 @@ func (s Study) summarize(p *Profile) (Summary, []Listing) {
 	}
 	if beneath > 0.05*p.Total() {
 		const title = "Your own lines, with the libraries and runtime beneath them"
-		listings = slices.Insert(listings, 0, hotListing(title, heading, summary.OwnLines, p.Unit))
+		listings = slices.Insert(listings, 2, hotListing(title, heading, summary.OwnLines, p.Unit))
+	}
+	if p.allocations() && len(summary.Hottest) == 0 {
+		listings = []Listing{{Title: "Allocations of " + p.Name, Note: "It allocates nothing while its timer runs."}}
 	}
 	return summary, listings
 }
@@ -178,13 +184,20 @@ func (r *Result) write(s Study, dir, report string, caption Caption) error {
 		files[stem+suffix] = content
 		r.Files = append(r.Files, stem+suffix)
 	}
-	for _, p := range s.profiles() {
-		switch {
-		case p.raw == nil: // it came from a file
-		case s.Old == nil:
-			add(".pprof", p.raw.Write)
-		default:
-			add("."+disk.NamePart(p.Name)+".pprof", p.raw.Write)
+	for i, p := range s.profiles() {
+		if p.raw == nil { // it came from a file
+			continue
+		}
+		suffix := ".pprof"
+		if s.Old != nil {
+			suffix = "." + disk.NamePart(p.Name) + suffix
+		}
+		add(suffix, p.raw.Write)
+		if binary, content := p.keepBinary(dir); binary != "" {
+			files[binary] = content
+			command := p.disassembly(binary, stem+suffix)
+			r.Profiles[len(r.Profiles)-len(s.profiles())+i].Disassemble = command
+			r.text += fmt.Sprintf("Down to the instructions, in %s:\n  %s\n\n", human.Printable(p.Name), human.Printable(command))
 		}
 	}
 	d := s.draw()

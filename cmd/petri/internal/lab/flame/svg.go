@@ -65,6 +65,10 @@ func (s Study) svg(d drawing, caption Caption) []byte {
 	boxes, rows := d.layOut()
 	height := headerHeight + rows*rowHeight + footerHeight
 	metadata, _ := json.Marshal(caption) // it is only text, and comes out without < or &
+	warnings := ""
+	for _, warning := range caption.Warnings {
+		warnings += `<p class="warning">Warning: ` + escape(warning) + "</p>\n"
+	}
 	var svg bytes.Buffer
 	fmt.Fprintf(&svg, `<svg xmlns="http://www.w3.org/2000/svg" class="petri-flame" width="100%%" height="%d">
 <title>%s</title>
@@ -76,17 +80,17 @@ func (s Study) svg(d drawing, caption Caption) []byte {
 <h1>%[2]s</h1>
 <p class="controls"><input id="search" type="search" placeholder="Search frames and source" aria-label="Search frames and source"/>
 <button id="reset" disabled="">Zoom back</button> <span id="matched"></span></p>
-<p>%[6]s</p>
+%[6]s<p>%s</p>
 <p>%s</p>
 </header></foreignObject>
-<foreignObject y="%d" width="100%%" height="%d"><footer xmlns="http://www.w3.org/1999/xhtml" id="detail">Point at a frame for its figures. Click it to zoom in; Zoom back or Escape undoes one step.</footer></foreignObject>
+<foreignObject y="%d" width="100%%" height="%d"><footer xmlns="http://www.w3.org/1999/xhtml" >Point at a frame for its figures, and click it to zoom in. Or Tab to the graph, and use the arrow keys and Enter. Zoom back or Escape undoes one step.</footer></foreignObject>
 `, height, escape(caption.Title), strings.ReplaceAll(string(metadata), "\uffff", "?"), style, headerHeight,
-		escape(strings.TrimSuffix(caption.Totals+". "+caption.Origin(), ". ")+"."), s.legend(), height-footerHeight, footerHeight)
+		warnings, escape(strings.TrimSuffix(caption.Totals+". "+caption.Origin(), ". ")+"."), s.legend(), height-footerHeight, footerHeight)
 	for _, b := range boxes {
 		label := fmt.Sprintf(`<text x="4" y="14">%s</text>`, escape(b.name))
 		source := ""
 		if b.line != nil { // set from the right, so that a narrow one keeps its number
-			source = fmt.Sprintf(` data-source="%s"`, escape(human.Shorten(b.line.Text, 200)))
+			source = fmt.Sprintf(` data-source="%s"`, escape(b.line.long()+": "+human.Shorten(b.line.Text, 200)+" "+human.Shorten(b.line.was, 200)))
 			label = fmt.Sprintf(`<text x="100%%" dx="-3" y="14" text-anchor="end">%s</text>`, escape(b.name))
 		}
 		fmt.Fprintf(&svg, `<svg class="f" x="%.3f%%" y="%d" width="%.3f%%" height="%d" data-depth="%d"%s>`,
@@ -94,6 +98,9 @@ func (s Study) svg(d drawing, caption Caption) []byte {
 		fmt.Fprintf(&svg, `<title>%s</title><rect width="100%%" height="100%%" fill="%s"/>%s</svg>`+"\n",
 			escape(s.describe(b)), s.colour(b), label)
 	}
+	// The figures come last, to lie over the frames. They follow the one that is pointed at, since the graph may be taller than the screen.
+	fmt.Fprintf(&svg, `<foreignObject id="tip" width="100%%" height="%d" visibility="hidden">`+
+		`<p xmlns="http://www.w3.org/1999/xhtml" id="detail" role="status"></p></foreignObject>`+"\n", footerHeight)
 	fmt.Fprintf(&svg, "<script><![CDATA[\n%s]]></script>\n</svg>\n", script)
 	return svg.Bytes()
 }
@@ -123,6 +130,9 @@ func (s Study) describe(b box) string {
 	name := b.name
 	if b.line != nil {
 		name = strings.TrimSuffix(b.line.long()+": "+clip(b.line.Text), ": ")
+	}
+	if b.line != nil && b.line.was != "" {
+		name += "; in " + s.Old.Name + " it read: " + clip(b.line.was)
 	}
 	unit := s.New.Unit
 	if s.Old != nil {

@@ -54,7 +54,9 @@ func (s Study) draw() drawing {
 				if ofFrame[f] == nil {
 					ofFrame[f] = []int32{number(bar{name: f.Function, kind: f.Kind}, f.Function)}
 					if f.phase != "" {
-						ofFrame[f] = append(ofFrame[f], number(bar{name: f.phase, kind: f.Kind}, "\x00"+f.phase))
+						phase := number(bar{name: f.phase, kind: f.Kind, order: f.Line}, "\x00"+f.Function+f.phase)
+						d.bars[phase].order = min(d.bars[phase].order, f.Line)
+						ofFrame[f] = append(ofFrame[f], phase)
 					}
 					if f.Line > 0 {
 						ofFrame[f] = append(ofFrame[f], number(bar{f.short(), f.Kind, &f.Place, f.Line}, "\x01"+f.long()))

@@ -1,6 +1,8 @@
 package gate
 
 import (
+	"strings"
+
 	"example.com/petri/cmd/petri/internal/lab/human"
 	"example.com/petri/cmd/petri/internal/lab/judge"
 	"example.com/petri/cmd/petri/internal/lab/record"
@@ -24,15 +26,40 @@ func (c Comparison) Document() human.Document {
 		d.Sections = append(d.Sections, c.Verification.Sections()...)
 	}
 	for _, row := range c.explained() {
-		d.Sections = append(d.Sections, row.Samples[1].Why.Section("Why "+human.Shorten(row.Name, 200)+" got worse, per operation:"))
+		d.Sections = append(d.Sections, c.why(row))
+	}
+	if c.Unexplained != nil {
+		d.Sections = append(d.Sections, human.Section{Text: "No cause was proved for " + human.Names(c.Unexplained) + "."})
 	}
 	d.Sections = append(d.Sections, human.Section{Text: c.notRun()}, human.Section{Table: rest.Cells(), Fold: quiet, Only: human.Page})
 	return d
 }
 
-// explained returns the rows that say why they regressed, the worst first.
+// explained returns the rows that say why they regressed, the worst first. Any others of the same cause go with them.
 func (c Comparison) explained() []Row {
-	return c.ChangedFirst().where(func(row Row) bool { return row.Samples[1].Why != nil })
+	return c.ChangedFirst().where(func(row Row) bool { return row.Samples[1].Why != nil && row.SameCauseAs == "" })
+}
+
+func (c Comparison) why(row Row) human.Section {
+	s := row.Samples[1].Why.Section("Why " + human.Shorten(row.Name, 200) + " got worse, per operation:")
+	var others []string
+	for _, other := range c.ChangedFirst().where(func(other Row) bool { return other.SameCauseAs == row.Name }) {
+		others = append(others, other.Name)
+	}
+	if others != nil {
+		s.Text = strings.TrimSpace(s.Text + " The same cause explains " + human.Names(others) + ".")
+	}
+	return s
+}
+
+// findUnexplained lists nothing if no cause was looked for.
+func (c *Comparison) findUnexplained() {
+	if c.explained() == nil {
+		return
+	}
+	for _, row := range c.ChangedFirst().where(func(row Row) bool { return row.Fails() && !row.Samples[1].Why.Proved() }) {
+		c.Unexplained = append(c.Unexplained, row.Name)
+	}
 }
 
 // discrepancy explains a change that its two medians do not bear out, or is "".
@@ -68,7 +95,9 @@ func (c Comparison) Annotations() (commands string) {
 	for _, row := range c.explained() {
 		title := record.Label(row.Name, row.Lead().Unit) + " " + row.Lead().Size()
 		for i, f := range row.Why {
-			commands += human.Annotation(i == 0, f.File, f.Line, title, "Per operation, this line "+f.Detail)
+			if f.File != "" {
+				commands += human.Annotation(i == 0, f.File, f.Line, title, f.Sentence())
+			}
 		}
 	}
 	return commands

@@ -50,6 +50,8 @@ type Comparison struct {
 	Waived []string `json:"waived,omitempty"`
 	// Unmeasured are those that an interrupted race had not reached.
 	Unmeasured []string `json:"unmeasured,omitempty"`
+	// Unexplained are the regressions for which a search proved no cause.
+	Unexplained []string `json:"unexplained,omitempty"`
 	// NotRun are the changed lines that no benchmark ran, if work was counted.
 	NotRun []record.Span `json:"not_run,omitempty"`
 	// Verification is set if results were compared too.
@@ -109,7 +111,7 @@ func Compare(older, newer Side, p policy.Policy) Comparison {
 		if side.Damage != "" && side.Setup.Gate != nil {
 			c.fault("%s, so the gate's verdict cannot be known", side.Damage)
 		}
-		for _, line := range side.Failures[:min(len(side.Failures), 1)] {
+		for _, line := range side.Failures[:min(len(side.Failures), 5)] {
 			c.fault("%s holds a failed benchmark: %s", side.Name, line)
 		}
 	}
@@ -126,6 +128,7 @@ func Compare(older, newer Side, p policy.Policy) Comparison {
 	}
 	c.checkCoverage(older, newer)
 	c.checkPrecision()
+	c.findUnexplained()
 	return c
 }
 
@@ -266,6 +269,7 @@ func (c *Comparison) Join(shard Comparison) {
 	c.Failed = append(c.Failed, shard.Failed...)
 	c.Verification = c.Verification.Graver(shard.Verification)
 	c.Waived = append(c.Waived, shard.Waived...)
+	c.Unexplained = append(c.Unexplained, shard.Unexplained...)
 	c.Unmeasured = append(c.Unmeasured, shard.Unmeasured...)
 	c.Identical = slices.Compact(slices.Sorted(slices.Values(append(c.Identical, shard.Identical...))))
 	c.NotRun = intersect(c.NotRun, shard.NotRun)

@@ -36,10 +36,13 @@ type Row struct {
 	Unproved string     `json:"unproved,omitempty"`
 	// ScaledBy is set if the times are derived: those of a duet, multiplied to match the runs alone.
 	ScaledBy float64 `json:"scaled_by,omitempty"`
-	// Why is set for the worst regressions, and is empty if nothing stands out.
+	// Why is set for the worst regressions, and for others of the same cause.
 	// Profile is the command that shows more.
 	Why     []record.Finding `json:"why,omitzero"`
 	Profile string           `json:"profile,omitempty"`
+	// WhySearch says how far the experiments got. SameCauseAs names a worse row whose cause is this one's too.
+	WhySearch   string `json:"why_search,omitempty"`
+	SameCauseAs string `json:"same_cause_as,omitempty"`
 	// Metrics are the units other than time.
 	Metrics []Metric `json:"metrics"`
 
@@ -81,6 +84,8 @@ func (j Judges) Row(name string, old, new *record.Row, terms policy.Terms) Row {
 	if why := new.Why; why != nil {
 		row.Why = why.Findings
 		row.Profile = why.Command
+		row.WhySearch = why.Search
+		row.SameCauseAs = why.SameAs
 	}
 	var verdicts []judge.Verdict
 	cleared := true

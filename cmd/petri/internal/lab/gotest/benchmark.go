@@ -33,7 +33,9 @@ type Benchmark struct {
 	setUp time.Duration
 	// touched is set if it may run code that the sides differ in, and urgent if it is seen to.
 	touched, urgent bool
-	parallel        bool
+	// Window is set if its statements are counted for the race.
+	Window   Window
+	parallel bool
 	// whole is set if it is no benchmark, but one run of a program.
 	whole *wholeRun
 	// after are those that have to run first, if it cannot run alone, and dependence says why.

@@ -24,7 +24,7 @@ import (
 type wholeRun struct {
 	program.Run
 	launcher *program.Launcher
-	// judge hears of every outcome, and fails one that is wrong.
+	// judge, if it is set, hears of every outcome, and fails one that is wrong.
 	judge func(ctx context.Context, o program.Outcome) error
 }
 
@@ -58,7 +58,7 @@ func (b *Benchmark) takeWhole(ctx context.Context, runs int) (taken race.Taken, 
 	var wall, cpu, peak float64
 	for range runs {
 		r, err := b.launch(ctx)
-		if err == nil {
+		if err == nil && b.whole.judge != nil {
 			err = b.whole.judge(ctx, r.Outcome)
 		}
 		if err != nil {
@@ -107,7 +107,7 @@ func (s *Subject) enterProgram(ctx context.Context, set *packageSet) error {
 			for i, pkg := range set.bySide {
 				if pkg != nil {
 					b := &Benchmark{binary: binary{pkg.program, s.Sides[i], pkg, cores, s.Project}, Name: RunName(run), touched: true}
-					b.whole = &wholeRun{Run: run, launcher: launcher, judge: func(context.Context, program.Outcome) error { return nil }}
+					b.whole = &wholeRun{Run: run, launcher: launcher}
 					sides = append(sides, b)
 				}
 			}

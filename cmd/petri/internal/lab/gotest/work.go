@@ -14,6 +14,8 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"example.com/petri/cmd/petri/internal/lab/build"
 	"example.com/petri/cmd/petri/internal/lab/count"
 	"example.com/petri/cmd/petri/internal/lab/race"
@@ -24,7 +26,8 @@ import (
 type tally struct {
 	sides  []*counted
 	window Window
-	ready  bool
+	// exclusive is set once its sides have failed to run at once.
+	ready, exclusive bool
 }
 
 type counted struct {
@@ -33,6 +36,8 @@ type counted struct {
 	counter *Benchmark
 	pace    race.Pace
 	err     error
+	// ahead is a count that was taken beside another side's, and has not been asked for yet.
+	ahead *taking
 }
 
 // addCounters gives each row that is gated on work an arm that counts it.
@@ -67,7 +72,7 @@ func (s *Subject) countingArm(t *tally, side *counted) *race.Arm {
 			return side.err
 		},
 		Take: func(ctx context.Context, _ int) (race.Taken, error) {
-			c, taken, err := side.counter.Count(ctx, t.window)
+			c, taken, err := t.count(ctx, side)
 			if err == nil && side.Side == s.Sides[0] {
 				s.noteRun(side.Benchmark, c)
 			}
@@ -107,9 +112,42 @@ func (t *tally) prepare(ctx context.Context, gated bool) {
 			t.window = t.window.Shared(own)
 		}
 	}
+	for _, side := range t.sides {
+		side.Window = t.window
+	}
 	if gated {
 		t.runPlainly(ctx)
 	}
+}
+
+type taking struct {
+	count.Count
+	race.Taken
+}
+
+// count takes a slow row's on all sides at once, since no clock is read. One that fails so is taken again, alone.
+func (t *tally) count(ctx context.Context, side *counted) (count.Count, race.Taken, error) {
+	if t.window.Whole && side.ahead == nil && !t.exclusive {
+		var all errgroup.Group
+		all.SetLimit(side.Cores)
+		for _, other := range t.sides {
+			if other.row.Ran() && other.ahead == nil {
+				all.Go(func() error {
+					c, taken, err := other.counter.Count(ctx, t.window)
+					if err == nil {
+						other.ahead = &taking{c, taken}
+					}
+					return err
+				})
+			}
+		}
+		t.exclusive = all.Wait() != nil
+	}
+	if ahead := side.ahead; ahead != nil {
+		side.ahead = nil
+		return ahead.Count, ahead.Taken, nil
+	}
+	return side.counter.Count(ctx, t.window)
 }
 
 func (c *counted) prepare(ctx context.Context) (w Window, err error) {

@@ -57,6 +57,12 @@ func (s *search) addTotal(r *raced, series record.Series) {
 	own := s.seriesOf(series.ID)
 	total := Total{Change: changeOf(own.Name, row), Cleared: row.Cleared, OwnSourceChanged: !s.timeline.SameTest(first, last, series.ID)}
 	total.Range = Range{s.Commits[first].Hash, s.Commits[last].Hash}
+	switch {
+	case first > 0 || last < s.relevant[len(s.relevant)-1]:
+		total.Shorter = "it does not run before or after these commits"
+	case last < len(s.Commits)-1:
+		total.Shorter = "no later commit changes what it uses"
+	}
 	if total.Verdict == judge.Unclear && total.Cleared {
 		total.Bound = shown(row).Interval()
 	}
@@ -129,6 +135,7 @@ func (s *search) addStep(row gate.Row, commit int, candidates []string) {
 	if e := row.Samples[1].Why; e != nil {
 		step.Why = e.Findings
 		step.WhyFailure = e.Failure
+		step.WhySearch = e.Search
 		step.Profile = e.Command
 		step.Graph = e.Graph
 	}

@@ -75,6 +75,7 @@ type Step struct {
 	// Why is empty if nothing stands out. Profile is the command that shows more.
 	Why        []record.Finding `json:"why,omitzero"`
 	WhyFailure string           `json:"why_failure,omitempty"`
+	WhySearch  string           `json:"why_search,omitempty"`
 	Profile    string           `json:"profile,omitempty"`
 	Graph      string           `json:"graph,omitempty"`
 }
@@ -84,7 +85,7 @@ func (s Step) Explanation() *record.Explanation {
 	if s.Why == nil {
 		return nil
 	}
-	return &record.Explanation{Findings: s.Why, Failure: s.WhyFailure, Command: s.Profile, Graph: s.Graph}
+	return &record.Explanation{Findings: s.Why, Failure: s.WhyFailure, Search: s.WhySearch, Command: s.Profile, Graph: s.Graph}
 }
 
 // A Range is two commits.
@@ -102,6 +103,8 @@ type Total struct {
 	Bound string `json:"bound,omitempty"`
 	// OwnSourceChanged is set if the two ends are not the same benchmark.
 	OwnSourceChanged bool `json:"own_source_changed"`
+	// Shorter says why its Range is not the whole history's.
+	Shorter string `json:"shorter_range,omitempty"`
 }
 
 // A Drift is a change that no step accounts for.

@@ -21,7 +21,8 @@ type Request struct {
 	Packages gotest.Options
 	// Since is the range, as the user wrote it.
 	Since string
-	Why   bool
+	// Why is the time for the experiments on each step, or 0 if steps are not to be explained.
+	Why time.Duration
 	// Out is the folder for the result, or "" for a new one. Force replaces a history that it holds.
 	Out   string
 	Force bool
@@ -65,15 +66,15 @@ func (r Request) Run(ctx context.Context) (*History, error) {
 // packages are a timeline whose steps may be explained.
 type packages struct {
 	*gotest.Timeline
-	why bool
+	why time.Duration
 }
 
 func (p packages) Between(old, new int, wanted func(record.ID) bool) (experiment.Subject, []experiment.Sequel) {
 	subject := p.Timeline.Between(old, new, wanted)
-	if !p.why {
+	if p.why == 0 {
 		return subject, nil
 	}
-	return subject, []experiment.Sequel{why.Search{Subject: subject, EveryChange: true}.Explain}
+	return subject, []experiment.Sequel{why.Search{Subject: subject, Budget: p.why, EveryChange: true}.Explain}
 }
 
 // chooseSampling spares a search the duets, layouts and long samples that only times need.

@@ -41,12 +41,12 @@ func (h *History) Sections() []human.Section {
 	}
 	totals := human.Table{{"benchmark", "change", "interval", "verdict", "commits", "note"}}
 	for _, t := range h.Totals {
-		verdict, note := string(t.Verdict), ""
+		verdict, note := string(t.Verdict), t.Shorter
 		if t.Verdict == judge.Unclear && t.Cleared {
 			verdict = "not worse"
 		}
 		if t.OwnSourceChanged {
-			note = "its own source differs at the two ends"
+			note = strings.TrimSuffix("its own source differs at the two ends; "+note, "; ")
 		}
 		totals = append(totals, []string{t.Label(), t.Size(), cmp.Or(t.Bound, t.Span()), verdict, t.Range.String(), note})
 	}

@@ -96,8 +96,8 @@ func FirstLine(text string) string {
 }
 
 // Union adds the texts that a list lacks.
-func Union(list []string, texts ...string) []string {
-	known := map[string]bool{}
+func Union[T comparable](list []T, texts ...T) []T {
+	known := map[T]bool{}
 	for _, text := range list {
 		known[text] = true
 	}

@@ -5,6 +5,7 @@ package race
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"time"
 
@@ -111,8 +112,10 @@ func (g *Group) whyUnfaithful(coarse bool) string {
 		}
 		// The collector works beside the benchmark, and a duet is true to that.
 		most := 1.2
-		if collects(a.alone[0]) {
+		if collects(a.alone[0]) && g.touched() {
 			most = 1.5
+		} else if collects(a.alone[0]) { // the same code gives it the same work
+			most = math.Inf(1)
 		}
 		switch {
 		case stats.Median(busy) > most:
@@ -123,7 +126,7 @@ func (g *Group) whyUnfaithful(coarse bool) string {
 		typical = append(typical, stats.Median(busy))
 	}
 	switch {
-	case g.SameWork && slices.Max(typical) > 1.15 && slices.Max(typical)-slices.Min(typical) > 0.2:
+	case g.SameWork && g.touched() && slices.Max(typical) > 1.15 && slices.Max(typical)-slices.Min(typical) > 0.2:
 		return Parallel // on one side more than on the other
 	case g.waitsForItsCopy():
 		return exclusive

@@ -15,7 +15,7 @@ func (g *Group) longRuns(a *Arm) int {
 		if a.Kind != Unknown {
 			return a.runs
 		}
-		return a.pace.longRuns(a.runs)
+		return a.pace.longRuns(a.runs, g.touched())
 	}
 	if g.SameWork {
 		return g.shared(own)

@@ -43,11 +43,17 @@ func (r *Race) ended() (count int) {
 	return count
 }
 
-func (r *Race) settling() Progress {
+func (r *Race) settling() Progress { return r.progress(r.stage()) }
+
+func (r *Race) stage() Progress {
 	if live := r.live(); r.Rounds > 0 && len(live) > 0 {
-		return r.progress(Progress{Phase: "rounds", Done: live[0].taken, Total: r.Rounds})
+		return Progress{Phase: "rounds", Done: live[0].taken, Total: r.Rounds}
 	}
-	return r.progress(Progress{Phase: "settled", Done: r.ended(), Total: len(r.Groups)})
+	p := Progress{Phase: "settled", Done: r.ended(), Total: len(r.Groups)}
+	if !r.OneLayout && r.Sampler != Counts {
+		p.Detail = fmt.Sprint("on layout ", max(r.forecast.layouts, 1))
+	}
+	return p
 }
 
 // progress adds the time that is left. The forecast follows a new estimate slowly, since one row's luck moves that.
@@ -62,7 +68,11 @@ func (r *Race) progress(p Progress) Progress {
 		f.whole = min(max(f.whole, elapsed+left/2), elapsed+2*left)
 		f.madeAt = now
 	}
-	left := max(f.whole-elapsed, time.Second)
+	return r.withTimeLeft(p)
+}
+
+func (r *Race) withTimeLeft(p Progress) Progress {
+	left := max(r.forecast.whole-r.Now().Sub(r.forecast.began), time.Second)
 	if left > time.Minute {
 		left = left.Round(10 * time.Second)
 	}
@@ -99,7 +109,9 @@ func (r *Race) timeLeft() (left time.Duration) {
 // chancesToGoOn has one for each further block. It expects half of the open groups to settle at each look.
 func (r *Race) chancesToGoOn(g *Group) (chances []float64) {
 	switch {
-	case g.sampled || g.sampler == Counts:
+	case g.sampler == Counts:
+		return []float64{1, 1}[min(g.blocks(), 1):]
+	case g.sampled:
 		return []float64{1, 1}
 	case r.Rounds > 0:
 		return slices.Repeat([]float64{1}, max(1, min(r.Rounds, fixedBlocks)-g.blocks()))
@@ -121,8 +133,10 @@ func (r *Race) roundTime(g *Group) (round time.Duration) {
 	const start = 5 * time.Millisecond
 	for _, a := range g.arms {
 		switch {
-		case g.sampler == Counts:
-			round += 8 * (max(a.Hint.Run, start) + a.Hint.SetUp)
+		case g.sampler == Counts && g.lastRound > 0:
+			return g.lastRound
+		case g.sampler == Counts: // counters slow it, and a window has many operations unless they are slow
+			round += 4*max(a.Hint.Run, min(8*a.Hint.Run, 100*time.Millisecond), start) + 4*a.Hint.SetUp
 		case g.prepared && a.pace.runs > 0:
 			round += a.sampleTime()
 		default:
@@ -133,7 +147,7 @@ func (r *Race) roundTime(g *Group) (round time.Duration) {
 }
 
 func (r *Race) samplingLeft(g *Group, chances []float64) time.Duration {
-	const sizingRounds, checkRounds, proofRounds, longRun = 2, 4, 10, 400 * time.Millisecond
+	const sizingRounds, checkRounds, proofRounds, longRun = 2, 4, 10, 600 * time.Millisecond
 	round := float64(r.roundTime(g))
 	var alone, shared float64
 	for i, chance := range chances {
@@ -145,11 +159,15 @@ func (r *Race) samplingLeft(g *Group, chances []float64) time.Duration {
 		}
 		shared += chance * block
 	}
-	if !g.prepared {
+	if !g.prepared && g.sampler != Counts {
 		alone += sizingRounds * round
 	}
 	if r.Fitted && g.sampler != Counts && (!g.prepared || g.long.finding == stats.Pending) {
-		shared += float64(len(g.arms)) * float64(longRun)
+		long := WarmSample
+		if g.touched() {
+			long = longRun
+		}
+		shared += float64(len(g.arms)) * float64(long)
 	}
 	if r.Duets == nil || g.sampler == Counts || g.noDuet != "" {
 		return time.Duration(alone + shared)

@@ -108,7 +108,10 @@ func (r *Race) playAll(ctx context.Context, duets []*Group, work func(*Group, co
 		r.clashes[p] += more
 		return r.clashes[p]
 	}
+	// The groups change as they play, so only what was known before is shown.
+	shown := r.stage()
 	for i, g := range duets {
+		r.Progress(r.withTimeLeft(shown))
 		program := g.running[0].Program
 		needed := min(memoryOf(g.running), room)
 		cores.Go(func() error {

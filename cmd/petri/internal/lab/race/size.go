@@ -117,9 +117,13 @@ func (p pace) fitted(least time.Duration) int {
 	return max(p.runsFor(max(least, worthwhile)), p.least)
 }
 
-// longRuns make a run that meets what go test would meet, or most of it.
-func (p pace) longRuns(sample int) int {
+// longRuns make a run that meets what go test would meet, or most of it. Code that is the same on all
+// sides has the same rare paths, so there it need only outlast a cold start.
+func (p pace) longRuns(sample int, mayDiffer bool) int {
 	const manyRuns, longest = 10_000, 600 * time.Millisecond
+	if !mayDiffer {
+		return max(p.runsFor(WarmSample), sample)
+	}
 	long := max(WarmSample, min(p.timeOf(manyRuns), longest))
 	return max(p.runsFor(long), min(4*sample, p.runsFor(goTestRun)), sample)
 }

@@ -47,7 +47,7 @@ func Decode(name string, data []byte) (*Run, error) {
 	}
 	text := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(data))
 	lines := strings.Split(unwrapEvents(stripLog(text)), "\n")
-	d := decoder{name: name, run: &Run{Traits: map[string]Traits{}}}
+	d := decoder{name: name, run: &Run{Traits: map[string]Traits{}, Failures: failuresIn(lines)}}
 	for i, line := range lines {
 		err := d.readRemark(i+1, strings.TrimSpace(line))
 		if err != nil {
@@ -139,8 +139,6 @@ func (d *decoder) warn(line int, format string, args ...any) {
 	}
 }
 
-var failureLine = regexp.MustCompile(`^(FAIL\b|panic: |fatal error: )`)
-
 // readRemark reads what benchfmt passes over.
 func (d *decoder) readRemark(number int, line string) (err error) {
 	key, value, _ := strings.Cut(line, ": ")
@@ -159,8 +157,6 @@ func (d *decoder) readRemark(number int, line string) (err error) {
 		return d.readComment(key[2:], []byte(value))
 	case key == "--- SKIP" && strings.HasPrefix(value, "Benchmark"):
 		d.warn(number, "%s was skipped", value)
-	case strings.Contains(line, "--- FAIL") || failureLine.MatchString(line):
-		d.run.Failures = append(d.run.Failures, line)
 	case d.run.prefixed == "" && !strings.HasPrefix(line, "Benchmark") && prefixedResult.MatchString(line):
 		d.run.prefixed = line
 	}

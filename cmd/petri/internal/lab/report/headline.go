@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -21,6 +22,23 @@ func (r Run) prefix() string {
 		return ""
 	}
 	return r.Folder + ": "
+}
+
+// news tells one report from another, in a few words.
+func (c Contents) news() string {
+	switch {
+	case c.histories != nil:
+		return c.histories[0].Summary()
+	case c.Runs == nil:
+		return c.graphs[0].Title
+	case c.Runs[0].Comparison != nil:
+		return c.Runs[0].Comparison.Headline()
+	}
+	var subjects []string
+	for _, t := range c.Runs[0].Tables {
+		subjects = human.Union(subjects, cmp.Or(t.Suite, t.Package, t.Name))
+	}
+	return cmp.Or(human.Names(subjects), "No results")
 }
 
 // opening gives a run's findings.

@@ -45,8 +45,9 @@ type figure struct {
 
 // A page collects blocks.
 type page struct {
-	Title  string
-	Blocks []block
+	// Tab is its short name among others in a browser.
+	Title, Tab string
+	Blocks     []block
 
 	// dir is its folder, and prefix starts the names of its charts.
 	dir, prefix string
@@ -119,6 +120,7 @@ func compose(c Contents, dir, prefix string) *page {
 	for _, run := range c.Runs {
 		p.opening(run)
 	}
+	p.Tab = human.Shorten(c.news(), 80) + " - " + p.Title
 	p.doubts(c)
 	contentsAt := len(p.Blocks)
 	for _, h := range c.histories {

@@ -70,7 +70,11 @@ func (p *page) peers(runs []Run) {
 		p.heading(2, "Peers", true)
 	}
 	for _, r := range runs {
-		p.heading(3, r.named("On "+human.Count(r.Setup.Cores, "core")), false)
+		title := "On " + human.Count(r.Setup.Cores, "core")
+		if r.Setup.Portable {
+			title += ", with no assembly in petri,"
+		}
+		p.heading(3, strings.TrimSuffix(r.named(title), ","), false)
 		p.add(block{Table: rank.PeerCells(r.Peers)})
 		p.text("Geometric means of the median per input; the range is over the inputs. %s", r.noise())
 	}
@@ -94,6 +98,7 @@ func (p *page) scaling(r Run) {
 	}
 	if charts != nil {
 		p.heading(2, r.named("Time and memory against size"), true)
+		p.text("The lines are drawn a hair apart, so that equal ones do not hide each other.")
 		p.add(block{Charts: charts})
 	}
 }
@@ -179,6 +184,9 @@ func (p *page) machine(r Run) {
 			add("old Go", c.Old.Setup.GoVersion)
 			add("old commit", c.Old.Setup.Commit)
 		}
+		if s.Portable {
+			add("build", "portable: petri's engines have no assembly, as on arm64")
+		}
 		add("settings", s.DescribeSettings(""))
 		add("command", s.Command)
 		add("date", s.Date.Format("2006-01-02"))
@@ -196,6 +204,9 @@ func method(s record.Setup) string {
 	rounds, sample := human.Count(s.Rounds, "round"), "one cold run"
 	if s.Budget > 0 {
 		rounds = fmt.Sprintf("up to %s, until settled or for %s", rounds, s.Budget)
+	}
+	if s.Precision > 0 {
+		rounds += fmt.Sprintf(", to within %g points", s.Precision)
 	}
 	if s.Layouts {
 		rounds += ", on many layouts of the code"

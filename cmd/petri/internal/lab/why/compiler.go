@@ -2,6 +2,7 @@ package why
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"example.com/petri/cmd/petri/internal/lab/build"
@@ -38,6 +39,7 @@ func (e Evidence) compilerClues() (clues []clue) {
 			clues = append(clues, allocation)
 		}
 	}
+	clues = append(clues, e.leakClues(before)...)
 	for _, line := range e.Work {
 		r := ruling{record.Bounds, placeOf(line)}
 		if len(after[r]) > len(before[r]) && e.Lines(r.file).Old(r.line) > 0 {
@@ -53,6 +55,32 @@ func (e Evidence) compilerClues() (clues []clue) {
 		r := ruling{d.Kind, place{file: d.File, line: e.Lines(d.File).New(d.Line)}}
 		if d.Kind == record.Inline && r.line > 0 && after[r] == nil {
 			clues = append(clues, e.inlineClue(d, r.place))
+		}
+	}
+	return clues
+}
+
+// leakClues are for a parameter that now escapes. Its callers pay for that, on lines that need not have changed.
+func (e Evidence) leakClues(before map[ruling][]string) (clues []clue) {
+	share := 0.0
+	for _, allocation := range e.allocationClues() {
+		share = max(share, allocation.share)
+	}
+	for _, d := range e.New {
+		r := ruling{d.Kind, place{file: d.File, line: d.Line}}
+		lines := e.Lines(d.File)
+		if d.Kind != build.Leak || lines.Old(d.Line) == 0 || slices.Contains(before[r], d.Subject) {
+			continue
+		}
+		// The function's first statement tells whether the row runs it.
+		const longestSignature = 3
+		runs := slices.IndexFunc(e.Work, func(c flame.Change) bool {
+			return c.File == d.File && c.New > 0 && c.Number >= d.Line && c.Number <= d.Line+longestSignature
+		})
+		if runs >= 0 {
+			line := flame.Change{File: d.File, Number: d.Line, Function: e.Work[runs].Function, Source: lines.Text(d.Line)}
+			detail := "its parameter " + d.Subject + " now escapes, so its callers have to allocate that"
+			clues = append(clues, clue{findingOf(line, record.Escape, record.Allocs, detail), 0.8 * share})
 		}
 	}
 	return clues
@@ -81,7 +109,7 @@ func (e Evidence) inlineClue(d build.Decision, declaration place) clue {
 	first.Old = 0
 	first.Number = declaration.line
 	first.Source = e.Lines(declaration.file).Text(declaration.line)
-	detail := fmt.Sprintf("is no longer inlined, and is called %s times", amount(first.New))
+	detail := fmt.Sprintf("is no longer inlined, and is called %s", times(first.New))
 	// The lines inside it seem to gain its callers' time, so the decision has to outweigh them.
 	return clue{findingOf(first, record.Inline, "calls/op", detail), 2.5 * e.explains(first.New*callPrice, "") * min(first.New, 1)}
 }

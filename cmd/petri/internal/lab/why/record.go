@@ -1,7 +1,9 @@
 package why
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"regexp"
@@ -14,6 +16,7 @@ import (
 	"example.com/petri/cmd/petri/internal/lab/gotest"
 	"example.com/petri/cmd/petri/internal/lab/harness"
 	"example.com/petri/cmd/petri/internal/lab/race"
+	"example.com/petri/cmd/petri/internal/lab/record"
 )
 
 // A recording is a raw profile, and the operations that it covers.
@@ -25,6 +28,10 @@ type recording struct {
 // read shows paths from a folder.
 func read(b *gotest.Benchmark, r recording, mode, dir string) (*flame.Profile, error) {
 	reading := flame.Reading{Name: b.Side.Name, Mode: mode, Runs: r.runs, Dir: dir, GoRoot: b.Pkg.Go.Root, Modules: b.Pkg.Modules()}
+	if mode == "cpu" {
+		reading.Binary = b.Path
+	}
+	reading.Benchmark = true
 	return flame.Read(r.raw, reading)
 }
 
@@ -49,6 +56,9 @@ func recordOnce(ctx context.Context, b *gotest.Benchmark, mode string, runs int)
 }
 
 func blame(b *gotest.Benchmark, err error) error {
+	if failure, failed := errors.AsType[*record.Failure](err); failed {
+		return fmt.Errorf("%s did not run in %s: %s", b.Name, b.Side.Name, cmp.Or(failure.Detail, "it gave no reason"))
+	}
 	if err != nil {
 		return fmt.Errorf("%s in %s: %w", b.Name, b.Side.Name, err)
 	}

@@ -1,4 +1,7 @@
-// Package why profiles benchmarks, and finds the few lines that explain a regression.
+// Package why finds the cause of a regression, and profiles benchmarks.
+//
+// It first gathers evidence: profiles, counts and the compiler's decisions. Those can only guess, so they
+// serve to choose experiments, in which parts of the change are undone and raced again; see halve.go.
 //
 // Each kind of evidence says what share of the loss a line could account for.
 // Time says so directly, but needs many samples. Counts are exact, but a statement
@@ -161,7 +164,8 @@ func (e Evidence) callClues() (clues []clue) {
 	lines, _ := e.grown(e.Calls)
 	direct := byPlace(e.Time)
 	for _, c := range lines {
-		if e.Lines(c.File).Changed(c.Number) && direct[placeOf(c)].New < c.New/2 {
+		// A call that takes far longer than the loss is a new way into work that was there before.
+		if e.Lines(c.File).Changed(c.Number) && c.New < 1.5*e.Loss && direct[placeOf(c)].New < c.New/2 {
 			detail := "takes " + human.Time(c.New) + " with all that it calls, and is new"
 			weight := 0.7 * min(1, c.New/max(e.Loss, 1e-9)) * e.explains(c.New, record.Time)
 			clues = append(clues, clue{findingOf(c, record.MoreTime, record.Time, detail), weight})
@@ -173,7 +177,7 @@ func (e Evidence) callClues() (clues []clue) {
 func (e Evidence) workClues() (clues []clue) {
 	lines, total := e.grown(e.Work)
 	for _, c := range lines {
-		detail := fmt.Sprintf("runs %s times, was %s", amount(c.New), amount(c.Old))
+		detail := fmt.Sprintf("runs %s, was %s", times(c.New), amount(c.Old))
 		// A loop's lines all grow alike, so each is held against the one that grew most.
 		share := 0.8 * e.growth(c) / e.growth(lines[0]) * e.explains(total*statementPrice, record.Work)
 		clues = append(clues, clue{findingOf(c, record.MoreWork, record.Work, detail), share})
@@ -187,6 +191,13 @@ func amount(x float64) string {
 		x = whole
 	}
 	return record.Format(x, "")
+}
+
+func times(x float64) string {
+	if amount(x) == "1" {
+		return "once"
+	}
+	return amount(x) + " times"
 }
 
 func (e Evidence) allocationClues() (clues []clue) {

@@ -1,0 +1,72 @@
+package patch
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+var (
+	complaintLine = regexp.MustCompile(`(?m)^\s*(\S+\.go):\d+:(?:\d+:)? (.*)$`)
+	word          = regexp.MustCompile(`[\pL_][\pL\pN_]*`)
+	// missing finds the name that the commonest complaints are about.
+	missing = regexp.MustCompile(`undefined: (?:\w+\.)?(\w+)|declared and not used: (\w+)|(\w+) (?:re)?declared|` +
+		`no field or method (\w+)|unknown field (\w+)|missing method (\w+)|label (\w+)|in call to (?:\S+\.)?(\w+)|argument to (?:\S+\.)?(\w+)`)
+)
+
+// Needs returns more parts that may have to be undone with some, which the compiler has refused. It
+// starts with the likeliest: those that add or drop a name that it complains of.
+func (c *Change) Needs(undone []*Part, complaint string) []*Part {
+	names, files := map[string]bool{}, map[string]bool{}
+	for _, line := range complaintLine.FindAllStringSubmatch(complaint, -1) {
+		files[path.Base(strings.ReplaceAll(line[1], `\`, "/"))] = true
+		for _, match := range missing.FindAllStringSubmatch(line[2], -1) {
+			names[strings.Join(match[1:], "")] = true
+		}
+	}
+	words := map[string]bool{}
+	for _, w := range word.FindAllString(complaint, -1) {
+		words[w] = true
+	}
+	declares := func(p *Part, names map[string]bool) bool {
+		return names[p.Function[strings.LastIndex(p.Function, ".")+1:]]
+	}
+	inSameDeclaration := func(p *Part) bool {
+		return slices.ContainsFunc(undone, func(u *Part) bool { return u.first > 0 && p.File == u.File && p.first == u.first })
+	}
+	for _, related := range []func(*Part) bool{
+		func(p *Part) bool { return files[path.Base(p.File)] && inSameDeclaration(p) && p.alters(names) },
+		func(p *Part) bool {
+			return declares(p, names) && (p.first == 0 || p.alters(names) || p.Line <= p.first+1)
+		},
+		func(p *Part) bool { return p.alters(names) },
+		func(p *Part) bool { return files[path.Base(p.File)] && inSameDeclaration(p) },
+		func(p *Part) bool { return declares(p, words) || p.mentions(names) },
+		func(p *Part) bool { return files[path.Base(p.File)] || len(files) == 0 && isModuleFile(p.File) },
+		func(p *Part) bool { return len(files) > 0 && path.Ext(p.File) == ".go" },
+	} {
+		more := slices.DeleteFunc(slices.Clone(c.Parts), func(p *Part) bool { return slices.Contains(undone, p) || !related(p) })
+		if len(more) > 0 {
+			return more
+		}
+	}
+	return nil
+}
+
+func wordsOf(lines []string) []string { return word.FindAllString(strings.Join(lines, " "), -1) }
+
+// alters reports whether one of some names is in only one of the part's two texts.
+func (p *Part) alters(names map[string]bool) bool {
+	old, new := wordsOf(p.Old), wordsOf(p.New)
+	for name := range names {
+		if slices.Contains(old, name) != slices.Contains(new, name) {
+			return true
+		}
+	}
+	return false
+}
+
+func (p *Part) mentions(names map[string]bool) bool {
+	return slices.ContainsFunc(wordsOf(slices.Concat(p.Old, p.New)), func(w string) bool { return names[w] })
+}
