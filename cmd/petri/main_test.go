@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -121,6 +122,8 @@ func TestHelpExamplesWork(t *testing.T) {
 				t.Fatalf("no example in %s (%v)", help, err)
 			}
 			examples, _, _ = strings.Cut(examples, "\n\n")
+			// Those on a package need a repository, and the scripts have their like.
+			examples = regexp.MustCompile(`(?m)^  petri \w+ (\.|cpu\.pprof).*$`).ReplaceAllString(examples, "")
 			shell := exec.Command("sh", "-ec", examples)
 			shell.Dir = t.TempDir()
 			if out, err := shell.CombinedOutput(); err != nil {

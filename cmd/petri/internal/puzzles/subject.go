@@ -35,6 +35,9 @@ func (s Subject) Enter(ctx context.Context, e race.Entry) error {
 		}
 		return s.enter(ctx, s.Jobs, e.Policy, side{Field: e.Newest(), Binary: self})
 	}
+	if err := e.CheckRounds(1); err != nil {
+		return err
+	}
 	s.Progress(race.Progress{Phase: "building both sides of " + s.Against})
 	rng, builds, err := BuildPair(ctx, s.Against, e.Scratch)
 	if err != nil {

@@ -13,10 +13,13 @@ import (
 
 // An instrumenter gives the files of one package their counters.
 type instrumenter struct {
-	packageName string
+	importPath, packageName string
 	// table has a line for each counter: its file, its function, and where its statements start.
 	table []string
 }
+
+// preemption is a function that the runtime calls at moments of its own choosing, which would make counts vary.
+const preemption = "internal/stringslite.HasPrefix"
 
 // A source is a file on its way to the compiler.
 type source struct {
@@ -38,6 +41,9 @@ func (in *instrumenter) addFile(s source) ([]byte, error) {
 	offset := files.File(file.Pos()).Offset
 	inserts := Inserts{}
 	for _, d := range file.Decls {
+		if in.importPath+"."+symbol(d) == preemption {
+			continue
+		}
 		counter := func(statements ...ast.Stmt) string {
 			name := s.name
 			var positions []string
@@ -121,6 +127,6 @@ func init() { petriRegister(%q, %q, petriCounts[:]) }
 `
 
 // declare returns the file that the counters need.
-func (in *instrumenter) declare(importPath string) []byte {
-	return fmt.Appendf(nil, declarations, in.packageName, len(in.table), importPath, strings.Join(in.table, "\n"))
+func (in *instrumenter) declare() []byte {
+	return fmt.Appendf(nil, declarations, in.packageName, len(in.table), in.importPath, strings.Join(in.table, "\n"))
 }

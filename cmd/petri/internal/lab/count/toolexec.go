@@ -54,7 +54,7 @@ func withCounters(argv []string) ([]string, error) {
 	value := func(flag string) string { return argv[slices.Index(argv, flag)+1] }
 	work := filepath.Dir(value("-o"))
 	names := overlaidNames(value("-trimpath"))
-	var in instrumenter
+	in := instrumenter{importPath: value("-p")}
 	for i := len(argv) - 1; strings.HasSuffix(argv[i], ".go"); i-- {
 		path, _ := filepath.Abs(argv[i])
 		s := source{path: path, name: filepath.Base(path), generated: filepath.Dir(path) == work}
@@ -74,7 +74,7 @@ func withCounters(argv []string) ([]string, error) {
 		return argv, nil
 	}
 	added := filepath.Join(work, "counters.go")
-	return append(argv, added), os.WriteFile(added, in.declare(value("-p")), 0o644)
+	return append(argv, added), os.WriteFile(added, in.declare(), 0o644)
 }
 
 func (in *instrumenter) rewrite(s source, to string) (err error) {

@@ -325,7 +325,7 @@ func TestMoreThatADuetCannotShow(t *testing.T) {
 
 func TestASlowRowGetsItsProofBeyondTheBudget(t *testing.T) {
 	// The proof starts once the other checks have ended, and this budget has by then.
-	row, _ := gated(t, steady(1e9), steady(1.04e9), withDuets, withRounds(6), func(m *Method) { m.Budget = time.Second })
+	row, _ := gated(t, steady(1e9), steady(1.077e9), withDuets, withRounds(6), withThreshold(8), func(m *Method) { m.Budget = time.Second })
 	if !row.Cleared {
 		t.Errorf("%s: %s", row.Verdict, row.Unproved)
 	}
@@ -338,5 +338,15 @@ func TestAUnitThatIsNotGatedGetsTheBlocksToTellItsNews(t *testing.T) {
 	r.pair("y", steady(1000).then(none), steady(1000).then(none))
 	if row := r.run(t).Comparison.Rows[0]; row.TimeVerdict != judge.Regression || !row.Cleared {
 		t.Errorf("its time has %s", row.TimeVerdict)
+	}
+}
+
+func TestPairsThatCouldMissARarePathSaySo(t *testing.T) {
+	for noise, want := range map[float64]bool{0.01: false, 0.2: true} {
+		random := rand.New(rand.NewPCG(3, 0))
+		_, r := gated(t, noisy(random, noise, steady(1000)), noisy(random, noise, steady(1000)))
+		if got := strings.Contains(strings.Join(r.entry.Newest().Warnings, ""), "too rare"); got != want {
+			t.Errorf("at a noise of %g, warned: %t", noise, got)
+		}
 	}
 }

@@ -62,9 +62,6 @@ type Experiment struct {
 
 // Run returns a result whenever there are samples, also beside an error.
 func (x Experiment) Run(ctx context.Context, s Subject) (*Result, error) {
-	if needed := stats.SamplesNeeded(1); x.Against != "" && x.Rounds > 0 && x.Rounds < needed {
-		return nil, fmt.Errorf("too few samples: a gate needs --rounds %d or more; without --rounds, each row gets as many as it needs", needed)
-	}
 	err := x.FindDuets()
 	if err != nil {
 		return nil, err
@@ -172,7 +169,7 @@ func (m Method) NewEntry(revisions int, against string, scratch *disk.Scratch, o
 	if against != "" {
 		setup.Gate = &record.Gate{Race: fmt.Sprintf("%016x", rand.Uint64()), Against: against, Policy: m.Policy.Policy}
 	}
-	e := race.Entry{Policy: &m.Policy, Scratch: scratch, Out: out}
+	e := race.Entry{Policy: &m.Policy, Scratch: scratch, Out: out, CheckRounds: m.checkRounds}
 	for range revisions {
 		setup.Settings = maps.Clone(setup.Settings)
 		e.Fields = append(e.Fields, &race.Field{Run: record.Run{Setup: setup}})
@@ -190,8 +187,8 @@ func (m Method) Sample(ctx context.Context, e race.Entry, design Design, save fu
 	}
 	if g := newest.Setup.Gate; g != nil {
 		g.Tests = countTests(e)
-		if needed := stats.SamplesNeeded(g.Tests); m.Rounds > 0 && m.Rounds < needed && g.Tests > 0 {
-			return fmt.Errorf("too few samples: a test of %s needs --rounds %d or more", human.Count(g.Tests, "row"), needed)
+		if err := m.checkRounds(g.Tests); err != nil {
+			return err
 		}
 	}
 	for _, sampler := range []race.Sampler{race.Counts, race.Pairs} {
@@ -216,6 +213,14 @@ func (m Method) Sample(ctx context.Context, e race.Entry, design Design, save fu
 		}
 	}
 	return save()
+}
+
+func (m Method) checkRounds(tests int) error {
+	if needed := stats.SamplesNeeded(tests); m.Rounds > 0 && m.Rounds < needed && tests > 0 {
+		return fmt.Errorf("too few samples: a test of %s needs --rounds %d or more; without --rounds, each row gets as many as it needs",
+			human.Count(tests, "row"), needed)
+	}
+	return nil
 }
 
 // countRounds notes the most that any row has finished.

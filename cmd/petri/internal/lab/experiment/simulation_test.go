@@ -29,25 +29,26 @@ type weather struct {
 	layout bool
 	duets  bool
 	// link is how long each side's takes. Long ones make the race take more rounds on fewer layouts.
-	link time.Duration
+	link    time.Duration
+	options []func(*Method)
 }
 
 var (
-	storm    = weather{"all", true, true, true, true, false, 0}
+	storm    = weather{"all", true, true, true, true, false, 0, nil}
 	weathers = []weather{
 		{name: "calm"},
 		{name: "drift", drift: true},
 		{name: "outliers", outliers: true},
 		{name: "layout", layout: true},
 		storm,
-		{"all, in duets", true, true, true, true, true, 0},
-		{"all, in duets, with slow links", true, true, true, true, true, 300 * time.Millisecond},
+		{"all, in duets", true, true, true, true, true, 0, nil},
+		{"all, in duets, with slow links", true, true, true, true, true, 300 * time.Millisecond, nil},
 	}
 )
 
 // simulate gates some rows, of which the first takes so many times as long.
 func simulate(t *testing.T, seed uint64, w weather, rows int, slowdown, threshold float64) (gate.Comparison, *rig) {
-	options := []func(*Method){withThreshold(threshold)}
+	options := append([]func(*Method){withThreshold(threshold)}, w.options...)
 	if w.duets {
 		options = append(options, withDuets)
 	}
@@ -188,7 +189,7 @@ func TestPower(t *testing.T) {
 			if w.humps && c.threshold == 1 { // no machine that bad has the time for it
 				continue
 			}
-			if w == storm {
+			if w.name == storm.name {
 				c.misses = 0.2
 			}
 			rate(t, fmt.Sprint(c.slowdown, " times the time was missed"), trials(50), c.misses, func(seed uint64) bool {

@@ -136,3 +136,45 @@ func TestHoverZoomAndSearch(t *testing.T) {
 	b.call("Input.insertText", object{"text": "weigh("})
 	want("searching the source", byID("matched")+".textContent", "25.0% matched")
 }
+
+func TestADifferenceTellsTheTruthAboutLines(t *testing.T) {
+	b := openBrowser(t)
+	show := func(s Study) {
+		_, svg := draw(t, s, ".svg")
+		path := filepath.Join(t.TempDir(), "graph.svg")
+		os.WriteFile(path, []byte(svg), 0o644)
+		b.session = ""
+		b.open(path)
+	}
+	want := func(step, expression, want string) {
+		if got := b.eval(expression); !strings.Contains(got, want) {
+			t.Errorf("%s: got %q, want %q", step, got, want)
+		}
+	}
+	const detail = `document.getElementById("detail")`
+	frame := func(name string) string {
+		return `[...document.querySelectorAll(".f")].find(f => f.lastChild.textContent == "` + name + `")`
+	}
+	show(edited(t))
+	b.mouse(frame("x.go:2")+".children[1]", "mouseMoved")
+	want("an edited line", detail+".textContent", "n := len(x.Bytes()); in old it read: n := len(x.String())")
+	want("its figures", "Math.abs("+detail+".getBoundingClientRect().top - "+frame("x.go:2")+".children[1].getBoundingClientRect().bottom) < 9", "true")
+	b.mouse(frame("old x.go:3")+".children[1]", "mouseMoved")
+	want("a deleted line", detail+".textContent", "old x.go:3: validate(all, of, it)")
+	want("an inlined line", `JSON.parse(document.querySelector("metadata").textContent).listings[1].cells.filter(row => row.includes("x.go:5")).length`, "1")
+
+	for _, key := range []string{"Tab", "Tab", "ArrowUp", "Enter"} { // the search box comes first
+		b.call("Input.dispatchKeyEvent", object{"type": "rawKeyDown", "key": key, "windowsVirtualKeyCode": map[string]int{"Tab": 9}[key]})
+	}
+	want("the keyboard", frame("x.f")+`.getAttribute("width") + `+detail+".textContent", "100%300 ns in new")
+
+	show(scarce(t))
+	want("few samples", `document.querySelector("header .warning").textContent`, "under 50 samples")
+
+	nested := read(t, "a", "/", "x.f:2 100")
+	nested.Stacks[0].Frames[0].Path = "deep/folder/x.go"
+	show(Study{New: nested})
+	b.mouse(`document.getElementById("search")`, "mousePressed", "mouseReleased")
+	b.call("Input.insertText", object{"text": "folder/x.go:2"})
+	want("a search for a path", `document.getElementById("matched").textContent`, "100.0% matched")
+}

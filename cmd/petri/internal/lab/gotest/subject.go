@@ -57,7 +57,12 @@ func (s *Subject) Enter(ctx context.Context, e race.Entry) (err error) {
 	}
 	s.begin(e)
 	s.describe()
-	err = s.enterAll(ctx)
+	if s.Range != nil && slices.ContainsFunc(s.packages, s.willBeCompared) {
+		err = e.CheckRounds(1)
+	}
+	if err == nil {
+		err = s.enterAll(ctx)
+	}
 	s.advise()
 	// Each benchmark has now run, and has written whatever it writes only once.
 	inspectFixtures := s.watchFixtures()
@@ -72,6 +77,18 @@ func (s *Subject) Enter(ctx context.Context, e race.Entry) (err error) {
 		}
 	}
 	return err
+}
+
+// willBeCompared reports whether the source shows a row on both sides.
+func (s *Subject) willBeCompared(set *packageSet) bool {
+	new, old := set.bySide[0], set.bySide[1]
+	if new == nil || old == nil || s.entry.Newest().Setup.Shard != nil || s.entry.Policy.Rules != nil {
+		return false
+	}
+	theirs := readTests(old).functions()
+	return s.Runs != nil || slices.ContainsFunc(readTests(new).functions(), func(name string) bool {
+		return mayMatch(s.pattern(new), name) && slices.Contains(theirs, name)
+	})
 }
 
 // begin gives each side its field. Sides start with the newest, and variants all share that one.

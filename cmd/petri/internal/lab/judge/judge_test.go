@@ -100,3 +100,50 @@ func TestARateThatFallsAloneIsALoss(t *testing.T) {
 		t.Errorf("got %+v", got)
 	}
 }
+
+func TestRunsAloneThatPointToASmallLossClearNothing(t *testing.T) {
+	duet := func(alone float64) *record.Row {
+		r := row(record.Time, 18, 100)
+		r.Sampler = record.Duet
+		r.Exposed = true
+		r.Alone = row(record.Time, 20, alone).Samples
+		return r
+	}
+	if got := looking.Contrast(duet(100), duet(104), record.Time, 1); got.Cleared {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestACountClearsNoRowThatPlainRunsShowToBeFarSlower(t *testing.T) {
+	counted := func(statements, ns, cpu float64) *record.Row {
+		r := row(record.Work, 8, statements)
+		r.Plain = record.Cost{Time: ns, CPU: cpu}
+		return r
+	}
+	for name, c := range map[string]struct {
+		new       *record.Row
+		threshold float64
+		want      Verdict
+	}{
+		"noise":                   {counted(100, 15, 15), 5, WithinThreshold},
+		"twice the time":          {counted(100, 20, 10), 5, Unclear},
+		"twice the CPU time":      {counted(100, 10, 20), 5, Unclear},
+		"a false gain":            {counted(1, 30, 30), 5, Unclear},
+		"a loss that it has seen": {counted(300, 30, 30), 5, Regression},
+		"a loss that is allowed":  {counted(100, 30, 30), 300, WithinThreshold},
+	} {
+		got := looking.Contrast(counted(100, 10, 10), c.new, record.Work, c.threshold)
+		if got.Verdict != c.want || got.Cleared != (c.want == WithinThreshold) {
+			t.Errorf("%s: got %+v", name, got)
+		}
+	}
+}
+
+func TestTimeLeadsAmongEquals(t *testing.T) {
+	work := Contrast{Unit: record.Work, Verdict: Regression}
+	for verdict, want := range map[Verdict]string{Regression: record.Time, Improvement: record.Work} {
+		if lead, _ := Lead([]Contrast{work, {Unit: record.Time, Verdict: verdict}}); lead.Unit != want {
+			t.Errorf("beside a time of %s, %s leads", verdict, lead.Unit)
+		}
+	}
+}

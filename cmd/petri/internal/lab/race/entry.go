@@ -15,6 +15,8 @@ type Entry struct {
 	// Scratch is for builds. Out holds the results, which are no change to the subject.
 	Scratch *disk.Scratch
 	Out     string
+	// CheckRounds fails if the race has too few for so many verdicts. A subject asks before it builds.
+	CheckRounds func(tests int) error
 }
 
 // Newest is the field of the working tree, or of the last revision.

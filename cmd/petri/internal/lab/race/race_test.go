@@ -82,6 +82,7 @@ func TestNoMoreRunAtOnceThanTheMachineHasRoomFor(t *testing.T) {
 	defer func(cores int) { usableCores = cores }(usableCores)
 	usableCores = 1
 	r := &Race{random: rand.New(rand.NewPCG(1, 1)), clashes: map[Program]int{}}
+	r.Now, r.Progress = time.Now, func(Progress) {}
 	r.Duets = &Duets{Machine: duet.Machine{Cores: 16, Memory: 8 << 30}}
 	r.shuffleCode(t.Context(), groups)
 	r.playAll(t.Context(), groups, func(*Group, context.Context) error {
@@ -90,5 +91,27 @@ func TestNoMoreRunAtOnceThanTheMachineHasRoomFor(t *testing.T) {
 	})
 	if links.most.Load() != 1 || duets.most.Load() != 1 {
 		t.Errorf("%d links and %d duets ran at once", links.most.Load(), duets.most.Load())
+	}
+}
+
+func TestNothingStopsOrCountsAsCheckedWhileACheckIsPending(t *testing.T) {
+	a := &Arm{Row: &record.Row{}}
+	g := &Group{
+		Plan: stats.Plan{Looks: stats.Looks()}, Open: func(int) []*record.Row { return nil },
+		arms: []*Arm{a}, running: []*Arm{a}, rounds: make([]round, 8), sampler: Pairs, long: check{finding: stats.Pending},
+	}
+	g.dropSettled(time.Hour)
+	g.publish()
+	if g.sampled || !a.Row.Unchecked {
+		t.Errorf("sampled: %t, unchecked: %t", g.sampled, a.Row.Unchecked)
+	}
+}
+
+func TestAPaceThatNoiseKeptFromHalvingIsStillFalling(t *testing.T) {
+	probe := func(ns float64, runs int) Taken {
+		return Taken{Sample: record.Sample{Runs: runs, Values: []record.Value{{Amount: ns, Unit: record.Time}}}}
+	}
+	if p := (pace{}).after(probe(110e6, 1), 1).after(probe(72e6, 2), 2); !p.falling {
+		t.Errorf("got %+v", p)
 	}
 }

@@ -34,7 +34,7 @@ func TestRanking(t *testing.T) {
 	)
 	text := strings.Join(strings.Fields(r.Document().Text()), " ")
 	for _, want := range []string{
-		"tiled 900 ns ±0.3% 10.0x faster (9.97 to 10.0) flat: within 10% flat 901 ns",
+		"tiled 900 ns ±0.3% 10.0x faster (9.97 to 10.0) within 10% of flat flat 901 ns",
 		"odd refused: no tiled is 10.0 times faster than the reference (map).",
 		"differs by 0.0% (no clear difference)",
 	} {

@@ -21,7 +21,6 @@ func renderHTML(p *page) ([]byte, error) {
 		"dataURL": func(svg []byte) template.URL {
 			return template.URL("data:image/svg+xml;base64," + base64.StdEncoding.EncodeToString(svg))
 		},
-		"href":  href,
 		"text":  human.Lines,
 		"table": tableHTML,
 	}).Parse(pageSource)

@@ -54,7 +54,8 @@ func tokensIn(list *ast.FieldList, types []*goType) (places []int) {
 	return places
 }
 
-// respectsTokens reports whether each token in a program is one that the same function gave, or 0 or -1, with which they start.
+// respectsTokens reports whether each token in a program is one that the same function gave, or 0 or -1, with which they
+// start. It may go nowhere else.
 func (a *api) respectsTokens(p worker.Program) bool {
 	given := map[uint64]*function{}
 	for _, s := range p {
@@ -64,11 +65,23 @@ func (a *api) respectsTokens(p worker.Program) bool {
 				return false
 			}
 		}
+		for i, v := range s.Args {
+			if !slices.Contains(f.tokensIn, i) && holdsAny(v, given) {
+				return false
+			}
+		}
 		for _, i := range f.tokensOut {
 			given[uint64(s.ID)+uint64(i)] = f
 		}
 	}
 	return true
+}
+
+func holdsAny(v worker.Value, tokens map[uint64]*function) bool {
+	if v.IsReference() {
+		return tokens[v.N] != nil
+	}
+	return len(tokens) > 0 && slices.ContainsFunc(v.Items, func(item worker.Value) bool { return holdsAny(item, tokens) })
 }
 
 // A trial counts calls of methods without arguments, and those that faulted.

@@ -1,7 +1,9 @@
 package why
 
 import (
+	"errors"
 	"fmt"
+	"maps"
 	"strings"
 	"testing"
 
@@ -51,11 +53,33 @@ func TestWhatComesFirst(t *testing.T) {
 			Time:  []flame.Change{line(6, "x.parse", 0, 900)},
 			Calls: []flame.Change{line(6, "x.parse", 0, 900), line(5, "x.mustParse", 0, 950), line(2, "x.f", 0, 950)},
 		},
+		"time 6": {
+			Time:  []flame.Change{line(6, "x.visit", 5000, 6000)},
+			Calls: []flame.Change{line(2, "x.wrapper", 0, 6000)},
+		},
+		"allocs 6, escape 3": {
+			Objects: []flame.Change{line(6, "x.caller", 0, 40)}, Work: []flame.Change{line(4, "x.check", 1, 1)},
+			New: decision(build.Leak, 3, "keys"),
+		},
 		"bounds 4": {Work: []flame.Change{line(4, "x.f", 2000, 2000)}, New: decision(record.Bounds, 4, "")},
 		"time 4":   {Gain: true, Time: []flame.Change{line(4, "x.f", 1100, 100), line(5, "x.f", 0, 300)}},
 	} {
 		if got := explain(e); got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
+	}
+}
+
+func TestAFailureOfTheSearchSaysWhatHappened(t *testing.T) {
+	got := firstWords(errors.New("cannot build p in main to count its statements:\n# p\n./x.go:3:1: undefined: y\nmore"))
+	if want := "cannot build p in main to count its statements: ./x.go:3:1: undefined: y"; got != want {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestSymbolsAreAddedUpByPackage(t *testing.T) {
+	got := packageSizes("1 96 T net/http.(*Server).Close\n2 4 D net/http.x\n3 50 T gopkg.in/yaml%2ev3.F[a/b.T]\n4 900 B main.zeros\n5 70 r runtime.pclntab\n")
+	if want := map[string]float64{"net/http": 100, "gopkg.in/yaml.v3": 50}; !maps.Equal(got, want) {
+		t.Errorf("got %v", got)
 	}
 }

@@ -1,0 +1,124 @@
+package patch
+
+import (
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"golang.org/x/tools/txtar"
+)
+
+const trees = `
+-- old/a.go --
+package p
+
+import "strings"
+
+const size = 8
+
+func Moved() {}
+
+func Gone() int { return 1 }
+
+func F(s string) int {
+	n := Gone()
+	n += strings.Count(s, "a")
+	return n
+}
+-- new/a.go --
+package p
+
+import (
+	"bytes"
+	_ "net/http"
+)
+
+// F counts.
+func F(s string) int {
+	m := Added()
+	m += bytes.Count([]byte(s), nil)
+	return m
+}
+
+const size = 16
+
+func Added() int { return 1 }
+-- new/b.go --
+package p
+
+func Moved() {}
+-- old/go.mod --
+module p
+require x v1.0.0
+require y v1.0.0
+-- new/go.mod --
+module p
+require x v1.1.0
+require y v1.1.0
+-- old/go.sum --
+old sums
+-- new/go.sum --
+new sums
+-- old/data --
+same
+1
+-- new/data --
+same
+2
+`
+
+func split(t *testing.T) (c *Change, part func(text string) *Part) {
+	dir := t.TempDir()
+	files, _ := txtar.FS(txtar.Parse([]byte(trees)))
+	if err := os.CopyFS(dir, files); err != nil {
+		t.Fatal(err)
+	}
+	c = &Change{
+		OldRoot: dir + "/old", NewRoot: dir + "/new", Files: []string{"a.go", "b.go", "data", "go.mod", "go.sum"},
+		Compiled: map[string]bool{"a.go": true, "b.go": true},
+	}
+	c.Split()
+	return c, func(text string) *Part {
+		return c.Parts[slices.IndexFunc(c.Parts, func(p *Part) bool { return strings.Contains(fmt.Sprint(p.Old, p.New), text) })]
+	}
+}
+
+func TestMovesCommentsAndImportsAreNoParts(t *testing.T) {
+	c, _ := split(t)
+	var got []string
+	for _, p := range c.Parts {
+		got = append(got, fmt.Sprint(p.File, ":", p.Line, "/", p.Kind))
+	}
+	if want := "a.go:5/1 data:2/1 go.mod:2/1 go.mod:3/1 a.go:10/0 a.go:11/0 a.go:12/0 a.go:15/1 a.go:17/2 a.go:9/2"; strings.Join(got, " ") != want {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestUndoingMendsImportsAndSums(t *testing.T) {
+	c, part := split(t)
+	texts, old := c.Undo([]*Part{part("bytes.Count"), part("y v1"), part("[2]"), part("func Gone")})
+	got := string(texts["a.go"]) + string(texts["go.mod"]) + string(texts["go.sum"])
+	for _, want := range []string{
+		`package p; import strings "strings"`, "_ \"unsafe\"\n\t_ \"net/http\"", "m := Added()\n\tn += strings.Count", "\nfunc Gone()",
+		"x v1.1.0\nrequire y v1.0.0", "old sums\n\nnew sums",
+	} {
+		if !strings.Contains(got, want) || !slices.Equal(old, []string{"data"}) {
+			t.Fatalf("no %q in\n%s\nwith %q", want, got, old)
+		}
+	}
+}
+
+func TestAComplaintLeadsToThePartsThatItIsAbout(t *testing.T) {
+	c, part := split(t)
+	for complaint, want := range map[string][]*Part{
+		"./a.go:10:7: undefined: Gone":          {part("func Gone")},
+		"./a.go:11:2: undefined: m":             {part("bytes.Count"), part("return m")},
+		"go: updates to go.mod needed; to mend": {part("x v1"), part("y v1")},
+	} {
+		if got := c.Needs([]*Part{part("m := Added")}, complaint); !slices.Equal(got, want) {
+			t.Errorf("%s: got %d parts, and the wrong ones", complaint, len(got))
+		}
+	}
+}
