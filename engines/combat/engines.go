@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"example.com/petri/engines"
+	"example.com/petri/engines/combat/internal/fused"
 	"example.com/petri/engines/combat/internal/lanes"
 	"example.com/petri/engines/internal/ladder"
 )
@@ -23,6 +24,7 @@ func Engines() []Engine {
 		lanesEngine{},
 		keysEngine{},
 		jumpEngine{},
+		fusedEngine{},
 	}
 }
 
@@ -41,10 +43,14 @@ func Resolve(ctx context.Context, f Fight) (outcome Outcome, engine string, err 
 // MinBoost runs s on the fastest engine that can take it, and names that engine.
 func MinBoost(ctx context.Context, s Search) (result SearchResult, engine string, err error) {
 	search := func(e Sweeper) (SearchResult, error) { return Searcher(e).Run(ctx, s) }
-	if !lanes.Vectorised() { // their portable twin is there to be read and checked, not to be fast
-		return firstToFit(search, keysEngine{}, jumpEngine{})
+	// The portable twins are there to be read and checked, not to be fast.
+	switch {
+	case fused.Vectorised():
+		return firstToFit(search, fusedEngine{}, lanesEngine{}, keysEngine{}, jumpEngine{})
+	case lanes.Vectorised():
+		return firstToFit(search, lanesEngine{}, keysEngine{}, jumpEngine{})
 	}
-	return firstToFit(search, lanesEngine{}, keysEngine{}, jumpEngine{})
+	return firstToFit(search, keysEngine{}, jumpEngine{})
 }
 
 // firstToFit takes Sweepers so that the linker knows them as such. Otherwise a search pays two page faults to find out.

@@ -10,6 +10,7 @@ import (
 
 	"example.com/petri/engines"
 	"example.com/petri/engines/combat"
+	"example.com/petri/engines/combat/internal/fused"
 	"example.com/petri/engines/combat/internal/lanes"
 	"example.com/petri/engines/enginetest"
 )
@@ -21,7 +22,9 @@ func TestMain(m *testing.M) {
 
 var reference = combat.Reference()
 
-func allEngines() []combat.Engine { return append(combat.Engines(), combat.PortableLanes) }
+func allEngines() []combat.Engine {
+	return append(combat.Engines(), combat.PortableLanes, combat.PortableFused)
+}
 
 func duel(immune, infection combat.Group) combat.Armies {
 	immune.AttackType, infection.AttackType = "fire", "fire"
@@ -42,7 +45,8 @@ func TestConformance(t *testing.T) {
 func TestDivisionIsExact(t *testing.T) {
 	attackers := [][2]int64{{1, 1}, {7, 9}, {85, 32767}, {43, 65026 / 2}, {2047, 1366}, {65535, 42}, {65535, 43},
 		{256, 32767}, {65535, 128}, {65536, 128}, {1, 54362489}, {8191, 8193}, {8192, 8192},
-		{999_999, 1000}}
+		{999_999, 1000},
+		{2048, 2048}, {2047, 2049}, {1, 1 << 22}, {1<<22 - 1, 1}, {1 << 22, 1}, {5, 838861}}
 	for _, attacker := range attackers {
 		for factor, weakTo := range map[int64][]string{1: nil, 2: {"fire"}} {
 			hit := factor * attacker[0] * attacker[1]
@@ -79,6 +83,9 @@ func TestDefaultIsTheFastestEngineThatFits(t *testing.T) {
 		if want == "lanes" && !lanes.Vectorised() {
 			want = "keys"
 		}
+		if want == "lanes" && fused.Vectorised() {
+			want = "fused"
+		}
 		armies := combat.Generate(groups, 1)
 		if _, engine, err := combat.MinBoost(t.Context(), combat.Search{Armies: armies}); err != nil || engine != want {
 			t.Errorf("a search of %d groups ran on %s, %v; want %s", groups, engine, err, want)
@@ -95,7 +102,7 @@ func TestEndlessFightReportsProgressAndStops(t *testing.T) {
 		combat.Group{Units: 30_000, HitPoints: 1, Damage: 1})
 	armies.Immune[0].ImmuneTo = []string{"fire"}
 	for _, e := range allEngines() {
-		if e.Name() == "jump" { // no fight is endless there
+		if e.Name() == "jump" || e.Name() == "fused" { // no fight is endless there
 			continue
 		}
 		ctx, cancel := context.WithCancel(t.Context())

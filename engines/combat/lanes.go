@@ -43,12 +43,16 @@ func (e lanesEngine) newBatch(r *roster) (*lanes.Batch, error) {
 	if r.largestArmy() > lanes.MaxGroups {
 		return nil, tooManyGroups(e, lanes.MaxGroups)
 	}
+	return lanes.New(r.laneGroups(), r.factor, e.portable), nil
+}
+
+func (r *roster) laneGroups() []lanes.Group {
 	groups := make([]lanes.Group, len(r.groups))
-	for i, m := range r.groups {
+	for i := range r.groups {
+		m := &r.groups[i]
 		groups[i] = lanes.Group{Immune: m.side == immune, Units: r.units[i], HitPoints: m.hitPoints, Damage: m.damage}
 	}
-	factor := func(attacker, defender int) int64 { return r.groups[defender].factor(r.groups[attacker].kind) }
-	return lanes.New(groups, factor, e.portable), nil
+	return groups
 }
 
 func tooStrongForLanes(boost int64) error {
@@ -106,17 +110,23 @@ func (e lanesEngine) Sweep(ctx context.Context, s *Sweep) error {
 		return err
 	}
 	l.Sweep = s
+	return s.inBatches(ctx, l.batch.Fits, l.fight, tooStrongForLanes)
+}
+
+// inBatches fights the sweep's boosts sixteen at a time, and refuses the first that does not fit.
+func (s *Sweep) inBatches(ctx context.Context, fits func(boost int64) bool, fight func(ctx context.Context, first int64, fights int) error,
+	refuse func(boost int64) error) error {
 	for first, end := s.Take(lanes.Count); first < end; first, end = s.Take(lanes.Count) {
-		fits := end
-		for fits > first && !l.batch.Fits(fits-1) {
-			fits--
+		fitting := end
+		for fitting > first && !fits(fitting-1) {
+			fitting--
 		}
-		err := l.fight(ctx, first, int(fits-first))
+		err := fight(ctx, first, int(fitting-first))
 		if err != nil {
 			return err
 		}
-		if fits < end {
-			return tooStrongForLanes(fits)
+		if fitting < end {
+			return refuse(fitting)
 		}
 	}
 	return nil

@@ -20,6 +20,12 @@ type arena interface {
 	count(units []int64)
 }
 
+// A jumper is an arena that can skip rounds.
+type jumper interface {
+	// jump goes on by up to so many rounds with a death, and returns how many.
+	jump(most int64) int64
+}
+
 // An arenaEngine is an engine that can hand out its arena.
 type arenaEngine interface {
 	newArena(*roster) (arena, error)
@@ -72,7 +78,7 @@ func (r *referee) fight(ctx context.Context, maxRounds int64, abandon func() boo
 		asked := min(roundsPerLook, maxRounds-rounds)
 		done := r.arena.advance(asked)
 		rounds += done
-		if j, jumps := r.arena.(*jumpArena); jumps && done == asked {
+		if j, jumps := r.arena.(jumper); jumps && done == asked {
 			rounds += j.jump(maxRounds - rounds)
 		}
 		r.arena.count(r.units)

@@ -88,6 +88,11 @@ func appendKinds(numbers []int, names, kinds []string) []int {
 // largestArmy counts groups.
 func (r *roster) largestArmy() int { return max(len(r.armies[immune]), len(r.armies[infection])) }
 
+// factor is that of one group's attack on another.
+func (r *roster) factor(attacker, defender int) int64 {
+	return r.groups[defender].factor(r.groups[attacker].kind)
+}
+
 // factor multiplies the damage of an enemy attack type: 0, 1 or 2.
 func (m *member) factor(kind int) int64 {
 	if uint(kind) < quickKinds {

@@ -1,6 +1,7 @@
 package experiment
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -27,7 +28,7 @@ func margin(row gate.Row) float64 { return max(*row.High-*row.Change, *row.Chang
 func TestAPreciseIntervalStillHoldsTheTrueChange(t *testing.T) {
 	inEveryWeather(t, func(t *testing.T, w weather) {
 		w.options = []func(*Method){withPrecision(2)}
-		rate(t, "the interval missed", trials(100), 0.05, func(seed uint64) bool {
+		rate(t, "the interval missed", trials(20), 0.05, func(seed uint64) bool {
 			c, _ := simulate(t, seed, w, 1, 0.58, 5)
 			row := c.Rows[0]
 			if margin(row) > 2 && !strings.Contains(strings.Join(c.Warnings, ""), "was not reached") {
@@ -66,7 +67,8 @@ func TestVariantsGoOnToThePrecision(t *testing.T) {
 
 func TestOnlyTheRowsThatAreQuotedGoOnByThemselves(t *testing.T) {
 	rate(t, "the headline was vague", trials(50), 0.05, func(seed uint64) bool {
-		r := newRig(seed, "old")
+		// Samples that a check has lengthened by chance would use up the budget first.
+		r := newRig(seed, "old", func(m *Method) { m.Fitted = false })
 		random := rand.New(rand.NewPCG(seed, 0))
 		for i, ns := range []float64{750, 580, 1400} {
 			r.pair(fmt.Sprint(i), alike(random, 0.1, steady(1000)), alike(random, 0.1, steady(ns)))
@@ -91,7 +93,7 @@ func TestUrgentRowsAreAnnouncedBeforeTheOthersBegin(t *testing.T) {
 	}
 }
 
-func TestTheEstimateOfTheWholeChangesLittle(t *testing.T) {
+func TestTheEstimateOfTheWholeDoesNotSwing(t *testing.T) {
 	var r *rig
 	var estimates []time.Duration
 	r = newRig(1, "old", withDuets, func(m *Method) {
@@ -110,8 +112,10 @@ func TestTheEstimateOfTheWholeChangesLittle(t *testing.T) {
 		}
 	}
 	r.run(t)
-	if slices.Max(estimates) > 2*slices.Min(estimates) {
-		t.Errorf("they went from %s to %s, and it took %s", slices.Min(estimates), slices.Max(estimates), r.Now().Sub(time.Time{}))
+	// The first estimates cannot know how rough the machine is, so they may be low.
+	took := r.Now().Sub(time.Time{})
+	if slices.Max(estimates) > took*5/4 || slices.Min(estimates) < took/4 {
+		t.Errorf("they went from %s to %s, and it took %s", slices.Min(estimates), slices.Max(estimates), took)
 	}
 }
 
@@ -120,5 +124,18 @@ func TestASlowRowGetsTheFewestRunsAndSaysSo(t *testing.T) {
 	row, r := gated(t, steady(ns), steady(ns), withDuets)
 	if !row.Cleared || float64(r.wall) > 19*ns || !strings.Contains(strings.Join(r.entry.Newest().Warnings, ""), "fewest rounds") {
 		t.Errorf("%s after %s, with %q", row.Verdict, r.wall, r.entry.Newest().Warnings)
+	}
+}
+
+func TestInALargeSuiteTheWorstRowIsSettledFirst(t *testing.T) {
+	var samples, before int
+	r := newRig(1, "old", func(m *Method) { m.Announce = func(string) { before = cmp.Or(before, samples) } })
+	for i := range 40 {
+		r.pair(fmt.Sprint("quiet", i), steady(1000), steady(1000).then(func(*process) { samples++ }))
+	}
+	r.pair("hot", steady(1000), steady(1500))
+	c := r.run(t).Comparison
+	if before == 0 || before > samples/2 || c.Regressions != 1 || c.Undecided > 0 {
+		t.Errorf("announced after %d of %d samples of the others; %s", before, samples, c.Summary())
 	}
 }

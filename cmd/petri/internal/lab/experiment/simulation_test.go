@@ -201,7 +201,7 @@ func TestPower(t *testing.T) {
 }
 
 func TestTimeGoesWhereTheDoubtIs(t *testing.T) {
-	c, r := simulate(t, 1, weather{layout: true}, 2, 1.1, 0.1)
+	c, r := simulate(t, 1, weather{layout: true}, 2, 1.6, 0.1)
 	sure, doubtful := len(r.entry.Newest().Rows[0].Blocks), len(r.entry.Newest().Rows[1].Blocks)
 	if sure > 12 || doubtful != 100 || !strings.Contains(c.Summary(), "1 undecided, which could hide a slowdown of up to") {
 		t.Errorf("the sure row took %d blocks and the doubtful one %d: %s", sure, doubtful, c.Summary())

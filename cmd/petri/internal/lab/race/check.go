@@ -122,7 +122,11 @@ func (g *Group) weighLongRuns() (f stats.Finding, cold bool) {
 			continue
 		}
 		for _, unit := range g.units() {
-			tolerance := max(ratioTolerance, scatter(logRatios(g.rounds, a, g.running[0], unit)))
+			ratios := logRatios(g.rounds, a, g.running[0], unit)
+			tolerance := max(ratioTolerance, scatter(ratios))
+			if unit == record.Time && len(ratios) > 0 { // a loss that both show is one, whatever its exact size
+				tolerance = max(tolerance, stats.Median(ratios)/3)
+			}
 			f = max(f, g.long.weigh(g.long.gaps(a, g.running[0], unit), tolerance, least, most))
 		}
 	}

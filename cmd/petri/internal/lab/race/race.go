@@ -61,6 +61,8 @@ type Race struct {
 	// linking is how long that took for the last layout.
 	linking  time.Duration
 	forecast forecast
+	// suspect is the group that has gone ahead of the others, if any has.
+	suspect *Group
 	// clashes counts, for each program, the groups that failed in a duet.
 	clashes map[Program]int
 }
@@ -97,17 +99,6 @@ func (r *Race) Start(ctx context.Context) (err error) {
 		}
 	}
 	return cmp.Or(r.save(), err)
-}
-
-// waves are two only if the first is much the smaller, since each needs layouts of its own.
-func (r *Race) waves() [][]*Group {
-	const fewestToWait = 8
-	urgent := slices.DeleteFunc(slices.Clone(r.Groups), func(g *Group) bool { return !g.urgent() })
-	rest := slices.DeleteFunc(slices.Clone(r.Groups), (*Group).urgent)
-	if len(rest) < max(fewestToWait, len(urgent)/2) {
-		return [][]*Group{append(urgent, rest...)}
-	}
-	return [][]*Group{urgent, rest}
 }
 
 func (r *Race) prepare(ctx context.Context, g *Group) error {
@@ -169,9 +160,9 @@ func (r *Race) live() []*Group {
 	return slices.DeleteFunc(slices.Clone(r.Groups), func(g *Group) bool { return len(g.running) == 0 })
 }
 
-// layout gives every live group one block.
+// layout gives every group that is due one block.
 func (r *Race) layout(ctx context.Context) error {
-	groups := r.live()
+	groups := r.due()
 	r.random.Shuffle(len(groups), func(i, j int) { groups[i], groups[j] = groups[j], groups[i] })
 	r.Progress(r.settling())
 	start := r.Now()
@@ -195,8 +186,10 @@ func (r *Race) layout(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	for _, g := range r.live() {
-		r.review(g)
+	for _, g := range groups {
+		if len(g.running) > 0 {
+			r.review(g)
+		}
 	}
 	for _, g := range groups {
 		if len(g.running) == 0 && g.Ended != nil {

@@ -1,0 +1,162 @@
+// The fused engine makes a blow one instruction.
+//
+// Like lanes, it fights sixteen boosts at once. But it keeps each group's units as
+// floats in a register of AVX-512, where a multiply-add that rounds up does all of a
+// blow, and a mask says in which fights:
+//
+//	boost            32    33    34  ...
+//	attacker        912   915   919          units
+//	rate           .031  .032  .033          kills for each of them
+//	its target?       1     1     0
+//	defender        -28   -29     0
+//
+// So no group is stored or fetched, and nothing is divided. A fight whose rounds have become
+// alike skips many of them at a time. Package fused has the details, and the proof that it is exact.
+
+package combat
+
+import (
+	"context"
+	"math"
+	"math/bits"
+	"os"
+	"strconv"
+
+	"example.com/petri/engines"
+	"example.com/petri/engines/combat/internal/fused"
+	"example.com/petri/engines/combat/internal/lanes"
+)
+
+// fusedEngine uses assembly where the processor allows, unless portable is set.
+type fusedEngine struct{ portable bool }
+
+func (fusedEngine) Name() string { return "fused" }
+func (fusedEngine) Idea() string {
+	return "a blow is one fused multiply-add, on sixteen boosts in AVX-512"
+}
+func (fusedEngine) BuildsOn() string { return lanesEngine{}.Name() }
+
+// Run fights in one lane.
+func (e fusedEngine) Run(ctx context.Context, f Fight) (Outcome, error) { return runFight(ctx, e, f) }
+
+func (e fusedEngine) newArena(r *roster) (arena, error) {
+	batch, err := e.newBatch(r)
+	return oneFusedLane{batch}, err
+}
+
+func (e fusedEngine) newBatch(r *roster) (*fused.Batch, error) {
+	if r.largestArmy() > fused.MaxGroups {
+		return nil, tooManyGroups(e, fused.MaxGroups)
+	}
+	return fused.New(r.laneGroups(), r.factor, e.portable), nil
+}
+
+func tooStrongToFuse(boost int64) error {
+	return unsupported(fusedEngine{}, "groups of over %d units or %d effective power, as there are at boost %d",
+		fused.MaxUnits, fused.MaxPower, boost)
+}
+
+// oneFusedLane is the arena for a single fight, which starts from the full armies.
+type oneFusedLane struct{ *fused.Batch }
+
+func (l oneFusedLane) start(_ []int64, boost int64) error {
+	if !l.Fits(boost) {
+		return tooStrongToFuse(boost)
+	}
+	l.Start(boost, 1)
+	return nil
+}
+
+func (l oneFusedLane) advance(rounds int64) int64 { return l.fight(rounds, 0) }
+func (l oneFusedLane) count(units []int64)        { l.Count(0, units) }
+
+func (l oneFusedLane) jump(most int64) int64 {
+	if most < 2*fusedLook {
+		return 0
+	}
+	return l.fight(fusedLook, most/fusedLook-1)
+}
+
+func (l oneFusedLane) fight(rounds, longestStride int64) (done int64) {
+	before := l.Rounds(0)
+	l.Fight(1, rounds, longestStride)
+	return l.Rounds(0) - before
+}
+
+// fusedLook is how many rounds pass between two looks at the lanes.
+var fusedLook, steadyPlans, gainPercent, backOff int64 = envInt("LOOK", 24), envInt("STEADY", 1), envInt("GAIN", 130), envInt("BACK", 2)
+
+func envInt(name string, d int64) int64 {
+	if n, err := strconv.Atoi(os.Getenv(name)); err == nil {
+		return int64(n)
+	}
+	return d
+}
+
+// A fusedSweep is one goroutine's part of a search.
+type fusedSweep struct {
+	*Sweep
+	batch *fused.Batch
+	units []int64
+}
+
+func (e fusedEngine) Sweep(ctx context.Context, s *Sweep) error {
+	f, err := keep(s, e, func() (*fusedSweep, error) {
+		batch, err := e.newBatch(s.roster)
+		return &fusedSweep{batch: batch, units: make([]int64, len(s.roster.groups))}, err
+	})
+	if err != nil {
+		return err
+	}
+	f.Sweep = s
+	return s.inBatches(ctx, f.batch.Fits, f.fight, tooStrongToFuse)
+}
+
+func (f *fusedSweep) fight(ctx context.Context, first int64, fights int) error {
+	var pace pacer
+	for busy := f.batch.Start(first, fights); busy != 0; {
+		over, hopeless := f.batch.Fight(busy, fusedLook, pace.longest)
+		unboosted := lanes.Set(0)
+		if first == 0 {
+			unboosted = 1
+		}
+		for lane := range (over & (f.batch.Wiped() | unboosted)).Lanes {
+			f.batch.Count(lane, f.units)
+			f.finish(first+int64(lane), f.units, f.batch.Rounds(lane))
+		}
+		err := engines.Checkpoint(ctx, fusedLook*int64(bits.OnesCount32(uint32(busy))))
+		if err != nil {
+			return err
+		}
+		wanted := lanes.Set(1)<<max(0, min(f.end.Load()-first, fused.Count)) - 1
+		busy &= wanted &^ (over | hopeless&^unboosted)
+		pace.note(f.batch, busy)
+	}
+	return nil
+}
+
+// A pacer says when lanes leap. That makes a round dearer, so it has to pay in the lane that gains least.
+type pacer struct {
+	// longest is the stride that is allowed.
+	longest int64
+	// before has each lane's rounds at the start of a look with strides. wait counts the looks until the next try.
+	before [fused.Count]int64
+	wait   int64
+}
+
+func (p *pacer) note(b *fused.Batch, busy lanes.Set) {
+	p.wait--
+	if p.longest == 0 && (p.wait > 0 || b.Plans() > steadyPlans) {
+		return
+	}
+	least := int64(math.MaxInt64)
+	for lane := range busy.Lanes {
+		least = min(least, b.Rounds(lane)-p.before[lane])
+		p.before[lane] = b.Rounds(lane)
+	}
+	if p.longest > 0 && least < fusedLook*gainPercent/100 {
+		p.longest, p.wait = 0, backOff
+	} else {
+		p.longest = math.MaxInt64
+	}
+}
