@@ -19,8 +19,6 @@ import (
 	"context"
 	"math"
 	"math/bits"
-	"os"
-	"strconv"
 
 	"example.com/petri/engines"
 	"example.com/petri/engines/combat/internal/fused"
@@ -84,14 +82,7 @@ func (l oneFusedLane) fight(rounds, longestStride int64) (done int64) {
 }
 
 // fusedLook is how many rounds pass between two looks at the lanes.
-var fusedLook, steadyPlans, gainPercent, backOff int64 = envInt("LOOK", 24), envInt("STEADY", 1), envInt("GAIN", 130), envInt("BACK", 2)
-
-func envInt(name string, d int64) int64 {
-	if n, err := strconv.Atoi(os.Getenv(name)); err == nil {
-		return int64(n)
-	}
-	return d
-}
+const fusedLook = 24
 
 // A fusedSweep is one goroutine's part of a search.
 type fusedSweep struct {
@@ -113,9 +104,10 @@ func (e fusedEngine) Sweep(ctx context.Context, s *Sweep) error {
 }
 
 func (f *fusedSweep) fight(ctx context.Context, first int64, fights int) error {
-	var pace pacer
+	pace := pacer{look: fusedLook}
+	var longest int64
 	for busy := f.batch.Start(first, fights); busy != 0; {
-		over, hopeless := f.batch.Fight(busy, fusedLook, pace.longest)
+		over, hopeless := f.batch.Fight(busy, fusedLook, longest)
 		unboosted := lanes.Set(0)
 		if first == 0 {
 			unboosted = 1
@@ -130,33 +122,10 @@ func (f *fusedSweep) fight(ctx context.Context, first int64, fights int) error {
 		}
 		wanted := lanes.Set(1)<<max(0, min(f.end.Load()-first, fused.Count)) - 1
 		busy &= wanted &^ (over | hopeless&^unboosted)
-		pace.note(f.batch, busy)
+		longest = 0
+		if pace.leaps(busy, f.batch.Plans(), f.batch.Rounds) {
+			longest = math.MaxInt64
+		}
 	}
 	return nil
-}
-
-// A pacer says when lanes leap. That makes a round dearer, so it has to pay in the lane that gains least.
-type pacer struct {
-	// longest is the stride that is allowed.
-	longest int64
-	// before has each lane's rounds at the start of a look with strides. wait counts the looks until the next try.
-	before [fused.Count]int64
-	wait   int64
-}
-
-func (p *pacer) note(b *fused.Batch, busy lanes.Set) {
-	p.wait--
-	if p.longest == 0 && (p.wait > 0 || b.Plans() > steadyPlans) {
-		return
-	}
-	least := int64(math.MaxInt64)
-	for lane := range busy.Lanes {
-		least = min(least, b.Rounds(lane)-p.before[lane])
-		p.before[lane] = b.Rounds(lane)
-	}
-	if p.longest > 0 && least < fusedLook*gainPercent/100 {
-		p.longest, p.wait = 0, backOff
-	} else {
-		p.longest = math.MaxInt64
-	}
 }

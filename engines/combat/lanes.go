@@ -11,7 +11,8 @@
 // A lane stops when its fight is over or hopeless, and a group leaves when it is
 // dead in every lane. The sixteen stay in step, without refilling, because close
 // boosts lose the same groups and so the rounds get cheaper as they go. The last
-// few fights, for which a whole register is no bargain, are handed to keys.
+// few fights, for which a whole register is no bargain, are handed to keys. As a second step, a lane
+// whose rounds have become alike leaps over many of them.
 // Package lanes has the details.
 
 package combat
@@ -134,12 +135,15 @@ func (s *Sweep) inBatches(ctx context.Context, fits func(boost int64) bool, figh
 
 func (l *laneSweep) fight(ctx context.Context, first int64, fights int) error {
 	busy := l.batch.Start(first, fights)
-	for rounds := int64(0); busy != 0; l.batch.Compact() {
+	pace := pacer{look: roundsPerLook}
+	var rounds int64
+	roundsIn := func(lane int) int64 { return rounds + l.batch.Skipped(lane) }
+	for ; busy != 0; l.batch.Compact() {
 		over, done := l.batch.Run(busy, roundsPerLook-rounds%roundsPerLook)
 		rounds += done
 		for lane := range over.Lanes {
 			l.batch.Count(lane, l.units)
-			l.finish(first+int64(lane), l.units, rounds)
+			l.finish(first+int64(lane), l.units, roundsIn(lane))
 		}
 		busy = l.drop(busy, over)
 		if over != 0 {
@@ -153,7 +157,9 @@ func (l *laneSweep) fight(ctx context.Context, first int64, fights int) error {
 			return err
 		}
 		busy = l.drop(busy, l.lost(busy, first, rounds))
-		if l.tail != nil && bits.OnesCount32(uint32(busy)) <= tailFights {
+		leaps := pace.leaps(busy, l.batch.Plans(), roundsIn)
+		l.batch.Leap(leaps)
+		if l.tail != nil && !leaps && bits.OnesCount32(uint32(busy)) <= tailFights {
 			settled, err := l.handOver(ctx, busy, first, rounds)
 			if err != nil {
 				return err
@@ -194,7 +200,7 @@ func (l *laneSweep) lost(busy lanes.Set, first, rounds int64) (lost lanes.Set) {
 func (l *laneSweep) handOver(ctx context.Context, busy lanes.Set, first, rounds int64) (settled lanes.Set, err error) {
 	for lane := range busy.Lanes {
 		l.batch.Count(lane, l.units)
-		if l.tail.settle(ctx, l.Sweep, first+int64(lane), l.units, rounds) == nil {
+		if l.tail.settle(ctx, l.Sweep, first+int64(lane), l.units, rounds+l.batch.Skipped(lane)) == nil {
 			settled |= 1 << lane
 		}
 	}

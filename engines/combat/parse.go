@@ -34,7 +34,7 @@ func Parse(data []byte) (armies Armies, notes []string, err error) {
 	if !found {
 		return Armies{}, nil, text.NoContent(file, `army: a heading such as "Immune System:" with groups below it`)
 	}
-	p := parser{at: first, initiativeLine: make(map[int64]int, 20)}
+	p := parser{at: first}
 	const usual = 10
 	p.groups = [2][]Group{make([]Group, 0, usual), make([]Group, 0, usual)}
 	p.armies()
@@ -71,7 +71,7 @@ type parser struct {
 	lastLine       int // of the token before at
 	groupStart     int // where the first token of the current group ends
 	groups         [2][]Group
-	initiativeLine map[int64]int
+	initiativeLine byInitiative
 	err            error
 }
 
@@ -158,13 +158,13 @@ func (p *parser) group(army side) {
 	if err := g.validate(); err != nil {
 		p.fail(line, "%v", err)
 	}
-	if other, taken := p.initiativeLine[g.Initiative]; taken {
+	if other := p.initiativeLine.get(g.Initiative); other > 0 {
 		p.fail(p.lastLine, "initiative %d is already that of the group on line %d", g.Initiative, other)
 	}
 	if len(p.groups[army]) == MaxGroups {
 		p.fail(line, "the %s army is over the limit of %d groups", army, MaxGroups)
 	}
-	p.initiativeLine[g.Initiative] = p.lastLine
+	p.initiativeLine.set(g.Initiative, p.lastLine)
 	p.groups[army] = append(p.groups[army], g)
 }
 

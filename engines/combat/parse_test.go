@@ -143,3 +143,14 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+func TestAnInitiativeOfAnySizeIsTakenOnlyOnce(t *testing.T) {
+	for _, initiative := range []int64{0, 31, 32, combat.MaxValue} {
+		g := combat.Group{Units: 1, HitPoints: 1, Initiative: initiative}
+		armies := duel(g, g)
+		_, _, err := combat.Parse([]byte(armies.String()))
+		if err == nil || armies.Validate() == nil {
+			t.Errorf("initiative %d was taken twice", initiative)
+		}
+	}
+}

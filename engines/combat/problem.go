@@ -95,7 +95,7 @@ func (a Armies) String() string {
 
 // Validate reports why no engine can take these armies, if so.
 func (a Armies) Validate() error {
-	taken := make(map[int64]bool, len(a.Immune)+len(a.Infection))
+	var taken byInitiative
 	for s, army := range a.bySide() {
 		if len(army) == 0 || len(army) > MaxGroups {
 			return fmt.Errorf("the %s army has %d groups: the limit is 1 to %d", side(s), len(army), MaxGroups)
@@ -104,10 +104,10 @@ func (a Armies) Validate() error {
 			if err := g.validate(); err != nil {
 				return fmt.Errorf("%s group %d: %w", side(s), i+1, err)
 			}
-			if taken[g.Initiative] {
+			if taken.get(g.Initiative) > 0 {
 				return fmt.Errorf("%s group %d: another group has initiative %d", side(s), i+1, g.Initiative)
 			}
-			taken[g.Initiative] = true
+			taken.set(g.Initiative, 1)
 		}
 	}
 	return nil
@@ -177,4 +177,28 @@ func (o Outcome) Units() (units int64, won bool) {
 	}
 	immune, infection := o.Survivors()
 	return immune + infection, true
+}
+
+// byInitiative is a map that costs a cold run nothing while initiatives are as small as the puzzle's.
+type byInitiative struct {
+	small [32]int
+	large map[int64]int
+}
+
+func (m *byInitiative) get(initiative int64) int {
+	if uint64(initiative) < uint64(len(m.small)) {
+		return m.small[initiative]
+	}
+	return m.large[initiative]
+}
+
+func (m *byInitiative) set(initiative int64, n int) {
+	switch {
+	case uint64(initiative) < uint64(len(m.small)):
+		m.small[initiative] = n
+	case m.large == nil:
+		m.large = map[int64]int{initiative: n}
+	default:
+		m.large[initiative] = n
+	}
 }

@@ -14,7 +14,6 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strings"
 
 	"example.com/petri/cmd/petri/internal/lab/disk"
 	"example.com/petri/cmd/petri/internal/lab/human"
@@ -97,7 +96,7 @@ func fastestPeer(run report.Run, suite string) human.Table {
 		return nil
 	}
 	p, build := slices.MinFunc(peers, func(a, b rank.Peer) int { return cmp.Compare(a.Ratio, b.Ratio) }), "plain"
-	if strings.Contains(run.Folder, "portable") {
+	if run.Setup.Portable {
 		build = "portable"
 	}
 	return human.Table{{
@@ -134,5 +133,5 @@ func limitsTable(run report.Run, limits *record.Run) human.Table {
 // The engines that the table of limits quotes.
 var (
 	scaled = []string{"tiled", "heap"}
-	swept  = []string{"default", "keys", "lanes"}
+	swept  = []string{"default", "keys", "lanes", "fused"}
 )

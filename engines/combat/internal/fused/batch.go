@@ -102,6 +102,10 @@ func (b *Batch) clearSlot(side, i int) {
 func (b *Batch) arrange() {
 	immune, infection := b.living(0), b.living(1)
 	b.smaller, b.larger = min(b.sizes[0], b.sizes[1]), max(b.sizes[0], b.sizes[1])
+	b.largerSide = 0x0000_ffff_0000_ffff
+	if b.sizes[1] > b.sizes[0] {
+		b.largerSide <<= Count
+	}
 	b.appeals = [MaxGroups][2][16]uint8{}
 	for side := range b.armies {
 		for i, attacker := range b.living(side) {

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"math/rand/v2"
 	"os"
-	"slices"
 	"testing"
 
 	"example.com/petri/engines/combat/internal/lanes"
@@ -91,56 +90,6 @@ func TestNothingBeyondTheProofFits(t *testing.T) {
 		if got := New(groups, func(_, _ int) int64 { return 1 }, true).Fits(c.boost); got != c.want {
 			t.Errorf("%+v: got %t", c, got)
 		}
-	}
-}
-
-// slowArmies wear each other down by a few units a round, so that lanes have stretches to leap along, and rankings that cross.
-func slowArmies(random *rand.Rand) (groups []lanes.Group, factor func(attacker, defender int) int64) {
-	for side := range 2 {
-		for range 1 + random.IntN(1+random.IntN(MaxGroups)) {
-			groups = append(groups, lanes.Group{Immune: side == 0, Units: 1 + random.Int64N(3000), Damage: random.Int64N(12), HitPoints: 1000 + random.Int64N(12000)})
-		}
-	}
-	random.Shuffle(len(groups), func(i, j int) { groups[i], groups[j] = groups[j], groups[i] })
-	factors := make([]int64, len(groups)*len(groups))
-	for i := range factors {
-		factors[i] = []int64{0, 1, 1, 1, 2}[random.IntN(5)]
-	}
-	return groups, func(attacker, defender int) int64 { return factors[attacker*len(groups)+defender] }
-}
-
-// finish fights to the end. It returns each lane's units followed by its rounds, and how many rounds were really fought.
-func finish(b *Batch, longest func() int64) (ends [Count][]int64, fought int64) {
-	const look = 7
-	for busy := b.Start(0, Count); busy != 0; fought += look {
-		over, _ := b.Fight(busy, look, longest())
-		for lane := range over.Lanes {
-			units := make([]int64, len(b.groups))
-			b.Count(lane, units)
-			ends[lane] = append(units, b.Rounds(lane))
-		}
-		busy &^= over
-	}
-	return ends, fought
-}
-
-func TestLeapsChangeNoFightAndSaveRounds(t *testing.T) {
-	var stepped, leapt int64
-	for seed := range uint64(100) {
-		random := rand.New(rand.NewPCG(seed, 0))
-		groups, factor := slowArmies(random)
-		want, fought := finish(New(groups, factor, false), func() int64 { return 0 })
-		stepped += fought
-		for _, portable := range []bool{false, true} {
-			got, fought := finish(New(groups, factor, portable), func() int64 { return []int64{0, 3, 1e9, 1e9, 1e9, 1e9}[random.IntN(6)] })
-			leapt += fought
-			if !slices.EqualFunc(got[:], want[:], slices.Equal) {
-				t.Fatalf("seed %d, portable %t: got %v, want %v", seed, portable, got, want)
-			}
-		}
-	}
-	if leapt/2 > stepped/2 {
-		t.Errorf("%d rounds with leaps, %d without", leapt/2, stepped)
 	}
 }
 

@@ -92,6 +92,8 @@ type field struct {
 
 	sizes           [2]int64
 	smaller, larger int64
+	// largerSide has a bit for each byte of a register of bids that the larger army chooses among.
+	largerSide uint64
 	// sequence is the attacking order, as MaxGroups times the side plus the slot, and then End.
 	sequence [2*MaxGroups + 1]uint8
 

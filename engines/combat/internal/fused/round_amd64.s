@@ -1904,7 +1904,7 @@ l31:
 	VPTESTMD.BCST bothTags<>+0(SB), Z0, K1
 	KORTESTW      K1, K1
 	JZ            attack
-	INCQ          18040(DI)
+	INCQ          18048(DI)
 	CMPQ          R11, $0x05
 	JGT           l33
 	CMPQ          R11, $0x03
@@ -2721,14 +2721,14 @@ l32:
 	LEAQ 1(R11), AX
 	SHRQ $0x01, AX
 	CMPQ AX, $0x03
-	JGT  l43
-	CMPQ AX, $0x02
 	JGT  l44
-	CMPQ AX, $0x01
+	CMPQ AX, $0x02
 	JGT  l45
+	CMPQ AX, $0x01
+	JGT  l46
 	MOVQ BX, CX
 
-l46:
+l47:
 	VMOVDQU32  15552(DI), Z5
 	VPSHUFB    (SI), Z5, Z5
 	VPANDD     Z0, Z5, Z5
@@ -2740,13 +2740,13 @@ l46:
 	VMOVDQU8   Z11, K1, Z0
 	ADDQ       $0x00000040, SI
 	DECQ       CX
-	JNZ        l46
-	JMP        l42
+	JNZ        l47
+	JMP        l43
 
-l45:
+l46:
 	MOVQ BX, CX
 
-l47:
+l48:
 	VMOVDQU32  15552(DI), Z5
 	VPSHUFB    (SI), Z5, Z5
 	VPANDD     Z0, Z5, Z5
@@ -2764,78 +2764,42 @@ l47:
 	VMOVDQU8   Z11, K1, Z1
 	ADDQ       $0x00000040, SI
 	DECQ       CX
-	JNZ        l47
-	JMP        l42
-
-l44:
-	MOVQ BX, CX
-
-l48:
-	VMOVDQU32  15552(DI), Z5
-	VPSHUFB    (SI), Z5, Z5
-	VPANDD     Z0, Z5, Z5
-	VMOVDQU32  15616(DI), Z6
-	VPSHUFB    (SI), Z6, Z6
-	VPANDD     Z1, Z6, Z6
-	VMOVDQU32  15680(DI), Z7
-	VPSHUFB    (SI), Z7, Z7
-	VPANDD     Z2, Z7, Z7
-	VPMAXUB    noBid<>+0(SB), Z5, Z10
-	VPMAXUB    Z6, Z7, Z11
-	VPMAXUB    Z11, Z10, Z10
-	VSHUFI64X2 $0x4e, Z10, Z10, Z11
-	VPMAXUB    Z11, Z10, Z10
-	VMOVDQU32  (SI), Z11
-	VPCMPEQB   Z10, Z5, K1
-	VMOVDQU8   Z11, K1, Z0
-	VPCMPEQB   Z10, Z6, K1
-	VMOVDQU8   Z11, K1, Z1
-	VPCMPEQB   Z10, Z7, K1
-	VMOVDQU8   Z11, K1, Z2
-	ADDQ       $0x00000040, SI
-	DECQ       CX
 	JNZ        l48
-	JMP        l42
+	JMP        l43
 
-l43:
-	CMPQ AX, $0x04
-	JGT  l49
+l45:
 	MOVQ BX, CX
-
-l50:
-	VMOVDQU32  15552(DI), Z5
-	VPSHUFB    (SI), Z5, Z5
-	VPANDD     Z0, Z5, Z5
-	VMOVDQU32  15616(DI), Z6
-	VPSHUFB    (SI), Z6, Z6
-	VPANDD     Z1, Z6, Z6
-	VMOVDQU32  15680(DI), Z7
-	VPSHUFB    (SI), Z7, Z7
-	VPANDD     Z2, Z7, Z7
-	VMOVDQU32  15744(DI), Z8
-	VPSHUFB    (SI), Z8, Z8
-	VPANDD     Z3, Z8, Z8
-	VPMAXUB    noBid<>+0(SB), Z5, Z10
-	VPMAXUB    Z6, Z7, Z11
-	VPMAXUB    Z8, Z10, Z10
-	VPMAXUB    Z11, Z10, Z10
-	VSHUFI64X2 $0x4e, Z10, Z10, Z11
-	VPMAXUB    Z11, Z10, Z10
-	VMOVDQU32  (SI), Z11
-	VPCMPEQB   Z10, Z5, K1
-	VMOVDQU8   Z11, K1, Z0
-	VPCMPEQB   Z10, Z6, K1
-	VMOVDQU8   Z11, K1, Z1
-	VPCMPEQB   Z10, Z7, K1
-	VMOVDQU8   Z11, K1, Z2
-	VPCMPEQB   Z10, Z8, K1
-	VMOVDQU8   Z11, K1, Z3
-	ADDQ       $0x00000040, SI
-	DECQ       CX
-	JNZ        l50
-	JMP        l42
 
 l49:
+	VMOVDQU32  15552(DI), Z5
+	VPSHUFB    (SI), Z5, Z5
+	VPANDD     Z0, Z5, Z5
+	VMOVDQU32  15616(DI), Z6
+	VPSHUFB    (SI), Z6, Z6
+	VPANDD     Z1, Z6, Z6
+	VMOVDQU32  15680(DI), Z7
+	VPSHUFB    (SI), Z7, Z7
+	VPANDD     Z2, Z7, Z7
+	VPMAXUB    noBid<>+0(SB), Z5, Z10
+	VPMAXUB    Z6, Z7, Z11
+	VPMAXUB    Z11, Z10, Z10
+	VSHUFI64X2 $0x4e, Z10, Z10, Z11
+	VPMAXUB    Z11, Z10, Z10
+	VMOVDQU32  (SI), Z11
+	VPCMPEQB   Z10, Z5, K1
+	VMOVDQU8   Z11, K1, Z0
+	VPCMPEQB   Z10, Z6, K1
+	VMOVDQU8   Z11, K1, Z1
+	VPCMPEQB   Z10, Z7, K1
+	VMOVDQU8   Z11, K1, Z2
+	ADDQ       $0x00000040, SI
+	DECQ       CX
+	JNZ        l49
+	JMP        l43
+
+l44:
+	CMPQ AX, $0x04
+	JGT  l50
 	MOVQ BX, CX
 
 l51:
@@ -2851,6 +2815,42 @@ l51:
 	VMOVDQU32  15744(DI), Z8
 	VPSHUFB    (SI), Z8, Z8
 	VPANDD     Z3, Z8, Z8
+	VPMAXUB    noBid<>+0(SB), Z5, Z10
+	VPMAXUB    Z6, Z7, Z11
+	VPMAXUB    Z8, Z10, Z10
+	VPMAXUB    Z11, Z10, Z10
+	VSHUFI64X2 $0x4e, Z10, Z10, Z11
+	VPMAXUB    Z11, Z10, Z10
+	VMOVDQU32  (SI), Z11
+	VPCMPEQB   Z10, Z5, K1
+	VMOVDQU8   Z11, K1, Z0
+	VPCMPEQB   Z10, Z6, K1
+	VMOVDQU8   Z11, K1, Z1
+	VPCMPEQB   Z10, Z7, K1
+	VMOVDQU8   Z11, K1, Z2
+	VPCMPEQB   Z10, Z8, K1
+	VMOVDQU8   Z11, K1, Z3
+	ADDQ       $0x00000040, SI
+	DECQ       CX
+	JNZ        l51
+	JMP        l43
+
+l50:
+	MOVQ BX, CX
+
+l52:
+	VMOVDQU32  15552(DI), Z5
+	VPSHUFB    (SI), Z5, Z5
+	VPANDD     Z0, Z5, Z5
+	VMOVDQU32  15616(DI), Z6
+	VPSHUFB    (SI), Z6, Z6
+	VPANDD     Z1, Z6, Z6
+	VMOVDQU32  15680(DI), Z7
+	VPSHUFB    (SI), Z7, Z7
+	VPANDD     Z2, Z7, Z7
+	VMOVDQU32  15744(DI), Z8
+	VPSHUFB    (SI), Z8, Z8
+	VPANDD     Z3, Z8, Z8
 	VMOVDQU32  15808(DI), Z9
 	VPSHUFB    (SI), Z9, Z9
 	VPANDD     Z4, Z9, Z9
@@ -2874,23 +2874,27 @@ l51:
 	VMOVDQU8   Z11, K1, Z4
 	ADDQ       $0x00000040, SI
 	DECQ       CX
-	JNZ        l51
+	JNZ        l52
 
-l42:
+l43:
 	MOVQ R11, BX
 	SUBQ R10, BX
-	JZ   l52
+	JZ   l53
 	LEAQ 1(R10), AX
 	SHRQ $0x01, AX
 	CMPQ AX, $0x03
-	JGT  l54
-	CMPQ AX, $0x02
 	JGT  l55
-	CMPQ AX, $0x01
+	CMPQ AX, $0x02
 	JGT  l56
+	CMPQ AX, $0x01
+	JGT  l57
 	MOVQ BX, CX
 
-l57:
+l58:
+	VPMOVB2M   Z0, K1
+	KMOVQ      K1, AX
+	TESTQ      AX, 17968(DI)
+	JZ         l42
 	VMOVDQU32  15552(DI), Z5
 	VPSHUFB    (SI), Z5, Z5
 	VPANDD     Z0, Z5, Z5
@@ -2902,13 +2906,18 @@ l57:
 	VMOVDQU8   Z11, K1, Z0
 	ADDQ       $0x00000040, SI
 	DECQ       CX
-	JNZ        l57
-	JMP        l53
+	JNZ        l58
+	JMP        l54
 
-l56:
+l57:
 	MOVQ BX, CX
 
-l58:
+l59:
+	VPORD      Z1, Z0, Z11
+	VPMOVB2M   Z11, K1
+	KMOVQ      K1, AX
+	TESTQ      AX, 17968(DI)
+	JZ         l42
 	VMOVDQU32  15552(DI), Z5
 	VPSHUFB    (SI), Z5, Z5
 	VPANDD     Z0, Z5, Z5
@@ -2926,13 +2935,19 @@ l58:
 	VMOVDQU8   Z11, K1, Z1
 	ADDQ       $0x00000040, SI
 	DECQ       CX
-	JNZ        l58
-	JMP        l53
+	JNZ        l59
+	JMP        l54
 
-l55:
+l56:
 	MOVQ BX, CX
 
-l59:
+l60:
+	VPORD      Z1, Z0, Z11
+	VPORD      Z2, Z11, Z11
+	VPMOVB2M   Z11, K1
+	KMOVQ      K1, AX
+	TESTQ      AX, 17968(DI)
+	JZ         l42
 	VMOVDQU32  15552(DI), Z5
 	VPSHUFB    (SI), Z5, Z5
 	VPANDD     Z0, Z5, Z5
@@ -2956,15 +2971,22 @@ l59:
 	VMOVDQU8   Z11, K1, Z2
 	ADDQ       $0x00000040, SI
 	DECQ       CX
-	JNZ        l59
-	JMP        l53
+	JNZ        l60
+	JMP        l54
 
-l54:
+l55:
 	CMPQ AX, $0x04
-	JGT  l60
+	JGT  l61
 	MOVQ BX, CX
 
-l61:
+l62:
+	VPORD      Z1, Z0, Z11
+	VPORD      Z2, Z11, Z11
+	VPORD      Z3, Z11, Z11
+	VPMOVB2M   Z11, K1
+	KMOVQ      K1, AX
+	TESTQ      AX, 17968(DI)
+	JZ         l42
 	VMOVDQU32  15552(DI), Z5
 	VPSHUFB    (SI), Z5, Z5
 	VPANDD     Z0, Z5, Z5
@@ -2994,13 +3016,21 @@ l61:
 	VMOVDQU8   Z11, K1, Z3
 	ADDQ       $0x00000040, SI
 	DECQ       CX
-	JNZ        l61
-	JMP        l53
+	JNZ        l62
+	JMP        l54
 
-l60:
+l61:
 	MOVQ BX, CX
 
-l62:
+l63:
+	VPORD      Z1, Z0, Z11
+	VPORD      Z2, Z11, Z11
+	VPORD      Z3, Z11, Z11
+	VPORD      Z4, Z11, Z11
+	VPMOVB2M   Z11, K1
+	KMOVQ      K1, AX
+	TESTQ      AX, 17968(DI)
+	JZ         l42
 	VMOVDQU32  15552(DI), Z5
 	VPSHUFB    (SI), Z5, Z5
 	VPANDD     Z0, Z5, Z5
@@ -3036,10 +3066,11 @@ l62:
 	VMOVDQU8   Z11, K1, Z4
 	ADDQ       $0x00000040, SI
 	DECQ       CX
-	JNZ        l62
+	JNZ        l63
 
+l54:
 l53:
-l52:
+l42:
 	// Note the lanes in which each group has each target.
 	LEAQ ids<>+0(SB), SI
 	LEAQ 17536(DI), DX
@@ -3047,39 +3078,24 @@ l52:
 	LEAQ 1(R11), AX
 	SHRQ $0x01, AX
 	CMPQ AX, $0x03
-	JGT  l64
-	CMPQ AX, $0x02
 	JGT  l65
-	CMPQ AX, $0x01
+	CMPQ AX, $0x02
 	JGT  l66
-	MOVQ BX, CX
-
-l67:
-	VPBROADCASTD (SI), Z11
-	VPCMPEQB     Z11, Z0, K1
-	KMOVQ        K1, (DX)
-	ADDQ         $0x00000004, SI
-	ADDQ         $0x00000028, DX
-	DECQ         CX
-	JNZ          l67
-	JMP          l63
-
-l66:
+	CMPQ AX, $0x01
+	JGT  l67
 	MOVQ BX, CX
 
 l68:
 	VPBROADCASTD (SI), Z11
 	VPCMPEQB     Z11, Z0, K1
 	KMOVQ        K1, (DX)
-	VPCMPEQB     Z11, Z1, K1
-	KMOVQ        K1, 8(DX)
 	ADDQ         $0x00000004, SI
 	ADDQ         $0x00000028, DX
 	DECQ         CX
 	JNZ          l68
-	JMP          l63
+	JMP          l64
 
-l65:
+l67:
 	MOVQ BX, CX
 
 l69:
@@ -3088,20 +3104,16 @@ l69:
 	KMOVQ        K1, (DX)
 	VPCMPEQB     Z11, Z1, K1
 	KMOVQ        K1, 8(DX)
-	VPCMPEQB     Z11, Z2, K1
-	KMOVQ        K1, 16(DX)
 	ADDQ         $0x00000004, SI
 	ADDQ         $0x00000028, DX
 	DECQ         CX
 	JNZ          l69
-	JMP          l63
+	JMP          l64
 
-l64:
-	CMPQ AX, $0x04
-	JGT  l70
+l66:
 	MOVQ BX, CX
 
-l71:
+l70:
 	VPBROADCASTD (SI), Z11
 	VPCMPEQB     Z11, Z0, K1
 	KMOVQ        K1, (DX)
@@ -3109,15 +3121,15 @@ l71:
 	KMOVQ        K1, 8(DX)
 	VPCMPEQB     Z11, Z2, K1
 	KMOVQ        K1, 16(DX)
-	VPCMPEQB     Z11, Z3, K1
-	KMOVQ        K1, 24(DX)
 	ADDQ         $0x00000004, SI
 	ADDQ         $0x00000028, DX
 	DECQ         CX
-	JNZ          l71
-	JMP          l63
+	JNZ          l70
+	JMP          l64
 
-l70:
+l65:
+	CMPQ AX, $0x04
+	JGT  l71
 	MOVQ BX, CX
 
 l72:
@@ -3130,75 +3142,16 @@ l72:
 	KMOVQ        K1, 16(DX)
 	VPCMPEQB     Z11, Z3, K1
 	KMOVQ        K1, 24(DX)
-	VPCMPEQB     Z11, Z4, K1
-	KMOVQ        K1, 32(DX)
 	ADDQ         $0x00000004, SI
 	ADDQ         $0x00000028, DX
 	DECQ         CX
 	JNZ          l72
+	JMP          l64
 
-l63:
-	MOVQ R11, BX
-	SUBQ R10, BX
-	JZ   l73
-	LEAQ 1(R10), AX
-	SHRQ $0x01, AX
-	CMPQ AX, $0x03
-	JGT  l75
-	CMPQ AX, $0x02
-	JGT  l76
-	CMPQ AX, $0x01
-	JGT  l77
+l71:
 	MOVQ BX, CX
 
-l78:
-	VPBROADCASTD (SI), Z11
-	VPCMPEQB     Z11, Z0, K1
-	KMOVQ        K1, (DX)
-	ADDQ         $0x00000004, SI
-	ADDQ         $0x00000028, DX
-	DECQ         CX
-	JNZ          l78
-	JMP          l74
-
-l77:
-	MOVQ BX, CX
-
-l79:
-	VPBROADCASTD (SI), Z11
-	VPCMPEQB     Z11, Z0, K1
-	KMOVQ        K1, (DX)
-	VPCMPEQB     Z11, Z1, K1
-	KMOVQ        K1, 8(DX)
-	ADDQ         $0x00000004, SI
-	ADDQ         $0x00000028, DX
-	DECQ         CX
-	JNZ          l79
-	JMP          l74
-
-l76:
-	MOVQ BX, CX
-
-l80:
-	VPBROADCASTD (SI), Z11
-	VPCMPEQB     Z11, Z0, K1
-	KMOVQ        K1, (DX)
-	VPCMPEQB     Z11, Z1, K1
-	KMOVQ        K1, 8(DX)
-	VPCMPEQB     Z11, Z2, K1
-	KMOVQ        K1, 16(DX)
-	ADDQ         $0x00000004, SI
-	ADDQ         $0x00000028, DX
-	DECQ         CX
-	JNZ          l80
-	JMP          l74
-
-l75:
-	CMPQ AX, $0x04
-	JGT  l81
-	MOVQ BX, CX
-
-l82:
+l73:
 	VPBROADCASTD (SI), Z11
 	VPCMPEQB     Z11, Z0, K1
 	KMOVQ        K1, (DX)
@@ -3208,13 +3161,72 @@ l82:
 	KMOVQ        K1, 16(DX)
 	VPCMPEQB     Z11, Z3, K1
 	KMOVQ        K1, 24(DX)
+	VPCMPEQB     Z11, Z4, K1
+	KMOVQ        K1, 32(DX)
 	ADDQ         $0x00000004, SI
 	ADDQ         $0x00000028, DX
 	DECQ         CX
-	JNZ          l82
-	JMP          l74
+	JNZ          l73
+
+l64:
+	MOVQ R11, BX
+	SUBQ R10, BX
+	JZ   l74
+	LEAQ 1(R10), AX
+	SHRQ $0x01, AX
+	CMPQ AX, $0x03
+	JGT  l76
+	CMPQ AX, $0x02
+	JGT  l77
+	CMPQ AX, $0x01
+	JGT  l78
+	MOVQ BX, CX
+
+l79:
+	VPBROADCASTD (SI), Z11
+	VPCMPEQB     Z11, Z0, K1
+	KMOVQ        K1, (DX)
+	ADDQ         $0x00000004, SI
+	ADDQ         $0x00000028, DX
+	DECQ         CX
+	JNZ          l79
+	JMP          l75
+
+l78:
+	MOVQ BX, CX
+
+l80:
+	VPBROADCASTD (SI), Z11
+	VPCMPEQB     Z11, Z0, K1
+	KMOVQ        K1, (DX)
+	VPCMPEQB     Z11, Z1, K1
+	KMOVQ        K1, 8(DX)
+	ADDQ         $0x00000004, SI
+	ADDQ         $0x00000028, DX
+	DECQ         CX
+	JNZ          l80
+	JMP          l75
+
+l77:
+	MOVQ BX, CX
 
 l81:
+	VPBROADCASTD (SI), Z11
+	VPCMPEQB     Z11, Z0, K1
+	KMOVQ        K1, (DX)
+	VPCMPEQB     Z11, Z1, K1
+	KMOVQ        K1, 8(DX)
+	VPCMPEQB     Z11, Z2, K1
+	KMOVQ        K1, 16(DX)
+	ADDQ         $0x00000004, SI
+	ADDQ         $0x00000028, DX
+	DECQ         CX
+	JNZ          l81
+	JMP          l75
+
+l76:
+	CMPQ AX, $0x04
+	JGT  l82
 	MOVQ BX, CX
 
 l83:
@@ -3227,1164 +3239,1274 @@ l83:
 	KMOVQ        K1, 16(DX)
 	VPCMPEQB     Z11, Z3, K1
 	KMOVQ        K1, 24(DX)
+	ADDQ         $0x00000004, SI
+	ADDQ         $0x00000028, DX
+	DECQ         CX
+	JNZ          l83
+	JMP          l75
+
+l82:
+	MOVQ BX, CX
+
+l84:
+	VPBROADCASTD (SI), Z11
+	VPCMPEQB     Z11, Z0, K1
+	KMOVQ        K1, (DX)
+	VPCMPEQB     Z11, Z1, K1
+	KMOVQ        K1, 8(DX)
+	VPCMPEQB     Z11, Z2, K1
+	KMOVQ        K1, 16(DX)
+	VPCMPEQB     Z11, Z3, K1
+	KMOVQ        K1, 24(DX)
 	VPCMPEQB     Z11, Z4, K1
 	KMOVQ        K1, 32(DX)
 	ADDQ         $0x00000004, SI
 	ADDQ         $0x00000028, DX
 	DECQ         CX
-	JNZ          l83
+	JNZ          l84
 
+l75:
 l74:
-l73:
 attack:
 	// Attack.
-	LEAQ 17968(DI), SI
+	LEAQ    17976(DI), SI
+	MOVBQZX (SI), AX
+	CMPQ    AX, $0x00
+	JNE     l95
 
-l84:
-	MOVBQZX             (SI), AX
+l85:
 	INCQ                SI
-	CMPQ                AX, $0x14
-	JEQ                 l85
-	CMPQ                AX, $0x09
-	JGT                 l86
-	CMPQ                AX, $0x04
-	JGT                 l87
-	CMPQ                AX, $0x02
-	JGT                 l88
-	CMPQ                AX, $0x01
-	JGT                 l89
-	CMPQ                AX, $0x00
-	JGT                 l90
+	MOVBQZX             (SI), AX
 	VPMAXSD.BCST        zero<>+0(SB), Z12, Z0
 	VSUBPS.BCST         zero<>+0(SB), Z0, Z0
 	KMOVW               17536(DI), K1
 	VMOVUPS             6400(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z22
 	CMPQ                R9, $0x01
-	JLE                 l91
+	JLE                 l108
 	KMOVW               17540(DI), K1
 	VMOVUPS             6464(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z23
 	CMPQ                R9, $0x02
-	JLE                 l91
+	JLE                 l108
 	KMOVW               17544(DI), K1
 	VMOVUPS             6528(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z24
 	CMPQ                R9, $0x03
-	JLE                 l91
+	JLE                 l108
 	KMOVW               17548(DI), K1
 	VMOVUPS             6592(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z25
 	CMPQ                R9, $0x04
-	JLE                 l91
+	JLE                 l108
 	KMOVW               17552(DI), K1
 	VMOVUPS             6656(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z26
 	CMPQ                R9, $0x05
-	JLE                 l91
+	JLE                 l108
 	KMOVW               17556(DI), K1
 	VMOVUPS             6720(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z27
 	CMPQ                R9, $0x06
-	JLE                 l91
+	JLE                 l108
 	KMOVW               17560(DI), K1
 	VMOVUPS             6784(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z28
 	CMPQ                R9, $0x07
-	JLE                 l91
+	JLE                 l108
 	KMOVW               17564(DI), K1
 	VMOVUPS             6848(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z29
 	CMPQ                R9, $0x08
-	JLE                 l91
+	JLE                 l108
 	KMOVW               17568(DI), K1
 	VMOVUPS             6912(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z30
 	CMPQ                R9, $0x09
-	JLE                 l91
+	JLE                 l108
 	KMOVW               17572(DI), K1
 	VMOVUPS             6976(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z31
 
-l91:
-	JMP l84
+l108:
+	CMPQ AX, $0x01
+	JNE  l107
 
-l90:
+l86:
+	INCQ                SI
+	MOVBQZX             (SI), AX
 	VPMAXSD.BCST        zero<>+0(SB), Z13, Z0
 	VSUBPS.BCST         zero<>+0(SB), Z0, Z0
 	KMOVW               17576(DI), K1
 	VMOVUPS             7040(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z22
 	CMPQ                R9, $0x01
-	JLE                 l92
+	JLE                 l109
 	KMOVW               17580(DI), K1
 	VMOVUPS             7104(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z23
 	CMPQ                R9, $0x02
-	JLE                 l92
+	JLE                 l109
 	KMOVW               17584(DI), K1
 	VMOVUPS             7168(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z24
 	CMPQ                R9, $0x03
-	JLE                 l92
+	JLE                 l109
 	KMOVW               17588(DI), K1
 	VMOVUPS             7232(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z25
 	CMPQ                R9, $0x04
-	JLE                 l92
+	JLE                 l109
 	KMOVW               17592(DI), K1
 	VMOVUPS             7296(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z26
 	CMPQ                R9, $0x05
-	JLE                 l92
+	JLE                 l109
 	KMOVW               17596(DI), K1
 	VMOVUPS             7360(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z27
 	CMPQ                R9, $0x06
-	JLE                 l92
+	JLE                 l109
 	KMOVW               17600(DI), K1
 	VMOVUPS             7424(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z28
 	CMPQ                R9, $0x07
-	JLE                 l92
+	JLE                 l109
 	KMOVW               17604(DI), K1
 	VMOVUPS             7488(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z29
 	CMPQ                R9, $0x08
-	JLE                 l92
+	JLE                 l109
 	KMOVW               17608(DI), K1
 	VMOVUPS             7552(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z30
 	CMPQ                R9, $0x09
-	JLE                 l92
+	JLE                 l109
 	KMOVW               17612(DI), K1
 	VMOVUPS             7616(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z31
 
-l92:
-	JMP l84
+l109:
+	CMPQ AX, $0x02
+	JNE  l107
 
-l89:
+l87:
+	INCQ                SI
+	MOVBQZX             (SI), AX
 	VPMAXSD.BCST        zero<>+0(SB), Z14, Z0
 	VSUBPS.BCST         zero<>+0(SB), Z0, Z0
 	KMOVW               17616(DI), K1
 	VMOVUPS             7680(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z22
 	CMPQ                R9, $0x01
-	JLE                 l93
+	JLE                 l110
 	KMOVW               17620(DI), K1
 	VMOVUPS             7744(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z23
 	CMPQ                R9, $0x02
-	JLE                 l93
+	JLE                 l110
 	KMOVW               17624(DI), K1
 	VMOVUPS             7808(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z24
 	CMPQ                R9, $0x03
-	JLE                 l93
+	JLE                 l110
 	KMOVW               17628(DI), K1
 	VMOVUPS             7872(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z25
 	CMPQ                R9, $0x04
-	JLE                 l93
+	JLE                 l110
 	KMOVW               17632(DI), K1
 	VMOVUPS             7936(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z26
 	CMPQ                R9, $0x05
-	JLE                 l93
+	JLE                 l110
 	KMOVW               17636(DI), K1
 	VMOVUPS             8000(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z27
 	CMPQ                R9, $0x06
-	JLE                 l93
+	JLE                 l110
 	KMOVW               17640(DI), K1
 	VMOVUPS             8064(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z28
 	CMPQ                R9, $0x07
-	JLE                 l93
+	JLE                 l110
 	KMOVW               17644(DI), K1
 	VMOVUPS             8128(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z29
 	CMPQ                R9, $0x08
-	JLE                 l93
+	JLE                 l110
 	KMOVW               17648(DI), K1
 	VMOVUPS             8192(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z30
 	CMPQ                R9, $0x09
-	JLE                 l93
+	JLE                 l110
 	KMOVW               17652(DI), K1
 	VMOVUPS             8256(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z31
 
-l93:
-	JMP l84
+l110:
+	CMPQ AX, $0x03
+	JNE  l107
 
 l88:
-	CMPQ                AX, $0x03
-	JGT                 l94
+	INCQ                SI
+	MOVBQZX             (SI), AX
 	VPMAXSD.BCST        zero<>+0(SB), Z15, Z0
 	VSUBPS.BCST         zero<>+0(SB), Z0, Z0
 	KMOVW               17656(DI), K1
 	VMOVUPS             8320(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z22
 	CMPQ                R9, $0x01
-	JLE                 l95
+	JLE                 l111
 	KMOVW               17660(DI), K1
 	VMOVUPS             8384(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z23
 	CMPQ                R9, $0x02
-	JLE                 l95
+	JLE                 l111
 	KMOVW               17664(DI), K1
 	VMOVUPS             8448(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z24
 	CMPQ                R9, $0x03
-	JLE                 l95
+	JLE                 l111
 	KMOVW               17668(DI), K1
 	VMOVUPS             8512(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z25
 	CMPQ                R9, $0x04
-	JLE                 l95
+	JLE                 l111
 	KMOVW               17672(DI), K1
 	VMOVUPS             8576(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z26
 	CMPQ                R9, $0x05
-	JLE                 l95
+	JLE                 l111
 	KMOVW               17676(DI), K1
 	VMOVUPS             8640(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z27
 	CMPQ                R9, $0x06
-	JLE                 l95
+	JLE                 l111
 	KMOVW               17680(DI), K1
 	VMOVUPS             8704(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z28
 	CMPQ                R9, $0x07
-	JLE                 l95
+	JLE                 l111
 	KMOVW               17684(DI), K1
 	VMOVUPS             8768(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z29
 	CMPQ                R9, $0x08
-	JLE                 l95
+	JLE                 l111
 	KMOVW               17688(DI), K1
 	VMOVUPS             8832(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z30
 	CMPQ                R9, $0x09
-	JLE                 l95
+	JLE                 l111
 	KMOVW               17692(DI), K1
 	VMOVUPS             8896(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z31
 
-l95:
-	JMP l84
+l111:
+	CMPQ AX, $0x04
+	JNE  l107
 
-l94:
+l89:
+	INCQ                SI
+	MOVBQZX             (SI), AX
 	VPMAXSD.BCST        zero<>+0(SB), Z16, Z0
 	VSUBPS.BCST         zero<>+0(SB), Z0, Z0
 	KMOVW               17696(DI), K1
 	VMOVUPS             8960(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z22
 	CMPQ                R9, $0x01
-	JLE                 l96
+	JLE                 l112
 	KMOVW               17700(DI), K1
 	VMOVUPS             9024(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z23
 	CMPQ                R9, $0x02
-	JLE                 l96
+	JLE                 l112
 	KMOVW               17704(DI), K1
 	VMOVUPS             9088(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z24
 	CMPQ                R9, $0x03
-	JLE                 l96
+	JLE                 l112
 	KMOVW               17708(DI), K1
 	VMOVUPS             9152(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z25
 	CMPQ                R9, $0x04
-	JLE                 l96
+	JLE                 l112
 	KMOVW               17712(DI), K1
 	VMOVUPS             9216(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z26
 	CMPQ                R9, $0x05
-	JLE                 l96
+	JLE                 l112
 	KMOVW               17716(DI), K1
 	VMOVUPS             9280(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z27
 	CMPQ                R9, $0x06
-	JLE                 l96
+	JLE                 l112
 	KMOVW               17720(DI), K1
 	VMOVUPS             9344(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z28
 	CMPQ                R9, $0x07
-	JLE                 l96
+	JLE                 l112
 	KMOVW               17724(DI), K1
 	VMOVUPS             9408(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z29
 	CMPQ                R9, $0x08
-	JLE                 l96
+	JLE                 l112
 	KMOVW               17728(DI), K1
 	VMOVUPS             9472(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z30
 	CMPQ                R9, $0x09
-	JLE                 l96
+	JLE                 l112
 	KMOVW               17732(DI), K1
 	VMOVUPS             9536(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z31
 
-l96:
-	JMP l84
+l112:
+	CMPQ AX, $0x05
+	JNE  l107
 
-l87:
-	CMPQ                AX, $0x07
-	JGT                 l97
-	CMPQ                AX, $0x06
-	JGT                 l98
-	CMPQ                AX, $0x05
-	JGT                 l99
+l90:
+	INCQ                SI
+	MOVBQZX             (SI), AX
 	VPMAXSD.BCST        zero<>+0(SB), Z17, Z0
 	VSUBPS.BCST         zero<>+0(SB), Z0, Z0
 	KMOVW               17736(DI), K1
 	VMOVUPS             9600(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z22
 	CMPQ                R9, $0x01
-	JLE                 l100
+	JLE                 l113
 	KMOVW               17740(DI), K1
 	VMOVUPS             9664(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z23
 	CMPQ                R9, $0x02
-	JLE                 l100
+	JLE                 l113
 	KMOVW               17744(DI), K1
 	VMOVUPS             9728(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z24
 	CMPQ                R9, $0x03
-	JLE                 l100
+	JLE                 l113
 	KMOVW               17748(DI), K1
 	VMOVUPS             9792(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z25
 	CMPQ                R9, $0x04
-	JLE                 l100
+	JLE                 l113
 	KMOVW               17752(DI), K1
 	VMOVUPS             9856(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z26
 	CMPQ                R9, $0x05
-	JLE                 l100
+	JLE                 l113
 	KMOVW               17756(DI), K1
 	VMOVUPS             9920(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z27
 	CMPQ                R9, $0x06
-	JLE                 l100
+	JLE                 l113
 	KMOVW               17760(DI), K1
 	VMOVUPS             9984(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z28
 	CMPQ                R9, $0x07
-	JLE                 l100
+	JLE                 l113
 	KMOVW               17764(DI), K1
 	VMOVUPS             10048(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z29
 	CMPQ                R9, $0x08
-	JLE                 l100
+	JLE                 l113
 	KMOVW               17768(DI), K1
 	VMOVUPS             10112(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z30
 	CMPQ                R9, $0x09
-	JLE                 l100
+	JLE                 l113
 	KMOVW               17772(DI), K1
 	VMOVUPS             10176(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z31
 
-l100:
-	JMP l84
+l113:
+	CMPQ AX, $0x06
+	JNE  l107
 
-l99:
+l91:
+	INCQ                SI
+	MOVBQZX             (SI), AX
 	VPMAXSD.BCST        zero<>+0(SB), Z18, Z0
 	VSUBPS.BCST         zero<>+0(SB), Z0, Z0
 	KMOVW               17776(DI), K1
 	VMOVUPS             10240(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z22
 	CMPQ                R9, $0x01
-	JLE                 l101
+	JLE                 l114
 	KMOVW               17780(DI), K1
 	VMOVUPS             10304(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z23
 	CMPQ                R9, $0x02
-	JLE                 l101
+	JLE                 l114
 	KMOVW               17784(DI), K1
 	VMOVUPS             10368(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z24
 	CMPQ                R9, $0x03
-	JLE                 l101
+	JLE                 l114
 	KMOVW               17788(DI), K1
 	VMOVUPS             10432(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z25
 	CMPQ                R9, $0x04
-	JLE                 l101
+	JLE                 l114
 	KMOVW               17792(DI), K1
 	VMOVUPS             10496(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z26
 	CMPQ                R9, $0x05
-	JLE                 l101
+	JLE                 l114
 	KMOVW               17796(DI), K1
 	VMOVUPS             10560(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z27
 	CMPQ                R9, $0x06
-	JLE                 l101
+	JLE                 l114
 	KMOVW               17800(DI), K1
 	VMOVUPS             10624(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z28
 	CMPQ                R9, $0x07
-	JLE                 l101
+	JLE                 l114
 	KMOVW               17804(DI), K1
 	VMOVUPS             10688(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z29
 	CMPQ                R9, $0x08
-	JLE                 l101
+	JLE                 l114
 	KMOVW               17808(DI), K1
 	VMOVUPS             10752(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z30
 	CMPQ                R9, $0x09
-	JLE                 l101
+	JLE                 l114
 	KMOVW               17812(DI), K1
 	VMOVUPS             10816(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z31
 
-l101:
-	JMP l84
+l114:
+	CMPQ AX, $0x07
+	JNE  l107
 
-l98:
+l92:
+	INCQ                SI
+	MOVBQZX             (SI), AX
 	VPMAXSD.BCST        zero<>+0(SB), Z19, Z0
 	VSUBPS.BCST         zero<>+0(SB), Z0, Z0
 	KMOVW               17816(DI), K1
 	VMOVUPS             10880(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z22
 	CMPQ                R9, $0x01
-	JLE                 l102
+	JLE                 l115
 	KMOVW               17820(DI), K1
 	VMOVUPS             10944(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z23
 	CMPQ                R9, $0x02
-	JLE                 l102
+	JLE                 l115
 	KMOVW               17824(DI), K1
 	VMOVUPS             11008(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z24
 	CMPQ                R9, $0x03
-	JLE                 l102
+	JLE                 l115
 	KMOVW               17828(DI), K1
 	VMOVUPS             11072(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z25
 	CMPQ                R9, $0x04
-	JLE                 l102
+	JLE                 l115
 	KMOVW               17832(DI), K1
 	VMOVUPS             11136(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z26
 	CMPQ                R9, $0x05
-	JLE                 l102
+	JLE                 l115
 	KMOVW               17836(DI), K1
 	VMOVUPS             11200(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z27
 	CMPQ                R9, $0x06
-	JLE                 l102
+	JLE                 l115
 	KMOVW               17840(DI), K1
 	VMOVUPS             11264(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z28
 	CMPQ                R9, $0x07
-	JLE                 l102
+	JLE                 l115
 	KMOVW               17844(DI), K1
 	VMOVUPS             11328(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z29
 	CMPQ                R9, $0x08
-	JLE                 l102
+	JLE                 l115
 	KMOVW               17848(DI), K1
 	VMOVUPS             11392(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z30
 	CMPQ                R9, $0x09
-	JLE                 l102
+	JLE                 l115
 	KMOVW               17852(DI), K1
 	VMOVUPS             11456(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z31
 
-l102:
-	JMP l84
+l115:
+	CMPQ AX, $0x08
+	JNE  l107
 
-l97:
-	CMPQ                AX, $0x08
-	JGT                 l103
+l93:
+	INCQ                SI
+	MOVBQZX             (SI), AX
 	VPMAXSD.BCST        zero<>+0(SB), Z20, Z0
 	VSUBPS.BCST         zero<>+0(SB), Z0, Z0
 	KMOVW               17856(DI), K1
 	VMOVUPS             11520(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z22
 	CMPQ                R9, $0x01
-	JLE                 l104
+	JLE                 l116
 	KMOVW               17860(DI), K1
 	VMOVUPS             11584(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z23
 	CMPQ                R9, $0x02
-	JLE                 l104
+	JLE                 l116
 	KMOVW               17864(DI), K1
 	VMOVUPS             11648(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z24
 	CMPQ                R9, $0x03
-	JLE                 l104
+	JLE                 l116
 	KMOVW               17868(DI), K1
 	VMOVUPS             11712(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z25
 	CMPQ                R9, $0x04
-	JLE                 l104
+	JLE                 l116
 	KMOVW               17872(DI), K1
 	VMOVUPS             11776(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z26
 	CMPQ                R9, $0x05
-	JLE                 l104
+	JLE                 l116
 	KMOVW               17876(DI), K1
 	VMOVUPS             11840(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z27
 	CMPQ                R9, $0x06
-	JLE                 l104
+	JLE                 l116
 	KMOVW               17880(DI), K1
 	VMOVUPS             11904(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z28
 	CMPQ                R9, $0x07
-	JLE                 l104
+	JLE                 l116
 	KMOVW               17884(DI), K1
 	VMOVUPS             11968(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z29
 	CMPQ                R9, $0x08
-	JLE                 l104
+	JLE                 l116
 	KMOVW               17888(DI), K1
 	VMOVUPS             12032(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z30
 	CMPQ                R9, $0x09
-	JLE                 l104
+	JLE                 l116
 	KMOVW               17892(DI), K1
 	VMOVUPS             12096(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z31
 
-l104:
-	JMP l84
+l116:
+	CMPQ AX, $0x09
+	JNE  l107
 
-l103:
+l94:
+	INCQ                SI
+	MOVBQZX             (SI), AX
 	VPMAXSD.BCST        zero<>+0(SB), Z21, Z0
 	VSUBPS.BCST         zero<>+0(SB), Z0, Z0
 	KMOVW               17896(DI), K1
 	VMOVUPS             12160(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z22
 	CMPQ                R9, $0x01
-	JLE                 l105
+	JLE                 l117
 	KMOVW               17900(DI), K1
 	VMOVUPS             12224(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z23
 	CMPQ                R9, $0x02
-	JLE                 l105
+	JLE                 l117
 	KMOVW               17904(DI), K1
 	VMOVUPS             12288(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z24
 	CMPQ                R9, $0x03
-	JLE                 l105
+	JLE                 l117
 	KMOVW               17908(DI), K1
 	VMOVUPS             12352(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z25
 	CMPQ                R9, $0x04
-	JLE                 l105
+	JLE                 l117
 	KMOVW               17912(DI), K1
 	VMOVUPS             12416(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z26
 	CMPQ                R9, $0x05
-	JLE                 l105
+	JLE                 l117
 	KMOVW               17916(DI), K1
 	VMOVUPS             12480(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z27
 	CMPQ                R9, $0x06
-	JLE                 l105
+	JLE                 l117
 	KMOVW               17920(DI), K1
 	VMOVUPS             12544(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z28
 	CMPQ                R9, $0x07
-	JLE                 l105
+	JLE                 l117
 	KMOVW               17924(DI), K1
 	VMOVUPS             12608(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z29
 	CMPQ                R9, $0x08
-	JLE                 l105
+	JLE                 l117
 	KMOVW               17928(DI), K1
 	VMOVUPS             12672(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z30
 	CMPQ                R9, $0x09
-	JLE                 l105
+	JLE                 l117
 	KMOVW               17932(DI), K1
 	VMOVUPS             12736(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z31
 
-l105:
-	JMP l84
+l117:
+	CMPQ AX, $0x0a
+	JNE  l107
 
-l86:
-	CMPQ                AX, $0x0e
-	JGT                 l106
-	CMPQ                AX, $0x0c
-	JGT                 l107
-	CMPQ                AX, $0x0b
-	JGT                 l108
-	CMPQ                AX, $0x0a
-	JGT                 l109
+l95:
+	INCQ                SI
+	MOVBQZX             (SI), AX
 	VPMAXSD.BCST        zero<>+0(SB), Z22, Z0
 	VSUBPS.BCST         zero<>+0(SB), Z0, Z0
 	KMOVW               17538(DI), K1
 	VBROADCASTSS        12800(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z12
 	CMPQ                R8, $0x01
-	JLE                 l110
+	JLE                 l118
 	KMOVW               17542(DI), K1
 	VBROADCASTSS        12804(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z13
 	CMPQ                R8, $0x02
-	JLE                 l110
+	JLE                 l118
 	KMOVW               17546(DI), K1
 	VBROADCASTSS        12808(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z14
 	CMPQ                R8, $0x03
-	JLE                 l110
+	JLE                 l118
 	KMOVW               17550(DI), K1
 	VBROADCASTSS        12812(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z15
 	CMPQ                R8, $0x04
-	JLE                 l110
+	JLE                 l118
 	KMOVW               17554(DI), K1
 	VBROADCASTSS        12816(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z16
 	CMPQ                R8, $0x05
-	JLE                 l110
+	JLE                 l118
 	KMOVW               17558(DI), K1
 	VBROADCASTSS        12820(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z17
 	CMPQ                R8, $0x06
-	JLE                 l110
+	JLE                 l118
 	KMOVW               17562(DI), K1
 	VBROADCASTSS        12824(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z18
 	CMPQ                R8, $0x07
-	JLE                 l110
+	JLE                 l118
 	KMOVW               17566(DI), K1
 	VBROADCASTSS        12828(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z19
 	CMPQ                R8, $0x08
-	JLE                 l110
+	JLE                 l118
 	KMOVW               17570(DI), K1
 	VBROADCASTSS        12832(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z20
 	CMPQ                R8, $0x09
-	JLE                 l110
+	JLE                 l118
 	KMOVW               17574(DI), K1
 	VBROADCASTSS        12836(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z21
 
-l110:
-	JMP l84
+l118:
+	CMPQ AX, $0x0b
+	JNE  l106
 
-l109:
+l96:
+	INCQ                SI
+	MOVBQZX             (SI), AX
 	VPMAXSD.BCST        zero<>+0(SB), Z23, Z0
 	VSUBPS.BCST         zero<>+0(SB), Z0, Z0
 	KMOVW               17578(DI), K1
 	VBROADCASTSS        12864(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z12
 	CMPQ                R8, $0x01
-	JLE                 l111
+	JLE                 l119
 	KMOVW               17582(DI), K1
 	VBROADCASTSS        12868(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z13
 	CMPQ                R8, $0x02
-	JLE                 l111
+	JLE                 l119
 	KMOVW               17586(DI), K1
 	VBROADCASTSS        12872(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z14
 	CMPQ                R8, $0x03
-	JLE                 l111
+	JLE                 l119
 	KMOVW               17590(DI), K1
 	VBROADCASTSS        12876(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z15
 	CMPQ                R8, $0x04
-	JLE                 l111
+	JLE                 l119
 	KMOVW               17594(DI), K1
 	VBROADCASTSS        12880(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z16
 	CMPQ                R8, $0x05
-	JLE                 l111
+	JLE                 l119
 	KMOVW               17598(DI), K1
 	VBROADCASTSS        12884(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z17
 	CMPQ                R8, $0x06
-	JLE                 l111
+	JLE                 l119
 	KMOVW               17602(DI), K1
 	VBROADCASTSS        12888(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z18
 	CMPQ                R8, $0x07
-	JLE                 l111
+	JLE                 l119
 	KMOVW               17606(DI), K1
 	VBROADCASTSS        12892(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z19
 	CMPQ                R8, $0x08
-	JLE                 l111
+	JLE                 l119
 	KMOVW               17610(DI), K1
 	VBROADCASTSS        12896(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z20
 	CMPQ                R8, $0x09
-	JLE                 l111
+	JLE                 l119
 	KMOVW               17614(DI), K1
 	VBROADCASTSS        12900(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z21
 
-l111:
-	JMP l84
+l119:
+	CMPQ AX, $0x0c
+	JNE  l106
 
-l108:
+l97:
+	INCQ                SI
+	MOVBQZX             (SI), AX
 	VPMAXSD.BCST        zero<>+0(SB), Z24, Z0
 	VSUBPS.BCST         zero<>+0(SB), Z0, Z0
 	KMOVW               17618(DI), K1
 	VBROADCASTSS        12928(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z12
 	CMPQ                R8, $0x01
-	JLE                 l112
+	JLE                 l120
 	KMOVW               17622(DI), K1
 	VBROADCASTSS        12932(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z13
 	CMPQ                R8, $0x02
-	JLE                 l112
+	JLE                 l120
 	KMOVW               17626(DI), K1
 	VBROADCASTSS        12936(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z14
 	CMPQ                R8, $0x03
-	JLE                 l112
+	JLE                 l120
 	KMOVW               17630(DI), K1
 	VBROADCASTSS        12940(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z15
 	CMPQ                R8, $0x04
-	JLE                 l112
+	JLE                 l120
 	KMOVW               17634(DI), K1
 	VBROADCASTSS        12944(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z16
 	CMPQ                R8, $0x05
-	JLE                 l112
+	JLE                 l120
 	KMOVW               17638(DI), K1
 	VBROADCASTSS        12948(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z17
 	CMPQ                R8, $0x06
-	JLE                 l112
+	JLE                 l120
 	KMOVW               17642(DI), K1
 	VBROADCASTSS        12952(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z18
 	CMPQ                R8, $0x07
-	JLE                 l112
+	JLE                 l120
 	KMOVW               17646(DI), K1
 	VBROADCASTSS        12956(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z19
 	CMPQ                R8, $0x08
-	JLE                 l112
+	JLE                 l120
 	KMOVW               17650(DI), K1
 	VBROADCASTSS        12960(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z20
 	CMPQ                R8, $0x09
-	JLE                 l112
+	JLE                 l120
 	KMOVW               17654(DI), K1
 	VBROADCASTSS        12964(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z21
 
-l112:
-	JMP l84
+l120:
+	CMPQ AX, $0x0d
+	JNE  l106
 
-l107:
-	CMPQ                AX, $0x0d
-	JGT                 l113
+l98:
+	INCQ                SI
+	MOVBQZX             (SI), AX
 	VPMAXSD.BCST        zero<>+0(SB), Z25, Z0
 	VSUBPS.BCST         zero<>+0(SB), Z0, Z0
 	KMOVW               17658(DI), K1
 	VBROADCASTSS        12992(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z12
 	CMPQ                R8, $0x01
-	JLE                 l114
+	JLE                 l121
 	KMOVW               17662(DI), K1
 	VBROADCASTSS        12996(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z13
 	CMPQ                R8, $0x02
-	JLE                 l114
+	JLE                 l121
 	KMOVW               17666(DI), K1
 	VBROADCASTSS        13000(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z14
 	CMPQ                R8, $0x03
-	JLE                 l114
+	JLE                 l121
 	KMOVW               17670(DI), K1
 	VBROADCASTSS        13004(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z15
 	CMPQ                R8, $0x04
-	JLE                 l114
+	JLE                 l121
 	KMOVW               17674(DI), K1
 	VBROADCASTSS        13008(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z16
 	CMPQ                R8, $0x05
-	JLE                 l114
+	JLE                 l121
 	KMOVW               17678(DI), K1
 	VBROADCASTSS        13012(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z17
 	CMPQ                R8, $0x06
-	JLE                 l114
+	JLE                 l121
 	KMOVW               17682(DI), K1
 	VBROADCASTSS        13016(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z18
 	CMPQ                R8, $0x07
-	JLE                 l114
+	JLE                 l121
 	KMOVW               17686(DI), K1
 	VBROADCASTSS        13020(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z19
 	CMPQ                R8, $0x08
-	JLE                 l114
+	JLE                 l121
 	KMOVW               17690(DI), K1
 	VBROADCASTSS        13024(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z20
 	CMPQ                R8, $0x09
-	JLE                 l114
+	JLE                 l121
 	KMOVW               17694(DI), K1
 	VBROADCASTSS        13028(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z21
 
-l114:
-	JMP l84
+l121:
+	CMPQ AX, $0x0e
+	JNE  l106
 
-l113:
+l99:
+	INCQ                SI
+	MOVBQZX             (SI), AX
 	VPMAXSD.BCST        zero<>+0(SB), Z26, Z0
 	VSUBPS.BCST         zero<>+0(SB), Z0, Z0
 	KMOVW               17698(DI), K1
 	VBROADCASTSS        13056(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z12
 	CMPQ                R8, $0x01
-	JLE                 l115
+	JLE                 l122
 	KMOVW               17702(DI), K1
 	VBROADCASTSS        13060(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z13
 	CMPQ                R8, $0x02
-	JLE                 l115
+	JLE                 l122
 	KMOVW               17706(DI), K1
 	VBROADCASTSS        13064(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z14
 	CMPQ                R8, $0x03
-	JLE                 l115
+	JLE                 l122
 	KMOVW               17710(DI), K1
 	VBROADCASTSS        13068(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z15
 	CMPQ                R8, $0x04
-	JLE                 l115
+	JLE                 l122
 	KMOVW               17714(DI), K1
 	VBROADCASTSS        13072(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z16
 	CMPQ                R8, $0x05
-	JLE                 l115
+	JLE                 l122
 	KMOVW               17718(DI), K1
 	VBROADCASTSS        13076(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z17
 	CMPQ                R8, $0x06
-	JLE                 l115
+	JLE                 l122
 	KMOVW               17722(DI), K1
 	VBROADCASTSS        13080(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z18
 	CMPQ                R8, $0x07
-	JLE                 l115
+	JLE                 l122
 	KMOVW               17726(DI), K1
 	VBROADCASTSS        13084(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z19
 	CMPQ                R8, $0x08
-	JLE                 l115
+	JLE                 l122
 	KMOVW               17730(DI), K1
 	VBROADCASTSS        13088(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z20
 	CMPQ                R8, $0x09
-	JLE                 l115
+	JLE                 l122
 	KMOVW               17734(DI), K1
 	VBROADCASTSS        13092(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z21
 
-l115:
-	JMP l84
+l122:
+	CMPQ AX, $0x0f
+	JNE  l106
 
-l106:
-	CMPQ                AX, $0x11
-	JGT                 l116
-	CMPQ                AX, $0x10
-	JGT                 l117
-	CMPQ                AX, $0x0f
-	JGT                 l118
+l100:
+	INCQ                SI
+	MOVBQZX             (SI), AX
 	VPMAXSD.BCST        zero<>+0(SB), Z27, Z0
 	VSUBPS.BCST         zero<>+0(SB), Z0, Z0
 	KMOVW               17738(DI), K1
 	VBROADCASTSS        13120(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z12
 	CMPQ                R8, $0x01
-	JLE                 l119
+	JLE                 l123
 	KMOVW               17742(DI), K1
 	VBROADCASTSS        13124(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z13
 	CMPQ                R8, $0x02
-	JLE                 l119
+	JLE                 l123
 	KMOVW               17746(DI), K1
 	VBROADCASTSS        13128(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z14
 	CMPQ                R8, $0x03
-	JLE                 l119
+	JLE                 l123
 	KMOVW               17750(DI), K1
 	VBROADCASTSS        13132(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z15
 	CMPQ                R8, $0x04
-	JLE                 l119
+	JLE                 l123
 	KMOVW               17754(DI), K1
 	VBROADCASTSS        13136(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z16
 	CMPQ                R8, $0x05
-	JLE                 l119
+	JLE                 l123
 	KMOVW               17758(DI), K1
 	VBROADCASTSS        13140(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z17
 	CMPQ                R8, $0x06
-	JLE                 l119
+	JLE                 l123
 	KMOVW               17762(DI), K1
 	VBROADCASTSS        13144(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z18
 	CMPQ                R8, $0x07
-	JLE                 l119
+	JLE                 l123
 	KMOVW               17766(DI), K1
 	VBROADCASTSS        13148(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z19
 	CMPQ                R8, $0x08
-	JLE                 l119
+	JLE                 l123
 	KMOVW               17770(DI), K1
 	VBROADCASTSS        13152(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z20
 	CMPQ                R8, $0x09
-	JLE                 l119
+	JLE                 l123
 	KMOVW               17774(DI), K1
 	VBROADCASTSS        13156(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z21
 
-l119:
-	JMP l84
+l123:
+	CMPQ AX, $0x10
+	JNE  l106
 
-l118:
+l101:
+	INCQ                SI
+	MOVBQZX             (SI), AX
 	VPMAXSD.BCST        zero<>+0(SB), Z28, Z0
 	VSUBPS.BCST         zero<>+0(SB), Z0, Z0
 	KMOVW               17778(DI), K1
 	VBROADCASTSS        13184(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z12
 	CMPQ                R8, $0x01
-	JLE                 l120
+	JLE                 l124
 	KMOVW               17782(DI), K1
 	VBROADCASTSS        13188(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z13
 	CMPQ                R8, $0x02
-	JLE                 l120
+	JLE                 l124
 	KMOVW               17786(DI), K1
 	VBROADCASTSS        13192(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z14
 	CMPQ                R8, $0x03
-	JLE                 l120
+	JLE                 l124
 	KMOVW               17790(DI), K1
 	VBROADCASTSS        13196(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z15
 	CMPQ                R8, $0x04
-	JLE                 l120
+	JLE                 l124
 	KMOVW               17794(DI), K1
 	VBROADCASTSS        13200(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z16
 	CMPQ                R8, $0x05
-	JLE                 l120
+	JLE                 l124
 	KMOVW               17798(DI), K1
 	VBROADCASTSS        13204(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z17
 	CMPQ                R8, $0x06
-	JLE                 l120
+	JLE                 l124
 	KMOVW               17802(DI), K1
 	VBROADCASTSS        13208(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z18
 	CMPQ                R8, $0x07
-	JLE                 l120
+	JLE                 l124
 	KMOVW               17806(DI), K1
 	VBROADCASTSS        13212(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z19
 	CMPQ                R8, $0x08
-	JLE                 l120
+	JLE                 l124
 	KMOVW               17810(DI), K1
 	VBROADCASTSS        13216(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z20
 	CMPQ                R8, $0x09
-	JLE                 l120
+	JLE                 l124
 	KMOVW               17814(DI), K1
 	VBROADCASTSS        13220(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z21
 
-l120:
-	JMP l84
+l124:
+	CMPQ AX, $0x11
+	JNE  l106
 
-l117:
+l102:
+	INCQ                SI
+	MOVBQZX             (SI), AX
 	VPMAXSD.BCST        zero<>+0(SB), Z29, Z0
 	VSUBPS.BCST         zero<>+0(SB), Z0, Z0
 	KMOVW               17818(DI), K1
 	VBROADCASTSS        13248(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z12
 	CMPQ                R8, $0x01
-	JLE                 l121
+	JLE                 l125
 	KMOVW               17822(DI), K1
 	VBROADCASTSS        13252(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z13
 	CMPQ                R8, $0x02
-	JLE                 l121
+	JLE                 l125
 	KMOVW               17826(DI), K1
 	VBROADCASTSS        13256(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z14
 	CMPQ                R8, $0x03
-	JLE                 l121
+	JLE                 l125
 	KMOVW               17830(DI), K1
 	VBROADCASTSS        13260(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z15
 	CMPQ                R8, $0x04
-	JLE                 l121
+	JLE                 l125
 	KMOVW               17834(DI), K1
 	VBROADCASTSS        13264(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z16
 	CMPQ                R8, $0x05
-	JLE                 l121
+	JLE                 l125
 	KMOVW               17838(DI), K1
 	VBROADCASTSS        13268(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z17
 	CMPQ                R8, $0x06
-	JLE                 l121
+	JLE                 l125
 	KMOVW               17842(DI), K1
 	VBROADCASTSS        13272(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z18
 	CMPQ                R8, $0x07
-	JLE                 l121
+	JLE                 l125
 	KMOVW               17846(DI), K1
 	VBROADCASTSS        13276(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z19
 	CMPQ                R8, $0x08
-	JLE                 l121
+	JLE                 l125
 	KMOVW               17850(DI), K1
 	VBROADCASTSS        13280(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z20
 	CMPQ                R8, $0x09
-	JLE                 l121
+	JLE                 l125
 	KMOVW               17854(DI), K1
 	VBROADCASTSS        13284(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z21
 
-l121:
-	JMP l84
+l125:
+	CMPQ AX, $0x12
+	JNE  l106
 
-l116:
-	CMPQ                AX, $0x12
-	JGT                 l122
+l103:
+	INCQ                SI
+	MOVBQZX             (SI), AX
 	VPMAXSD.BCST        zero<>+0(SB), Z30, Z0
 	VSUBPS.BCST         zero<>+0(SB), Z0, Z0
 	KMOVW               17858(DI), K1
 	VBROADCASTSS        13312(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z12
 	CMPQ                R8, $0x01
-	JLE                 l123
+	JLE                 l126
 	KMOVW               17862(DI), K1
 	VBROADCASTSS        13316(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z13
 	CMPQ                R8, $0x02
-	JLE                 l123
+	JLE                 l126
 	KMOVW               17866(DI), K1
 	VBROADCASTSS        13320(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z14
 	CMPQ                R8, $0x03
-	JLE                 l123
+	JLE                 l126
 	KMOVW               17870(DI), K1
 	VBROADCASTSS        13324(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z15
 	CMPQ                R8, $0x04
-	JLE                 l123
+	JLE                 l126
 	KMOVW               17874(DI), K1
 	VBROADCASTSS        13328(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z16
 	CMPQ                R8, $0x05
-	JLE                 l123
+	JLE                 l126
 	KMOVW               17878(DI), K1
 	VBROADCASTSS        13332(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z17
 	CMPQ                R8, $0x06
-	JLE                 l123
+	JLE                 l126
 	KMOVW               17882(DI), K1
 	VBROADCASTSS        13336(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z18
 	CMPQ                R8, $0x07
-	JLE                 l123
+	JLE                 l126
 	KMOVW               17886(DI), K1
 	VBROADCASTSS        13340(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z19
 	CMPQ                R8, $0x08
-	JLE                 l123
+	JLE                 l126
 	KMOVW               17890(DI), K1
 	VBROADCASTSS        13344(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z20
 	CMPQ                R8, $0x09
-	JLE                 l123
+	JLE                 l126
 	KMOVW               17894(DI), K1
 	VBROADCASTSS        13348(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z21
 
-l123:
-	JMP l84
+l126:
+	CMPQ AX, $0x13
+	JNE  l106
 
-l122:
+l104:
+	INCQ                SI
+	MOVBQZX             (SI), AX
 	VPMAXSD.BCST        zero<>+0(SB), Z31, Z0
 	VSUBPS.BCST         zero<>+0(SB), Z0, Z0
 	KMOVW               17898(DI), K1
 	VBROADCASTSS        13376(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z12
 	CMPQ                R8, $0x01
-	JLE                 l124
+	JLE                 l127
 	KMOVW               17902(DI), K1
 	VBROADCASTSS        13380(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z13
 	CMPQ                R8, $0x02
-	JLE                 l124
+	JLE                 l127
 	KMOVW               17906(DI), K1
 	VBROADCASTSS        13384(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z14
 	CMPQ                R8, $0x03
-	JLE                 l124
+	JLE                 l127
 	KMOVW               17910(DI), K1
 	VBROADCASTSS        13388(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z15
 	CMPQ                R8, $0x04
-	JLE                 l124
+	JLE                 l127
 	KMOVW               17914(DI), K1
 	VBROADCASTSS        13392(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z16
 	CMPQ                R8, $0x05
-	JLE                 l124
+	JLE                 l127
 	KMOVW               17918(DI), K1
 	VBROADCASTSS        13396(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z17
 	CMPQ                R8, $0x06
-	JLE                 l124
+	JLE                 l127
 	KMOVW               17922(DI), K1
 	VBROADCASTSS        13400(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z18
 	CMPQ                R8, $0x07
-	JLE                 l124
+	JLE                 l127
 	KMOVW               17926(DI), K1
 	VBROADCASTSS        13404(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z19
 	CMPQ                R8, $0x08
-	JLE                 l124
+	JLE                 l127
 	KMOVW               17930(DI), K1
 	VBROADCASTSS        13408(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z20
 	CMPQ                R8, $0x09
-	JLE                 l124
+	JLE                 l127
 	KMOVW               17934(DI), K1
 	VBROADCASTSS        13412(DI), Z1
 	VFNMADD231PS.RU_SAE Z1, Z0, K1, Z21
 
-l124:
-	JMP l84
+l127:
+	CMPQ AX, $0x14
+	JNE  l106
+	JMP  l105
 
-l85:
+l106:
+	CMPQ AX, $0x04
+	JEQ  l89
+	JGT  l128
+	CMPQ AX, $0x01
+	JEQ  l86
+	JGT  l129
+	CMPQ AX, $0x00
+	JEQ  l85
+	JMP  l105
+
+l129:
+	CMPQ AX, $0x02
+	JEQ  l87
+	CMPQ AX, $0x03
+	JEQ  l88
+	JMP  l105
+
+l128:
+	CMPQ AX, $0x07
+	JEQ  l92
+	JGT  l133
+	CMPQ AX, $0x05
+	JEQ  l90
+	CMPQ AX, $0x06
+	JEQ  l91
+	JMP  l105
+
+l133:
+	CMPQ AX, $0x08
+	JEQ  l93
+	CMPQ AX, $0x09
+	JEQ  l94
+	JMP  l105
+
+l107:
+	CMPQ AX, $0x0e
+	JEQ  l99
+	JGT  l138
+	CMPQ AX, $0x0b
+	JEQ  l96
+	JGT  l139
+	CMPQ AX, $0x0a
+	JEQ  l95
+	JMP  l105
+
+l139:
+	CMPQ AX, $0x0c
+	JEQ  l97
+	CMPQ AX, $0x0d
+	JEQ  l98
+	JMP  l105
+
+l138:
+	CMPQ AX, $0x11
+	JEQ  l102
+	JGT  l143
+	CMPQ AX, $0x0f
+	JEQ  l100
+	CMPQ AX, $0x10
+	JEQ  l101
+	JMP  l105
+
+l143:
+	CMPQ AX, $0x12
+	JEQ  l103
+	CMPQ AX, $0x13
+	JEQ  l104
+
+l105:
 	TESTQ R13, R13
-	JZ    l125
+	JZ    l148
 
 	// Keep a stride if its round had the same ranking and the same losses, and else go back.
 	VMOVDQU32   14784(DI), Z0
@@ -4396,52 +4518,52 @@ l85:
 	VPTERNLOGD  $0xf6, 14080(DI), Z3, Z2
 	VMOVDQU32   Z3, K1, 14080(DI)
 	CMPQ        R11, $0x01
-	JLE         l126
+	JLE         l149
 	VMOVDQU32   13504(DI), Z3
 	VPTERNLOGD  $0xf6, 14144(DI), Z3, Z2
 	VMOVDQU32   Z3, K1, 14144(DI)
 	CMPQ        R11, $0x02
-	JLE         l126
+	JLE         l149
 	VMOVDQU32   13568(DI), Z3
 	VPTERNLOGD  $0xf6, 14208(DI), Z3, Z2
 	VMOVDQU32   Z3, K1, 14208(DI)
 	CMPQ        R11, $0x03
-	JLE         l126
+	JLE         l149
 	VMOVDQU32   13632(DI), Z3
 	VPTERNLOGD  $0xf6, 14272(DI), Z3, Z2
 	VMOVDQU32   Z3, K1, 14272(DI)
 	CMPQ        R11, $0x04
-	JLE         l126
+	JLE         l149
 	VMOVDQU32   13696(DI), Z3
 	VPTERNLOGD  $0xf6, 14336(DI), Z3, Z2
 	VMOVDQU32   Z3, K1, 14336(DI)
 	CMPQ        R11, $0x05
-	JLE         l126
+	JLE         l149
 	VMOVDQU32   13760(DI), Z3
 	VPTERNLOGD  $0xf6, 14400(DI), Z3, Z2
 	VMOVDQU32   Z3, K1, 14400(DI)
 	CMPQ        R11, $0x06
-	JLE         l126
+	JLE         l149
 	VMOVDQU32   13824(DI), Z3
 	VPTERNLOGD  $0xf6, 14464(DI), Z3, Z2
 	VMOVDQU32   Z3, K1, 14464(DI)
 	CMPQ        R11, $0x07
-	JLE         l126
+	JLE         l149
 	VMOVDQU32   13888(DI), Z3
 	VPTERNLOGD  $0xf6, 14528(DI), Z3, Z2
 	VMOVDQU32   Z3, K1, 14528(DI)
 	CMPQ        R11, $0x08
-	JLE         l126
+	JLE         l149
 	VMOVDQU32   13952(DI), Z3
 	VPTERNLOGD  $0xf6, 14592(DI), Z3, Z2
 	VMOVDQU32   Z3, K1, 14592(DI)
 	CMPQ        R11, $0x09
-	JLE         l126
+	JLE         l149
 	VMOVDQU32   14016(DI), Z3
 	VPTERNLOGD  $0xf6, 14656(DI), Z3, Z2
 	VMOVDQU32   Z3, K1, 14656(DI)
 
-l126:
+l149:
 	VPANDD.BCST  bothTags<>+0(SB), Z2, Z2
 	VMOVUPS      (DI), Z3
 	VFNMADD231PS 1920(DI), Z1, Z3
@@ -4450,7 +4572,7 @@ l126:
 	VFNMADD231PS 1984(DI), Z1, Z3
 	VPTERNLOGD   $0xf6, Z13, Z3, Z2
 	CMPQ         R8, $0x02
-	JLE          l127
+	JLE          l150
 	VMOVUPS      128(DI), Z3
 	VFNMADD231PS 2048(DI), Z1, Z3
 	VPTERNLOGD   $0xf6, Z14, Z3, Z2
@@ -4458,7 +4580,7 @@ l126:
 	VFNMADD231PS 2112(DI), Z1, Z3
 	VPTERNLOGD   $0xf6, Z15, Z3, Z2
 	CMPQ         R8, $0x04
-	JLE          l127
+	JLE          l150
 	VMOVUPS      256(DI), Z3
 	VFNMADD231PS 2176(DI), Z1, Z3
 	VPTERNLOGD   $0xf6, Z16, Z3, Z2
@@ -4466,7 +4588,7 @@ l126:
 	VFNMADD231PS 2240(DI), Z1, Z3
 	VPTERNLOGD   $0xf6, Z17, Z3, Z2
 	CMPQ         R8, $0x06
-	JLE          l127
+	JLE          l150
 	VMOVUPS      384(DI), Z3
 	VFNMADD231PS 2304(DI), Z1, Z3
 	VPTERNLOGD   $0xf6, Z18, Z3, Z2
@@ -4474,7 +4596,7 @@ l126:
 	VFNMADD231PS 2368(DI), Z1, Z3
 	VPTERNLOGD   $0xf6, Z19, Z3, Z2
 	CMPQ         R8, $0x08
-	JLE          l127
+	JLE          l150
 	VMOVUPS      512(DI), Z3
 	VFNMADD231PS 2432(DI), Z1, Z3
 	VPTERNLOGD   $0xf6, Z20, Z3, Z2
@@ -4482,7 +4604,7 @@ l126:
 	VFNMADD231PS 2496(DI), Z1, Z3
 	VPTERNLOGD   $0xf6, Z21, Z3, Z2
 
-l127:
+l150:
 	VMOVUPS      3200(DI), Z3
 	VFNMADD231PS 5120(DI), Z1, Z3
 	VPTERNLOGD   $0xf6, Z22, Z3, Z2
@@ -4490,7 +4612,7 @@ l127:
 	VFNMADD231PS 5184(DI), Z1, Z3
 	VPTERNLOGD   $0xf6, Z23, Z3, Z2
 	CMPQ         R9, $0x02
-	JLE          l128
+	JLE          l151
 	VMOVUPS      3328(DI), Z3
 	VFNMADD231PS 5248(DI), Z1, Z3
 	VPTERNLOGD   $0xf6, Z24, Z3, Z2
@@ -4498,7 +4620,7 @@ l127:
 	VFNMADD231PS 5312(DI), Z1, Z3
 	VPTERNLOGD   $0xf6, Z25, Z3, Z2
 	CMPQ         R9, $0x04
-	JLE          l128
+	JLE          l151
 	VMOVUPS      3456(DI), Z3
 	VFNMADD231PS 5376(DI), Z1, Z3
 	VPTERNLOGD   $0xf6, Z26, Z3, Z2
@@ -4506,7 +4628,7 @@ l127:
 	VFNMADD231PS 5440(DI), Z1, Z3
 	VPTERNLOGD   $0xf6, Z27, Z3, Z2
 	CMPQ         R9, $0x06
-	JLE          l128
+	JLE          l151
 	VMOVUPS      3584(DI), Z3
 	VFNMADD231PS 5504(DI), Z1, Z3
 	VPTERNLOGD   $0xf6, Z28, Z3, Z2
@@ -4514,7 +4636,7 @@ l127:
 	VFNMADD231PS 5568(DI), Z1, Z3
 	VPTERNLOGD   $0xf6, Z29, Z3, Z2
 	CMPQ         R9, $0x08
-	JLE          l128
+	JLE          l151
 	VMOVUPS      3712(DI), Z3
 	VFNMADD231PS 5632(DI), Z1, Z3
 	VPTERNLOGD   $0xf6, Z30, Z3, Z2
@@ -4522,7 +4644,7 @@ l127:
 	VFNMADD231PS 5696(DI), Z1, Z3
 	VPTERNLOGD   $0xf6, Z31, Z3, Z2
 
-l128:
+l151:
 	VPTESTNMD Z2, Z2, K5
 	KORW      K1, K5, K7
 	KNOTW     K7, K7
@@ -4537,7 +4659,7 @@ l128:
 	VMOVUPS   Z1, 1984(DI)
 	VMOVAPS   Z0, K7, Z13
 	CMPQ      R8, $0x02
-	JLE       l129
+	JLE       l152
 	VMOVUPS   128(DI), Z0
 	VMOVUPS   2048(DI), Z1
 	VSUBPS    Z14, Z0, K1, Z1
@@ -4549,7 +4671,7 @@ l128:
 	VMOVUPS   Z1, 2112(DI)
 	VMOVAPS   Z0, K7, Z15
 	CMPQ      R8, $0x04
-	JLE       l129
+	JLE       l152
 	VMOVUPS   256(DI), Z0
 	VMOVUPS   2176(DI), Z1
 	VSUBPS    Z16, Z0, K1, Z1
@@ -4561,7 +4683,7 @@ l128:
 	VMOVUPS   Z1, 2240(DI)
 	VMOVAPS   Z0, K7, Z17
 	CMPQ      R8, $0x06
-	JLE       l129
+	JLE       l152
 	VMOVUPS   384(DI), Z0
 	VMOVUPS   2304(DI), Z1
 	VSUBPS    Z18, Z0, K1, Z1
@@ -4573,7 +4695,7 @@ l128:
 	VMOVUPS   Z1, 2368(DI)
 	VMOVAPS   Z0, K7, Z19
 	CMPQ      R8, $0x08
-	JLE       l129
+	JLE       l152
 	VMOVUPS   512(DI), Z0
 	VMOVUPS   2432(DI), Z1
 	VSUBPS    Z20, Z0, K1, Z1
@@ -4585,7 +4707,7 @@ l128:
 	VMOVUPS   Z1, 2496(DI)
 	VMOVAPS   Z0, K7, Z21
 
-l129:
+l152:
 	VMOVUPS 3200(DI), Z0
 	VMOVUPS 5120(DI), Z1
 	VSUBPS  Z22, Z0, K1, Z1
@@ -4597,7 +4719,7 @@ l129:
 	VMOVUPS Z1, 5184(DI)
 	VMOVAPS Z0, K7, Z23
 	CMPQ    R9, $0x02
-	JLE     l130
+	JLE     l153
 	VMOVUPS 3328(DI), Z0
 	VMOVUPS 5248(DI), Z1
 	VSUBPS  Z24, Z0, K1, Z1
@@ -4609,7 +4731,7 @@ l129:
 	VMOVUPS Z1, 5312(DI)
 	VMOVAPS Z0, K7, Z25
 	CMPQ    R9, $0x04
-	JLE     l130
+	JLE     l153
 	VMOVUPS 3456(DI), Z0
 	VMOVUPS 5376(DI), Z1
 	VSUBPS  Z26, Z0, K1, Z1
@@ -4621,7 +4743,7 @@ l129:
 	VMOVUPS Z1, 5440(DI)
 	VMOVAPS Z0, K7, Z27
 	CMPQ    R9, $0x06
-	JLE     l130
+	JLE     l153
 	VMOVUPS 3584(DI), Z0
 	VMOVUPS 5504(DI), Z1
 	VSUBPS  Z28, Z0, K1, Z1
@@ -4633,7 +4755,7 @@ l129:
 	VMOVUPS Z1, 5568(DI)
 	VMOVAPS Z0, K7, Z29
 	CMPQ    R9, $0x08
-	JLE     l130
+	JLE     l153
 	VMOVUPS 3712(DI), Z0
 	VMOVUPS 5632(DI), Z1
 	VSUBPS  Z30, Z0, K1, Z1
@@ -4645,51 +4767,51 @@ l129:
 	VMOVUPS Z1, 5696(DI)
 	VMOVAPS Z0, K7, Z31
 
-l130:
-l125:
+l153:
+l148:
 	// Count the round where a unit died.
 	VPXORD Z0, Z0, Z0
 	VPXORD Z1, Z1, Z1
 	VPADDD Z12, Z0, Z0
 	VPADDD Z13, Z0, Z0
 	CMPQ   R8, $0x02
-	JLE    l131
+	JLE    l154
 	VPADDD Z14, Z0, Z0
 	VPADDD Z15, Z0, Z0
 	CMPQ   R8, $0x04
-	JLE    l131
+	JLE    l154
 	VPADDD Z16, Z0, Z0
 	VPADDD Z17, Z0, Z0
 	CMPQ   R8, $0x06
-	JLE    l131
+	JLE    l154
 	VPADDD Z18, Z0, Z0
 	VPADDD Z19, Z0, Z0
 	CMPQ   R8, $0x08
-	JLE    l131
+	JLE    l154
 	VPADDD Z20, Z0, Z0
 	VPADDD Z21, Z0, Z0
 
-l131:
+l154:
 	VPADDD Z22, Z1, Z1
 	VPADDD Z23, Z1, Z1
 	CMPQ   R9, $0x02
-	JLE    l132
+	JLE    l155
 	VPADDD Z24, Z1, Z1
 	VPADDD Z25, Z1, Z1
 	CMPQ   R9, $0x04
-	JLE    l132
+	JLE    l155
 	VPADDD Z26, Z1, Z1
 	VPADDD Z27, Z1, Z1
 	CMPQ   R9, $0x06
-	JLE    l132
+	JLE    l155
 	VPADDD Z28, Z1, Z1
 	VPADDD Z29, Z1, Z1
 	CMPQ   R9, $0x08
-	JLE    l132
+	JLE    l155
 	VPADDD Z30, Z1, Z1
 	VPADDD Z31, Z1, Z1
 
-l132:
+l155:
 	VPADDD      Z1, Z0, Z0
 	VPCMPD      $0x04, 14848(DI), Z0, K1
 	VMOVDQU32   Z0, 14848(DI)
@@ -4699,7 +4821,7 @@ l132:
 	VMOVDQU32   Z1, 14720(DI)
 	KXNORW      K1, K7, K6
 	TESTQ       R13, R13
-	JZ          l133
+	JZ          l156
 	KANDW       K1, K5, K5
 	VMOVDQU32   14784(DI), Z0
 	VPSRLD      $0x01, Z0, Z1
@@ -4707,187 +4829,187 @@ l132:
 	VPADDD.BCST one<>+0(SB), Z0, K5, Z1
 	VMOVDQU32   Z1, 14784(DI)
 
-l133:
+l156:
 	DECQ R12
 	JNZ  round
 
 	// Look at how the fights stand.
-	KMOVW         K6, 18030(DI)
+	KMOVW         K6, 18038(DI)
 	VMOVUPS       Z12, (DI)
 	VPCMPGTD.BCST zero<>+0(SB), Z12, K1
-	KMOVW         K1, 17990(DI)
+	KMOVW         K1, 17998(DI)
 	VMOVUPS       Z13, 64(DI)
 	VPCMPGTD.BCST zero<>+0(SB), Z13, K1
-	KMOVW         K1, 17992(DI)
+	KMOVW         K1, 18000(DI)
 	CMPQ          R8, $0x02
-	JLE           l134
+	JLE           l157
 	VMOVUPS       Z14, 128(DI)
 	VPCMPGTD.BCST zero<>+0(SB), Z14, K1
-	KMOVW         K1, 17994(DI)
+	KMOVW         K1, 18002(DI)
 	VMOVUPS       Z15, 192(DI)
 	VPCMPGTD.BCST zero<>+0(SB), Z15, K1
-	KMOVW         K1, 17996(DI)
+	KMOVW         K1, 18004(DI)
 	CMPQ          R8, $0x04
-	JLE           l134
+	JLE           l157
 	VMOVUPS       Z16, 256(DI)
 	VPCMPGTD.BCST zero<>+0(SB), Z16, K1
-	KMOVW         K1, 17998(DI)
+	KMOVW         K1, 18006(DI)
 	VMOVUPS       Z17, 320(DI)
 	VPCMPGTD.BCST zero<>+0(SB), Z17, K1
-	KMOVW         K1, 18000(DI)
+	KMOVW         K1, 18008(DI)
 	CMPQ          R8, $0x06
-	JLE           l134
+	JLE           l157
 	VMOVUPS       Z18, 384(DI)
 	VPCMPGTD.BCST zero<>+0(SB), Z18, K1
-	KMOVW         K1, 18002(DI)
+	KMOVW         K1, 18010(DI)
 	VMOVUPS       Z19, 448(DI)
 	VPCMPGTD.BCST zero<>+0(SB), Z19, K1
-	KMOVW         K1, 18004(DI)
+	KMOVW         K1, 18012(DI)
 	CMPQ          R8, $0x08
-	JLE           l134
+	JLE           l157
 	VMOVUPS       Z20, 512(DI)
 	VPCMPGTD.BCST zero<>+0(SB), Z20, K1
-	KMOVW         K1, 18006(DI)
+	KMOVW         K1, 18014(DI)
 	VMOVUPS       Z21, 576(DI)
 	VPCMPGTD.BCST zero<>+0(SB), Z21, K1
-	KMOVW         K1, 18008(DI)
+	KMOVW         K1, 18016(DI)
 
-l134:
+l157:
 	VMOVUPS       Z22, 3200(DI)
 	VPCMPGTD.BCST zero<>+0(SB), Z22, K1
-	KMOVW         K1, 18010(DI)
+	KMOVW         K1, 18018(DI)
 	VMOVUPS       Z23, 3264(DI)
 	VPCMPGTD.BCST zero<>+0(SB), Z23, K1
-	KMOVW         K1, 18012(DI)
+	KMOVW         K1, 18020(DI)
 	CMPQ          R9, $0x02
-	JLE           l135
+	JLE           l158
 	VMOVUPS       Z24, 3328(DI)
 	VPCMPGTD.BCST zero<>+0(SB), Z24, K1
-	KMOVW         K1, 18014(DI)
+	KMOVW         K1, 18022(DI)
 	VMOVUPS       Z25, 3392(DI)
 	VPCMPGTD.BCST zero<>+0(SB), Z25, K1
-	KMOVW         K1, 18016(DI)
+	KMOVW         K1, 18024(DI)
 	CMPQ          R9, $0x04
-	JLE           l135
+	JLE           l158
 	VMOVUPS       Z26, 3456(DI)
 	VPCMPGTD.BCST zero<>+0(SB), Z26, K1
-	KMOVW         K1, 18018(DI)
+	KMOVW         K1, 18026(DI)
 	VMOVUPS       Z27, 3520(DI)
 	VPCMPGTD.BCST zero<>+0(SB), Z27, K1
-	KMOVW         K1, 18020(DI)
+	KMOVW         K1, 18028(DI)
 	CMPQ          R9, $0x06
-	JLE           l135
+	JLE           l158
 	VMOVUPS       Z28, 3584(DI)
 	VPCMPGTD.BCST zero<>+0(SB), Z28, K1
-	KMOVW         K1, 18022(DI)
+	KMOVW         K1, 18030(DI)
 	VMOVUPS       Z29, 3648(DI)
 	VPCMPGTD.BCST zero<>+0(SB), Z29, K1
-	KMOVW         K1, 18024(DI)
+	KMOVW         K1, 18032(DI)
 	CMPQ          R9, $0x08
-	JLE           l135
+	JLE           l158
 	VMOVUPS       Z30, 3712(DI)
 	VPCMPGTD.BCST zero<>+0(SB), Z30, K1
-	KMOVW         K1, 18026(DI)
+	KMOVW         K1, 18034(DI)
 	VMOVUPS       Z31, 3776(DI)
 	VPCMPGTD.BCST zero<>+0(SB), Z31, K1
-	KMOVW         K1, 18028(DI)
+	KMOVW         K1, 18036(DI)
 
-l135:
+l158:
 	// Find the lanes in which an infection group is safe.
 	VPMAXSD.BCST zero<>+0(SB), Z12, Z12
 	VSUBPS.BCST  zero<>+0(SB), Z12, Z12
 	CMPQ         R8, $0x01
-	JLE          l136
+	JLE          l159
 	VPMAXSD.BCST zero<>+0(SB), Z13, Z13
 	VSUBPS.BCST  zero<>+0(SB), Z13, Z13
 	CMPQ         R8, $0x02
-	JLE          l136
+	JLE          l159
 	VPMAXSD.BCST zero<>+0(SB), Z14, Z14
 	VSUBPS.BCST  zero<>+0(SB), Z14, Z14
 	CMPQ         R8, $0x03
-	JLE          l136
+	JLE          l159
 	VPMAXSD.BCST zero<>+0(SB), Z15, Z15
 	VSUBPS.BCST  zero<>+0(SB), Z15, Z15
 	CMPQ         R8, $0x04
-	JLE          l136
+	JLE          l159
 	VPMAXSD.BCST zero<>+0(SB), Z16, Z16
 	VSUBPS.BCST  zero<>+0(SB), Z16, Z16
 	CMPQ         R8, $0x05
-	JLE          l136
+	JLE          l159
 	VPMAXSD.BCST zero<>+0(SB), Z17, Z17
 	VSUBPS.BCST  zero<>+0(SB), Z17, Z17
 	CMPQ         R8, $0x06
-	JLE          l136
+	JLE          l159
 	VPMAXSD.BCST zero<>+0(SB), Z18, Z18
 	VSUBPS.BCST  zero<>+0(SB), Z18, Z18
 	CMPQ         R8, $0x07
-	JLE          l136
+	JLE          l159
 	VPMAXSD.BCST zero<>+0(SB), Z19, Z19
 	VSUBPS.BCST  zero<>+0(SB), Z19, Z19
 	CMPQ         R8, $0x08
-	JLE          l136
+	JLE          l159
 	VPMAXSD.BCST zero<>+0(SB), Z20, Z20
 	VSUBPS.BCST  zero<>+0(SB), Z20, Z20
 	CMPQ         R8, $0x09
-	JLE          l136
+	JLE          l159
 	VPMAXSD.BCST zero<>+0(SB), Z21, Z21
 	VSUBPS.BCST  zero<>+0(SB), Z21, Z21
 
-l136:
+l159:
 	KXORW K2, K2, K2
 	LEAQ  6400(DI), SI
-	LEAQ  18010(DI), DX
+	LEAQ  18018(DI), DX
 	MOVQ  R9, CX
 
-l137:
+l160:
 	VPXORD  Z0, Z0, Z0
 	VMULPS  (SI), Z12, Z1
 	VPMAXSD Z1, Z0, Z0
 	CMPQ    R8, $0x01
-	JLE     l138
+	JLE     l161
 	VMULPS  640(SI), Z13, Z1
 	VPMAXSD Z1, Z0, Z0
 	CMPQ    R8, $0x02
-	JLE     l138
+	JLE     l161
 	VMULPS  1280(SI), Z14, Z1
 	VPMAXSD Z1, Z0, Z0
 	CMPQ    R8, $0x03
-	JLE     l138
+	JLE     l161
 	VMULPS  1920(SI), Z15, Z1
 	VPMAXSD Z1, Z0, Z0
 	CMPQ    R8, $0x04
-	JLE     l138
+	JLE     l161
 	VMULPS  2560(SI), Z16, Z1
 	VPMAXSD Z1, Z0, Z0
 	CMPQ    R8, $0x05
-	JLE     l138
+	JLE     l161
 	VMULPS  3200(SI), Z17, Z1
 	VPMAXSD Z1, Z0, Z0
 	CMPQ    R8, $0x06
-	JLE     l138
+	JLE     l161
 	VMULPS  3840(SI), Z18, Z1
 	VPMAXSD Z1, Z0, Z0
 	CMPQ    R8, $0x07
-	JLE     l138
+	JLE     l161
 	VMULPS  4480(SI), Z19, Z1
 	VPMAXSD Z1, Z0, Z0
 	CMPQ    R8, $0x08
-	JLE     l138
+	JLE     l161
 	VMULPS  5120(SI), Z20, Z1
 	VPMAXSD Z1, Z0, Z0
 	CMPQ    R8, $0x09
-	JLE     l138
+	JLE     l161
 	VMULPS  5760(SI), Z21, Z1
 	VPMAXSD Z1, Z0, Z0
 
-l138:
+l161:
 	KMOVW       (DX), K1
 	VCMPPS.BCST $0x01, oneFloat<>+0(SB), Z0, K1, K1
 	KORW        K1, K2, K2
 	ADDQ        $0x00000040, SI
 	ADDQ        $0x00000002, DX
 	DECQ        CX
-	JNZ         l137
-	KMOVW       K2, 18032(DI)
+	JNZ         l160
+	KMOVW       K2, 18040(DI)
 	VZEROUPPER
 	RET

@@ -71,6 +71,10 @@ type slot struct {
 	// attacker is the id of the enemy that chose it, if any.
 	attacker [Count]uint8
 	_        [Count]uint8 // keeps the rows aligned
+
+	// While lanes leap, these are its units before and after the stride, and its
+	// losses and bid in the lane's last ordinary round.
+	before, moved, losses, steady row
 }
 
 // An army has its living groups first, in attacking order.
@@ -107,10 +111,19 @@ type field struct {
 	// The immune system is first.
 	armies [2]army
 	pairs  [MaxGroups]pair
+	// strides are how many rounds each lane will try to skip. skips are how many it has in this
+	// call, less one for each round that was taken back.
+	strides row
+	skips   [Count]int16
+	// overflow is not 0 where a stride's losses did not fit.
+	overflow row
 	// size is that of the larger army, and largerHalf has a bit for each byte of
 	// the half in which it attacks.
 	size, smaller int64
 	largerHalf    uint32
+	leaping       bool
+	// plans counts the rounds in which targets had to be chosen.
+	plans int64
 }
 
 // A step applies the blows of some neighbouring slots to one defender.
@@ -130,6 +143,7 @@ type Batch struct {
 	// kernel is nil for the portable round.
 	kernel   kernel
 	multiply bool
+	skipped  [Count]int64
 }
 
 // Vectorised reports whether this build and processor can use the assembly.
@@ -196,6 +210,8 @@ func (b *Batch) within(boost, power int64) bool {
 func (b *Batch) Start(first int64, fights int) (busy Set) {
 	b.multiply = b.within(first+int64(fights)-1, multiplyPower)
 	b.armies[0].size, b.armies[1].size = 0, 0
+	b.skipped = [Count]int64{}
+	b.Leap(false)
 	var boosts [2]row // by side
 	for lane := range fights {
 		boosts[0][lane] = uint16(first) + uint16(lane)
@@ -237,6 +253,7 @@ func (b *Batch) pairUp() {
 		}
 	}
 	b.pairs[0].bids[0][0] = 1 // which is no bid, so that targets are chosen afresh
+	b.strides = row{}         // a group that has left could no longer show that its death ended a stretch
 }
 
 // schedule lists the steps of the attack phase. In attacking order, each group
@@ -271,7 +288,12 @@ func (b *Batch) schedule() {
 // Run fights up to so many rounds, at least one, and returns how many had a death in every
 // busy lane. It stops at the first that did not, and returns the lanes
 // concerned: their fights are over. The others have then had one more round.
+// Lanes that leap have had their Skipped rounds besides.
 func (b *Batch) Run(busy Set, rounds int64) (over Set, done int64) {
+	if b.leaping {
+		rounds = min(rounds, math.MaxInt16/LongestStride)
+		defer b.addSkips()
+	}
 	if b.kernel != nil {
 		return b.kernel(b.field, b.steps, b.multiply, busy, rounds)
 	}

@@ -36,11 +36,18 @@ func (b *Batch) round() (deaths Set) {
 		if !slices.ContainsFunc(infection.slots[:infection.size], standing) { // or the lane is empty
 			continue
 		}
+		if b.leaping {
+			b.stride(lane)
+		}
 		rank(immune, lane)
 		rank(infection, lane)
 		b.choose(immune, infection, lane)
 		b.choose(infection, immune, lane)
-		if attack(b.steps, lane) {
+		died := attack(b.steps, lane)
+		if b.leaping {
+			died = b.checkStride(lane, died)
+		}
+		if died {
 			deaths |= 1 << lane
 		}
 	}

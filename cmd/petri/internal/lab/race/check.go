@@ -75,7 +75,8 @@ func (c *check) gaps(a, against *Arm, unit string) (gaps []float64) {
 	return gaps
 }
 
-// weigh judges some gaps, once there are least of them and until there are most.
+// weigh judges some gaps, once there are least of them and until there are most. Starting again is dear,
+// so gaps that are not all large get as many again.
 func (c *check) weigh(gaps []float64, tolerance float64, least, most int) stats.Finding {
 	const gross = 3 // so many gaps, all of twice the tolerance, need no more
 	switch {
@@ -88,6 +89,8 @@ func (c *check) weigh(gaps []float64, tolerance float64, least, most int) stats.
 	case math.Abs(stats.Median(gaps)) <= tolerance:
 		return stats.Agrees
 	case len(c.other) < most:
+		return stats.Pending
+	case len(c.other) < 2*most && slices.Min(gaps) <= tolerance && slices.Max(gaps) >= -tolerance:
 		return stats.Pending
 	}
 	return stats.Disagrees

@@ -8,18 +8,52 @@ import (
 	"example.com/petri/engines/combat/internal/fused"
 )
 
-// attack has a block for each slot, and goes through them in the order of the sequence.
+// attack has a block for each slot, and goes through them in the order of the sequence. A block runs on
+// into its army's next, unless it is the other army's turn.
 func attack() {
 	asm.Comment("Attack.")
 	next, turn := pointTo(reg.RSI, at("sequence")), reg.RAX
-	again, done := newLabel(), newLabel()
-	asm.Label(again)
+	var blocks [fused.End + 1]string
+	for n := range blocks {
+		blocks[n] = newLabel()
+	}
+	sides := [2]string{newLabel(), newLabel()}
 	asm.MOVBQZX(next, turn)
-	asm.INCQ(next.Base)
-	asm.CMPQ(turn, operand.U8(fused.End))
-	asm.JEQ(operand.LabelRef(done))
-	branch(turn, 0, fused.End-1, again, func(n int) { blows(n/fused.MaxGroups, n%fused.MaxGroups) })
-	asm.Label(done)
+	asm.CMPQ(turn, operand.U8(0))
+	asm.JNE(operand.LabelRef(blocks[fused.MaxGroups]))
+	for n := range fused.End {
+		side := n / fused.MaxGroups
+		asm.Label(blocks[n])
+		asm.INCQ(next.Base)
+		asm.MOVBQZX(next, turn)
+		blows(side, n%fused.MaxGroups)
+		asm.CMPQ(turn, operand.U8(n+1))
+		asm.JNE(operand.LabelRef(sides[1-side]))
+	}
+	asm.JMP(operand.LabelRef(blocks[fused.End]))
+	for side, label := range sides {
+		asm.Label(label)
+		first := side * fused.MaxGroups
+		search(turn, first, blocks[first:first+fused.MaxGroups], blocks[fused.End])
+	}
+	asm.Label(blocks[fused.End])
+}
+
+// search goes to the label of a value. The labels are for values from first upward, and beyond is for any greater one.
+func search(value reg.Register, first int, labels []string, beyond string) {
+	if len(labels) == 0 {
+		asm.JMP(operand.LabelRef(beyond))
+		return
+	}
+	middle, upper := (len(labels)-1)/2, newLabel()
+	asm.CMPQ(value, operand.U8(first+middle))
+	asm.JEQ(operand.LabelRef(labels[middle]))
+	if middle > 0 {
+		asm.JGT(operand.LabelRef(upper))
+		search(value, first, labels[:middle], beyond)
+		asm.Label(upper)
+	}
+	search(value, first+middle+1, labels[middle+1:], beyond)
 }
 
 func blows(side, attacker int) {

@@ -21,13 +21,18 @@ func choose() {
 	bySize(larger, fused.MaxGroups, findBids)
 	asm.Comment("Choose the targets.")
 	turn := pointTo(reg.RSI, at("turns"))
-	eachAttacker(func(pairs int) {
+	picked := newLabel()
+	eachAttacker(func(pairs int, late bool) {
+		if late {
+			leaveIfAllTaken(pairs, picked)
+		}
 		pick(turn, pairs)
 		advance(turn, rowBytes)
 	})
+	asm.Label(picked)
 	asm.Comment("Note the lanes in which each group has each target.")
 	id, targeted := pointTo(reg.RSI, ids), pointTo(reg.RDX, at("targeted"))
-	eachAttacker(func(pairs int) {
+	eachAttacker(func(pairs int, _ bool) {
 		own := z(scratch - 1)
 		asm.VPBROADCASTD(id, own)
 		for pair := range pairs {
@@ -41,20 +46,20 @@ func choose() {
 
 // eachAttacker repeats body for each slot, with the pairs of defenders that it has to look at. Once the smaller
 // army's slots are done, only that army's groups are left to be chosen.
-func eachAttacker(body func(pairs int)) {
+func eachAttacker(body func(pairs int, late bool)) {
 	times, pairs := reg.RBX, reg.RAX
-	among := func(defenders reg.Register) {
+	among := func(defenders reg.Register, late bool) {
 		asm.LEAQ(operand.Mem{Base: defenders, Disp: 1}, pairs)
 		asm.SHRQ(operand.U8(1), pairs)
-		bySize(pairs, mostPairs, func(n int) { repeat(times, func() { body(n) }) })
+		bySize(pairs, mostPairs, func(n int) { repeat(times, func() { body(n, late) }) })
 	}
 	asm.MOVQ(smaller, times)
-	among(larger)
+	among(larger, false)
 	done := newLabel()
 	asm.MOVQ(larger, times)
 	asm.SUBQ(smaller, times)
 	asm.JZ(operand.LabelRef(done))
-	among(smaller)
+	among(smaller, true)
 	asm.Label(done)
 }
 
@@ -126,4 +131,17 @@ func pick(attackers operand.Mem, pairs int) {
 		asm.VPCMPEQB(best, worth(pair), reg.K1)
 		asm.VMOVDQU8(other, reg.K1, bids(pair))
 	}
+}
+
+// leaveIfAllTaken goes to a label if no lane has a group of the smaller army left to choose.
+func leaveIfAllTaken(pairs int, label string) {
+	free := bids(0)
+	for pair := 1; pair < pairs; pair++ {
+		asm.VPORD(bids(pair), free, z(scratch-1))
+		free = z(scratch - 1)
+	}
+	asm.VPMOVB2M(free, reg.K1)
+	asm.KMOVQ(reg.K1, reg.RAX)
+	asm.TESTQ(reg.RAX, at("largerSide"))
+	asm.JZ(operand.LabelRef(label))
 }

@@ -62,6 +62,7 @@ func (c chooser) pack(n int) (bids []reg.VecVirtual) {
 	}
 	asm.VPTEST(changed, changed)
 	asm.JZ(operand.LabelRef("strike"))
+	asm.INCQ(field(fieldType, c.f, "plans"))
 	return bids
 }
 

@@ -34,6 +34,7 @@ func main() {
 		topRank: constant("topRankBytes", lanes.TopRank*inBothBytes), minusOne: constant("minusOne", 0xffff),
 		flags: constant("flags", lanes.Flags*inBothBytes), noBid: constant("noBid", lanes.NoBid*inBothBytes),
 	}
+	longest := constant("longestStride", lanes.LongestStride)
 	asm.TEXT("runAssembly", asm.NOSPLIT,
 		"func(f *byte, steps []byte, multiply bool, busy uint32, rounds int64) (over uint32, done int64)")
 	c.f = asm.Load(asm.Param("f"), asm.GP64())
@@ -41,6 +42,7 @@ func main() {
 	asm.XORQ(done, done)
 
 	asm.Label("round")
+	whileLeaping(c.f, "strode", func() { stride(c.f) })
 	for side := range 2 {
 		r.emit(army{c.f, side})
 	}
@@ -52,6 +54,7 @@ func main() {
 	asm.JMP(operand.LabelRef("struck"))
 	attack(kills, "reciprocal", func(r, damage, kills operand.Op) { asm.VMULPS(r, damage, kills) })
 	asm.Label("struck")
+	whileLeaping(c.f, "checked", func() { checkStride(c.f, kills, longest) })
 
 	asm.Comment("Stop if a busy lane had no death.")
 	upper := asm.XMM()
