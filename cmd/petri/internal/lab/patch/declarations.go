@@ -240,7 +240,6 @@ func packagesUsed(text []byte) map[string]bool {
 	file, _ := parser.ParseFile(token.NewFileSet(), "", text, 0)
 	for n := range ast.Preorder(file) {
 		if selector, ok := n.(*ast.SelectorExpr); ok {
-			//lint:ignore SA1019 the parser's own resolution is right within a file, and needs no types
 			if name, ok := selector.X.(*ast.Ident); ok && name.Obj == nil {
 				used[name.Name] = true
 			}
