@@ -253,7 +253,7 @@ func TestAClearedTotalShowsTheBoundThatClearedIt(t *testing.T) {
 		for _, section := range f.run(t, seed).Sections() {
 			if row := strings.Join(section.Table[1], " "); strings.Contains(row, "not worse") {
 				shown++
-				if !strings.Contains(row, "at most") {
+				if surelyBetter := strings.Contains(row, " to -"); !surelyBetter && !strings.Contains(row, "at most") {
 					t.Errorf("got %q", row)
 				}
 			}

@@ -215,10 +215,14 @@ func Constant(unit string, threshold float64, rows ...*record.Row) bool {
 // OnlyCleared reports whether the bound that cleared the row is all that is known.
 func (c Contrast) OnlyCleared() bool { return c.Verdict == Unclear && c.Cleared }
 
+// oneSided reports whether that bound is shown in place of the interval. A sure gain
+// keeps both ends, however small it is, since somebody will want to quote it.
+func (c Contrast) oneSided() bool { return c.OnlyCleared() && c.worstOf(c.Stats) >= 0 }
+
 // Reach is the interval to draw, in percent.
 func (c Contrast) Reach() (low, high *float64) {
 	switch {
-	case !c.OnlyCleared():
+	case !c.oneSided():
 		return c.Low, c.High
 	case c.HigherIsBetter:
 		return new(-100 * c.Worst), c.High
@@ -229,9 +233,9 @@ func (c Contrast) Reach() (low, high *float64) {
 // Interval is Reach in words, or "" if there is none.
 func (c Contrast) Interval() string {
 	switch low, high := c.Reach(); {
-	case c.OnlyCleared() && c.HigherIsBetter:
+	case c.oneSided() && c.HigherIsBetter:
 		return "at least " + human.Change(*low)
-	case c.OnlyCleared():
+	case c.oneSided():
 		return "at most " + human.Change(*high)
 	case c.Change == nil:
 		return ""

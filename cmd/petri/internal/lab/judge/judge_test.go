@@ -2,6 +2,7 @@ package judge
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	"example.com/petri/cmd/petri/internal/lab/record"
@@ -144,6 +145,16 @@ func TestTimeLeadsAmongEquals(t *testing.T) {
 	for verdict, want := range map[Verdict]string{Regression: record.Time, Improvement: record.Work} {
 		if lead, _ := Lead([]Contrast{work, {Unit: record.Time, Verdict: verdict}}); lead.Unit != want {
 			t.Errorf("beside a time of %s, %s leads", verdict, lead.Unit)
+		}
+	}
+}
+
+func TestASmallSureGainShowsBothEnds(t *testing.T) {
+	old := row(record.Time, 30, 100)
+	for want, amounts := range map[string][]float64{" to -": {94, 95.5, 97}, "at most ": {85, 97, 110}} {
+		got := looking.Contrast(old, row(record.Time, 10, amounts...), record.Time, 5)
+		if !got.OnlyCleared() || !strings.Contains(got.Interval(), want) {
+			t.Errorf("%v: %s, %s", amounts, got.Verdict, got.Interval())
 		}
 	}
 }
