@@ -127,6 +127,16 @@ func (c *Case) commitAndMeasure(ctx context.Context, benchTime string) (*record.
 	return record.Decode("go test", []byte(text))
 }
 
+// Tries reports whether a gate could break the rule here: by clearing a loss in its unit, or accusing a comment.
+func (c *Case) Tries(g Gate) bool {
+	for key, lost := range c.losses {
+		if lost && key[1] == g.Unit {
+			return true
+		}
+	}
+	return c.Name == harmless
+}
+
 // A Tally is what a gate said of a case.
 type Tally struct {
 	Rows, Losses, Caught, Open int

@@ -51,7 +51,7 @@ func visit(c *zoo.Case, gates *regexp.Regexp) (faults int, err error) {
 		return 0, err
 	}
 	for _, g := range zoo.Gates {
-		if !gates.MatchString(g.Name) {
+		if !gates.MatchString(g.Name) || !c.Tries(g) {
 			continue
 		}
 		start := time.Now()
