@@ -53,7 +53,7 @@ func TestFormat1OpensWhole(t *testing.T) {
 }
 
 func TestLaterFormatsOpenWhole(t *testing.T) {
-	for _, name := range []string{"format-2.txt", "format-3.txt"} {
+	for _, name := range []string{"format-2.txt", "format-3.txt", "format-4.txt"} {
 		text := fixture(t, name)
 		want := regexp.MustCompile(`petri-format: \d`).ReplaceAllString(strings.TrimSuffix(text, endMark+"\n"), "petri-format: 4") + endMark + "\n"
 		if diff := cmp.Diff(want, string(decode(t, text).Encode())); diff != "" {

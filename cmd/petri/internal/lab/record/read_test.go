@@ -49,6 +49,7 @@ func TestFilesAsPeopleHaveThem(t *testing.T) {
 		"UTF-16":             {utf16, ""},
 		"no final newline":   {strings.TrimSpace(clean), ""},
 		"indented":           {"```\n  " + strings.ReplaceAll(clean, "\n", "\n  ") + "```\n", ""},
+		"trailing blanks":    {eachLine("", " \t"), ""},
 		"-json":              {asEvents(clean), ""},
 		"a GitHub log":       {eachLine("2026-12-27T06:12:38.1234567Z \x1b[36m", "\x1b[0m"), ""},
 		"gh run view":        {eachLine("bench\tRun go test\t2026-12-27T06:12:38.1234567Z ", ""), ""},

@@ -13,8 +13,8 @@ import (
 )
 
 var (
-	// indented are the lines that still count when a whole file is indented.
-	indented = regexp.MustCompile(`^(Benchmark|(goos|goarch|pkg|cpu): )`)
+	// heading is a line that go test writes above its results. It still counts when a whole file is indented.
+	heading = regexp.MustCompile(`^(goos|goarch|pkg|cpu): `)
 	// prose is a word that no benchmark's name can be, such as "Benchmarking".
 	prose = regexp.MustCompile(`^Benchmark(\p{Ll}|\s)[^/]*$`)
 	// damaged has a result's name, count and unit, whatever else is wrong with it.
@@ -78,7 +78,9 @@ func (d *decoder) tidy(number int, line string) string {
 			d.warn(number, "skipped a line of over 64 KiB")
 		}
 		return ""
-	case indented.MatchString(trimmed):
+	case heading.MatchString(trimmed):
+		return trimmed
+	case strings.HasPrefix(trimmed, "Benchmark"): // a tab at its end shows that a result is missing
 		return strings.TrimLeft(line, " \t\u00a0")
 	}
 	return strings.TrimRight(line, " ")
