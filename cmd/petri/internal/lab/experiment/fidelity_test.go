@@ -71,6 +71,46 @@ func TestNoiseAloneSeldomEndsADuet(t *testing.T) {
 	})
 }
 
+func TestAFewOddRunsAloneDoNotEndADuet(t *testing.T) {
+	// Sizing comes before the first duet, so this counts only the runs alone that check them.
+	first := func(runs int, odd job) job {
+		var duets bool
+		return steady(1000).then(func(p *process) {
+			duets = duets || p.inDuet
+			if duets && !p.inDuet && runs > 0 {
+				runs--
+				odd(p)
+			}
+		})
+	}
+	for name, c := range map[string]struct {
+		new  job
+		want record.Sampling
+	}{
+		"three are slow":         {first(3, func(p *process) { p.timed *= 1.3 }), record.Duet},
+		"two want more cores":    {first(2, func(p *process) { p.load.Cores = 1.3 }), record.Duet},
+		"three want a lot more":  {first(3, func(p *process) { p.load.Cores = 1.9 }), record.Pairs},
+		"most want more of them": {first(99, mostly(func(p *process) { p.load.Cores = 1.3 })), record.Pairs},
+	} {
+		r := newRig(1, "old", withDuets)
+		r.pair("x", steady(1000).then(func(p *process) { p.load.Cores = 1.15 }), c.new)
+		if row := r.run(t).Comparison.Rows[0]; row.Sampler != c.want {
+			t.Errorf("if %s: %s (%s), want %s", name, row.Sampler, row.NoDuet, c.want)
+		}
+	}
+}
+
+// mostly does a job two times in three.
+func mostly(j job) job {
+	calls := 0
+	return func(p *process) {
+		calls++
+		if calls%3 != 0 {
+			j(p)
+		}
+	}
+}
+
 func TestASlowdownThatADuetHidesIsSeldomCleared(t *testing.T) {
 	rate(t, "the row was cleared", trials(200), 0.05, func(seed uint64) bool {
 		random := rand.New(rand.NewPCG(seed, 0))

@@ -76,9 +76,9 @@ func (c *check) gaps(a, against *Arm, unit string) (gaps []float64) {
 }
 
 // weigh judges some gaps, once there are least of them and until there are most. Starting again is dear,
-// so gaps that are not all large get as many again.
+// so gaps that are not all large get as many again. Over half of them, all of twice the tolerance, need no more.
 func (c *check) weigh(gaps []float64, tolerance float64, least, most int) stats.Finding {
-	const gross = 3 // so many gaps, all of twice the tolerance, need no more
+	gross := most/2 + 1
 	switch {
 	case len(gaps) == 0:
 		return stats.Agrees
@@ -142,12 +142,16 @@ func (g *Group) tooNoisyForLongRuns() bool {
 	return g.SameWork && g.touched() && !g.inDuets() && stat.StdDev(logRatios(g.rounds, last, g.running[0], record.Time), nil) > ratioTolerance
 }
 
-// weighRunsAlone holds the duets' ratios against those of runs alone.
-func (g *Group) weighRunsAlone() (f stats.Finding) {
-	const fewest, most = 3, 8
-	if len(g.alone.other) < fewest {
-		return stats.Pending // the times that are shown come from them
+// fewestAlone are always taken: the times that are shown come from them, and one could be the machine's doing.
+const fewestAlone = 3
+
+// weighRunsAlone holds the duets against runs alone: their one core, and their ratios.
+func (g *Group) weighRunsAlone() stats.Finding {
+	const most = 8
+	if len(g.alone.other) < fewestAlone {
+		return stats.Pending
 	}
+	f := g.weighCores()
 	first := g.running[0]
 	for _, a := range g.checked()[1:] {
 		for _, unit := range g.units() {
@@ -161,7 +165,7 @@ func (g *Group) weighRunsAlone() (f stats.Finding) {
 			// Runs alone are noisy, and what all the checks could not resolve is no evidence.
 			resolution := 2.5 * stat.StdDev(gaps, nil) / math.Sqrt(most)
 			tolerance := max(ratioTolerance, leeway, resolution)
-			least := fewest
+			least := fewestAlone
 			if g.SameWork && change > ratioTolerance {
 				least = most // the size of a change will be quoted
 			}

@@ -99,17 +99,24 @@ func collects(t Taken) bool {
 	return bytes*float64(t.Runs) > some
 }
 
-// whyUnfaithful is what the checks so far show against a group's duets, or "".
-func (g *Group) whyUnfaithful(coarse bool) string {
-	if len(g.alone.other) < 3 { // one sample could be the machine's doing
-		return ""
+// busyAlone has busyCores for each of an arm's runs alone.
+func (a *Arm) busyAlone() (busy []float64) {
+	for _, t := range a.alone {
+		busy = append(busy, busyCores(t))
+	}
+	return busy
+}
+
+// weighCores disagrees if the runs alone want more than a duet's one core. The runtime's own threads
+// add up to a third of one to a short sample now and then, so a mixed picture needs more runs.
+func (g *Group) weighCores() (f stats.Finding) {
+	const enough = 7
+	suspected := stats.Pending
+	if len(g.alone.other) >= enough {
+		suspected = stats.Disagrees
 	}
 	var typical []float64
 	for _, a := range g.running {
-		var busy []float64
-		for _, t := range a.alone {
-			busy = append(busy, busyCores(t))
-		}
 		// The collector works beside the benchmark, and a duet is true to that.
 		most := 1.2
 		if collects(a.alone[0]) && g.touched() {
@@ -117,17 +124,30 @@ func (g *Group) whyUnfaithful(coarse bool) string {
 		} else if collects(a.alone[0]) { // the same code gives it the same work
 			most = math.Inf(1)
 		}
-		switch {
-		case stats.Median(busy) > most:
-			return Parallel
-		case slices.Max(busy) < 0.8:
-			return blocking
+		busy := a.busyAlone()
+		if slices.Min(busy) > most {
+			return stats.Disagrees
+		}
+		if stats.Median(busy) > most {
+			f = suspected
 		}
 		typical = append(typical, stats.Median(busy))
 	}
+	if g.SameWork && g.touched() && slices.Max(typical) > 1.15 && slices.Max(typical)-slices.Min(typical) > 0.2 {
+		return suspected // on one side more than on the other
+	}
+	return f
+}
+
+// whyUnfaithful is what the checks so far show against a group's duets, or "".
+func (g *Group) whyUnfaithful(coarse bool) string {
 	switch {
-	case g.SameWork && g.touched() && slices.Max(typical) > 1.15 && slices.Max(typical)-slices.Min(typical) > 0.2:
-		return Parallel // on one side more than on the other
+	case len(g.alone.other) < fewestAlone:
+		return ""
+	case g.weighCores() == stats.Disagrees:
+		return Parallel
+	case slices.ContainsFunc(g.running, func(a *Arm) bool { return slices.Max(a.busyAlone()) < 0.8 }):
+		return blocking
 	case g.waitsForItsCopy():
 		return exclusive
 	case g.alone.finding == stats.Disagrees:
