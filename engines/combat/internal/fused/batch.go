@@ -94,7 +94,8 @@ func (b *Batch) clearSlot(side, i int) {
 	a := &b.armies[side]
 	a.losses[i] = row{}
 	for lane := range Count {
-		a.units[i][lane], a.ranked[i][lane] = Zero, DeadTag(i)
+		a.units[i][lane] = Zero
+		b.ranked[i][side][lane] = uint8(DeadTag(i))
 	}
 }
 
@@ -102,15 +103,16 @@ func (b *Batch) clearSlot(side, i int) {
 func (b *Batch) arrange() {
 	immune, infection := b.living(0), b.living(1)
 	b.smaller, b.larger = min(b.sizes[0], b.sizes[1]), max(b.sizes[0], b.sizes[1])
-	b.largerSide = 0x0000_ffff_0000_ffff
+	b.largerSide = 1<<Count - 1
 	if b.sizes[1] > b.sizes[0] {
 		b.largerSide <<= Count
 	}
 	b.appeals = [MaxGroups][2][16]uint8{}
 	for side := range b.armies {
+		defenders := b.living(1 - side)
 		for i, attacker := range b.living(side) {
 			factors := &b.musters[side].factors[b.places[attacker]]
-			for j, defender := range b.living(1 - side) {
+			for j, defender := range defenders {
 				b.appeals[j][side][ID(i)] = appealOf[int(factors[b.places[defender]])]
 			}
 		}
@@ -126,7 +128,7 @@ func (b *Batch) arrange() {
 		}
 	}
 	b.sequence[i+j] = End
-	b.order[0] = keyRow{} // which has no tag, so targets are chosen afresh
+	b.order[0] = byteRow{} // which has no tag, so targets are chosen afresh
 	b.strides = [Count]int32{}
 }
 

@@ -43,9 +43,10 @@ const (
 
 // A row has a number for each fight, and a list one for each slot of an army.
 type (
-	row    [Count]float32
-	keyRow [Count]uint32
-	list   [16]float32
+	row  [Count]float32
+	list [16]float32
+	// A byteRow has a byte for each army and each fight.
+	byteRow [2][Count]uint8
 )
 
 // An army has its living groups first, in attacking order. Those places are its slots.
@@ -55,8 +56,6 @@ type army struct {
 	damage, offset [MaxGroups]row
 	// losses are those of each lane's last ordinary round, while lanes leap.
 	losses [MaxGroups]row
-	// ranked has the keys of the slots in each lane, from the greatest.
-	ranked [MaxGroups]keyRow
 }
 
 // A muster is an army before any fight.
@@ -75,25 +74,25 @@ type field struct {
 	immuneRates    [MaxGroups][MaxGroups]row
 	infectionRates [MaxGroups]list
 
-	// order has the tags of the two armies' groups of each rank, when the targets were last
-	// chosen. steady is what that was in the round of the losses.
-	order, steady [MaxGroups]keyRow
 	// rounds counts those with a death. strides are how many each lane will try to skip.
 	rounds, strides [Count]int32
 	//lint:ignore U1000 only the assembly, which is short of registers, keeps these
-	total keyRow
+	total [Count]uint32
 	//lint:ignore U1000 the same
-	turns [MaxGroups][4][Count]uint8
+	turns [MaxGroups]byteRow
+	// ranked has the tags of the groups of each rank. order is what that was when the
+	// targets were last chosen, and steady what it was in the round of the losses.
+	ranked, order, steady [MaxGroups]byteRow
+	// chosenBy has the id of each defender's attacker, by that one's side.
+	chosenBy [MaxGroups]byteRow
 	// appeals are by defender, by the attacker's side and by its id.
 	appeals [MaxGroups][2][16]uint8
 	musters [2]muster
-	// targeted has the lanes, by attacker, defender and the attacker's side.
-	targeted [MaxGroups][MaxGroups][2]uint16
 
 	sizes           [2]int64
 	smaller, larger int64
-	// largerSide has a bit for each byte of a register of bids that the larger army chooses among.
-	largerSide uint64
+	// largerSide has a bit for each byte of a byteRow that is the larger army's.
+	largerSide uint32
 	// sequence is the attacking order, as MaxGroups times the side plus the slot, and then End.
 	sequence [2*MaxGroups + 1]uint8
 

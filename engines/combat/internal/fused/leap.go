@@ -18,7 +18,7 @@ func (f *field) step(lane int, before column, longest int32) (after column, chan
 	if longest > 0 {
 		alike := after == f.along(lane, before, stride+1)
 		for rank := range f.larger {
-			alike = alike && f.order[rank][lane] == f.steady[rank][lane]
+			alike = alike && f.order[rank].in(lane) == f.steady[rank].in(lane)
 		}
 		f.strides[lane] = stride / 2
 		if alike && after != before {
@@ -54,6 +54,6 @@ func (f *field) remember(lane int, before, after *column) {
 		}
 	}
 	for rank := range f.larger {
-		f.steady[rank][lane] = f.order[rank][lane]
+		f.steady[rank].set(lane, f.order[rank].in(lane))
 	}
 }

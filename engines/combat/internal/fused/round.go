@@ -20,11 +20,11 @@ import (
 //	bid     1 1 0 0 r r r r
 //	weak    1 0 0 0 1 1 1 1      outbids
 //	plain   0 1 0 0 1 1 1 1      outbids
-//	NoBid   0 0 0 1 0 0 0 0      outbids any id, and 0
+//	NoBid   0 0 0 0 1 1 1 1      is no less than any id, and no group has that rank
 const (
 	// These are exported for the generator.
 	Alive, TagBits = 0x0f, 8
-	Flags, NoBid   = 0xc0, 0x10
+	Flags, NoBid   = 0xc0, 0x0f
 )
 
 // appealOf is by the factor of an attack.
@@ -36,7 +36,10 @@ func ID(slot int) uint8 { return uint8(15 - slot) }
 // DeadTag is that of a slot, without Alive.
 func DeadTag(slot int) uint32 { return uint32(ID(slot)) << 4 }
 
-func slotOf(key uint32) int { return 15 - int(uint8(key)>>4) }
+func slotOf(tag uint8) int { return 15 - int(tag>>4) }
+
+func (r *byteRow) in(lane int) [2]uint8        { return [2]uint8{r[0][lane], r[1][lane]} }
+func (r *byteRow) set(lane int, both [2]uint8) { r[0][lane], r[1][lane] = both[0], both[1] }
 
 func unitsOf(lane float32) float32 { return max(lane, Zero) - Zero }
 
@@ -108,9 +111,9 @@ func (f *field) round(lane int, units *column) (changed bool) {
 		f.rank(side, lane, units)
 	}
 	for rank := range f.larger {
-		tags := f.armies[0].ranked[rank][lane]&0xff | f.armies[1].ranked[rank][lane]&0xff<<TagBits
-		changed = changed || tags != f.order[rank][lane]
-		f.order[rank][lane] = tags
+		tags := f.ranked[rank].in(lane)
+		changed = changed || tags != f.order[rank].in(lane)
+		f.order[rank].set(lane, tags)
 	}
 	for side := 0; side < len(f.armies) && changed; side++ {
 		f.choose(side, lane)
@@ -118,7 +121,7 @@ func (f *field) round(lane int, units *column) (changed bool) {
 	for _, turn := range f.sequence[:f.sizes[0]+f.sizes[1]] {
 		side, attacker := int(turn/MaxGroups), int(turn%MaxGroups)
 		for defender := range int(f.sizes[1-side]) {
-			if f.targeted[attacker][defender][side]>>lane&1 != 0 {
+			if f.chosenBy[defender][side][lane] == ID(attacker) {
 				target := &units[1-side][defender]
 				*target = strike(*target, unitsOf(units[side][attacker]), *f.rate(side, attacker, defender, lane))
 			}
@@ -140,7 +143,7 @@ func (f *field) rank(side, lane int, units *column) {
 	}
 	slices.Sort(keys)
 	for i, key := range keys {
-		a.ranked[len(keys)-1-i][lane] = key
+		f.ranked[len(keys)-1-i][side][lane] = uint8(key)
 	}
 }
 
@@ -150,24 +153,22 @@ func (f *field) choose(side, lane int) {
 	var all [MaxGroups]uint8
 	bids := all[:f.sizes[1-side]]
 	for rank := range bids {
-		if key := f.armies[1-side].ranked[rank][lane]; key&Alive != 0 {
-			bids[slotOf(key)] = Flags | uint8(MaxGroups-rank)
+		if tag := f.ranked[rank][1-side][lane]; tag&Alive != 0 {
+			bids[slotOf(tag)] = Flags | uint8(MaxGroups-rank)
 		}
 	}
 	for rank := range f.sizes[side] {
-		attacker := slotOf(f.armies[side].ranked[rank][lane])
+		attacker := slotOf(f.ranked[rank][side][lane])
 		best := uint8(NoBid)
 		for defender, bid := range bids {
 			best = max(best, bid&f.appeals[defender][side][ID(attacker)])
 		}
-		for defender, bid := range bids {
-			targeted := &f.targeted[attacker][defender][side]
-			*targeted &^= 1 << lane
-			if bid&f.appeals[defender][side][ID(attacker)] == best {
-				bids[defender] = ID(attacker)
-				*targeted |= 1 << lane
-			}
+		if defender := slices.Index(bids, best|Flags); defender >= 0 {
+			bids[defender] = ID(attacker)
 		}
+	}
+	for defender, bid := range bids {
+		f.chosenBy[defender][side][lane] = bid
 	}
 }
 

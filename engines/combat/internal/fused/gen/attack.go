@@ -60,8 +60,9 @@ func blows(side, attacker int) {
 	strength, rate := z(0), z(1)
 	asm.VPMAXSD_BCST(zero, units(side, attacker), strength)
 	asm.VSUBPS_BCST(zero, strength, strength)
+	asm.VPBROADCASTD(ids.Offset(4*attacker), x(2))
 	unroll(sizes[1-side], 1, func(defender int) {
-		asm.KMOVW(at("targeted", attacker, defender, side), reg.K1)
+		asm.VPCMPEQB(at("chosenBy", defender, side), x(2), reg.K1)
 		if side == 0 {
 			asm.VMOVUPS(at("immuneRates", attacker, defender), rate)
 		} else {

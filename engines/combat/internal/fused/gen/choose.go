@@ -1,11 +1,9 @@
 package main
 
-// Choosing needs only bytes, so one register holds four times sixteen lanes: two defenders,
-// each as the immune system's attackers see it and as the infection's do.
+// Choosing needs only bytes, so half a register holds a defender of each army: first as the
+// immune system's attackers see the infection's, and then the other way round.
 
 import (
-	"slices"
-
 	asm "github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
@@ -13,135 +11,114 @@ import (
 	"example.com/petri/engines/combat/internal/fused"
 )
 
-const mostPairs = fused.MaxGroups / 2
+// bothBytes is the size of a byte for each lane of both armies.
+const bothBytes = 2 * fused.Count
 
-func bids(pair int) reg.VecPhysical { return z(pair) }
+func bid(defender int) reg.VecPhysical { return y(defender) }
 
-func choose() {
-	bySize(larger, fused.MaxGroups, findBids)
+// choose goes to a label if no lane's ranking has changed.
+func choose(unchanged string) {
+	bySize(larger, fused.MaxGroups, func(size int) { findBids(size, unchanged) })
 	asm.Comment("Choose the targets.")
 	turn := pointTo(reg.RSI, at("turns"))
-	picked := newLabel()
-	eachAttacker(func(pairs int, late bool) {
-		if late {
-			leaveIfAllTaken(pairs, picked)
-		}
-		pick(turn, pairs)
-		advance(turn, rowBytes)
-	})
-	asm.Label(picked)
-	asm.Comment("Note the lanes in which each group has each target.")
-	id, targeted := pointTo(reg.RSI, ids), pointTo(reg.RDX, at("targeted"))
-	eachAttacker(func(pairs int, _ bool) {
-		own := z(scratch - 1)
-		asm.VPBROADCASTD(id, own)
-		for pair := range pairs {
-			asm.VPCMPEQB(own, bids(pair), reg.K1)
-			asm.KMOVQ(reg.K1, targeted.Offset(at("targeted", 0, 2*pair).Disp-at("targeted").Disp))
-		}
-		advance(id, 4)
-		advance(targeted, at("targeted", 1).Disp-at("targeted").Disp)
-	})
-}
+	bySize(larger, fused.MaxGroups, func(size int) { repeat(smaller, func() { pick(turn, size, size) }) })
 
-// eachAttacker repeats body for each slot, with the pairs of defenders that it has to look at. Once the smaller
-// army's slots are done, only that army's groups are left to be chosen.
-func eachAttacker(body func(pairs int, late bool)) {
-	times, pairs := reg.RBX, reg.RAX
-	among := func(defenders reg.Register, late bool) {
-		asm.LEAQ(operand.Mem{Base: defenders, Disp: 1}, pairs)
-		asm.SHRQ(operand.U8(1), pairs)
-		bySize(pairs, mostPairs, func(n int) { repeat(times, func() { body(n, late) }) })
-	}
-	asm.MOVQ(smaller, times)
-	among(larger, false)
-	done := newLabel()
+	asm.Comment("The larger army goes on, while there are groups left to choose.")
+	picked, times := newLabel(), reg.RBX
 	asm.MOVQ(larger, times)
 	asm.SUBQ(smaller, times)
-	asm.JZ(operand.LabelRef(done))
-	among(smaller, true)
-	asm.Label(done)
+	asm.JZ(operand.LabelRef(picked))
+	bySize(smaller, fused.MaxGroups-1, func(size int) {
+		repeat(times, func() {
+			leaveIfAllTaken(size, picked)
+			pick(turn, size, fused.MaxGroups)
+		})
+	})
+	asm.Label(picked)
+	unroll(larger, 2, func(defender int) { asm.VMOVDQU(bid(defender), at("chosenBy", defender)) })
 }
 
 // findBids turns the order, which has a slot for each rank, into a rank for each slot. That is a second sort, by the ids.
-func findBids(size int) {
-	asm.Comment("Turn the ranking into turns and bids.")
-	outputs := make([]int, size)
-	for i := range outputs {
-		outputs[i] = i/2 + i%2*mostPairs
-	}
-	n := newNetwork(outputs, fused.MaxGroups)
-	const spare = scratch - 1
-	asm.VMOVDQU32(spreadTags, z(spare))
+func findBids(size int, unchanged string) {
+	asm.Comment("Compare the ranking with the last. If no lane's has changed, the targets stand.")
+	n := newNetwork(size)
+	changes := y(scratch - 1)
+	asm.VPXOR(changes, changes, changes)
 	for rank, input := range n.inputs {
-		tags := z(input)
-		asm.VMOVDQU32(at("order", rank), tags)
-		asm.VPSHUFB(gatherTags, tags, tags)
-		asm.VPERMD(tags, z(spare), tags)
-		attackers := z(freeRegister(n.inputs))
-		asm.VPSRLD(operand.U8(4), tags, attackers)
+		asm.VMOVDQU(at("ranked", rank, 0), x(input))
+		asm.VINSERTI128(operand.U8(1), at("ranked", rank, 1), y(input), y(input))
+		asm.VPTERNLOGD(orWithXor, at("order", rank), y(input), changes)
+		asm.VMOVDQU(y(input), at("order", rank))
+	}
+	asm.VPTEST(changes, changes)
+	asm.JZ(operand.LabelRef(unchanged))
+	asm.INCQ(at("plans"))
+
+	asm.Comment("Turn the ranking into turns and bids.")
+	for rank, input := range n.inputs {
+		attackers := y(scratch - 1)
+		asm.VPSRLD(operand.U8(4), y(input), attackers)
 		asm.VPANDD_BCST(lowNibbles, attackers, attackers)
-		asm.VMOVDQU32(attackers, at("turns", rank))
+		asm.VMOVDQU(attackers, at("turns", rank))
 		asm.VPANDD_BCST(ranks.Offset(4*rank), y(input), y(input))
 	}
-	n.emit(y, asm.VPMAXUB)
-	order, table := z(spare), z(spare-1)
-	asm.VMOVDQU32(pairBids, order)
-	asm.VMOVDQU32(bidOf, table)
-	for pair := range (size + 1) / 2 { // an odd one's partner appeals to nobody, whatever it bids
-		asm.VPERMT2D(z(mostPairs+pair), order, bids(pair))
-		asm.VPANDD_BCST(lowNibbles, bids(pair), bids(pair))
-		asm.VPSHUFB(bids(pair), table, bids(pair))
+	n.emit(y, asm.VPMAXUB, asm.VPMINUB)
+	table := y(scratch - 1)
+	asm.VMOVDQU(bidOf, table)
+	for defender := range size {
+		const halvesExchanged = operand.U8(1)
+		asm.VPANDD_BCST(lowNibbles, bid(defender), bid(defender))
+		asm.VPSHUFB(bid(defender), table, bid(defender))
+		asm.VPERM2I128(halvesExchanged, bid(defender), bid(defender), bid(defender))
 	}
 }
 
-func freeRegister(taken []int) (free int) {
-	for slices.Contains(taken, free) {
-		free++
+// pick is one turn of each army's, among so many defenders. It leaves the registers of so many bids alone.
+func pick(turn operand.Mem, size, bids int) {
+	// Two maxima grow side by side if there is a register to spare, since each turn waits for the one before.
+	best, worth, other, attackers := y(scratch-1), y(scratch-2), y(scratch-3), operand.Op(turn)
+	maxima := []reg.VecPhysical{best}
+	if size > 3 && bids < fused.MaxGroups {
+		maxima = append(maxima, other)
 	}
-	return free
-}
-
-// pick is one turn of each army's.
-func pick(attackers operand.Mem, pairs int) {
-	worth := func(pair int) reg.VecPhysical { return z(mostPairs + pair) }
-	for pair := range pairs {
-		asm.VMOVDQU32(at("appeals", 2*pair), worth(pair))
-		asm.VPSHUFB(attackers, worth(pair), worth(pair))
-		asm.VPANDD(bids(pair), worth(pair), worth(pair))
+	if bids < fused.MaxGroups-1 {
+		attackers = y(scratch - 4)
+		asm.VMOVDQU(turn, attackers)
 	}
-	// Two maxima grow side by side, since each turn waits for the one before.
-	best, other := z(scratch-2), z(scratch-1)
-	asm.VPMAXUB(noBid, worth(0), best)
-	if pairs == 2 {
-		asm.VPMAXUB(worth(1), best, best)
-	} else if pairs > 2 {
-		asm.VPMAXUB(worth(1), worth(2), other)
-		for pair := 3; pair < pairs; pair++ {
-			into := []reg.VecPhysical{other, best}[pair%2]
-			asm.VPMAXUB(worth(pair), into, into)
+	for defender := range size {
+		maximum, into := maxima[defender%len(maxima)], worth
+		if defender < len(maxima) {
+			into = maximum
 		}
+		asm.VMOVDQU(at("appeals", defender), into)
+		asm.VPSHUFB(attackers, into, into)
+		asm.VPAND(bid(defender), into, into)
+		if defender == 0 {
+			asm.VPMAXUB(noBid, best, best)
+		} else if into == worth {
+			asm.VPMAXUB(worth, maximum, maximum)
+		}
+	}
+	if len(maxima) > 1 {
 		asm.VPMAXUB(other, best, best)
 	}
-	const halvesExchanged = operand.U8(0b01_00_11_10)
-	asm.VSHUFI64X2(halvesExchanged, best, best, other)
-	asm.VPMAXUB(other, best, best)
-	asm.VMOVDQU32(attackers, other)
-	for pair := range pairs {
-		asm.VPCMPEQB(best, worth(pair), reg.K1)
-		asm.VMOVDQU8(other, reg.K1, bids(pair))
+	asm.VPORD_BCST(flags, best, best)
+	for defender := range size {
+		chosen := worth
+		asm.VPCMPEQB(best, bid(defender), chosen)
+		asm.VPTERNLOGD(cWhereBSet, attackers, chosen, bid(defender))
 	}
+	advance(turn, bothBytes)
 }
 
 // leaveIfAllTaken goes to a label if no lane has a group of the smaller army left to choose.
-func leaveIfAllTaken(pairs int, label string) {
-	free := bids(0)
-	for pair := 1; pair < pairs; pair++ {
-		asm.VPORD(bids(pair), free, z(scratch-1))
-		free = z(scratch - 1)
+func leaveIfAllTaken(size int, label string) {
+	free := bid(0)
+	for defender := 1; defender < size; defender++ {
+		asm.VPOR(bid(defender), free, y(scratch-1))
+		free = y(scratch - 1)
 	}
-	asm.VPMOVB2M(free, reg.K1)
-	asm.KMOVQ(reg.K1, reg.RAX)
-	asm.TESTQ(reg.RAX, at("largerSide"))
+	asm.VPMOVMSKB(free, reg.EAX)
+	asm.TESTL(reg.EAX, at("largerSide"))
 	asm.JZ(operand.LabelRef(label))
 }

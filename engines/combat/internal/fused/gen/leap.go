@@ -6,6 +6,8 @@ import (
 	asm "github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
+
+	"example.com/petri/engines/combat/internal/fused"
 )
 
 // alike are the lanes whose round has matched their last ordinary one.
@@ -32,19 +34,14 @@ func checkStride() {
 	asm.VPTESTNMD(strides, strides, ordinary)
 	asm.VPADDD_BCST(one, strides, rounds)
 	asm.VCVTDQ2PS(rounds, rounds)
+	sameRanking(ordinary)
 	asm.VPXORD(differences, differences, differences)
-	unroll(larger, 1, func(rank int) {
-		asm.VMOVDQU32(at("order", rank), expected)
-		asm.VPTERNLOGD(orWithXor, at("steady", rank), expected, differences)
-		asm.VMOVDQU32(expected, ordinary, at("steady", rank))
-	})
-	asm.VPANDD_BCST(bothTags, differences, differences)
 	eachRow(func(side, i int) {
 		asm.VMOVUPS(at("armies", side, "units", i), expected)
 		asm.VFNMADD231PS(at("armies", side, "losses", i), rounds, expected)
 		asm.VPTERNLOGD(orWithXor, units(side, i), expected, differences)
 	})
-	asm.VPTESTNMD(differences, differences, alike)
+	asm.VPTESTNMD(differences, differences, alike, alike)
 	asm.KORW(ordinary, alike, missed)
 	asm.KNOTW(missed, missed)
 	before, losses := z(0), z(1)
@@ -55,6 +52,21 @@ func checkStride() {
 		asm.VMOVUPS(losses, at("armies", side, "losses", i))
 		asm.VMOVAPS(before, missed, units(side, i))
 	})
+}
+
+// sameRanking sets alike by the ranking alone. An ordinary round's becomes the one to match.
+func sameRanking(ordinary reg.OpmaskPhysical) {
+	changes, tags, both := y(2), y(3), reg.K2
+	asm.KUNPCKWD(ordinary, ordinary, both)
+	asm.VPXOR(changes, changes, changes)
+	unroll(larger, 1, func(rank int) {
+		asm.VMOVDQU(at("order", rank), tags)
+		asm.VPTERNLOGD(orWithXor, at("steady", rank), tags, changes)
+		asm.VMOVDQU8(tags, both, at("steady", rank))
+	})
+	asm.VPTESTNMB(changes, changes, alike)
+	asm.KSHIFTRD(operand.U8(fused.Count), alike, both)
+	asm.KANDW(both, alike, alike)
 }
 
 func nextStride(died reg.OpmaskPhysical) {

@@ -67,8 +67,7 @@ func fight() {
 	for side := range sizes {
 		rank(side)
 	}
-	compareOrder("attack")
-	choose()
+	choose("attack")
 	asm.Label("attack")
 	attack()
 	whileLeaping(checkStride)

@@ -33,6 +33,7 @@ func at(path ...any) operand.Mem {
 }
 
 func z(n int) reg.VecPhysical { return reg.Vector.Lookup(reg.Index(n), reg.S512).(reg.VecPhysical) }
+func x(n int) reg.VecPhysical { return reg.Vector.Lookup(reg.Index(n), reg.S128).(reg.VecPhysical) }
 func y(n int) reg.VecPhysical { return reg.Vector.Lookup(reg.Index(n), reg.S256).(reg.VecPhysical) }
 
 const scratch = 12
@@ -41,16 +42,15 @@ func units(side, i int) reg.VecPhysical { return z(scratch + side*fused.MaxGroup
 
 // The truth tables of VPTERNLOGD, whose operands are c, b and a, and whose result goes to a.
 const (
-	xorAll     = operand.U8(0x96) // a ^ b ^ c
 	orWithXor  = operand.U8(0xf6) // a | (b ^ c)
 	cWhereBSet = operand.U8(0xb8) // b ? c : a
 )
 
 // The constants. Those of four bytes are broadcast, and the tables have one such for each slot.
 var (
-	zero, powerBase, one, oneFloat, lowByte, bothTags, lowNibbles, noBid operand.Mem
-	deadTags, liveTags, ids, ranks                                       operand.Mem
-	laneNumbers, gatherTags, spreadTags, pairBids, bidOf                 operand.Mem
+	zero, powerBase, one, oneFloat, flags, lowNibbles, noBid operand.Mem
+	deadTags, liveTags, ids, ranks                           operand.Mem
+	laneNumbers, bidOf                                       operand.Mem
 )
 
 func defineConstants() {
@@ -60,10 +60,9 @@ func defineConstants() {
 	powerBase = single("powerBase", math.Float32bits(fused.PowerBase))
 	one = single("one", 1)
 	oneFloat = single("oneFloat", math.Float32bits(1))
-	lowByte = single("lowByte", 0xff)
-	bothTags = single("bothTags", 0xffff)
+	flags = single("flags", fused.Flags*everyByte)
 	lowNibbles = single("lowNibbles", 0x0f*everyByte)
-	noBid = words("noBid", fused.Count, func(int) uint32 { return fused.NoBid * everyByte })
+	noBid = words("noBid", bothBytes/4, func(int) uint32 { return fused.NoBid * everyByte })
 
 	deadTags = words("deadTags", fused.MaxGroups, fused.DeadTag)
 	liveTags = words("liveTags", fused.MaxGroups, func(i int) uint32 { return fused.DeadTag(i) | fused.Alive })
@@ -71,12 +70,7 @@ func defineConstants() {
 	ranks = words("ranks", fused.MaxGroups, func(rank int) uint32 { return uint32(0xf0|(fused.MaxGroups-rank)) * everyByte })
 
 	laneNumbers = words("laneNumbers", fused.Count, func(lane int) uint32 { return math.Float32bits(float32(lane)) })
-	// In each quarter of a register, word 0 gets four lanes' immune tags, and word 1 their infection tags.
-	gatherTags = words("gatherTags", fused.Count, func(i int) uint32 { return 0x0c080400 + uint32(i%2)*everyByte })
-	spreadTags = words("spreadTags", fused.Count, func(i int) uint32 { return uint32(i%4*4 + i/4%2) })
-	// Of two registers' lower halves, each with its two armies exchanged.
-	pairBids = words("pairBids", fused.Count, func(i int) uint32 { return uint32(i/8*16 + (i+4)%8) })
-	bidOf = words("bidOf", fused.Count, func(i int) uint32 {
+	bidOf = words("bidOf", bothBytes/4, func(i int) uint32 {
 		var bids [4]byte
 		for j := range bids {
 			if rank := byte(i%4*4 + j); rank > 0 {

@@ -39,11 +39,14 @@ type network struct {
 	steps [][3]int
 }
 
-// newNetwork ends with its values in some registers, and needs one more.
-func newNetwork(outputs []int, spare int) (n network) {
+// newNetwork ends with so many values in the first registers, and needs one more.
+func newNetwork(size int) (n network) {
 	// It is laid out backwards, from where the values have to end.
-	n.inputs = outputs
-	pairs := exchanges(len(outputs))
+	spare := fused.MaxGroups
+	for i := range size {
+		n.inputs = append(n.inputs, i)
+	}
+	pairs := exchanges(size)
 	n.steps = make([][3]int, len(pairs))
 	for i := len(pairs) - 1; i >= 0; i-- {
 		first, second := pairs[i][0], pairs[i][1]
@@ -53,23 +56,18 @@ func newNetwork(outputs []int, spare int) (n network) {
 	return n
 }
 
-// emit finds the lesser value by an exclusive or, since Intel's cores have only one port for a maximum or a minimum.
-func (n network) emit(register func(int) reg.VecPhysical, maximum func(...operand.Op)) {
+func (n network) emit(register func(int) reg.VecPhysical, maximum, minimum func(...operand.Op)) {
 	for _, step := range n.steps {
 		first, second, greater := register(step[0]), register(step[1]), register(step[2])
 		maximum(first, second, greater)
-		asm.VPTERNLOGD(xorAll, greater, first, second)
+		minimum(first, second, second)
 	}
 }
 
 func rank(side int) {
 	asm.Comment("Rank each army.")
 	bySize(sizes[side], fused.MaxGroups, func(size int) {
-		outputs := make([]int, size)
-		for i := range outputs {
-			outputs[i] = i
-		}
-		n := newNetwork(outputs, fused.MaxGroups)
+		n := newNetwork(size)
 		for i, input := range n.inputs {
 			key, power, alive := z(input), z(scratch-1), reg.K1
 			asm.VPCMPGTD_BCST(zero, units(side, i), alive)
@@ -79,27 +77,10 @@ func rank(side int) {
 			asm.VPBROADCASTD(deadTags.Offset(4*i), key)
 			asm.VPORD_BCST(liveTags.Offset(4*i), power, alive, key)
 		}
-		n.emit(z, asm.VPMAXUD)
+		n.emit(z, asm.VPMAXUD, asm.VPMINUD)
 		for i := range size {
-			asm.VMOVDQU32(z(i), at("armies", side, "ranked", i))
+			asm.VPMOVDB(z(i), x(i))
+			asm.VMOVDQU(x(i), at("ranked", i, side))
 		}
 	})
-}
-
-// compareOrder goes to a label if no lane's ranking has changed. Above the two tags, a lane of the order holds anything.
-func compareOrder(unchanged string) {
-	asm.Comment("Compare the ranking with the last. If no lane's has changed, the targets stand.")
-	changes, immuneBits, tags := z(0), z(1), z(2)
-	asm.VPXORD(changes, changes, changes)
-	asm.VPBROADCASTD(lowByte, immuneBits)
-	unroll(larger, 1, func(rank int) {
-		asm.VPSLLD(operand.U8(fused.TagBits), at("armies", 1, "ranked", rank), tags)
-		asm.VPTERNLOGD(cWhereBSet, at("armies", 0, "ranked", rank), immuneBits, tags)
-		asm.VPTERNLOGD(orWithXor, at("order", rank), tags, changes)
-		asm.VMOVDQU32(tags, at("order", rank))
-	})
-	asm.VPTESTMD_BCST(bothTags, changes, reg.K1)
-	asm.KORTESTW(reg.K1, reg.K1)
-	asm.JZ(operand.LabelRef(unchanged))
-	asm.INCQ(at("plans"))
 }
