@@ -84,10 +84,14 @@ func finishLanes(m melee, portable bool, leaps func() bool) (ends endings, fough
 }
 
 func TestLeapsChangeNoFightAndSaveRounds(t *testing.T) {
+	seeds := []uint64{13161} // a rare fight that goes wrong if a stride outlives a pause in the leaps
+	for seed := range uint64(60) {
+		seeds = append(seeds, seed)
+	}
 	for name, finish := range map[string]finisher{"fused": finishFused, "lanes": finishLanes} {
 		for _, portable := range []bool{false, true} {
 			var stepped, leapt int64
-			for seed := range uint64(60) {
+			for _, seed := range seeds {
 				random := rand.New(rand.NewPCG(seed, 0))
 				m := slowMelee(random)
 				want, fought := finishLanes(m, false, func() bool { return false })
