@@ -43,7 +43,8 @@ type hearing struct {
 	minor bool
 }
 
-const mostFindings, mostMinorFindings = 8, 4
+// Each finding takes time to shrink and prove, and a reader mends the first few before looking again.
+const mostFindings, mostMinorFindings = 12, 4
 
 func (h *hunt) run(ctx context.Context, seed uint64, searchers int) (tally, error) {
 	h.findings, h.hearings, h.inCourt = map[*function]*finding{}, map[hearing]int{}, map[hearing]bool{}
