@@ -34,6 +34,8 @@ type Group struct {
 	// settled is set if it is sampled because no contrast was open.
 	prepared, sampled, settled bool
 	random                     *rand.Rand
+	// rewound is set once it has had to start again.
+	rewound bool
 	// order is that of the last round, and draws counts them.
 	order []*Arm
 	draws int
@@ -127,6 +129,7 @@ func (g *Group) rewind(blocks int) {
 		return len(a.blocks) <= blocks && !slices.Contains(g.running, a)
 	})
 	g.rounds = g.rounds[:blocks]
+	g.rewound = true
 	g.sampled = false
 	g.settled = false
 	g.taken = 0

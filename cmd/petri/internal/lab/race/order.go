@@ -23,16 +23,18 @@ func (r *Race) waves() [][]*Group {
 	return [][]*Group{urgent, rest}
 }
 
-// due are the live groups, unless one goes ahead by itself. That happens once in a race, for
-// the group whose first blocks all show the largest loss.
+// mostSuspects bounds the layouts that are linked for one group alone.
+const mostSuspects = 4
+
+// due are the live groups, unless one goes ahead by itself: the one whose first blocks all show the largest loss.
+// If it has to start again, its samples become dear, so it gives way to the next.
 func (r *Race) due() []*Group {
 	live := r.live()
-	if r.suspect == nil && r.Rounds == 0 && r.Sampler != Counts && len(r.Groups) > 4*fewestToWait {
-		worst := math.Log(1.1)
-		for _, g := range live {
-			if loss := g.leastLoss(); loss > worst {
-				worst, r.suspect = loss, g
-			}
+	vacant := r.suspect == nil || r.suspect.rewound && slices.Contains(live, r.suspect) && r.suspects < mostSuspects
+	if vacant && r.Rounds == 0 && r.Sampler != Counts && len(r.Groups) > 4*fewestToWait {
+		if g := worstOf(live); g != nil {
+			r.suspect = g
+			r.suspects++
 		}
 	}
 	if slices.Contains(live, r.suspect) {
@@ -41,9 +43,20 @@ func (r *Race) due() []*Group {
 	return live
 }
 
+// worstOf is nil if no group is 10% slower in all its rounds.
+func worstOf(groups []*Group) (worst *Group) {
+	most := math.Log(1.1)
+	for _, g := range groups {
+		if loss := g.leastLoss(); loss > most {
+			most, worst = loss, g
+		}
+	}
+	return worst
+}
+
 // leastLoss is a logarithm. It is 0 for a group that cannot be a suspect yet.
 func (g *Group) leastLoss() float64 {
-	if !g.SameWork || !g.touched() || len(g.running) != 2 || g.blocks() < 2 {
+	if !g.SameWork || !g.touched() || len(g.running) != 2 || g.blocks() < 2 || g.rewound {
 		return 0
 	}
 	losses := logRatios(g.rounds, g.running[1], g.running[0], record.Time)

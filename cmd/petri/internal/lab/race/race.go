@@ -61,8 +61,9 @@ type Race struct {
 	// linking is how long that took for the last layout.
 	linking  time.Duration
 	forecast forecast
-	// suspect is the group that has gone ahead of the others, if any has.
-	suspect *Group
+	// suspect is the last group to have gone ahead of the others, and suspects counts those.
+	suspect  *Group
+	suspects int
 	// clashes counts, for each program, the groups that failed in a duet.
 	clashes map[Program]int
 }

@@ -115,3 +115,23 @@ func TestAPaceThatNoiseKeptFromHalvingIsStillFalling(t *testing.T) {
 		t.Errorf("got %+v", p)
 	}
 }
+
+func TestASuspectThatStartsAgainGivesWay(t *testing.T) {
+	r := &Race{Sampler: Pairs}
+	taken := func(ns float64) (s Taken) {
+		s.Values = []record.Value{{Amount: ns, Unit: record.Time}}
+		return s
+	}
+	for i := range 40 {
+		old, new := &Arm{Row: &record.Row{}}, &Arm{Row: &record.Row{}}
+		both := round{old: taken(100), new: taken(200 - float64(i))}
+		r.Groups = append(r.Groups, &Group{SameWork: true, arms: []*Arm{old, new}, running: []*Arm{old, new}, rounds: []round{both, both}})
+	}
+	for turn := range mostSuspects + 2 {
+		want := r.Groups[min(turn, mostSuspects-1)]
+		if due := r.due(); !slices.Equal(due, []*Group{want}) {
+			t.Fatalf("turn %d: %d groups are due, from number %d", turn, len(due), slices.Index(r.Groups, due[0]))
+		}
+		want.rewind(2)
+	}
+}
