@@ -12,17 +12,17 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"example.com/petri/cmd/petri/internal/lab/child"
-	"example.com/petri/cmd/petri/internal/lab/experiment"
-	"example.com/petri/cmd/petri/internal/lab/gate"
-	"example.com/petri/cmd/petri/internal/lab/gotest"
-	"example.com/petri/cmd/petri/internal/lab/human"
-	"example.com/petri/cmd/petri/internal/lab/policy"
-	"example.com/petri/cmd/petri/internal/lab/race"
-	"example.com/petri/cmd/petri/internal/lab/record"
-	"example.com/petri/cmd/petri/internal/lab/report"
+	"example.com/petri/cmd/petri/internal/lab/explain/why"
+	"example.com/petri/cmd/petri/internal/lab/measure/experiment"
+	"example.com/petri/cmd/petri/internal/lab/measure/gotest"
+	"example.com/petri/cmd/petri/internal/lab/measure/race"
+	"example.com/petri/cmd/petri/internal/lab/render/human"
+	"example.com/petri/cmd/petri/internal/lab/render/report"
+	"example.com/petri/cmd/petri/internal/lab/system/child"
+	"example.com/petri/cmd/petri/internal/lab/verdict/gate"
+	"example.com/petri/cmd/petri/internal/lab/verdict/policy"
+	"example.com/petri/cmd/petri/internal/lab/verdict/record"
 	"example.com/petri/cmd/petri/internal/lab/verify"
-	"example.com/petri/cmd/petri/internal/lab/why"
 	"example.com/petri/cmd/petri/internal/puzzles"
 )
 

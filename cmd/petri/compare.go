@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"example.com/petri/cmd/petri/internal/lab/gate"
-	"example.com/petri/cmd/petri/internal/lab/record"
+	"example.com/petri/cmd/petri/internal/lab/verdict/gate"
+	"example.com/petri/cmd/petri/internal/lab/verdict/record"
 )
 
 func compareCommand() *cobra.Command {

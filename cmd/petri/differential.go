@@ -12,13 +12,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"example.com/petri/cmd/petri/internal/lab/disk"
-	"example.com/petri/cmd/petri/internal/lab/gate"
-	"example.com/petri/cmd/petri/internal/lab/gotest"
-	"example.com/petri/cmd/petri/internal/lab/human"
-	"example.com/petri/cmd/petri/internal/lab/policy"
-	"example.com/petri/cmd/petri/internal/lab/record"
-	"example.com/petri/cmd/petri/internal/lab/revision"
+	"example.com/petri/cmd/petri/internal/lab/measure/gotest"
+	"example.com/petri/cmd/petri/internal/lab/render/human"
+	"example.com/petri/cmd/petri/internal/lab/source/revision"
+	"example.com/petri/cmd/petri/internal/lab/system/disk"
+	"example.com/petri/cmd/petri/internal/lab/verdict/gate"
+	"example.com/petri/cmd/petri/internal/lab/verdict/policy"
+	"example.com/petri/cmd/petri/internal/lab/verdict/record"
 	"example.com/petri/cmd/petri/internal/lab/verify"
 )
 

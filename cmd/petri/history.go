@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"example.com/petri/cmd/petri/internal/lab/history"
-	"example.com/petri/cmd/petri/internal/lab/report"
-	"example.com/petri/cmd/petri/internal/lab/revision"
+	"example.com/petri/cmd/petri/internal/lab/explain/history"
+	"example.com/petri/cmd/petri/internal/lab/render/report"
+	"example.com/petri/cmd/petri/internal/lab/source/revision"
 )
 
 type historyFlags struct {

@@ -15,9 +15,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	statements "example.com/petri/cmd/petri/internal/lab/count"
-	"example.com/petri/cmd/petri/internal/lab/disk"
-	"example.com/petri/cmd/petri/internal/lab/gate"
+	statements "example.com/petri/cmd/petri/internal/lab/measure/count"
+	"example.com/petri/cmd/petri/internal/lab/system/disk"
+	"example.com/petri/cmd/petri/internal/lab/verdict/gate"
 	"example.com/petri/cmd/petri/internal/puzzles"
 )
 

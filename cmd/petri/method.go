@@ -12,9 +12,9 @@ import (
 	"github.com/kballard/go-shellquote"
 	"github.com/spf13/cobra"
 
-	"example.com/petri/cmd/petri/internal/lab/experiment"
-	"example.com/petri/cmd/petri/internal/lab/race"
-	"example.com/petri/cmd/petri/internal/lab/record"
+	"example.com/petri/cmd/petri/internal/lab/measure/experiment"
+	"example.com/petri/cmd/petri/internal/lab/measure/race"
+	"example.com/petri/cmd/petri/internal/lab/verdict/record"
 )
 
 // methodFlags say how to measure, and where to keep the samples.

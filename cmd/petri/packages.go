@@ -9,15 +9,15 @@ import (
 	"strings"
 	"time"
 
-	"example.com/petri/cmd/petri/internal/lab/policy"
-	"example.com/petri/cmd/petri/internal/lab/program"
+	"example.com/petri/cmd/petri/internal/lab/measure/program"
+	"example.com/petri/cmd/petri/internal/lab/verdict/policy"
 
 	"github.com/spf13/cobra"
 
-	"example.com/petri/cmd/petri/internal/lab/build"
-	"example.com/petri/cmd/petri/internal/lab/gotest"
-	"example.com/petri/cmd/petri/internal/lab/race"
-	"example.com/petri/cmd/petri/internal/lab/revision"
+	"example.com/petri/cmd/petri/internal/lab/measure/gotest"
+	"example.com/petri/cmd/petri/internal/lab/measure/race"
+	"example.com/petri/cmd/petri/internal/lab/source/build"
+	"example.com/petri/cmd/petri/internal/lab/source/revision"
 )
 
 // packageFlags choose the benchmarks of a package.

@@ -10,8 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"example.com/petri/cmd/petri/internal/lab/policy"
-	"example.com/petri/cmd/petri/internal/lab/record"
+	"example.com/petri/cmd/petri/internal/lab/verdict/policy"
+	"example.com/petri/cmd/petri/internal/lab/verdict/record"
 )
 
 // policyFlags say what is a regression.

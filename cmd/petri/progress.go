@@ -11,8 +11,8 @@ import (
 
 	"golang.org/x/term"
 
-	"example.com/petri/cmd/petri/internal/lab/human"
-	"example.com/petri/cmd/petri/internal/lab/race"
+	"example.com/petri/cmd/petri/internal/lab/measure/race"
+	"example.com/petri/cmd/petri/internal/lab/render/human"
 	"example.com/petri/cmd/petri/internal/puzzles"
 	"example.com/petri/engines"
 )

@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"example.com/petri/cmd/petri/internal/lab/disk"
-	"example.com/petri/cmd/petri/internal/lab/report"
+	"example.com/petri/cmd/petri/internal/lab/render/report"
+	"example.com/petri/cmd/petri/internal/lab/system/disk"
 )
 
 type reportFlags struct {

@@ -15,12 +15,12 @@ import (
 	"regexp"
 	"slices"
 
-	"example.com/petri/cmd/petri/internal/lab/disk"
-	"example.com/petri/cmd/petri/internal/lab/human"
-	"example.com/petri/cmd/petri/internal/lab/rank"
-	"example.com/petri/cmd/petri/internal/lab/record"
-	"example.com/petri/cmd/petri/internal/lab/report"
-	"example.com/petri/cmd/petri/internal/lab/stats"
+	"example.com/petri/cmd/petri/internal/lab/render/human"
+	"example.com/petri/cmd/petri/internal/lab/render/report"
+	"example.com/petri/cmd/petri/internal/lab/system/disk"
+	"example.com/petri/cmd/petri/internal/lab/verdict/rank"
+	"example.com/petri/cmd/petri/internal/lab/verdict/record"
+	"example.com/petri/cmd/petri/internal/lab/verdict/stats"
 )
 
 func main() {

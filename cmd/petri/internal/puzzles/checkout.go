@@ -5,10 +5,10 @@ import (
 	"errors"
 	"fmt"
 
-	"example.com/petri/cmd/petri/internal/lab/build"
-	"example.com/petri/cmd/petri/internal/lab/child"
-	"example.com/petri/cmd/petri/internal/lab/disk"
-	"example.com/petri/cmd/petri/internal/lab/revision"
+	"example.com/petri/cmd/petri/internal/lab/source/build"
+	"example.com/petri/cmd/petri/internal/lab/source/revision"
+	"example.com/petri/cmd/petri/internal/lab/system/child"
+	"example.com/petri/cmd/petri/internal/lab/system/disk"
 )
 
 const module = "example.com/petri"

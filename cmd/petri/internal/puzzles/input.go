@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"example.com/petri/bench"
-	"example.com/petri/cmd/petri/internal/lab/human"
+	"example.com/petri/cmd/petri/internal/lab/render/human"
 	"example.com/petri/engines"
 )
 

@@ -8,9 +8,9 @@ import (
 	"time"
 
 	"example.com/petri/bench"
-	"example.com/petri/cmd/petri/internal/lab/disk"
-	"example.com/petri/cmd/petri/internal/lab/flame"
-	"example.com/petri/cmd/petri/internal/lab/record"
+	"example.com/petri/cmd/petri/internal/lab/explain/flame"
+	"example.com/petri/cmd/petri/internal/lab/system/disk"
+	"example.com/petri/cmd/petri/internal/lab/verdict/record"
 	"example.com/petri/cmd/petri/internal/puzzles/sample"
 )
 

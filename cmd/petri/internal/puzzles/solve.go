@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"example.com/petri/bench"
-	"example.com/petri/cmd/petri/internal/lab/child"
-	"example.com/petri/cmd/petri/internal/lab/human"
+	"example.com/petri/cmd/petri/internal/lab/render/human"
+	"example.com/petri/cmd/petri/internal/lab/system/child"
 )
 
 // SolveOptions limit the answering of both parts.

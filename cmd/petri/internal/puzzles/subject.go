@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"example.com/petri/bench"
-	"example.com/petri/cmd/petri/internal/lab/race"
-	"example.com/petri/cmd/petri/internal/lab/revision"
+	"example.com/petri/cmd/petri/internal/lab/measure/race"
+	"example.com/petri/cmd/petri/internal/lab/source/revision"
 )
 
 // A Subject is a contest on some workloads, as an experiment takes it.

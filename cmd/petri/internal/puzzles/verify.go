@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"example.com/petri/bench"
-	"example.com/petri/cmd/petri/internal/lab/race"
+	"example.com/petri/cmd/petri/internal/lab/measure/race"
 	"example.com/petri/engines/enginetest"
 )
 

@@ -19,9 +19,9 @@ import (
 
 	"golang.org/x/tools/txtar"
 
-	"example.com/petri/cmd/petri/internal/lab/child"
-	"example.com/petri/cmd/petri/internal/lab/judge"
-	"example.com/petri/cmd/petri/internal/lab/record"
+	"example.com/petri/cmd/petri/internal/lab/system/child"
+	"example.com/petri/cmd/petri/internal/lab/verdict/judge"
+	"example.com/petri/cmd/petri/internal/lab/verdict/record"
 )
 
 //go:embed specimen.txtar

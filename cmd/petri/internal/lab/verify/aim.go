@@ -11,8 +11,8 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/petri/cmd/petri/internal/lab/build"
-	"example.com/petri/cmd/petri/internal/lab/record"
+	"example.com/petri/cmd/petri/internal/lab/source/build"
+	"example.com/petri/cmd/petri/internal/lab/verdict/record"
 )
 
 // The search has to know where the change is, and when a program has got there. So each side

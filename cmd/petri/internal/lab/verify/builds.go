@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/petri/cmd/petri/internal/lab/child"
+	"example.com/petri/cmd/petri/internal/lab/system/child"
 	"example.com/petri/cmd/petri/internal/lab/verify/worker"
 )
 

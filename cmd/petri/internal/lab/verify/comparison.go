@@ -12,11 +12,11 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/petri/cmd/petri/internal/lab/build"
-	"example.com/petri/cmd/petri/internal/lab/gotest"
-	"example.com/petri/cmd/petri/internal/lab/human"
-	"example.com/petri/cmd/petri/internal/lab/race"
-	"example.com/petri/cmd/petri/internal/lab/record"
+	"example.com/petri/cmd/petri/internal/lab/measure/gotest"
+	"example.com/petri/cmd/petri/internal/lab/measure/race"
+	"example.com/petri/cmd/petri/internal/lab/render/human"
+	"example.com/petri/cmd/petri/internal/lab/source/build"
+	"example.com/petri/cmd/petri/internal/lab/verdict/record"
 	"example.com/petri/cmd/petri/internal/lab/verify/worker"
 )
 

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/petri/cmd/petri/internal/lab/count"
-	"example.com/petri/cmd/petri/internal/lab/linediff"
+	"example.com/petri/cmd/petri/internal/lab/measure/count"
+	"example.com/petri/cmd/petri/internal/lab/source/linediff"
 )
 
 // An instrumenter puts counters into one side's code; aim.go shows how.

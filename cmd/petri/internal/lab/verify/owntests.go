@@ -15,10 +15,10 @@ import (
 
 	"golang.org/x/tools/cover"
 
-	"example.com/petri/cmd/petri/internal/lab/build"
-	"example.com/petri/cmd/petri/internal/lab/child"
-	"example.com/petri/cmd/petri/internal/lab/gotest"
-	"example.com/petri/cmd/petri/internal/lab/record"
+	"example.com/petri/cmd/petri/internal/lab/measure/gotest"
+	"example.com/petri/cmd/petri/internal/lab/source/build"
+	"example.com/petri/cmd/petri/internal/lab/system/child"
+	"example.com/petri/cmd/petri/internal/lab/verdict/record"
 )
 
 // wholePackage stands for a failure that belongs to no test, as of a build or of TestMain.

@@ -11,7 +11,7 @@ import (
 	"strconv"
 	"strings"
 
-	"example.com/petri/cmd/petri/internal/lab/disk"
+	"example.com/petri/cmd/petri/internal/lab/system/disk"
 )
 
 // Seeds are the literals of a package, of its tests and of its testdata. Whatever its

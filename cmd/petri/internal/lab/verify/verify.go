@@ -30,14 +30,14 @@ import (
 	"strings"
 	"time"
 
-	"example.com/petri/cmd/petri/internal/lab/disk"
-	"example.com/petri/cmd/petri/internal/lab/experiment"
-	"example.com/petri/cmd/petri/internal/lab/gate"
-	"example.com/petri/cmd/petri/internal/lab/gotest"
-	"example.com/petri/cmd/petri/internal/lab/human"
-	"example.com/petri/cmd/petri/internal/lab/policy"
-	"example.com/petri/cmd/petri/internal/lab/race"
-	"example.com/petri/cmd/petri/internal/lab/record"
+	"example.com/petri/cmd/petri/internal/lab/measure/experiment"
+	"example.com/petri/cmd/petri/internal/lab/measure/gotest"
+	"example.com/petri/cmd/petri/internal/lab/measure/race"
+	"example.com/petri/cmd/petri/internal/lab/render/human"
+	"example.com/petri/cmd/petri/internal/lab/system/disk"
+	"example.com/petri/cmd/petri/internal/lab/verdict/gate"
+	"example.com/petri/cmd/petri/internal/lab/verdict/policy"
+	"example.com/petri/cmd/petri/internal/lab/verdict/record"
 )
 
 // A Request says how to look for differences.

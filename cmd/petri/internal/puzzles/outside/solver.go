@@ -15,9 +15,9 @@ import (
 	"github.com/kballard/go-shellquote"
 
 	"example.com/petri/bench"
-	"example.com/petri/cmd/petri/internal/lab/child"
-	"example.com/petri/cmd/petri/internal/lab/human"
-	"example.com/petri/cmd/petri/internal/lab/record"
+	"example.com/petri/cmd/petri/internal/lab/render/human"
+	"example.com/petri/cmd/petri/internal/lab/system/child"
+	"example.com/petri/cmd/petri/internal/lab/verdict/record"
 )
 
 // A Solver is a program that prints the answers of a puzzle.

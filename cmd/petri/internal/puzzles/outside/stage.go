@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/petri/cmd/petri/internal/lab/child"
-	"example.com/petri/cmd/petri/internal/lab/disk"
+	"example.com/petri/cmd/petri/internal/lab/system/child"
+	"example.com/petri/cmd/petri/internal/lab/system/disk"
 )
 
 // stage puts the input where the solver expects it.

@@ -8,7 +8,7 @@ import (
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 
-	"example.com/petri/cmd/petri/internal/lab/chart"
+	"example.com/petri/cmd/petri/internal/lab/render/chart"
 	"example.com/petri/engines/combat"
 )
 

@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"example.com/petri/cmd/petri/internal/lab/chart"
+	"example.com/petri/cmd/petri/internal/lab/render/chart"
 	"example.com/petri/engines/combat"
 )
 

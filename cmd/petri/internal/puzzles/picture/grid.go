@@ -15,7 +15,7 @@ import (
 	"golang.org/x/image/font/basicfont"
 	"golang.org/x/image/math/fixed"
 
-	"example.com/petri/cmd/petri/internal/lab/chart"
+	"example.com/petri/cmd/petri/internal/lab/render/chart"
 	"example.com/petri/engines/virus"
 )
 

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"io"
 
-	"example.com/petri/cmd/petri/internal/lab/human"
+	"example.com/petri/cmd/petri/internal/lab/render/human"
 	"example.com/petri/engines/virus"
 )
 

@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"example.com/petri/bench"
-	"example.com/petri/cmd/petri/internal/lab/child"
-	"example.com/petri/cmd/petri/internal/lab/harness"
+	"example.com/petri/cmd/petri/internal/lab/measure/harness"
+	"example.com/petri/cmd/petri/internal/lab/system/child"
 )
 
 // Serve answers one request.

@@ -1,0 +1,94 @@
+package why
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"example.com/petri/cmd/petri/internal/lab/source/patch"
+)
+
+// search has sixteen parts, named by letters. A loss says how much comes back without some of them.
+func search(loss func(undone string) float64, needs map[string]string, mostTrials int) (found string, trials int, err error) {
+	h := &halving{suspicion: map[*patch.Part]float64{}}
+	for _, letter := range "abcdefghijklmnop" {
+		p := &patch.Part{File: string(letter)}
+		h.parts = append(h.parts, p)
+		h.suspicion[p] = 1
+	}
+	tried := map[string]bool{}
+	h.try = func(_ context.Context, parts []*patch.Part) (trial, error) {
+		undone := slices.Clone(parts)
+		for _, p := range parts {
+			for _, other := range h.parts {
+				if strings.Contains(needs[p.File], other.File) && !slices.Contains(undone, other) {
+					undone = append(undone, other)
+				}
+			}
+		}
+		var letters []string
+		for _, p := range undone {
+			letters = append(letters, p.File)
+		}
+		slices.Sort(letters)
+		if tried[strings.Join(letters, "")] = true; len(tried) > mostTrials {
+			return trial{}, context.DeadlineExceeded
+		}
+		return trial{undone, loss(strings.Join(letters, ""))}, nil
+	}
+	c, err := h.find(context.Background())
+	for _, t := range c.members {
+		found += fmt.Sprintf("%s%.0f ", t.undone[0].File, 100*t.share)
+	}
+	if c.either {
+		found += "either"
+	}
+	return strings.TrimSpace(found), len(tried), err
+}
+
+func adding(shares map[rune]float64) func(string) float64 {
+	return func(undone string) (sum float64) {
+		for _, letter := range undone {
+			sum += shares[letter]
+		}
+		return sum
+	}
+}
+
+func when(holds func(undone string) bool) func(string) float64 {
+	return func(undone string) float64 {
+		if holds(undone) {
+			return 1
+		}
+		return 0
+	}
+}
+
+func TestEveryKindOfCauseIsFound(t *testing.T) {
+	for want, c := range map[string]struct {
+		loss   func(string) float64
+		needs  map[string]string
+		trials int
+	}{
+		"k100":             {adding(map[rune]float64{'k': 1}), nil, 6},
+		"c85":              {adding(map[rune]float64{'c': 0.85, 'n': 0.15}), nil, 6},
+		"m60 b40":          {adding(map[rune]float64{'b': 0.4, 'm': 0.6}), nil, 20},
+		"d100 l100 either": {when(func(undone string) bool { return strings.ContainsAny(undone, "dl") }), nil, 12},
+		"e0 j0":            {when(func(undone string) bool { return strings.Contains(undone, "e") && strings.Contains(undone, "j") }), nil, 26},
+		"o100":             {adding(map[rune]float64{'o': 1}), map[string]string{"a": "o"}, 8},
+		"":                 {when(func(undone string) bool { return len(undone) == 16 }), nil, 100},
+	} {
+		if got, trials, err := search(c.loss, c.needs, c.trials); got != want || err != nil {
+			t.Errorf("got %q in %d trials, and %v; want %q", got, trials, err, want)
+		}
+	}
+}
+
+func TestASearchThatRunsOutProvesNothing(t *testing.T) {
+	if got, _, err := search(adding(map[rune]float64{'k': 1}), nil, 2); got != "" || !errors.Is(err, context.DeadlineExceeded) {
+		t.Errorf("got %q, and %v", got, err)
+	}
+}

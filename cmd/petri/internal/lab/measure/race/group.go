@@ -1,0 +1,221 @@
+package race
+
+import (
+	"math/rand/v2"
+	"slices"
+	"time"
+
+	"example.com/petri/cmd/petri/internal/lab/verdict/record"
+	"example.com/petri/cmd/petri/internal/lab/verdict/stats"
+)
+
+// A Group is rows that are measured together, and the contrasts wanted among
+// them: a benchmark in two revisions, the rows of a ladder, or a stretch of history.
+type Group struct {
+	Rows []*record.Row
+	// SameWork gives every arm the same number of runs, as suits variants of one
+	// benchmark. Otherwise each gets the same time.
+	SameWork bool
+	Plan     stats.Plan
+	// Open returns the rows whose contrasts need more than so many blocks. It is
+	// asked at the plan's looks, and once before them.
+	Open func(blocks int) []*record.Row
+	// Proof is set if the first row and the last are to be gated. It says how far their runs
+	// alone bear their duets out. Only those two are then checked: in a line of commits,
+	// a check of each would fail some by chance.
+	Proof func(old, new *record.Row) stats.Finding
+	// Ended, if it is set, is called when the group stops, and told whether others go on.
+	Ended func(othersLeft bool)
+
+	arms []*Arm
+	// running are the arms that still take samples. Once the group is sampled,
+	// they only run for the checks.
+	running []*Arm
+	// settled is set if it is sampled because no contrast was open.
+	prepared, sampled, settled bool
+	random                     *rand.Rand
+	// rewound is set once it has had to start again.
+	rewound bool
+	// order is that of the last round, and draws counts them.
+	order []*Arm
+	draws int
+	// rounds are the first of each block that counts, and latest is the first on this layout.
+	rounds []round
+	latest round
+	// taken counts all the rounds of those blocks, and spent their time and that of the checks.
+	taken int
+	spent time.Duration
+	// spentBefore is that at the start of the last block, and lastRound the time of the latest round.
+	spentBefore, lastRound time.Duration
+
+	sampler Sampler
+	// noDuet is why the group has pairs. If it is final, duets are not tried again.
+	noDuet      string
+	final       bool
+	alone, long check
+	proof       stats.Finding
+}
+
+func (g *Group) blocks() int { return len(g.rounds) }
+
+func (g *Group) inDuets() bool { return g.sampler.Way() == record.Duet }
+
+func (g *Group) checking() bool {
+	return g.long.finding == stats.Pending || g.inDuets() && g.alone.finding == stats.Pending
+}
+
+// checked are the running arms that the checks look at.
+func (g *Group) checked() []*Arm {
+	if g.Proof != nil && len(g.running) > 2 {
+		return []*Arm{g.running[0], g.running[len(g.running)-1]}
+	}
+	return g.running
+}
+
+// touched reports whether the arms may run code in which they differ.
+func (g *Group) touched() bool {
+	return slices.ContainsFunc(g.arms, func(a *Arm) bool { return !a.Untouched })
+}
+
+func (g *Group) urgent() bool {
+	return slices.ContainsFunc(g.arms, func(a *Arm) bool { return a.Urgent })
+}
+
+// survivors are the arms that have not failed.
+func (g *Group) survivors() []*Arm {
+	return slices.DeleteFunc(slices.Clone(g.arms), func(a *Arm) bool { return !a.Row.Ran() })
+}
+
+// ends are the two arms that need a proof, or nil.
+func (g *Group) ends() []*Arm {
+	all := g.survivors()
+	if g.Proof == nil || len(all) < 2 {
+		return nil
+	}
+	return []*Arm{all[0], all[len(all)-1]}
+}
+
+// fail takes an arm's earlier times too: one that can fail has no speed.
+func (g *Group) fail(a *Arm, failure *record.Failure) {
+	a.Row.Failure = failure
+	a.blocks = nil
+	a.alone = nil
+	g.running = slices.DeleteFunc(g.running, func(other *Arm) bool { return other == a })
+}
+
+// keep adds a round to the last block, or starts a new one with it.
+func (g *Group) keep(r round, newBlock bool) {
+	if newBlock {
+		g.rounds = append(g.rounds, r)
+	}
+	g.taken++
+	company := 0
+	if g.inDuets() {
+		company = len(r)
+	}
+	for _, a := range g.running {
+		if newBlock {
+			a.blocks = append(a.blocks, block{company: company})
+		}
+		last := &a.blocks[len(a.blocks)-1]
+		last.samples = append(last.samples, r[a].Sample)
+	}
+}
+
+// rewind forgets all but the first so many blocks. An arm that had stopped on the
+// strength of one of the others runs again.
+func (g *Group) rewind(blocks int) {
+	g.running = slices.DeleteFunc(g.survivors(), func(a *Arm) bool {
+		return len(a.blocks) <= blocks && !slices.Contains(g.running, a)
+	})
+	g.rounds = g.rounds[:blocks]
+	g.rewound = true
+	g.sampled = false
+	g.settled = false
+	g.taken = 0
+	for _, a := range g.arms {
+		a.blocks = a.blocks[:min(blocks, len(a.blocks))]
+		a.alone = nil
+		taken := 0
+		for _, b := range a.blocks {
+			taken += len(b.samples)
+		}
+		g.taken = max(g.taken, taken)
+	}
+	g.alone = check{finding: stats.Pending}
+	g.long = check{finding: g.long.finding}
+	g.proof = stats.Agrees
+}
+
+// leaveDuets drops the group's duets, and gives it pairs from now on.
+func (g *Group) leaveDuets(reason string) {
+	kept := g.blocks()
+	for _, a := range g.arms {
+		if first := slices.IndexFunc(a.blocks, block.inDuet); first >= 0 {
+			kept = min(kept, first)
+		}
+	}
+	checkedInDuets := kept < min(g.blocks(), blocksToKnowTheNoise) && g.long.finding == stats.Agrees
+	g.rewind(kept)
+	if checkedInDuets { // what is said of duets that are dropped says nothing of pairs
+		g.startLongCheck()
+	}
+	g.sampler = Pairs
+	g.noDuet = reason
+	g.final = true
+}
+
+// control returns a copy of the fastest arm that asks for one, or nil.
+func (g *Group) control() *Arm {
+	var fastest *Arm
+	speed := func(a *Arm) float64 {
+		ns, _ := g.rounds[0][a].Value(record.Time)
+		return ns
+	}
+	for _, a := range g.running {
+		if a.Controlled && (fastest == nil || speed(a) < speed(fastest)) {
+			fastest = a
+		}
+	}
+	if fastest == nil {
+		return nil
+	}
+	control, row := *fastest, *fastest.Row
+	row.Role = record.Control
+	control.Row = &row
+	control.blocks = nil // or the two would append to one array
+	return &control
+}
+
+// dropSettled stops the arms that have had enough. A group that is out of time still
+// gets the blocks without which no change could be sure.
+func (g *Group) dropSettled(budget time.Duration) {
+	blocks := g.blocks()
+	// Two counts show whether they vary, and six times give a median its interval.
+	early := 6
+	if g.sampler == Counts {
+		early = 2
+	}
+	if g.checking() || blocks < early {
+		return
+	}
+	outOfTime := g.spent >= budget && blocks >= g.Plan.Enough()
+	switch {
+	case outOfTime || blocks >= g.Plan.Last():
+		g.sampled = true
+	case blocks == early || g.Plan.Next(blocks).Blocks == blocks || len(g.running) == 1:
+		g.publish()
+		open := g.Open(blocks)
+		stillOpen := slices.DeleteFunc(slices.Clone(g.running), func(a *Arm) bool {
+			// A control has the ID of the row that it copies.
+			return !slices.ContainsFunc(open, func(row *record.Row) bool {
+				return row == a.Row || a.Row.Role == record.Control && row.ID == a.Row.ID
+			})
+		})
+		g.sampled = len(stillOpen) == 0
+		g.settled = g.sampled
+		if !g.sampled {
+			g.running = stillOpen
+		}
+	}
+}

@@ -1,0 +1,149 @@
+package race
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+	"golang.org/x/sync/semaphore"
+
+	"example.com/petri/cmd/petri/internal/lab/render/human"
+	"example.com/petri/cmd/petri/internal/lab/verdict/stats"
+)
+
+// How the groups share the machine on one layout.
+
+// chooseSampler is asked for every block, since a ladder's arms become alike as
+// its slow ones stop.
+func (r *Race) chooseSampler(g *Group) {
+	if r.Duets == nil || r.Sampler == Counts || g.final || g.sampled {
+		return
+	}
+	reason := ""
+	if len(g.running) > 1 {
+		reason = r.whyNoDuet(g.running)
+	}
+	switch {
+	case reason == "" && len(g.running) > 1:
+		g.sampler = r.Duets
+		g.noDuet = ""
+	case g.inDuets() && g.alone.finding == stats.Pending:
+		g.leaveDuets(reason)
+	default: // any duets so far have been checked, and stay
+		g.sampler = Pairs
+		g.noDuet = reason
+	}
+}
+
+// sample gives each group its block. The groups take their rounds in turn.
+func (r *Race) sample(ctx context.Context, duets, others []*Group) error {
+	began := r.Now()
+	err := r.each(ctx, duets, others, (*Group).startBlock)
+	for _, g := range slices.Concat(duets, others) {
+		if err == nil {
+			r.Progress(r.settling())
+			err = g.runAlone(ctx, r.Precision > 0)
+		}
+		r.addControl(g)
+	}
+	for err == nil {
+		// Once few groups are left, a layout costs more than their rounds do.
+		cheap := r.Now().Sub(began) < r.linking/2
+		duets = slices.DeleteFunc(duets, func(g *Group) bool { return !g.inDuets() || !r.wantsMore(g, cheap) })
+		others = slices.DeleteFunc(others, func(g *Group) bool { return !r.wantsMore(g, cheap) })
+		if len(duets)+len(others) == 0 {
+			break
+		}
+		err = r.saveNowAndThen()
+		if err == nil {
+			err = r.each(ctx, duets, others, (*Group).extendBlock)
+		}
+	}
+	return err
+}
+
+// each does the duets' work on all cores, and then that of the others in turn.
+func (r *Race) each(ctx context.Context, duets, others []*Group, work func(*Group, context.Context) error) error {
+	errs := r.playAll(ctx, duets, work)
+	for i, g := range duets {
+		if clashed, ok := errors.AsType[clash](errs[i]); ok {
+			r.warn("%s failed in a duet, so it was raced in pairs; unless it shares something with its copy, "+
+				"that failure is its own: %s", clashed.row.Title(), human.FirstLine(clashed.failure.Detail))
+		} else if errs[i] == nil {
+			continue
+		} else if errs[i] != errNotTried {
+			return errs[i]
+		}
+		g.leaveDuets(exclusive)
+	}
+	for _, g := range others {
+		r.Progress(r.settling())
+		err := work(g, ctx)
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+var errNotTried = errors.New("its program has clashed too often")
+
+// playAll runs as many groups at once as the cores and the memory allow.
+func (r *Race) playAll(ctx context.Context, duets []*Group, work func(*Group, context.Context) error) []error {
+	errs := make([]error, len(duets))
+	if len(duets) == 0 {
+		return errs
+	}
+	var cores errgroup.Group
+	cores.SetLimit(r.Duets.Cores)
+	room := r.Duets.Memory / 2
+	memory := semaphore.NewWeighted(room)
+	var clashing sync.Mutex
+	clashes := func(p Program, more int) int {
+		clashing.Lock()
+		defer clashing.Unlock()
+		r.clashes[p] += more
+		return r.clashes[p]
+	}
+	// The groups change as they play, so only what was known before is shown.
+	shown := r.stage()
+	for i, g := range duets {
+		r.Progress(r.withTimeLeft(shown))
+		program := g.running[0].Program
+		needed := min(memoryOf(g.running), room)
+		cores.Go(func() error {
+			memory.Acquire(context.Background(), needed) // those that hold it end with ctx
+			defer memory.Release(needed)
+			// Two clashes are likely in TestMain, and then each try may hang.
+			if clashes(program, 0) >= 2 {
+				errs[i] = errNotTried
+				return nil
+			}
+			errs[i] = work(g, ctx)
+			if _, clashed := errors.AsType[clash](errs[i]); clashed {
+				clashes(program, 1)
+			}
+			return nil
+		})
+	}
+	cores.Wait()
+	return errs
+}
+
+// wantsMore reports whether a group's block needs another round. One is enough,
+// unless more are cheap, or the budget would outlast the plan's blocks.
+func (r *Race) wantsMore(g *Group, cheap bool) bool {
+	switch {
+	case len(g.running) == 0 || g.blocks() == 0 || g.sampled:
+		return false
+	case r.Rounds > 0:
+		return g.taken < r.Rounds*g.blocks()/min(r.Rounds, fixedBlocks)
+	case len(g.running) < 2 || g.blocks() <= g.Plan.First() || g.spent >= r.Budget || r.OneLayout:
+		return false
+	}
+	share := (r.Budget - g.spentBefore) / time.Duration(max(1, g.Plan.Last()-g.blocks()+1))
+	return cheap || g.lastRound > 0 && g.spent-g.spentBefore+g.lastRound <= share
+}

@@ -1,0 +1,220 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"example.com/petri/cmd/petri/internal/lab/render/chart"
+	"example.com/petri/cmd/petri/internal/lab/render/human"
+	"example.com/petri/cmd/petri/internal/lab/verdict/rank"
+	"example.com/petri/cmd/petri/internal/lab/verdict/record"
+)
+
+func (p *page) gate(r Run) {
+	if r.Comparison == nil {
+		return
+	}
+	c := r.Comparison.ChangedFirst()
+	p.heading(2, r.named("The gate"), true)
+	p.text("%s. A change is sure only if its interval leaves out 0, and a row is within the threshold only if its "+
+		"whole interval is. One that is not slower surely stays under the threshold, and may be faster.", c.Sides())
+	for _, s := range c.Document().For(human.Page) {
+		s.Title = cmp.Or(s.Title, s.Fold)
+		p.section(s, r.Out)
+	}
+	var charts []figure
+	for _, changes := range chart.Changes(c) {
+		charts = append(charts, p.figure("changes", "The change of each benchmark, with its interval", changes))
+	}
+	p.add(block{Charts: charts})
+}
+
+// section leads to its graph, if that is still in the run's folder.
+func (p *page) section(s human.Section, dir string) {
+	if s.Title != "" {
+		p.heading(3, strings.TrimSuffix(s.Title, ":"), false)
+	}
+	p.add(block{Table: s.Table}, block{Findings: s.Findings}, block{Text: s.Text})
+	if graph := p.graphHeadings[p.link(filepath.Join(dir, s.Graph))]; graph != nil {
+		p.add(block{Links: []*heading{{Text: "The differential flame graph", Anchor: graph.Anchor}}})
+	}
+	p.add(block{Code: s.More})
+}
+
+func (p *page) ladders(r Run) {
+	var charts []figure
+	for _, tables := range r.Showcases() {
+		for _, t := range tables {
+			name := cmp.Or(t.Suite, t.Name)
+			if len(tables) > 1 {
+				name += "-" + t.Name
+			}
+			if len(charts) < mostCharts && len(t.Rows) <= 4*mostCharts {
+				charts = append(charts, p.figure("ladder-"+name, "The ladder of "+t.Title(), chart.Ladder(t)))
+			}
+		}
+	}
+	if charts != nil {
+		p.heading(2, r.named("The ladders"), true)
+		p.text("Each ratio is against the first row.")
+		p.add(block{Charts: charts})
+	}
+}
+
+func (p *page) peers(runs []Run) {
+	runs = slices.DeleteFunc(slices.Clone(runs), func(r Run) bool { return len(r.Peers) == 0 })
+	if len(runs) > 0 {
+		p.heading(2, "Peers", true)
+	}
+	for _, r := range runs {
+		title := "On " + human.Count(r.Setup.Cores, "core")
+		if r.Setup.Portable {
+			title += ", with no assembly in petri,"
+		}
+		p.heading(3, strings.TrimSuffix(r.named(title), ","), false)
+		p.add(block{Table: rank.PeerCells(r.Peers)})
+		p.text("Geometric means of the median per input; the range is over the inputs. %s", r.noise())
+	}
+}
+
+func (p *page) scaling(r Run) {
+	var suites []string
+	series := map[string][]rank.Table{}
+	for _, t := range r.Tables {
+		if t.Size > 0 && t.Baseline != "" {
+			series[t.Suite] = append(series[t.Suite], t)
+		}
+		if t.Size > 0 && len(series[t.Suite]) == 2 && !slices.Contains(suites, t.Suite) {
+			suites = append(suites, t.Suite)
+		}
+	}
+	var charts []figure
+	for _, suite := range suites {
+		charts = append(charts, p.figure("scaling-"+suite, "Time and memory against size, "+suite,
+			chart.Scaling(series[suite])))
+	}
+	if charts != nil {
+		p.heading(2, r.named("Time and memory against size"), true)
+		p.text("The lines are drawn a hair apart, so that equal ones do not hide each other.")
+		p.add(block{Charts: charts})
+	}
+}
+
+func (p *page) ideas(runs []Run) {
+	cells := human.Table{{"engine", "puzzle", "idea"}}
+	for _, r := range runs {
+		for _, t := range r.Tables {
+			if t.Suite == "" {
+				continue
+			}
+			for _, row := range t.ByRung() {
+				line := []string{row.Engine, t.Suite, row.Idea}
+				if row.Idea != "" && !slices.ContainsFunc(cells, func(other []string) bool { return slices.Equal(other, line) }) {
+					cells = append(cells, line)
+				}
+			}
+		}
+	}
+	if len(cells) > 1 {
+		p.heading(2, "The engines", true)
+		p.add(block{Table: cells})
+	}
+}
+
+func (p *page) tables(r Run) {
+	if r.Comparison != nil { // its table has every other row
+		r.Ranking = r.Ladders()
+	}
+	sections := r.Sections()
+	if sections == nil {
+		return
+	}
+	p.heading(2, r.named("Tables"), true)
+	p.text("Times are medians, with the wider arm of their 95%% interval. Memory is what one run allocates in all. " +
+		"Those of a duet are scaled to its runs alone. A cold time comes from samples too short to match a long run.")
+	folded := r.Folder != "." && len(sections) > 4
+	if folded {
+		p.add(block{FoldStart: human.Count(len(sections), "table")})
+	}
+	for _, s := range sections {
+		if s.Ladder != nil {
+			s.Table = s.Ladder.Rungs()
+		}
+		p.section(s.Section, r.Out)
+	}
+	p.add(block{FoldEnd: folded})
+}
+
+func (p *page) graphs(c Contents) {
+	if c.graphs != nil {
+		p.heading(2, "Flame graphs", true)
+	}
+	for _, g := range c.graphs {
+		h := p.graphHeadings[p.link(g.file)]
+		p.contents = append(p.contents, h)
+		p.add(block{Heading: h}, block{Text: strings.Trim(g.Totals+". "+g.Origin(), ". ") + "."})
+		for _, warning := range g.Warnings {
+			p.add(block{Warning: warning})
+		}
+		p.add(block{Flame: &figure{p.link(g.file), g.Title, g.svg, g.Height}})
+		for _, l := range g.Listings {
+			p.add(block{Label: l.Title}, block{Table: l.Cells}, block{Text: l.Note})
+		}
+	}
+}
+
+func (p *page) machine(r Run) {
+	s := r.Setup
+	cells := human.Table{{"item", "value"}}
+	add := func(item, value string) {
+		if value != "" && value != "/" {
+			cells = append(cells, []string{item, value})
+		}
+	}
+	add("CPU", s.Processor())
+	add("system", s.OS+"/"+s.Arch)
+	if !s.Date.IsZero() { // go test records no more
+		add("cores", fmt.Sprint(s.Cores))
+		add("Go", s.GoVersion)
+		add("commit", s.Commit)
+		if c := r.Comparison; c != nil {
+			add("old Go", c.Old.Setup.GoVersion)
+			add("old commit", c.Old.Setup.Commit)
+		}
+		if s.Portable {
+			add("build", "portable: petri's engines have no assembly, as on arm64")
+		}
+		add("settings", s.DescribeSettings(""))
+		add("command", s.Command)
+		add("date", s.Date.Format("2006-01-02"))
+		if s.Rounds > 0 {
+			add("method", method(s))
+		}
+	}
+	if len(cells) > 1 {
+		p.heading(2, r.named("The machine"), true)
+		p.add(block{Table: cells})
+	}
+}
+
+func method(s record.Setup) string {
+	rounds, sample := human.Count(s.Rounds, "round"), "one cold run"
+	if s.Budget > 0 {
+		rounds = fmt.Sprintf("up to %s, until settled or for %s", rounds, s.Budget)
+	}
+	if s.Precision > 0 {
+		rounds += fmt.Sprintf(", to within %g points", s.Precision)
+	}
+	if s.Layouts {
+		rounds += ", on many layouts of the code"
+	}
+	if s.Fitted {
+		sample = fmt.Sprintf("the mean of at least %s of runs", s.SampleTime)
+	} else if s.SampleTime > 0 {
+		sample = fmt.Sprintf("the mean of the runs that fill %s", s.SampleTime)
+	}
+	return fmt.Sprintf("%s, shuffled with seed %d; each sample is %s in a fresh process.", rounds, s.Seed, sample)
+}

@@ -1,0 +1,104 @@
+package gate
+
+import (
+	"strings"
+
+	"example.com/petri/cmd/petri/internal/lab/render/human"
+	"example.com/petri/cmd/petri/internal/lab/verdict/judge"
+	"example.com/petri/cmd/petri/internal/lab/verdict/record"
+)
+
+// Document gives the news, the rows that changed and why, and then the rest.
+func (c Comparison) Document() human.Document {
+	news, rest := c.Split()
+	quiet := human.Count(len(rest.Rows)+len(rest.Skipped)+len(rest.Identical), "row") + " without a clear change"
+	d := human.Document{
+		Headline: c.Headline(), Summary: c.Summary(), Errors: c.Problems(), Warnings: c.Warnings,
+		Conditions: []string{c.Sides(), c.New.Setup.Describe(false)}, Command: c.New.Setup.Command,
+		Sections: []human.Section{
+			{Table: c.Cells(), Only: human.Terminal},
+			{Table: news.Cells(), Only: human.Page},
+			{Text: c.discrepancy()},
+			{Text: c.coldNote()},
+		},
+	}
+	if c.Verification != nil {
+		d.Sections = append(d.Sections, c.Verification.Sections()...)
+	}
+	for _, row := range c.explained() {
+		d.Sections = append(d.Sections, c.why(row))
+	}
+	if c.Unexplained != nil {
+		d.Sections = append(d.Sections, human.Section{Text: "No cause was proved for " + human.Names(c.Unexplained) + "."})
+	}
+	d.Sections = append(d.Sections, human.Section{Text: c.notRun()}, human.Section{Table: rest.Cells(), Fold: quiet, Only: human.Page})
+	return d
+}
+
+// explained returns the rows that say why they regressed, the worst first. Any others of the same cause go with them.
+func (c Comparison) explained() []Row {
+	return c.ChangedFirst().where(func(row Row) bool { return row.Samples[1].Why != nil && row.SameCauseAs == "" })
+}
+
+func (c Comparison) why(row Row) human.Section {
+	s := row.Samples[1].Why.Section("Why " + human.Shorten(row.Name, 200) + " got worse, per operation:")
+	var others []string
+	for _, other := range c.ChangedFirst().where(func(other Row) bool { return other.SameCauseAs == row.Name }) {
+		others = append(others, other.Name)
+	}
+	if others != nil {
+		s.Text = strings.TrimSpace(s.Text + " The same cause explains " + human.Names(others) + ".")
+	}
+	return s
+}
+
+// findUnexplained lists nothing if no cause was looked for.
+func (c *Comparison) findUnexplained() {
+	if c.explained() == nil {
+		return
+	}
+	for _, row := range c.ChangedFirst().where(func(row Row) bool { return row.Fails() && !row.Samples[1].Why.Proved() }) {
+		c.Unexplained = append(c.Unexplained, row.Name)
+	}
+}
+
+// discrepancy explains a change that its two medians do not bear out, or is "".
+func (c Comparison) discrepancy() string {
+	for _, row := range c.Rows {
+		if row.Change != nil && judge.Strays(1+*row.Change/100, row.Old.Median, row.New.Median) {
+			return judge.WhyMediansStray
+		}
+	}
+	return ""
+}
+
+func (c Comparison) coldNote() string {
+	if c.where(func(row Row) bool { return row.Cold && row.New != nil }) == nil {
+		return ""
+	}
+	return record.ColdNote
+}
+
+// notRun is a sentence on the changed lines that no benchmark ran, or "".
+func (c Comparison) notRun() string {
+	if len(c.NotRun) == 0 {
+		return ""
+	}
+	return "Changed, but run by no benchmark that was counted: " + record.SpanNames(c.NotRun) + "."
+}
+
+// Annotations put each finding on its line, as commands to a GitHub Actions runner.
+func (c Comparison) Annotations() (commands string) {
+	if c.Verification != nil {
+		commands = c.Verification.Annotations()
+	}
+	for _, row := range c.explained() {
+		title := record.Label(row.Name, row.Lead().Unit) + " " + row.Lead().Size()
+		for i, f := range row.Why {
+			if f.File != "" {
+				commands += human.Annotation(i == 0, f.File, f.Line, title, f.Sentence())
+			}
+		}
+	}
+	return commands
+}
