@@ -32,6 +32,7 @@ type Search struct {
 // An inquiry is what the rows of one search share.
 type inquiry struct {
 	Search
+	entry     race.Entry
 	out       string
 	rows      int
 	decisions map[*gotest.Package]*[]build.Decision
@@ -62,7 +63,7 @@ func (s Search) Explain(ctx context.Context, e race.Entry, c gate.Comparison) {
 	changed := slices.DeleteFunc(c.ChangedFirst().Rows, func(row gate.Row) bool {
 		return !row.Fails() && !(s.EveryChange && row.Lead().Gated)
 	})
-	q := &inquiry{Search: s, out: e.Out, rows: len(changed), decisions: map[*gotest.Package]*[]build.Decision{}, benches: map[*gotest.Package]*bench{}}
+	q := &inquiry{Search: s, entry: e, out: e.Out, rows: len(changed), decisions: map[*gotest.Package]*[]build.Decision{}, benches: map[*gotest.Package]*bench{}}
 	defer q.removeWorkbench()
 	searches := 0
 	for i, row := range changed {

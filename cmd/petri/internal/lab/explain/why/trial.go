@@ -1,20 +1,14 @@
 package why
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"math"
-	"math/rand/v2"
 	"slices"
-	"sync"
-	"time"
 
-	"golang.org/x/sync/errgroup"
 	"gonum.org/v1/gonum/stat"
 
-	"example.com/petri/cmd/petri/internal/lab/measure/duet"
 	"example.com/petri/cmd/petri/internal/lab/measure/gotest"
 	"example.com/petri/cmd/petri/internal/lab/measure/race"
 	"example.com/petri/cmd/petri/internal/lab/source/patch"
@@ -139,71 +133,22 @@ func (x *explaining) runs() int {
 	return samples[len(samples)-1].Runs
 }
 
-func (x *explaining) sampleTime() time.Duration {
-	if x.times == nil {
-		return time.Second
-	}
-	return time.Duration(slices.Max(x.times) * float64(x.runs()))
-}
-
 // raceAgainstNew takes layouts until their share is clear enough to halve by. It gives no verdict, so it needs no test.
 func (x *explaining) raceAgainstNew(ctx context.Context, other *gotest.Benchmark) (float64, error) {
-	const fewest, mostLayouts, close = 3, 12, 0.07
 	m := x.row.Lead()
 	loss := 1 - 1/(1+m.Stats.Estimate) // as a fraction of the new side's
-	var shares []float64
-	for len(shares) < mostLayouts {
-		ratio, err := x.ratioOnALayout(ctx, [2]*gotest.Benchmark{x.sides[0], other}, m.Unit)
-		if err != nil {
-			return 0, err
-		}
-		shares = append(shares, (1-ratio)/loss)
-		if len(shares) < fewest {
-			continue
-		}
+	share := func(ratios []float64) float64 { return (1 - stats.Median(ratios)) / loss }
+	rematch := race.Rematch{Row: x.row.Samples[1], Unit: m.Unit, Take: other.Take, Program: other.Program}
+	rematch.Enough = func(ratios []float64) bool {
 		// A few values may agree by chance, so a layout is held to have its usual luck at least.
-		const luck = 0.015
-		doubt := max(stat.StdDev(shares, nil), luck/math.Abs(loss)) / math.Sqrt(float64(len(shares)))
-		middle := stats.Median(shares)
-		if doubt < close || min(math.Abs(middle-most), math.Abs(middle-(1-most))) > 2*doubt {
-			break
-		}
+		const luck, close = 0.015, 0.07
+		doubt := max(stat.StdDev(ratios, nil), luck) / math.Abs(loss) / math.Sqrt(float64(len(ratios)))
+		middle := share(ratios)
+		return doubt < close || min(math.Abs(middle-most), math.Abs(middle-(1-most))) > 2*doubt
 	}
-	return stats.Median(shares), nil
-}
-
-var stage = sync.OnceValues(duet.New)
-
-// ratioOnALayout is that of the second benchmark to the first, taken as the race took its samples.
-func (x *explaining) ratioOnALayout(ctx context.Context, pair [2]*gotest.Benchmark, unit string) (float64, error) {
-	seed := 1 + rand.Uint32N(1<<31-1)
-	var links errgroup.Group
-	for _, b := range pair {
-		links.Go(func() error { return b.Shuffle(ctx, seed) })
-	}
-	err := links.Wait()
-	sampler, enough := race.Pairs, 400*time.Millisecond
-	if s, noDuets := stage(); x.row.Sampler == record.Duet && noDuets == nil {
-		sampler, enough = &race.Duets{Play: s.Round}, 100*time.Millisecond
-	}
-	var ratios []float64
-	var took time.Duration
-	for err == nil && took < enough {
-		var taken [2]race.Taken
-		var errs [2]error
-		var takes []func(context.Context)
-		for _, i := range rand.Perm(2) {
-			takes = append(takes, func(ctx context.Context) { taken[i], errs[i] = pair[i].Take(ctx, x.runs()) })
-		}
-		err = sampler.Round(ctx, takes, x.sampleTime())
-		err = cmp.Or(err, errs[0], errs[1])
-		new, _ := taken[0].Value(unit)
-		other, _ := taken[1].Value(unit)
-		ratios = append(ratios, other/max(new, math.SmallestNonzeroFloat32))
-		took += max(taken[0].Wall, taken[1].Wall)
-	}
+	ratios, err := rematch.Run(ctx, x.entry)
 	if err != nil {
 		return 0, err
 	}
-	return stats.Median(ratios), nil
+	return share(ratios), nil
 }

@@ -169,7 +169,7 @@ func (m Method) NewEntry(revisions int, against string, scratch *disk.Scratch, o
 	if against != "" {
 		setup.Gate = &record.Gate{Race: fmt.Sprintf("%016x", rand.Uint64()), Against: against, Policy: m.Policy.Policy}
 	}
-	e := race.Entry{Policy: &m.Policy, Scratch: scratch, Out: out, CheckRounds: m.checkRounds}
+	e := race.Entry{Policy: &m.Policy, Options: m.Options, Scratch: scratch, Out: out, CheckRounds: m.checkRounds}
 	for range revisions {
 		setup.Settings = maps.Clone(setup.Settings)
 		e.Fields = append(e.Fields, &race.Field{Run: record.Run{Setup: setup}})

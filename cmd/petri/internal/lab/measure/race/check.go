@@ -166,7 +166,7 @@ func (g *Group) weighRunsAlone() stats.Finding {
 			resolution := 2.5 * stat.StdDev(gaps, nil) / math.Sqrt(most)
 			tolerance := max(ratioTolerance, leeway, resolution)
 			least := fewestAlone
-			if g.SameWork && change > ratioTolerance {
+			if g.SameWork && !g.rough && change > ratioTolerance {
 				least = most // the size of a change will be quoted
 			}
 			f = max(f, g.alone.weigh(gaps, tolerance, least, most))

@@ -12,6 +12,8 @@ type Entry struct {
 	// Fields has one for each revision, from the oldest. Variants of one revision share a field.
 	Fields []*Field
 	Policy *policy.Policy
+	// Options are those of its race.
+	Options Options
 	// Scratch is for builds. Out holds the results, which are no change to the subject.
 	Scratch *disk.Scratch
 	Out     string

@@ -27,6 +27,9 @@ type Group struct {
 	// Ended, if it is set, is called when the group stops, and told whether others go on.
 	Ended func(othersLeft bool)
 
+	// rough is set if only the rough size of its ratios is wanted, from a few layouts.
+	rough bool
+
 	arms []*Arm
 	// running are the arms that still take samples. Once the group is sampled,
 	// they only run for the checks.
@@ -192,7 +195,7 @@ func (g *Group) control() *Arm {
 func (g *Group) dropSettled(budget time.Duration) {
 	blocks := g.blocks()
 	// Two counts show whether they vary, and six times give a median its interval.
-	early := 6
+	early := min(6, g.Plan.First())
 	if g.sampler == Counts {
 		early = 2
 	}

@@ -78,16 +78,10 @@ const fixedBlocks = 24
 
 // Start runs the race. The urgent groups have the machine to themselves until they end.
 func (r *Race) Start(ctx context.Context) (err error) {
-	r.random = rand.New(rand.NewPCG(r.Seed, 0))
-	r.clashes = map[Program]int{}
 	for _, g := range r.Groups {
 		g.arms = r.Entry.Arms(r.Sampler.Way(), g.Rows...)
-		g.sampler = r.Sampler
-		g.random = rand.New(rand.NewPCG(r.random.Uint64(), 0))
-		for _, a := range g.arms {
-			a.earlier = *a.Row
-		}
 	}
+	r.begin()
 	r.Groups = slices.DeleteFunc(r.Groups, func(g *Group) bool { return g.arms == nil })
 	r.forecast = forecast{began: r.Now()}
 	for _, wave := range r.waves() {
@@ -100,6 +94,18 @@ func (r *Race) Start(ctx context.Context) (err error) {
 		}
 	}
 	return cmp.Or(r.save(), err)
+}
+
+func (r *Race) begin() {
+	r.random = rand.New(rand.NewPCG(r.Seed, 0))
+	r.clashes = map[Program]int{}
+	for _, g := range r.Groups {
+		g.sampler = r.Sampler
+		g.random = rand.New(rand.NewPCG(r.random.Uint64(), 0))
+		for _, a := range g.arms {
+			a.earlier = *a.Row
+		}
+	}
 }
 
 func (r *Race) prepare(ctx context.Context, g *Group) error {

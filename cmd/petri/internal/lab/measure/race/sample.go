@@ -139,6 +139,12 @@ func (r *Race) wantsMore(g *Group, cheap bool) bool {
 	switch {
 	case len(g.running) == 0 || g.blocks() == 0 || g.sampled:
 		return false
+	case g.rough: // it has few layouts, so each has to tell something
+		wanted := 800 * time.Millisecond
+		if g.inDuets() {
+			wanted = 100 * time.Millisecond
+		}
+		return g.lastRound > 0 && g.spent-g.spentBefore < wanted
 	case r.Rounds > 0:
 		return g.taken < r.Rounds*g.blocks()/min(r.Rounds, fixedBlocks)
 	case len(g.running) < 2 || g.blocks() <= g.Plan.First() || g.spent >= r.Budget || r.OneLayout:
