@@ -6,6 +6,7 @@ import (
 	"math"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -18,9 +19,18 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 )
 
-func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"petri": main}) }
+// Links are most of a race's cost, so a script gets other layouts only with "env RELINK=1".
+func TestMain(m *testing.M) {
+	testscript.Main(m, map[string]func(){"petri": func() {
+		oneLayout = os.Getenv("RELINK") == ""
+		main()
+	}})
+}
 
 func TestScripts(t *testing.T) {
+	if signal.Ignored(syscall.SIGHUP) { // children inherit that from nohup, but not a handler
+		signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP)
+	}
 	goEnv, err := exec.Command("go", "env", "-json", "GOCACHE", "GOMODCACHE", "GOPROXY", "GONOSUMDB", "GOSUMDB").Output()
 	settings := map[string]string{"GIT_CONFIG_GLOBAL": os.DevNull, "GIT_CONFIG_SYSTEM": os.DevNull}
 	if err == nil {

@@ -42,12 +42,15 @@ func (f *methodFlags) register(cmd *cobra.Command) {
 
 func commandLine() string { return "petri " + shellquote.Join(os.Args[1:]...) }
 
+// oneLayout is set by the tests whose benchmarks report their own times, to which a layout makes no difference.
+var oneLayout bool
+
 var samplers = []string{"auto", string(record.Duet), string(record.Pairs)}
 
 func (f *methodFlags) method(changed func(flag string) bool, limit time.Duration, progress *meter) (experiment.Method, error) {
 	m := experiment.Method{Command: commandLine()}
 	m.Options = race.Options{
-		Now:    time.Now,
+		Now: time.Now, OneLayout: oneLayout,
 		Rounds: int(f.rounds), Budget: f.budget, SampleTime: f.sampleTime, Seed: f.seed, Limit: limit, Progress: progress.show,
 	}
 	if !changed("seed") {
