@@ -5,7 +5,7 @@
 //
 //	build.Variant   a way to build and run: a revision or the tree, flags, environment
 //	race.Group      arms that are measured together, and the contrasts wanted among them
-//	race.Sampler    takes one round of a group: in pairs, or as a duet
+//	race.sampler    takes one round of a group: in turn, or as a duet, which owns its checks
 //	policy.Policy   from a row, by its record.ID, to its terms: gated units, threshold, accepted
 //	judge.Contrast  how two rows differ in one unit, and what may be said of that
 //

@@ -46,8 +46,8 @@ func (s *search) race(ctx context.Context, commits []int, st *stretch) (*raced, 
 	r.lax = judge.New(1, r.entry.Runs()...)
 	r.lax.Plan = stats.Plan{Lax: true}
 	r.lax.Paired = true
-	design := func(e race.Entry, sampler race.Sampler) []*race.Group {
-		groups := experiment.Gates(e, sampler)
+	design := func(e race.Entry, way record.Sampling) []*race.Group {
+		groups := experiment.Gates(e, way)
 		for i, g := range groups {
 			openEnds := g.Open
 			g.Open = func(blocks int) (open []*record.Row) {
@@ -55,7 +55,7 @@ func (s *search) race(ctx context.Context, commits []int, st *stretch) (*raced, 
 					open = openEnds(blocks)
 				}
 				if blocks < mostScreened {
-					open = append(open, s.unsure(r, r.series[i], sampler)...)
+					open = append(open, s.unsure(r, r.series[i], way)...)
 				}
 				return open
 			}
@@ -63,17 +63,17 @@ func (s *search) race(ctx context.Context, commits []int, st *stretch) (*raced, 
 				g.Proof = func(_, _ *record.Row) stats.Finding { return stats.Agrees }
 			}
 		}
-		return slices.DeleteFunc(groups, func(g *race.Group) bool { return len(e.Arms(sampler.Way(), g.Rows...)) < 2 })
+		return slices.DeleteFunc(groups, func(g *race.Group) bool { return len(e.Arms(way, g.Rows...)) < 2 })
 	}
-	return r, method.Sample(ctx, r.entry, design, func() error { return nil })
+	return r, experiment.Sample(ctx, r.entry, design, func() error { return nil })
 }
 
 // unsure are the neighbours in a series whose screening needs more samples.
-func (s *search) unsure(r *raced, series record.Series, sampler race.Sampler) (open []*record.Row) {
+func (s *search) unsure(r *raced, series record.Series, way record.Sampling) (open []*record.Row) {
 	places := series.Working()
 	for i := 1; i < len(places); i++ {
 		old, new := series.Rows[places[i-1]], series.Rows[places[i]]
-		if !s.screen(r, old, new, sampler).sure {
+		if !s.screen(r, old, new, way).sure {
 			open = append(open, old, new)
 		}
 	}
@@ -87,11 +87,11 @@ type screening struct {
 }
 
 // screen errs toward suspicion, which only costs time: a step that it passes is lost.
-func (s *search) screen(r *raced, old, new *record.Row, samplers ...race.Sampler) screening {
+func (s *search) screen(r *raced, old, new *record.Row, ways ...record.Sampling) screening {
 	terms := s.method.Policy.For(new.ID)
 	result := screening{sure: true}
 	for _, unit := range gate.SharedUnits(old, new) {
-		if !terms.Gates(unit) || !slices.ContainsFunc(samplers, func(s race.Sampler) bool { return race.Measures(s, unit) }) {
+		if !terms.Gates(unit) || !slices.ContainsFunc(ways, func(way record.Sampling) bool { return race.Measures(way, unit) }) {
 			continue
 		}
 		c := r.lax.Contrast(old, new, unit, terms.Threshold).Stats

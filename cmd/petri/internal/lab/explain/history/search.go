@@ -240,7 +240,7 @@ func (s *search) digest(r *raced, series record.Series, within *stretch) {
 	s.addPoints(r, series)
 	for i := 1; i < len(places); i++ {
 		from, to := r.commits[places[i-1]], r.commits[places[i]]
-		if s.screen(r, series.Rows[places[i-1]], series.Rows[places[i]], race.Counts, race.Pairs).suspect {
+		if s.screen(r, series.Rows[places[i-1]], series.Rows[places[i]], record.Counts, record.Pairs).suspect {
 			inside := slices.DeleteFunc(slices.Clone(skip), func(commit int) bool { return commit <= from || commit >= to })
 			needed := cmp.Or(within.SampleTime, sampleTime(series.Rows[places[i-1]], series.Rows[places[i]]))
 			s.queue(id, stretch{From: from, To: to, Skip: inside, SampleTime: needed})
@@ -303,13 +303,12 @@ func (s *search) confirm(ctx context.Context, st *stretch) error {
 		sameTest[id] = s.timeline.SameTest(old, st.To, id)
 	}
 	subject, sequels := s.timeline.Between(old, st.To, func(id record.ID) bool { return sameTest[id] })
-	method := s.during("confirming " + s.short(st.To))
-	e := method.NewEntry(2, s.short(old), s.scratch, s.Out)
+	e := s.during("confirming "+s.short(st.To)).NewEntry(2, s.short(old), s.scratch, s.Out)
 	err := subject.Enter(ctx, e)
 	if err != nil {
 		return err
 	}
-	r, err := method.Race(ctx, e, func() error { return nil }, sequels...)
+	r, err := experiment.Race(ctx, e, func() error { return nil }, sequels...)
 	if err = cmp.Or(err, ctx.Err()); err != nil {
 		return err
 	}

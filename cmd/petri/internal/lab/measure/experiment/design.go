@@ -8,22 +8,23 @@ import (
 	"example.com/petri/cmd/petri/internal/lab/measure/race"
 	"example.com/petri/cmd/petri/internal/lab/verdict/gate"
 	"example.com/petri/cmd/petri/internal/lab/verdict/judge"
+	"example.com/petri/cmd/petri/internal/lab/verdict/policy"
 	"example.com/petri/cmd/petri/internal/lab/verdict/rank"
 	"example.com/petri/cmd/petri/internal/lab/verdict/record"
 	"example.com/petri/cmd/petri/internal/lab/verdict/stats"
 )
 
-// A Design chooses the contrasts among an entry's rows, for one sampler's race.
-type Design func(e race.Entry, s race.Sampler) []*race.Group
+// A Design chooses the contrasts among an entry's rows, for a race in one way.
+type Design func(e race.Entry, way record.Sampling) []*race.Group
 
 // Ladders makes a group of each table.
-func Ladders(e race.Entry, s race.Sampler) (groups []*race.Group) {
+func Ladders(e race.Entry, way record.Sampling) (groups []*race.Group) {
 	run := &e.Newest().Run
 	ladder := rank.NewLadder(run)
 	for _, table := range run.Tables() {
 		g := &race.Group{Rows: table, SameWork: run.Setup.With != nil, Plan: ladder.Plan}
 		g.Open = func(blocks int) []*record.Row {
-			if s != race.Counts {
+			if way != record.Counts {
 				return append(ladder.Doubtful(table), ladder.Imprecise(table)...)
 			}
 			if judge.Constant(record.Work, 0, table...) || len(table) == 1 || blocks >= g.Plan.Enough() {
@@ -37,68 +38,71 @@ func Ladders(e race.Entry, s race.Sampler) (groups []*race.Group) {
 }
 
 // Gates makes a group of each benchmark, in which its first revision is gated against its last.
-func Gates(e race.Entry, s race.Sampler) (groups []*race.Group) {
-	runs := e.Runs()
-	j := judge.New(e.Newest().Setup.Gate.Tests, runs...)
-	precision := e.Newest().Setup.Precision / 100
+func Gates(e race.Entry, way record.Sampling) (groups []*race.Group) {
+	j := judge.New(e.Newest().Setup.Gate.Tests, e.Runs()...)
 	news := headline{}
-	for _, series := range record.Match(runs...) {
-		terms := e.Policy.For(series.ID)
-		contrasts := func(old, new *record.Row, gated bool) (all []judge.Contrast) {
-			for _, unit := range gate.SharedUnits(old, new) {
-				if terms.Gates(unit) == gated && race.Measures(s, unit) {
-					all = append(all, j.Contrast(old, new, unit, terms.Threshold))
-				}
-			}
-			return all
-		}
-		g := &race.Group{Rows: series.Rows, SameWork: true, Plan: j.Plan}
-		g.Open = func(blocks int) []*record.Row {
-			old, new := series.Ends()
-			if old == new {
-				return nil
-			}
-			early := blocks < j.Plan.First()
-			gated := contrasts(old, new, true)
-			vague := slices.ContainsFunc(gated, func(c judge.Contrast) bool { return c.Stats.Margin() > precision })
-			if precision == 0 {
-				vague = len(runs) == 2 && news.isVague(series.ID, gated, terms.Accepted)
-			}
-			if settled(gated, terms.Threshold, early, s) && !vague && !isNews(contrasts(old, new, false), terms.Threshold) {
-				return nil
-			}
-			return []*record.Row{old, new}
-		}
-		g.Proof = func(old, new *record.Row) (f stats.Finding) {
-			for _, c := range contrasts(old, new, true) {
-				f = max(f, c.Alone)
-			}
-			return f
-		}
-		groups = append(groups, g)
+	for _, series := range record.Match(e.Runs()...) {
+		g := &gating{Entry: e, Series: series, way: way, judge: j, terms: e.Policy.For(series.ID), news: news}
+		groups = append(groups, &race.Group{Rows: series.Rows, SameWork: true, Plan: j.Plan, Open: g.open, Proof: g.proof, Ended: g.announce})
 	}
 	return groups
 }
 
-// announced is Gates, with a line on each row that ends with a change.
-func announced(announce func(string)) Design {
-	return func(e race.Entry, s race.Sampler) []*race.Group {
-		groups := Gates(e, s)
-		j := judge.New(e.Newest().Setup.Gate.Tests, e.Runs()...)
-		for i, series := range record.Match(e.Runs()...) {
-			groups[i].Ended = func(othersLeft bool) {
-				old, new := series.Ends()
-				if old == new || !othersLeft {
-					return
-				}
-				row := gate.Judges{Gated: j, Others: j}.Row(series.Name, old, new, e.Policy.For(series.ID))
-				if m := row.Lead(); m.Gated && race.Measures(s, m.Unit) {
-					announce(fmt.Sprintf("%s %s (%s): %s", record.Label(row.Name, m.Unit), m.Size(), m.Interval(), row.Words(m)))
-					groups[i].Ended = nil
-				}
-			}
+// A gating answers a race's questions on one benchmark.
+type gating struct {
+	race.Entry
+	record.Series
+	way       record.Sampling
+	judge     judge.Judge
+	terms     policy.Terms
+	news      headline
+	announced bool
+}
+
+// contrasts are those in the gated units that this race measures, or in its others.
+func (g *gating) contrasts(old, new *record.Row, gated bool) (all []judge.Contrast) {
+	for _, unit := range gate.SharedUnits(old, new) {
+		if g.terms.Gates(unit) == gated && race.Measures(g.way, unit) {
+			all = append(all, g.judge.Contrast(old, new, unit, g.terms.Threshold))
 		}
-		return groups
+	}
+	return all
+}
+
+func (g *gating) open(blocks int) []*record.Row {
+	old, new := g.Ends()
+	if old == new {
+		return nil
+	}
+	gated := g.contrasts(old, new, true)
+	vague := slices.ContainsFunc(gated, func(c judge.Contrast) bool { return c.Stats.Margin() > g.Precision })
+	if g.Precision == 0 {
+		vague = len(g.Fields) == 2 && g.news.isVague(g.ID, gated, g.terms.Accepted)
+	}
+	early := blocks < g.judge.Plan.First()
+	if settled(gated, g.terms.Threshold, early, g.way) && !vague && !isNews(g.contrasts(old, new, false), g.terms.Threshold) {
+		return nil
+	}
+	return []*record.Row{old, new}
+}
+
+func (g *gating) proof(old, new *record.Row) (f stats.Finding) {
+	for _, c := range g.contrasts(old, new, true) {
+		f = max(f, c.Alone)
+	}
+	return f
+}
+
+// announce gives a line on a row that has ended with a change.
+func (g *gating) announce() {
+	old, new := g.Ends()
+	if g.Announce == nil || g.announced || old == new {
+		return
+	}
+	row := gate.Judges{Gated: g.judge, Others: g.judge}.Row(g.Name, old, new, g.terms)
+	if m := row.Lead(); m.Gated && race.Measures(g.way, m.Unit) {
+		g.Announce(fmt.Sprintf("%s %s (%s): %s", record.Label(row.Name, m.Unit), m.Size(), m.Interval(), row.Words(m)))
+		g.announced = true
 	}
 }
 
@@ -131,9 +135,9 @@ func (h headline) isVague(id record.ID, gated []judge.Contrast, accepted bool) b
 
 // settled reports whether more samples would be wasted on a row. Before the first look,
 // that holds only for statements that do not vary.
-func settled(contrasts []judge.Contrast, threshold float64, early bool, s race.Sampler) bool {
+func settled(contrasts []judge.Contrast, threshold float64, early bool, way record.Sampling) bool {
 	if early {
-		return s == race.Counts && !slices.ContainsFunc(contrasts, func(c judge.Contrast) bool { return c.Test != judge.Exact })
+		return way == record.Counts && !slices.ContainsFunc(contrasts, func(c judge.Contrast) bool { return c.Test != judge.Exact })
 	}
 	all := true
 	for _, c := range contrasts {

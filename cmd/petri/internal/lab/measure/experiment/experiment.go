@@ -40,8 +40,6 @@ type Method struct {
 	Shard   *record.Shard
 	// Command is what the user typed.
 	Command string
-	// Announce, if it is set, hears of a row that has changed while others are still racing.
-	Announce func(news string)
 }
 
 // An Experiment is one race, and where to keep it.
@@ -87,7 +85,7 @@ func (x Experiment) Run(ctx context.Context, s Subject) (*Result, error) {
 		return nil, err
 	}
 	x.noteEditedPolicy(e)
-	r, err := x.Race(ctx, e, func() error { return folder.Save(e.Runs()) }, x.Sequels...)
+	r, err := Race(ctx, e, func() error { return folder.Save(e.Runs()) }, x.Sequels...)
 	if !folder.saved {
 		return nil, err
 	}
@@ -114,14 +112,12 @@ func (x Experiment) noteEditedPolicy(e race.Entry) {
 }
 
 // Race takes an entry of one revision or two to its result. There is one after an error too.
-func (m Method) Race(ctx context.Context, e race.Entry, save func() error, sequels ...Sequel) (Result, error) {
+func Race(ctx context.Context, e race.Entry, save func() error, sequels ...Sequel) (Result, error) {
 	design := Gates
 	if len(e.Fields) == 1 {
 		design = Ladders
-	} else if m.Announce != nil {
-		design = announced(m.Announce)
 	}
-	err := m.Sample(ctx, e, design, save)
+	err := Sample(ctx, e, design, save)
 	r, unjudged := Judge(e.Runs()...)
 	if err != nil || unjudged != nil || r.Comparison == nil || sequels == nil {
 		return r, cmp.Or(err, unjudged)
@@ -178,7 +174,7 @@ func (m Method) NewEntry(revisions int, against string, scratch *disk.Scratch, o
 }
 
 // Sample fills the fields. It saves them now and then once they have a round, and at a good end.
-func (m Method) Sample(ctx context.Context, e race.Entry, design Design, save func() error) error {
+func Sample(ctx context.Context, e race.Entry, design Design, save func() error) error {
 	newest := e.Newest()
 	layouts := slices.ContainsFunc(e.Arms(record.Pairs, newest.Rows...), func(a *race.Arm) bool { return a.Program != nil })
 	for _, f := range e.Fields {
@@ -187,20 +183,20 @@ func (m Method) Sample(ctx context.Context, e race.Entry, design Design, save fu
 	}
 	if g := newest.Setup.Gate; g != nil {
 		g.Tests = countTests(e)
-		if err := m.checkRounds(g.Tests); err != nil {
+		if err := e.CheckRounds(g.Tests); err != nil {
 			return err
 		}
 	}
-	for _, sampler := range []race.Sampler{race.Counts, race.Pairs} {
-		r := &race.Race{Options: m.Options, Entry: e, Sampler: sampler, Groups: design(e, sampler)}
-		r.SampleTime = newest.Setup.SampleTime // the subject may have changed these
-		r.Fitted = newest.Setup.Fitted
-		r.Save = func() error {
-			if countRounds(e) == 0 {
-				return nil
-			}
-			return save()
+	e.SampleTime = newest.Setup.SampleTime // the subject may have changed these
+	e.Fitted = newest.Setup.Fitted
+	saveRounds := func() error {
+		if countRounds(e) == 0 {
+			return nil
 		}
+		return save()
+	}
+	for _, way := range []record.Sampling{record.Counts, record.Pairs} {
+		r := &race.Race{Entry: e, Way: way, Groups: design(e, way), Save: saveRounds}
 		err := r.Start(ctx)
 		if err != nil {
 			return err

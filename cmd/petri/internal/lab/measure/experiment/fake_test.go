@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 	"math/rand/v2"
+	"os"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -130,7 +131,7 @@ func (r *rig) pair(name string, old, new job) {
 }
 
 func (r *rig) start(ctx context.Context) (Result, error) {
-	return r.Race(ctx, r.entry, func() error {
+	return Race(ctx, r.entry, func() error {
 		r.saves++
 		return nil
 	})
@@ -183,9 +184,13 @@ func (s *shuffler) Shuffle(_ context.Context, seed uint32) error {
 	return nil
 }
 
+// long is set by scripts/check.
+func long() bool { return os.Getenv("PETRI_LONG_TESTS") != "" }
+
+// trials are the first tenth of some seeds, unless the tests may take long.
 func trials(full int) uint64 {
-	if testing.Short() {
-		return uint64(full / 10)
+	if long() {
+		return uint64(full)
 	}
-	return uint64(full)
+	return uint64(full / 10)
 }

@@ -200,7 +200,7 @@ func TestALineOfCommitsIsCheckedAtItsEnds(t *testing.T) {
 			}
 			r.enter(f, "x", "", j)
 		}
-		err := r.Sample(t.Context(), r.entry, Gates, func() error { return nil })
+		err := Sample(t.Context(), r.entry, Gates, func() error { return nil })
 		if got := r.entry.Fields[0].Rows[0].Sampler; err != nil || got != want || 2*mostRuns[1] > mostRuns[4] {
 			t.Errorf("with commit %d distorted: %s, %v, and runs of up to %v", distorted, got, err, mostRuns)
 		}

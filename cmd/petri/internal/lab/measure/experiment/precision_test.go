@@ -93,29 +93,20 @@ func TestUrgentRowsAreAnnouncedBeforeTheOthersBegin(t *testing.T) {
 	}
 }
 
-func TestTheEstimateOfTheWholeDoesNotSwing(t *testing.T) {
-	var r *rig
-	var estimates []time.Duration
-	r = newRig(1, "old", withDuets, func(m *Method) {
+func TestProgressCountsTheSettledRows(t *testing.T) {
+	var shown []string
+	r := newRig(1, "old", func(m *Method) {
 		m.Progress = func(p race.Progress) {
-			left, _ := time.ParseDuration(strings.Fields(p.Detail)[1])
-			estimates = append(estimates, r.Now().Sub(time.Time{})+left)
+			shown = append(shown, fmt.Sprint(p.Phase, " ", p.Done, "/", p.Total, " ", p.Detail))
 		}
 	})
-	random := rand.New(rand.NewPCG(1, 0))
-	for _, f := range r.entry.Fields {
-		program := &shuffler{link: 150 * time.Millisecond, clock: &r.linking}
-		for i := range 60 {
-			ns := 1e4 * math.Pow(10, float64(i%5))
-			a := r.enter(f, fmt.Sprint(i), "", noisy(random, 0.1, steady(ns)))
-			a.Program, a.Hint = program, race.Hint{Run: time.Duration(ns)}
-		}
-	}
+	r.pair("x", steady(1000), steady(2000))
+	r.pair("y", steady(1000), steady(1000))
 	r.run(t)
-	// The first estimates cannot know how rough the machine is, so they may be low.
-	took := r.Now().Sub(time.Time{})
-	if slices.Max(estimates) > took*5/4 || slices.Min(estimates) < took/4 {
-		t.Errorf("they went from %s to %s, and it took %s", slices.Min(estimates), slices.Max(estimates), took)
+	for _, want := range []string{"sizing the samples 1/2 y", "settled 0/2 on layout 8, y", "settled 1/2 on layout 9, x"} {
+		if !slices.Contains(shown, want) {
+			t.Errorf("%q is not among %q", want, shown)
+		}
 	}
 }
 

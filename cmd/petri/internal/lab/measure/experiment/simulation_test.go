@@ -101,7 +101,7 @@ func rate(t *testing.T, what string, runs uint64, share float64, happens func(se
 		}
 	}
 	allowed := share*float64(runs) + 1
-	if testing.Short() { // the long run holds it to the share itself
+	if !long() { // the long run holds it to the share itself
 		allowed += 2.4 * math.Sqrt(share*float64(runs))
 	}
 	if float64(count) > allowed {
@@ -222,7 +222,6 @@ func TestTheBudgetCountsSamplesAlone(t *testing.T) {
 	for _, f := range r.entry.Fields {
 		r.entry.Arms(record.Pairs, f.Rows[0])[0].Kind = race.Unknown
 	}
-	r.Fitted = false
 	r.entry.Newest().Setup.Fitted = false
 	r.run(t)
 	// A round is two samples of 24 ms.

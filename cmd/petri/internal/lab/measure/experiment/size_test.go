@@ -83,6 +83,18 @@ func TestABenchmarkThatStopsItsTimerStaysShort(t *testing.T) {
 	}
 }
 
+func TestAStoppedTimerInAnEarlierSampleIsNotTakenForASetUp(t *testing.T) {
+	r := newRig(1, "old")
+	for _, f := range r.entry.Fields {
+		a := r.enter(f, "x", "", steady(20).then(func(p *process) { p.untimed += 2e4 * float64(p.runs) }))
+		known, _ := a.Take(t.Context(), 100_000)
+		a.Known = &known
+	}
+	if r.run(t); r.wall > 15*time.Second {
+		t.Errorf("it took %s", r.wall)
+	}
+}
+
 func TestACostlySetUpGetsLongerSamples(t *testing.T) {
 	costly := steady(1000).then(func(p *process) { p.untimed = 400e6 })
 	if _, r := gated(t, costly, costly); r.runs() != 200_000 {

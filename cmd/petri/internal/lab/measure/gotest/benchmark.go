@@ -29,8 +29,6 @@ type Benchmark struct {
 	InSuite record.Sample
 	earlier []string
 	survey  *survey
-	// setUp is about what its process takes before it, by the first run of the suite.
-	setUp time.Duration
 	// touched is set if it may run code that the sides differ in, and urgent if it is seen to.
 	touched, urgent bool
 	// Window is set if its statements are counted for the race.
@@ -50,10 +48,10 @@ type Benchmark struct {
 	firstTwo *harness.Notes
 }
 
-// hint is what its samples will cost, as far as that is known before any is taken.
-func (b *Benchmark) hint() race.Hint {
+// operation is about the time of one, as far as that is known before any sample is taken.
+func (b *Benchmark) operation() time.Duration {
 	ns, _ := b.InSuite.Value(record.Time)
-	return race.Hint{Run: time.Duration(ns), SetUp: b.setUp}
+	return time.Duration(ns)
 }
 
 func (b *Benchmark) id() record.ID {

@@ -25,7 +25,7 @@ func (b binary) discover(ctx context.Context, skip []string) (found []*Benchmark
 	}
 	byName := map[string]*Benchmark{}
 	for _, o := range outcomes {
-		byName[o.name] = &Benchmark{binary: b, Name: o.name, failure: o.failure, setUp: o.setUp}
+		byName[o.name] = &Benchmark{binary: b, Name: o.name, failure: o.failure}
 		found = append(found, byName[o.name])
 		if o.failure.Fatal() {
 			skip = append(skip, o.name)
@@ -95,7 +95,6 @@ func (s *survey) take(ctx context.Context, found []*Benchmark) []*Benchmark {
 			known.InSuite = r.samples[name]
 			known.earlier = r.names[:i]
 			known.survey = s
-			known.setUp = max(0, known.setUp-known.hint().Run)
 			s.found = append(s.found, known)
 		}
 	}

@@ -66,7 +66,7 @@ func (s *Subject) enterRow(b *Benchmark, side int, source benchmarkSource) {
 		field.Add(row)
 		return
 	}
-	arm := &race.Arm{Row: row, Take: b.Take, Program: b.Program, Hint: b.hint(), Untouched: !b.touched, Urgent: b.urgent}
+	arm := &race.Arm{Row: row, Take: b.Take, Program: b.Program, Untouched: !b.touched, Urgent: b.urgent}
 	b.parallel = source.uses["RunParallel"] && b.procs() > 1
 	switch {
 	case b.parallel:

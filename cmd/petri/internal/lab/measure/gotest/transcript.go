@@ -4,7 +4,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"time"
 
 	"example.com/petri/cmd/petri/internal/lab/system/child"
 	"example.com/petri/cmd/petri/internal/lab/verdict/record"
@@ -17,9 +16,6 @@ type outcome struct {
 	result  string // its line, from the count on
 	failure *record.Failure
 	said    child.Tail
-	// start is when it began. setUp is all the time that it and its parents have taken for themselves.
-	start time.Time
-	setUp time.Duration
 }
 
 // A transcript reads the output of a test binary under -test.v=test2json. There
@@ -67,7 +63,6 @@ func (t *transcript) readLine(line string) {
 	if at := strings.LastIndex(line, name); at >= 0 {
 		if match := resultLine.FindStringSubmatch(line[at+len(name):]); match != nil {
 			current.result = match[1]
-			current.setUp += time.Since(current.start)
 			current.said = child.Tail{} // what follows may be its parent's
 			return
 		}
@@ -95,21 +90,10 @@ func (t *transcript) readMark(line string) {
 }
 
 func (t *transcript) begin(name string) {
-	o := &outcome{name: name, start: time.Now()}
-	for i, parent := range slices.Backward(t.outcomes) {
-		if !strings.HasPrefix(name, parent.name+"/") {
-			continue
-		}
-		if i == len(t.outcomes)-1 {
-			parent.setUp += o.start.Sub(parent.start)
-		}
-		o.setUp = parent.setUp
-		break
-	}
 	if t.began != nil {
 		t.began(len(t.outcomes), name)
 	}
-	t.outcomes = append(t.outcomes, o)
+	t.outcomes = append(t.outcomes, &outcome{name: name})
 }
 
 // end gives a benchmark its failure. A parent that fails only because its child

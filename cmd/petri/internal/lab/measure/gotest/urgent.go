@@ -31,7 +31,7 @@ func (s *Subject) findUrgent(ctx context.Context, found []*Benchmark) {
 	}
 	var skip []string
 	for _, other := range found {
-		if !slices.Contains(suspects, other) || other.hint().Run > slowOperation {
+		if !slices.Contains(suspects, other) || other.operation() > slowOperation {
 			skip = append(skip, other.Name)
 		}
 	}

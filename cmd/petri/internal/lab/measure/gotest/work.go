@@ -65,7 +65,7 @@ func (s *Subject) addCounters(ctx context.Context) error {
 
 func (s *Subject) countingArm(t *tally, side *counted) *race.Arm {
 	return &race.Arm{
-		Row: side.row, Kind: race.Uncounted, Hint: side.hint(), Urgent: side.urgent,
+		Row: side.row, Kind: race.Uncounted, Urgent: side.urgent,
 		Prepare: func(ctx context.Context) error {
 			t.prepare(ctx, len(s.entry.Fields) > 1)
 			s.noteDependence(side.Benchmark)

@@ -23,7 +23,6 @@ type Arm struct {
 	// Prepare, if it is set, is called once when the arm's turn comes, and fails as Take does.
 	// It may set Known and NoDuet.
 	Prepare func(ctx context.Context) error
-	Hint    Hint
 	// Known is a sample that was taken on the way here, if any. Sizing starts from it.
 	Known *Taken
 	// NoDuet says why the arm has to run alone, if that is known beforehand.
@@ -47,9 +46,6 @@ type Arm struct {
 
 // sampleTime is that of a whole process.
 func (a *Arm) sampleTime() time.Duration { return a.pace.timeOf(a.runs) + a.pace.setUp }
-
-// A Hint is about what an arm's process will take, for each run and before them. It only serves to estimate the race's length.
-type Hint struct{ Run, SetUp time.Duration }
 
 // A Kind says what is known of an arm's runs.
 type Kind uint8

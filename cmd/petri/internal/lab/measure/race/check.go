@@ -10,16 +10,10 @@ package race
 // luck is then in both, and the gap between their ratios should be nothing but
 // noise. Checks end as soon as the median gap is small. One that stays large
 // through all of them is real, and the group starts again.
-//
-// That is enough to trust a duet's times. To clear a row that runs changed code, its
-// runs alone also have to bound its loss by themselves. The judge says when they do,
-// and the race takes them until then; see Group.Proof.
 
 import (
 	"math"
 	"slices"
-
-	"gonum.org/v1/gonum/stat"
 
 	"example.com/petri/cmd/petri/internal/lab/verdict/record"
 	"example.com/petri/cmd/petri/internal/lab/verdict/stats"
@@ -110,90 +104,6 @@ func scatter(values []float64) float64 {
 		distances[i] = math.Abs(value - middle)
 	}
 	return 1.48 * stats.Median(distances)
-}
-
-// weighLongRuns also reports whether long runs were the faster.
-func (g *Group) weighLongRuns() (f stats.Finding, cold bool) {
-	const least, most = 1, 4
-	for _, a := range g.checked() {
-		gaps := g.long.gaps(a, nil, record.Time)
-		noise := scatter(logRatios(g.rounds, a, nil, record.Time))
-		own := g.long.weigh(gaps, max(timeTolerance, 1.25*noise), least, most)
-		cold = cold || own == stats.Disagrees && stats.Median(gaps) < 0
-		f = max(f, own)
-		if !g.SameWork || !g.touched() { // the same code has the same rare paths
-			continue
-		}
-		for _, unit := range g.units() {
-			ratios := logRatios(g.rounds, a, g.running[0], unit)
-			tolerance := max(ratioTolerance, scatter(ratios))
-			if unit == record.Time && len(ratios) > 0 { // a loss that both show is one, whatever its exact size
-				tolerance = max(tolerance, stats.Median(ratios)/3)
-			}
-			f = max(f, g.long.weigh(g.long.gaps(a, g.running[0], unit), tolerance, least, most))
-		}
-	}
-	return f, cold
-}
-
-// tooNoisyForLongRuns reports whether a rare slow path of some size could have passed that check.
-func (g *Group) tooNoisyForLongRuns() bool {
-	last := g.running[len(g.running)-1]
-	return g.SameWork && g.touched() && !g.inDuets() && stat.StdDev(logRatios(g.rounds, last, g.running[0], record.Time), nil) > ratioTolerance
-}
-
-// fewestAlone are always taken: the times that are shown come from them, and one could be the machine's doing.
-const fewestAlone = 3
-
-// weighRunsAlone holds the duets against runs alone: their one core, and their ratios.
-func (g *Group) weighRunsAlone() stats.Finding {
-	const most = 8
-	if len(g.alone.other) < fewestAlone {
-		return stats.Pending
-	}
-	f := g.weighCores()
-	first := g.running[0]
-	for _, a := range g.checked()[1:] {
-		for _, unit := range g.units() {
-			gaps := g.alone.gaps(a, first, unit)
-			if len(gaps) < 2 {
-				continue
-			}
-			change := math.Abs(stats.Median(logRatios(g.alone.usual, a, first, unit)))
-			// A large change need not be as exact as a small one.
-			leeway := min(change/5, 2*ratioTolerance)
-			// Runs alone are noisy, and what all the checks could not resolve is no evidence.
-			resolution := 2.5 * stat.StdDev(gaps, nil) / math.Sqrt(most)
-			tolerance := max(ratioTolerance, leeway, resolution)
-			least := fewestAlone
-			if g.SameWork && !g.rough && change > ratioTolerance {
-				least = most // the size of a change will be quoted
-			}
-			f = max(f, g.alone.weigh(gaps, tolerance, least, most))
-		}
-	}
-	return f
-}
-
-// straysFromRunsAlone reports whether the duets are surely off by more than a precision that is to be quoted. The usual
-// check would let a few percent pass.
-func (g *Group) straysFromRunsAlone(precision float64) bool {
-	const level = 0.002 // it is asked after every block
-	for i := 1; i < len(g.running); i++ {
-		var usual, alone [][]float64
-		for at, duet := range g.alone.usual {
-			ratio, hasUsual := duet.logRatio(g.running[i], g.running[0], record.Time)
-			other, hasOther := g.alone.other[at].logRatio(g.running[i], g.running[0], record.Time)
-			if hasUsual && hasOther {
-				usual = append(usual, []float64{math.Exp(ratio)})
-				alone = append(alone, []float64{math.Exp(other)})
-			}
-		}
-		if gap := stats.Paired(usual, alone, level); gap.Sure && math.Abs(gap.Estimate)*stats.Median(slices.Concat(usual...)) > precision {
-			return true
-		}
-	}
-	return false
 }
 
 // units are those of the first arm's latest sample.

@@ -13,7 +13,7 @@ type Entry struct {
 	Fields []*Field
 	Policy *policy.Policy
 	// Options are those of its race.
-	Options Options
+	Options
 	// Scratch is for builds. Out holds the results, which are no change to the subject.
 	Scratch *disk.Scratch
 	Out     string

@@ -109,17 +109,17 @@ func (a *Arm) busyAlone() (busy []float64) {
 
 // weighCores disagrees if the runs alone want more than a duet's one core. The runtime's own threads
 // add up to a third of one to a short sample now and then, so a mixed picture needs more runs.
-func (g *Group) weighCores() (f stats.Finding) {
+func (d *duetSampler) weighCores() (f stats.Finding) {
 	const enough = 7
 	suspected := stats.Pending
-	if len(g.alone.other) >= enough {
+	if len(d.alone.other) >= enough {
 		suspected = stats.Disagrees
 	}
 	var typical []float64
-	for _, a := range g.running {
+	for _, a := range d.running {
 		// The collector works beside the benchmark, and a duet is true to that.
 		most := 1.2
-		if collects(a.alone[0]) && g.touched() {
+		if collects(a.alone[0]) && d.touched() {
 			most = 1.5
 		} else if collects(a.alone[0]) { // the same code gives it the same work
 			most = math.Inf(1)
@@ -133,35 +133,35 @@ func (g *Group) weighCores() (f stats.Finding) {
 		}
 		typical = append(typical, stats.Median(busy))
 	}
-	if g.SameWork && g.touched() && slices.Max(typical) > 1.15 && slices.Max(typical)-slices.Min(typical) > 0.2 {
+	if d.SameWork && d.touched() && slices.Max(typical) > 1.15 && slices.Max(typical)-slices.Min(typical) > 0.2 {
 		return suspected // on one side more than on the other
 	}
 	return f
 }
 
 // whyUnfaithful is what the checks so far show against a group's duets, or "".
-func (g *Group) whyUnfaithful(coarse bool) string {
+func (d *duetSampler) whyUnfaithful() string {
 	switch {
-	case len(g.alone.other) < fewestAlone:
+	case len(d.alone.other) < fewestAlone:
 		return ""
-	case g.weighCores() == stats.Disagrees:
+	case d.weighCores() == stats.Disagrees:
 		return Parallel
-	case slices.ContainsFunc(g.running, func(a *Arm) bool { return slices.Max(a.busyAlone()) < 0.8 }):
+	case slices.ContainsFunc(d.running, func(a *Arm) bool { return slices.Max(a.busyAlone()) < 0.8 }):
 		return blocking
-	case g.waitsForItsCopy():
+	case d.waitsForItsCopy():
 		return exclusive
-	case g.alone.finding == stats.Disagrees:
+	case d.alone.finding == stats.Disagrees:
 		return distorted
-	case coarse && g.steadierAlone():
+	case d.race.Duets.Coarse && d.steadierAlone():
 		return steadierPair
 	}
 	return ""
 }
 
 // waitsForItsCopy spots a lock. Processes that take turns get equal shares of the core.
-func (g *Group) waitsForItsCopy() bool {
+func (d *duetSampler) waitsForItsCopy() bool {
 	var imbalances []float64
-	for _, r := range g.alone.usual {
+	for _, r := range d.alone.usual {
 		var shares []float64
 		for _, t := range r {
 			shares = append(shares, float64(max(t.CPU, 1))/float64(max(t.Wall, 1)))
@@ -171,9 +171,9 @@ func (g *Group) waitsForItsCopy() bool {
 	return stats.Median(imbalances) > 1.5
 }
 
-func (g *Group) steadierAlone() bool {
+func (d *duetSampler) steadierAlone() bool {
 	spread := func(rounds []round) float64 {
-		return scatter(logRatios(rounds, g.running[1], g.running[0], record.Time))
+		return scatter(logRatios(rounds, d.running[1], d.running[0], record.Time))
 	}
-	return spread(g.alone.other) < spread(g.alone.usual)
+	return spread(d.alone.other) < spread(d.alone.usual)
 }

@@ -24,8 +24,8 @@ type Group struct {
 	// alone bear their duets out. Only those two are then checked: in a line of commits,
 	// a check of each would fail some by chance.
 	Proof func(old, new *record.Row) stats.Finding
-	// Ended, if it is set, is called when the group stops, and told whether others go on.
-	Ended func(othersLeft bool)
+	// Ended, if it is set, is called when the group stops while others go on.
+	Ended func()
 
 	// rough is set if only the rough size of its ratios is wanted, from a few layouts.
 	rough bool
@@ -51,21 +51,15 @@ type Group struct {
 	// spentBefore is that at the start of the last block, and lastRound the time of the latest round.
 	spentBefore, lastRound time.Duration
 
-	sampler Sampler
-	// noDuet is why the group has pairs. If it is final, duets are not tried again.
-	noDuet      string
-	final       bool
-	alone, long check
-	proof       stats.Finding
+	race  *Race
+	duets duetSampler
+	// long holds its samples against long runs.
+	long check
 }
 
 func (g *Group) blocks() int { return len(g.rounds) }
 
-func (g *Group) inDuets() bool { return g.sampler.Way() == record.Duet }
-
-func (g *Group) checking() bool {
-	return g.long.finding == stats.Pending || g.inDuets() && g.alone.finding == stats.Pending
-}
+func (g *Group) checking() bool { return g.long.finding == stats.Pending || g.duets.pending() }
 
 // checked are the running arms that the checks look at.
 func (g *Group) checked() []*Arm {
@@ -89,15 +83,6 @@ func (g *Group) survivors() []*Arm {
 	return slices.DeleteFunc(slices.Clone(g.arms), func(a *Arm) bool { return !a.Row.Ran() })
 }
 
-// ends are the two arms that need a proof, or nil.
-func (g *Group) ends() []*Arm {
-	all := g.survivors()
-	if g.Proof == nil || len(all) < 2 {
-		return nil
-	}
-	return []*Arm{all[0], all[len(all)-1]}
-}
-
 // fail takes an arm's earlier times too: one that can fail has no speed.
 func (g *Group) fail(a *Arm, failure *record.Failure) {
 	a.Row.Failure = failure
@@ -112,13 +97,9 @@ func (g *Group) keep(r round, newBlock bool) {
 		g.rounds = append(g.rounds, r)
 	}
 	g.taken++
-	company := 0
-	if g.inDuets() {
-		company = len(r)
-	}
 	for _, a := range g.running {
 		if newBlock {
-			a.blocks = append(a.blocks, block{company: company})
+			a.blocks = append(a.blocks, block{company: g.duets.company(r)})
 		}
 		last := &a.blocks[len(a.blocks)-1]
 		last.samples = append(last.samples, r[a].Sample)
@@ -138,34 +119,31 @@ func (g *Group) rewind(blocks int) {
 	g.taken = 0
 	for _, a := range g.arms {
 		a.blocks = a.blocks[:min(blocks, len(a.blocks))]
-		a.alone = nil
 		taken := 0
 		for _, b := range a.blocks {
 			taken += len(b.samples)
 		}
 		g.taken = max(g.taken, taken)
 	}
-	g.alone = check{finding: stats.Pending}
 	g.long = check{finding: g.long.finding}
-	g.proof = stats.Agrees
+	g.duets.reset()
 }
 
-// leaveDuets drops the group's duets, and gives it pairs from now on.
-func (g *Group) leaveDuets(reason string) {
-	kept := g.blocks()
+// publish writes the arms' samples into their rows, after those of any earlier race.
+func (g *Group) publish() {
+	scales := g.duets.scales()
 	for _, a := range g.arms {
-		if first := slices.IndexFunc(a.blocks, block.inDuet); first >= 0 {
-			kept = min(kept, first)
+		row := a.Row
+		row.Samples, row.Blocks = nil, nil
+		row.Sampler, row.NoDuet, row.Scale, row.Alone, row.Exposed = "", "", nil, nil, false
+		row.Unchecked = g.checking() && slices.Contains(g.running, a)
+		if row.Ran() {
+			row.Samples = slices.Clip(a.earlier.Samples)
+			row.Blocks = slices.Clip(a.earlier.Blocks)
+			row.Sampler = g.race.Way
+			g.duets.fill(a, scales)
 		}
 	}
-	checkedInDuets := kept < min(g.blocks(), blocksToKnowTheNoise) && g.long.finding == stats.Agrees
-	g.rewind(kept)
-	if checkedInDuets { // what is said of duets that are dropped says nothing of pairs
-		g.startLongCheck()
-	}
-	g.sampler = Pairs
-	g.noDuet = reason
-	g.final = true
 }
 
 // control returns a copy of the fastest arm that asks for one, or nil.
@@ -188,37 +166,4 @@ func (g *Group) control() *Arm {
 	control.Row = &row
 	control.blocks = nil // or the two would append to one array
 	return &control
-}
-
-// dropSettled stops the arms that have had enough. A group that is out of time still
-// gets the blocks without which no change could be sure.
-func (g *Group) dropSettled(budget time.Duration) {
-	blocks := g.blocks()
-	// Two counts show whether they vary, and six times give a median its interval.
-	early := min(6, g.Plan.First())
-	if g.sampler == Counts {
-		early = 2
-	}
-	if g.checking() || blocks < early {
-		return
-	}
-	outOfTime := g.spent >= budget && blocks >= g.Plan.Enough()
-	switch {
-	case outOfTime || blocks >= g.Plan.Last():
-		g.sampled = true
-	case blocks == early || g.Plan.Next(blocks).Blocks == blocks || len(g.running) == 1:
-		g.publish()
-		open := g.Open(blocks)
-		stillOpen := slices.DeleteFunc(slices.Clone(g.running), func(a *Arm) bool {
-			// A control has the ID of the row that it copies.
-			return !slices.ContainsFunc(open, func(row *record.Row) bool {
-				return row == a.Row || a.Row.Role == record.Control && row.ID == a.Row.ID
-			})
-		})
-		g.sampled = len(stillOpen) == 0
-		g.settled = g.sampled
-		if !g.sampled {
-			g.running = stillOpen
-		}
-	}
 }

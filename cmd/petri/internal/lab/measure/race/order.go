@@ -31,7 +31,7 @@ const mostSuspects = 4
 func (r *Race) due() []*Group {
 	live := r.live()
 	vacant := r.suspect == nil || r.suspect.rewound && slices.Contains(live, r.suspect) && r.suspects < mostSuspects
-	if vacant && r.Rounds == 0 && r.Sampler != Counts && len(r.Groups) > 4*fewestToWait {
+	if vacant && r.Rounds == 0 && r.Way != record.Counts && len(r.Groups) > 4*fewestToWait {
 		if g := worstOf(live); g != nil {
 			r.suspect = g
 			r.suspects++

@@ -20,7 +20,6 @@ import (
 
 	"example.com/petri/cmd/petri/internal/lab/render/human"
 	"example.com/petri/cmd/petri/internal/lab/verdict/record"
-	"example.com/petri/cmd/petri/internal/lab/verdict/stats"
 )
 
 // Options say how long a race goes on, and how it takes its samples.
@@ -42,25 +41,24 @@ type Options struct {
 	// Duets is nil if there are only pairs.
 	Duets    *Duets
 	Progress func(Progress)
+	// Announce, if it is set, hears of a row that has changed while others are still racing.
+	Announce func(news string)
 	// Now is the clock by which links are weighed against rounds.
 	Now func() time.Time
 }
 
 // A Race fills the rows of some groups with samples.
 type Race struct {
-	Options
-	Entry Entry
-	// Sampler is Pairs, which gives way to any Duets where they are faithful, or Counts.
-	Sampler Sampler
-	Groups  []*Group
+	Entry
+	// Way is record.Pairs, which gives way to any Duets where they are faithful, or record.Counts.
+	Way    record.Sampling
+	Groups []*Group
 	// Save is called now and then, and at any end. The rows then hold whole rounds only.
 	Save func() error
 
 	random  *rand.Rand
 	savedAt time.Time
-	// linking is how long that took for the last layout.
-	linking  time.Duration
-	forecast forecast
+	layouts int
 	// suspect is the last group to have gone ahead of the others, and suspects counts those.
 	suspect  *Group
 	suspects int
@@ -68,10 +66,15 @@ type Race struct {
 	clashes map[Program]int
 }
 
+// Measures reports whether the samples of a race's Way have a unit.
+func Measures(way record.Sampling, unit string) bool {
+	return (way == record.Counts) == (unit == record.Work)
+}
+
 // usableCores follows a CPU quota. It is read before any duet raises GOMAXPROCS.
 var usableCores = runtime.GOMAXPROCS(0)
 
-func (r *Race) warn(format string, args ...any) { r.Entry.Newest().Warn(format, args...) }
+func (r *Race) warn(format string, args ...any) { r.Newest().Warn(format, args...) }
 
 // fixedBlocks is the most layouts among which a fixed number of rounds is shared.
 const fixedBlocks = 24
@@ -79,14 +82,13 @@ const fixedBlocks = 24
 // Start runs the race. The urgent groups have the machine to themselves until they end.
 func (r *Race) Start(ctx context.Context) (err error) {
 	for _, g := range r.Groups {
-		g.arms = r.Entry.Arms(r.Sampler.Way(), g.Rows...)
+		g.arms = r.Arms(r.Way, g.Rows...)
 	}
 	r.begin()
 	r.Groups = slices.DeleteFunc(r.Groups, func(g *Group) bool { return g.arms == nil })
-	r.forecast = forecast{began: r.Now()}
 	for _, wave := range r.waves() {
 		for i := 0; i < len(wave) && err == nil; i++ {
-			r.Progress(r.progress(Progress{Phase: "sizing the samples", Done: i, Total: len(wave), Detail: wave[i].arms[0].Row.Title()}))
+			r.Progress(Progress{Phase: "sizing the samples", Done: i, Total: len(wave), Detail: wave[i].arms[0].Row.Title()})
 			err = r.prepare(ctx, wave[i])
 		}
 		for err == nil && (len(r.live()) > 0 || r.resume()) {
@@ -100,7 +102,9 @@ func (r *Race) begin() {
 	r.random = rand.New(rand.NewPCG(r.Seed, 0))
 	r.clashes = map[Program]int{}
 	for _, g := range r.Groups {
-		g.sampler = r.Sampler
+		g.race = r
+		g.duets = duetSampler{Group: g}
+		g.duets.reset()
 		g.random = rand.New(rand.NewPCG(r.random.Uint64(), 0))
 		for _, a := range g.arms {
 			a.earlier = *a.Row
@@ -125,7 +129,6 @@ func (r *Race) prepare(ctx context.Context, g *Group) error {
 	if r.Fitted {
 		g.startLongCheck()
 	}
-	g.alone.finding = stats.Pending
 	g.prepared = true
 	if len(g.running) > 1 && r.outlastsBudget(g.running) {
 		r.warn("%s takes %s for one sample, so it gets only the fewest rounds that can settle it; a larger --budget allows more",
@@ -148,21 +151,6 @@ func (r *Race) prepareArm(ctx context.Context, g *Group, a *Arm) error {
 	return r.size(ctx, a)
 }
 
-// resume wakes the groups that had enough samples, until another's end made them the news.
-func (r *Race) resume() (woken bool) {
-	for _, g := range r.Groups {
-		if !g.settled || g.spent >= r.Budget {
-			continue
-		}
-		open := g.Open(g.blocks())
-		g.running = slices.DeleteFunc(g.survivors(), func(a *Arm) bool { return !slices.Contains(open, a.Row) })
-		g.sampled = len(g.running) == 0
-		g.settled = g.sampled
-		woken = woken || !g.sampled
-	}
-	return woken
-}
-
 func (r *Race) live() []*Group {
 	return slices.DeleteFunc(slices.Clone(r.Groups), func(g *Group) bool { return len(g.running) == 0 })
 }
@@ -171,37 +159,22 @@ func (r *Race) live() []*Group {
 func (r *Race) layout(ctx context.Context) error {
 	groups := r.due()
 	r.random.Shuffle(len(groups), func(i, j int) { groups[i], groups[j] = groups[j], groups[i] })
-	r.Progress(r.settling())
+	r.layouts++
 	start := r.Now()
 	err := r.shuffleCode(ctx, groups)
-	if err != nil {
-		return err
+	if err == nil {
+		err = r.sample(ctx, groups, r.Now().Sub(start))
 	}
-	r.linking = r.Now().Sub(start)
-	r.forecast.addLink(r.linking)
-
-	var duets, others []*Group
-	for _, g := range groups {
-		r.chooseSampler(g)
-		if g.inDuets() {
-			duets = append(duets, g)
-		} else {
-			others = append(others, g)
-		}
-	}
-	err = r.sample(ctx, duets, others)
 	if err != nil {
 		return err
 	}
 	for _, g := range groups {
-		if len(g.running) > 0 {
-			r.review(g)
-		}
+		g.review()
 	}
 	for _, g := range groups {
-		if len(g.running) == 0 && g.Ended != nil {
+		if len(g.running) == 0 && g.Ended != nil && r.ended() < len(r.Groups) {
 			g.publish()
-			g.Ended(r.ended() < len(r.Groups))
+			g.Ended()
 		}
 	}
 	return r.saveNowAndThen()
@@ -235,7 +208,7 @@ func (r *Race) addControl(g *Group) {
 		g.arms = append(g.arms, control)
 		g.running = append(g.running, control)
 		g.rewind(0)
-		r.Entry.Newest().Add(control.Row)
+		r.Newest().Add(control.Row)
 	}
 }
 

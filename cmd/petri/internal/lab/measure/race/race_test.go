@@ -41,6 +41,7 @@ func TestARewindWakesTheArmsThatLoseBlocks(t *testing.T) {
 	early, late, running, failed := arm(2), arm(4), arm(6), arm(6)
 	failed.Row.Failure = &record.Failure{}
 	g := &Group{arms: []*Arm{early, late, running, failed}, running: []*Arm{running}, rounds: make([]round, 6), sampled: true}
+	g.duets.Group = g
 	g.rewind(2)
 	if !slices.Equal(g.running, []*Arm{late, running}) || g.sampled || len(early.blocks) != 2 {
 		t.Errorf("%d arms run", len(g.running))
@@ -98,9 +99,11 @@ func TestNothingStopsOrCountsAsCheckedWhileACheckIsPending(t *testing.T) {
 	a := &Arm{Row: &record.Row{}}
 	g := &Group{
 		Plan: stats.Plan{Looks: stats.Looks()}, Open: func(int) []*record.Row { return nil },
-		arms: []*Arm{a}, running: []*Arm{a}, rounds: make([]round, 8), sampler: Pairs, long: check{finding: stats.Pending},
+		arms: []*Arm{a}, running: []*Arm{a}, rounds: make([]round, 8), race: &Race{}, long: check{finding: stats.Pending},
 	}
-	g.dropSettled(time.Hour)
+	g.duets.Group = g
+	g.race.Budget = time.Hour
+	g.dropSettled()
 	g.publish()
 	if g.sampled || !a.Row.Unchecked {
 		t.Errorf("sampled: %t, unchecked: %t", g.sampled, a.Row.Unchecked)
@@ -117,7 +120,7 @@ func TestAPaceThatNoiseKeptFromHalvingIsStillFalling(t *testing.T) {
 }
 
 func TestASuspectThatStartsAgainGivesWay(t *testing.T) {
-	r := &Race{Sampler: Pairs}
+	r := &Race{Way: record.Pairs}
 	taken := func(ns float64) (s Taken) {
 		s.Values = []record.Value{{Amount: ns, Unit: record.Time}}
 		return s
@@ -127,6 +130,7 @@ func TestASuspectThatStartsAgainGivesWay(t *testing.T) {
 		both := round{old: taken(100), new: taken(200 - float64(i))}
 		r.Groups = append(r.Groups, &Group{SameWork: true, arms: []*Arm{old, new}, running: []*Arm{old, new}, rounds: []round{both, both}})
 	}
+	r.begin()
 	for turn := range mostSuspects + 2 {
 		want := r.Groups[min(turn, mostSuspects-1)]
 		if due := r.due(); !slices.Equal(due, []*Group{want}) {

@@ -41,15 +41,14 @@ func (m Rematch) Run(ctx context.Context, e Entry) ([]float64, error) {
 		return []*record.Row{own.Row, other.Row}
 	}
 
-	r := &Race{Sampler: Pairs, Groups: []*Group{g}, Save: func() error { return nil }}
-	r.Entry.Fields = []*Field{{}} // its warnings are no part of the result
-	r.Options = Options{Budget: time.Hour, Seed: e.Options.Seed, OneLayout: e.Options.OneLayout, Now: e.Options.Now, Progress: func(Progress) {}}
+	r := &Race{Way: record.Pairs, Groups: []*Group{g}, Save: func() error { return nil }}
+	r.Fields = []*Field{{}} // its warnings are no part of the result
+	r.Options = Options{Budget: time.Hour, Seed: e.Seed, OneLayout: e.OneLayout, Now: e.Now, Progress: func(Progress) {}}
 	if m.Row.Sampler == record.Duet {
-		r.Duets = e.Options.Duets
+		r.Duets = e.Duets
 	}
 	r.begin()
 	g.running = slices.Clone(g.arms)
-	g.alone.finding = stats.Pending
 	for len(g.running) == 2 {
 		err := r.layout(ctx)
 		if err != nil {

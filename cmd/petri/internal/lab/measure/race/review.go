@@ -3,103 +3,71 @@ package race
 import (
 	"slices"
 
-	"example.com/petri/cmd/petri/internal/lab/verdict/stats"
+	"example.com/petri/cmd/petri/internal/lab/verdict/record"
 )
 
 // review weighs a group's checks, and then its results. The group ends once it has all
 // its samples, and every check has ended or is past hope.
-func (r *Race) review(g *Group) {
-	if g.blocks() == 0 || !r.reviewDuets(g) || !r.reviewLength(g) {
+func (g *Group) review() {
+	if len(g.running) == 0 || g.blocks() == 0 || !g.duets.review() || !g.reviewLength() {
 		return
 	}
 	switch {
 	case g.sampled:
-	case r.Rounds == 0:
-		g.dropSettled(r.Budget)
+	case g.race.Rounds == 0:
+		g.dropSettled()
 	default:
-		g.sampled = g.taken >= r.Rounds
+		g.sampled = g.taken >= g.race.Rounds
 	}
-	if !r.reviewProof(g) || !g.sampled || g.checking() {
+	if g.duets.prove() && g.sampled && !g.checking() {
+		g.running = g.duets.unproved()
+	}
+}
+
+// dropSettled stops the arms that have had enough. A group that is out of time still
+// gets the blocks without which no change could be sure.
+func (g *Group) dropSettled() {
+	blocks := g.blocks()
+	// Two counts show whether they vary, and six times give a median its interval.
+	early := min(6, g.Plan.First())
+	if g.race.Way == record.Counts {
+		early = 2
+	}
+	if g.checking() || blocks < early {
 		return
 	}
-	// A slow row gets the rounds without which no proof could end, as it gets its blocks.
-	const fewest = 12
-	g.running = nil
-	if ends := g.ends(); g.proof == stats.Pending && (g.spent < r.Budget || len(ends[0].alone) < fewest) {
-		g.running = ends
-	}
-}
-
-// reviewDuets reports whether the group's samples stand.
-func (r *Race) reviewDuets(g *Group) bool {
-	if g.inDuets() && r.Precision > 0 && !r.Duets.Forced && g.straysFromRunsAlone(r.Precision) {
-		g.leaveDuets(distorted)
-		return false
-	}
-	if !g.inDuets() || g.alone.finding != stats.Pending {
-		return true
-	}
-	if len(g.running) < 2 { // the others have failed, so its duets can never be checked
-		g.leaveDuets("")
-		return false
-	}
-	g.alone.finding = g.weighRunsAlone()
-	reason := g.whyUnfaithful(r.Duets.Coarse)
+	outOfTime := g.spent >= g.race.Budget && blocks >= g.Plan.Enough()
 	switch {
-	case reason == "":
-	case r.Duets.Forced && reason != exclusive:
-		g.alone.finding = stats.Agrees
-		r.warnOfForcedDuets(g, reason)
-	default:
-		g.leaveDuets(reason)
-		return false
+	case outOfTime || blocks >= g.Plan.Last():
+		g.sampled = true
+	case blocks == early || g.Plan.Next(blocks).Blocks == blocks || len(g.running) == 1:
+		g.publish()
+		open := g.Open(blocks)
+		stillOpen := slices.DeleteFunc(slices.Clone(g.running), func(a *Arm) bool {
+			// A control has the ID of the row that it copies.
+			return !slices.ContainsFunc(open, func(row *record.Row) bool {
+				return row == a.Row || a.Row.Role == record.Control && row.ID == a.Row.ID
+			})
+		})
+		g.sampled = len(stillOpen) == 0
+		g.settled = g.sampled
+		if !g.sampled {
+			g.running = stillOpen
+		}
 	}
-	return true
 }
 
-func (r *Race) warnOfForcedDuets(g *Group, reason string) {
-	r.warn("%s %s, so its duets may mislead; --sampler auto would use pairs", g.arms[0].Row.Title(), reason)
-}
-
-// reviewLength reports whether the group's samples stand.
-func (r *Race) reviewLength(g *Group) bool {
-	if g.long.finding != stats.Pending || len(g.long.other) == 0 {
-		return true
+// resume wakes the groups that had enough samples, until another's end made them the news.
+func (r *Race) resume() (woken bool) {
+	for _, g := range r.Groups {
+		if !g.settled || g.spent >= r.Budget {
+			continue
+		}
+		open := g.Open(g.blocks())
+		g.running = slices.DeleteFunc(g.survivors(), func(a *Arm) bool { return !slices.Contains(open, a.Row) })
+		g.sampled = len(g.running) == 0
+		g.settled = g.sampled
+		woken = woken || !g.sampled
 	}
-	var cold bool
-	g.long.finding, cold = g.weighLongRuns()
-	if g.long.finding == stats.Disagrees {
-		g.lengthen(cold)
-		return false
-	}
-	if g.long.finding == stats.Agrees && g.tooNoisyForLongRuns() {
-		r.warn("pairs are too noisy here to rule out a slow path that is too rare for a short sample; " +
-			"--sample-time 500ms would meet it")
-	}
-	return true
-}
-
-// reviewProof asks again at every look, since the duets may come to lean the other way.
-// It reports whether the group's samples stand.
-func (r *Race) reviewProof(g *Group) bool {
-	ends := g.ends()
-	if ends == nil || g.checking() || !slices.ContainsFunc(ends[0].blocks, block.inDuet) {
-		g.proof = stats.Agrees
-		return true
-	}
-	betweenLooks := r.Rounds == 0 && g.blocks() > g.Plan.First() && g.Plan.Next(g.blocks()).Blocks != g.blocks()
-	if g.proof != stats.Pending && !g.sampled && betweenLooks {
-		return true
-	}
-	g.publish()
-	g.proof = g.Proof(ends[0].Row, ends[1].Row)
-	switch {
-	case g.proof != stats.Disagrees:
-	case r.Duets.Forced:
-		r.warnOfForcedDuets(g, distorted)
-	default:
-		g.leaveDuets(distorted)
-		return false
-	}
-	return true
+	return woken
 }

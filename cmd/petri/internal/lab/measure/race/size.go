@@ -71,9 +71,10 @@ func (p pace) after(probe Taken, runs int) pace {
 
 // measurePace probes until a run of about the wanted time can be believed.
 func measurePace(ctx context.Context, a *Arm, wanted time.Duration) (pace, error) {
-	var before, p pace
-	if a.Known != nil && a.Known.Runs < mostRuns { // or it could not be seen to ignore its count
-		p = before.after(*a.Known, a.Known.Runs)
+	var before pace
+	p, err := knownPace(ctx, a)
+	if err != nil {
+		return p, err
 	}
 	for {
 		runs := p.nextProbe(before, wanted)
@@ -87,6 +88,24 @@ func measurePace(ctx context.Context, a *Arm, wanted time.Duration) (pace, error
 		before = p
 		p = before.after(probe, runs)
 	}
+}
+
+// knownPace is where the probes start.
+func knownPace(ctx context.Context, a *Arm) (pace, error) {
+	if a.Known == nil || a.Known.Runs >= mostRuns { // it could not be seen to ignore its count
+		return pace{}, nil
+	}
+	known := pace{}.after(*a.Known, a.Known.Runs)
+	const manyRuns = 100
+	if known.runs < manyRuns || known.setUp < max(WarmSample, 4*a.Known.timed()) {
+		return known, nil
+	}
+	// So much time off the clock is a set-up, or a timer that is stopped in every run. One run tells which.
+	probe, err := a.Take(ctx, 1)
+	if single := (pace{}).after(probe, 1); single.setUp < known.setUp/2 {
+		return single, err
+	}
+	return known, err
 }
 
 // nextProbe returns 0 if there is no need for another.

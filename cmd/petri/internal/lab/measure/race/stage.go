@@ -11,48 +11,33 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"example.com/petri/cmd/petri/internal/lab/render/human"
-	"example.com/petri/cmd/petri/internal/lab/verdict/stats"
 )
 
 // How the groups share the machine on one layout.
 
-// chooseSampler is asked for every block, since a ladder's arms become alike as
-// its slow ones stop.
-func (r *Race) chooseSampler(g *Group) {
-	if r.Duets == nil || r.Sampler == Counts || g.final || g.sampled {
-		return
-	}
-	reason := ""
-	if len(g.running) > 1 {
-		reason = r.whyNoDuet(g.running)
-	}
-	switch {
-	case reason == "" && len(g.running) > 1:
-		g.sampler = r.Duets
-		g.noDuet = ""
-	case g.inDuets() && g.alone.finding == stats.Pending:
-		g.leaveDuets(reason)
-	default: // any duets so far have been checked, and stay
-		g.sampler = Pairs
-		g.noDuet = reason
-	}
-}
-
 // sample gives each group its block. The groups take their rounds in turn.
-func (r *Race) sample(ctx context.Context, duets, others []*Group) error {
+func (r *Race) sample(ctx context.Context, groups []*Group, linking time.Duration) error {
 	began := r.Now()
+	var duets, others []*Group
+	for _, g := range groups {
+		g.duets.choose()
+		if g.duets.playing {
+			duets = append(duets, g)
+		} else {
+			others = append(others, g)
+		}
+	}
 	err := r.each(ctx, duets, others, (*Group).startBlock)
 	for _, g := range slices.Concat(duets, others) {
 		if err == nil {
-			r.Progress(r.settling())
-			err = g.runAlone(ctx, r.Precision > 0)
+			err = g.duets.runAlone(ctx)
 		}
 		r.addControl(g)
 	}
 	for err == nil {
 		// Once few groups are left, a layout costs more than their rounds do.
-		cheap := r.Now().Sub(began) < r.linking/2
-		duets = slices.DeleteFunc(duets, func(g *Group) bool { return !g.inDuets() || !r.wantsMore(g, cheap) })
+		cheap := r.Now().Sub(began) < linking/2
+		duets = slices.DeleteFunc(duets, func(g *Group) bool { return !g.duets.playing || !r.wantsMore(g, cheap) })
 		others = slices.DeleteFunc(others, func(g *Group) bool { return !r.wantsMore(g, cheap) })
 		if len(duets)+len(others) == 0 {
 			break
@@ -67,6 +52,9 @@ func (r *Race) sample(ctx context.Context, duets, others []*Group) error {
 
 // each does the duets' work on all cores, and then that of the others in turn.
 func (r *Race) each(ctx context.Context, duets, others []*Group, work func(*Group, context.Context) error) error {
+	if len(duets) > 0 { // only now, since the groups change as they play
+		r.Progress(r.progress(duets[0]))
+	}
 	errs := r.playAll(ctx, duets, work)
 	for i, g := range duets {
 		if clashed, ok := errors.AsType[clash](errs[i]); ok {
@@ -77,10 +65,10 @@ func (r *Race) each(ctx context.Context, duets, others []*Group, work func(*Grou
 		} else if errs[i] != errNotTried {
 			return errs[i]
 		}
-		g.leaveDuets(exclusive)
+		g.duets.leave(exclusive)
 	}
 	for _, g := range others {
-		r.Progress(r.settling())
+		r.Progress(r.progress(g))
 		err := work(g, ctx)
 		if err != nil {
 			return err
@@ -108,10 +96,7 @@ func (r *Race) playAll(ctx context.Context, duets []*Group, work func(*Group, co
 		r.clashes[p] += more
 		return r.clashes[p]
 	}
-	// The groups change as they play, so only what was known before is shown.
-	shown := r.stage()
 	for i, g := range duets {
-		r.Progress(r.withTimeLeft(shown))
 		program := g.running[0].Program
 		needed := min(memoryOf(g.running), room)
 		cores.Go(func() error {
@@ -141,7 +126,7 @@ func (r *Race) wantsMore(g *Group, cheap bool) bool {
 		return false
 	case g.rough: // it has few layouts, so each has to tell something
 		wanted := 800 * time.Millisecond
-		if g.inDuets() {
+		if g.duets.playing {
 			wanted = 100 * time.Millisecond
 		}
 		return g.lastRound > 0 && g.spent-g.spentBefore < wanted
