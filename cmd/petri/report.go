@@ -43,7 +43,7 @@ func (f *reportFlags) run(sources []string) error {
 	if f.strict && !f.exit {
 		return usagef("--strict needs --exit")
 	}
-	contents, err := report.LoadAll(sources)
+	contents, err := report.Load(sources...)
 	if err != nil {
 		return err
 	}

@@ -102,7 +102,8 @@ func (r *Result) Add(s Study, dir string) error {
 	}
 	r.Warnings = append(r.Warnings, warnings...)
 	var listings []Listing
-	var totals, text []string
+	var totals []string
+	text := []string{s.Title}
 	for _, p := range s.profiles() {
 		summary, own := s.summarize(p)
 		r.Profiles = append(r.Profiles, summary)
@@ -130,26 +131,14 @@ func (r *Result) Add(s Study, dir string) error {
 		}
 		listings = append([]Listing{s.changeListing("Functions that changed most", d.Functions), lines}, listings...)
 	}
-	listings = slices.DeleteFunc(listings, func(l Listing) bool { return len(l.Cells) < 2 && l.Note == "" })
-	report := human.Printable(s.Title) + "\n"
-	for _, line := range text {
-		report += human.Printable(line) + "\n"
-	}
-	for _, l := range listings {
-		report += "\n" + human.Printable(l.Title) + "\n"
-		if len(l.Cells) > 1 {
-			report += l.Cells.String()
-		}
-		if l.Note != "" {
-			report += "  " + l.Note + "\n"
-		}
-	}
-	r.text += report + "\n"
 	_, what, _ := s.New.Unit.words()
-	return r.write(s, dir, report, Caption{
-		Title: s.Title + ": " + what, Totals: strings.Join(totals, "; "), Date: s.Date, Commit: s.Commit,
-		Listings: listings, Warnings: warnings,
-	})
+	caption := Caption{
+		Title: s.Title + ": " + what, Totals: strings.Join(totals, "; "), Date: s.Date, Commit: s.Commit, Warnings: warnings,
+		Listings: slices.DeleteFunc(listings, func(l Listing) bool { return len(l.Cells) < 2 && l.Note == "" }),
+	}
+	report := human.Document{Conditions: text, Sections: caption.Sections()}.Text()
+	r.text += report + "\n"
+	return r.write(s, dir, report, caption)
 }
 
 func (s Study) summarize(p *Profile) (Summary, []Listing) {

@@ -32,8 +32,8 @@ type Caption struct {
 	Height   int       `json:"-"`
 }
 
-// Origin says when the profile was taken and of what, or is "".
-func (c Caption) Origin() string {
+// Summary has the totals, and says when the profile was taken and of what.
+func (c Caption) Summary() string {
 	origin := ""
 	if !c.Date.IsZero() {
 		origin = "Taken " + c.Date.UTC().Format("2006-01-02 15:04 UTC")
@@ -41,7 +41,15 @@ func (c Caption) Origin() string {
 	if c.Commit != "" {
 		origin += ", at " + c.Commit
 	}
-	return strings.TrimPrefix(origin, ", ")
+	return strings.Trim(c.Totals+". "+strings.TrimPrefix(origin, ", "), ". ") + "."
+}
+
+// Sections are its listings.
+func (c Caption) Sections() (sections []human.Section) {
+	for _, l := range c.Listings {
+		sections = append(sections, human.Section{Title: l.Title, Table: l.Cells, Text: l.Note})
+	}
+	return sections
 }
 
 // The header and the footer have room to wrap on a phone.
@@ -85,7 +93,7 @@ func (s Study) svg(d drawing, caption Caption) []byte {
 </header></foreignObject>
 <foreignObject y="%d" width="100%%" height="%d"><footer xmlns="http://www.w3.org/1999/xhtml" >Point at a frame for its figures, and click it to zoom in. Or Tab to the graph, and use the arrow keys and Enter. Zoom back or Escape undoes one step.</footer></foreignObject>
 `, height, escape(caption.Title), strings.ReplaceAll(string(metadata), "\uffff", "?"), style, headerHeight,
-		warnings, escape(strings.TrimSuffix(caption.Totals+". "+caption.Origin(), ". ")+"."), s.legend(), height-footerHeight, footerHeight)
+		warnings, escape(caption.Summary()), s.legend(), height-footerHeight, footerHeight)
 	for _, b := range boxes {
 		label := fmt.Sprintf(`<text x="4" y="14">%s</text>`, escape(b.name))
 		source := ""

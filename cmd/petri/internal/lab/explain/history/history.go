@@ -80,14 +80,6 @@ type Step struct {
 	Graph      string           `json:"graph,omitempty"`
 }
 
-// Explanation is nil if none was looked for.
-func (s Step) Explanation() *record.Explanation {
-	if s.Why == nil {
-		return nil
-	}
-	return &record.Explanation{Findings: s.Why, Failure: s.WhyFailure, Search: s.WhySearch, Command: s.Profile, Graph: s.Graph}
-}
-
 // A Range is two commits.
 type Range struct {
 	From string `json:"from"`

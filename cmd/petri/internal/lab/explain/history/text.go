@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/petri/cmd/petri/internal/lab/render/causes"
 	"example.com/petri/cmd/petri/internal/lab/render/human"
 	"example.com/petri/cmd/petri/internal/lab/source/revision"
 	"example.com/petri/cmd/petri/internal/lab/verdict/judge"
@@ -21,9 +22,6 @@ func (c Change) Figures() string { return strings.TrimSuffix(c.Size()+", "+c.Spa
 func title(c revision.Commit) string { return c.Revision().Name + " " + human.Shorten(c.Subject, 72) }
 
 func (r Range) String() string { return fmt.Sprintf("%.7s..%.7s", r.From, r.To) }
-
-// Title says what the step is of, and where.
-func (s Step) Title() string { return fmt.Sprintf("%s %s at %s", s.Label(), s.Size(), title(s.Commit)) }
 
 // Sections leave out those that would be empty. The steps come first.
 func (h *History) Sections() []human.Section {
@@ -117,8 +115,8 @@ func (h *History) Summary() string {
 	return text
 }
 
-// Limit says what the search could have missed, or is "".
-func (h *History) Limit() string {
+// limit says what the search could have missed, or is "".
+func (h *History) limit() string {
 	if h.WidestGap < 2 {
 		return ""
 	}
@@ -133,10 +131,11 @@ func (h *History) Document() human.Document {
 		Warnings: h.Warnings, Sections: h.Sections(),
 	}
 	for _, s := range h.Steps {
-		if e := s.Explanation(); e != nil {
-			d.Sections = append(d.Sections, e.Section(s.Title()+", per operation:"))
+		if s.Why != nil {
+			e := &record.Explanation{Findings: s.Why, Failure: s.WhyFailure, Search: s.WhySearch, Command: s.Profile, Graph: s.Graph}
+			d.Sections = append(d.Sections, causes.Section(fmt.Sprintf("%s %s at %s, per operation:", s.Label(), s.Size(), title(s.Commit)), e))
 		}
 	}
-	d.Sections = append(d.Sections, human.Section{Text: h.Limit()})
+	d.Sections = append(d.Sections, human.Section{Text: h.limit()})
 	return d
 }

@@ -6,7 +6,7 @@ import (
 )
 
 // A Document is a result as people read it. Gates, ladders, histories and differential
-// tests each make one, and it is written as text, as a comment or into a report.
+// tests each make one, and it is written as text or as a comment. A report is one too, made of their sections.
 type Document struct {
 	// Headline is the news, for someone who will read no more. Summary is the whole finding in one line.
 	Headline, Summary string
@@ -19,17 +19,50 @@ type Document struct {
 
 // A Section has any of its parts, which are shown in this order.
 type Section struct {
-	Title    string
-	Table    Table
-	Findings []Finding
-	Text     string
+	Title string
+	Level Level
+	// Errors and Warnings are a report's, whose results each have their own.
+	Errors, Warnings []string
+	Table            Table
+	Findings         []Finding
+	Text             string
 	// More is a command that shows more, and Graph a flame graph in the run's folder.
 	More, Graph string
+	Links       []Link
+	Figures     []Figure
 
-	// Fold, if it is set, is the line under which a comment hides the section.
+	// Anchor is what a Link to the section has.
+	Anchor string
+	// Fold, if it is set, is the line under which a page hides the section.
 	Fold string
 	// Only is set for a section that one medium has in place of another.
 	Only Medium
+}
+
+// A Level is how a page sets a title. Those of headings are their depth.
+type Level uint8
+
+// The levels.
+const (
+	Label Level = iota
+	Lead
+	Chapter
+	Part
+)
+
+// A Link leads to a section of the same page.
+type Link struct {
+	Text, Anchor string
+	// Nested is set for one that belongs under the last that is not.
+	Nested bool
+}
+
+// A Figure is a picture, with its file's path from the page.
+type Figure struct {
+	Path, Title string
+	SVG         []byte
+	// Height is set, in pixels, for a flame graph. That has a script, so it cannot be shown as an image.
+	Height int
 }
 
 // A Medium is where a document is read.
@@ -54,6 +87,17 @@ func (d Document) For(m Medium) []Section {
 		empty := len(s.Table) < 2 && len(s.Findings) == 0 && s.Text == "" && s.More == ""
 		return empty || s.Only != 0 && s.Only != m
 	})
+}
+
+// Folds parts the sections into runs of neighbours that have the same Fold.
+func (d Document) Folds() (runs [][]Section) {
+	for i, s := range d.Sections {
+		if i == 0 || s.Fold != d.Sections[i-1].Fold {
+			runs = append(runs, nil)
+		}
+		runs[len(runs)-1] = append(runs[len(runs)-1], s)
+	}
+	return runs
 }
 
 // Text is the document as a terminal shows it, less errors and warnings. The last line is its summary.

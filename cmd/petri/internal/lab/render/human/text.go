@@ -57,15 +57,6 @@ func Code(text string) string {
 	return fence + text + fence
 }
 
-// Remarks quotes each text in Markdown, after a label.
-func Remarks(label string, texts []string) string {
-	var quoted strings.Builder
-	for _, text := range texts {
-		fmt.Fprintf(&quoted, "\n> %s: %s\n", label, Markdown(text))
-	}
-	return quoted.String()
-}
-
 // Shorten cuts the middle of a name, since names differ most at their ends.
 func Shorten(name string, most int) string {
 	runes := []rune(name)

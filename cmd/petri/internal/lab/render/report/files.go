@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/petri/cmd/petri/internal/lab/render/human"
 	"example.com/petri/cmd/petri/internal/lab/system/disk"
 	"example.com/petri/cmd/petri/internal/lab/verdict/record"
 )
@@ -76,27 +77,28 @@ func Write(c Contents, dir string) (paths []string, note string, err error) {
 
 // identity is the same for a folder and for its own bench.txt.
 func (c Contents) identity(dir string) string {
-	p := page{dir: dir}
 	var names []string
 	for _, source := range c.sources {
 		if filepath.Base(source) == record.FileName {
 			source = filepath.Dir(source)
 		}
-		names = append(names, p.link(source))
+		names = append(names, relative(dir, source))
 	}
 	return digest([]byte(strings.Join(names, "\n")))
 }
 
 func render(c Contents, dir, stem, source string) (map[string][]byte, error) {
-	p := compose(c, dir, strings.TrimPrefix(stem+"-", "report-"))
-	html, err := renderHTML(p)
+	d := compose(c, dir, strings.TrimPrefix(stem+"-", "report-"))
+	html, err := renderHTML(d, human.Shorten(c.news(), 80)+" - "+d.Headline)
 	files := map[string][]byte{
 		filepath.Join(dir, stem+".html"): seal(html, source),
-		filepath.Join(dir, stem+".md"):   seal(renderMarkdown(p), source),
+		filepath.Join(dir, stem+".md"):   seal(d.Page(), source),
 	}
-	for _, b := range p.Blocks {
-		for _, chart := range b.Charts {
-			files[filepath.Join(dir, chart.Path)] = chart.SVG
+	for _, s := range d.Sections {
+		for _, f := range s.Figures {
+			if f.Height == 0 { // a flame graph has its file
+				files[filepath.Join(dir, f.Path)] = f.SVG
+			}
 		}
 	}
 	return files, err

@@ -32,7 +32,7 @@ func (c Contents) news() string {
 	case c.Runs == nil:
 		return c.graphs[0].Title
 	case c.Runs[0].Comparison != nil:
-		return c.Runs[0].Comparison.Headline()
+		return c.Runs[0].Comparison.Document().Headline
 	}
 	var subjects []string
 	for _, t := range c.Runs[0].Tables {
@@ -41,10 +41,32 @@ func (c Contents) news() string {
 	return cmp.Or(human.Names(subjects), "No results")
 }
 
-// opening gives a run's findings.
-func (p *page) opening(r Run) {
-	if c := r.Comparison; c != nil {
-		p.add(block{Lead: fmt.Sprintf("%s%s: %s.", r.prefix(), verdictOf(r), c.Headline())}, block{Text: c.Summary() + "."})
+// opening has the findings, then every error, and the warnings folded into one line.
+func (p *page) opening(c Contents) {
+	var errors, warnings []string
+	for _, h := range c.histories {
+		p.add(human.Section{Title: h.Summary(), Level: human.Lead, Text: h.Scope() + "."})
+		warnings = append(warnings, h.Warnings...)
+	}
+	for _, r := range c.Runs {
+		p.leads(r)
+		for _, fault := range r.Faults {
+			errors = append(errors, r.prefix()+fault)
+		}
+		for _, warning := range r.Warnings {
+			warnings = append(warnings, r.prefix()+warning)
+		}
+	}
+	p.add(human.Section{Errors: errors})
+	if warnings != nil {
+		p.add(human.Section{Warnings: warnings, Fold: human.Count(len(warnings), "warning")})
+	}
+}
+
+func (p *page) leads(r Run) {
+	if r.Comparison != nil {
+		d := r.Comparison.Document()
+		p.add(human.Section{Title: fmt.Sprintf("%s%s: %s.", r.prefix(), verdictOf(r), d.Headline), Level: human.Lead, Text: d.Summary + "."})
 		return
 	}
 	var leads []string
@@ -59,10 +81,10 @@ func (p *page) opening(r Run) {
 		leads = []string{fmt.Sprintf("%d ladders were ranked; each has its finding under its table.", len(leads))}
 	}
 	for _, lead := range leads {
-		p.add(block{Lead: r.prefix() + lead})
+		p.add(human.Section{Title: r.prefix() + lead, Level: human.Lead})
 	}
-	if noise := r.noise(); noise != "" && (len(leads) > 0 || r.Folder == ".") {
-		p.text("%s", noise)
+	if len(leads) > 0 || r.Folder == "." {
+		p.add(human.Section{Text: r.noise()})
 	}
 }
 
@@ -88,29 +110,6 @@ func (r Run) noise() string {
 		text += fmt.Sprintf(" The %s.", c)
 	}
 	return text
-}
-
-// doubts shows every error, and folds the warnings into one line.
-func (p *page) doubts(c Contents) {
-	var warnings []block
-	for _, r := range c.Runs {
-		for _, fault := range r.Faults {
-			p.add(block{Error: r.prefix() + fault})
-		}
-		for _, warning := range r.Warnings {
-			warnings = append(warnings, block{Warning: r.prefix() + warning})
-		}
-	}
-	for _, h := range c.histories {
-		for _, warning := range h.Warnings {
-			warnings = append(warnings, block{Warning: warning})
-		}
-	}
-	if warnings != nil {
-		p.add(block{FoldStart: human.Count(len(warnings), "warning")})
-		p.add(warnings...)
-		p.add(block{FoldEnd: true})
-	}
 }
 
 // Showcases returns the tables that stand for each suite: the typical input's,

@@ -46,9 +46,9 @@ type graph struct {
 	svg  []byte
 }
 
-// Load reads the runs and the flame graphs in a folder and below it. Peers, for
+// loadFolder reads the runs and the flame graphs in a folder and below it. Peers, for
 // one, are often raced apart, on other inputs or fewer cores.
-func Load(dir string) (c Contents, err error) {
+func loadFolder(dir string) (c Contents, err error) {
 	err = fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
 		switch full := filepath.Join(dir, name); {
 		case err != nil:
@@ -81,10 +81,13 @@ func (c *Contents) addGraph(file string) error {
 	return err
 }
 
-// outdates reports whether a race in a graph's folder began after the graph was made.
-func (c Contents) outdates(g graph) bool {
+// titleOf marks a graph that was made before a race in its folder began.
+func (c Contents) titleOf(g graph) string {
 	made := cmp.Or(g.Date, g.made)
-	return slices.ContainsFunc(c.Runs, func(r Run) bool { return r.Out == filepath.Dir(g.file) && made.Before(r.Setup.Date) })
+	if slices.ContainsFunc(c.Runs, func(r Run) bool { return r.Out == filepath.Dir(g.file) && made.Before(r.Setup.Date) }) {
+		return g.Title + " (from before this run)"
+	}
+	return g.Title
 }
 
 // title names a file, since the folder may hold several.
@@ -120,8 +123,8 @@ func (c *Contents) addRun(dir, name string) error {
 	return err
 }
 
-// LoadAll reads several folders or files, or standard input for "-".
-func LoadAll(sources []string) (all Contents, err error) {
+// Load reads several folders or files, or standard input for "-".
+func Load(sources ...string) (all Contents, err error) {
 	all.sources = sources
 	for _, source := range sources {
 		var c Contents
@@ -129,7 +132,7 @@ func LoadAll(sources []string) (all Contents, err error) {
 			c.Runs = []Run{{Folder: "."}}
 			c.Runs[0].Result, err = experiment.Load(source)
 		} else {
-			c, err = Load(source)
+			c, err = loadFolder(source)
 		}
 		if err != nil {
 			return all, err
@@ -176,21 +179,16 @@ func (c Contents) Comment() (text string) {
 
 // Status is nil if every run passes. Otherwise it is the gravest of their errors.
 func (c Contents) Status(strict bool) error {
-	var errs []error
+	var regression, undecided error
 	for _, run := range c.Runs {
-		if err := run.Status(strict); err != nil {
-			errs = append(errs, err)
+		switch err := run.Status(strict); {
+		case errors.Is(err, gate.ErrRegression):
+			regression = cmp.Or(regression, err)
+		case errors.Is(err, gate.ErrUndecided):
+			undecided = cmp.Or(undecided, err)
+		case err != nil:
+			return err
 		}
 	}
-	for _, isGrave := range []func(error) bool{
-		func(err error) bool {
-			return !errors.Is(err, gate.ErrRegression) && !errors.Is(err, gate.ErrUndecided)
-		},
-		func(err error) bool { return errors.Is(err, gate.ErrRegression) },
-	} {
-		if i := slices.IndexFunc(errs, isGrave); i >= 0 {
-			return errs[i]
-		}
-	}
-	return cmp.Or(errs...)
+	return cmp.Or(regression, undecided)
 }

@@ -2,6 +2,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"regexp"
@@ -15,65 +16,62 @@ import (
 	"example.com/petri/cmd/petri/internal/lab/verdict/rank"
 )
 
-// A block is one piece of a report; one of its fields is set. Both formats are
-// rendered from the same blocks, so they cannot drift apart.
-type block struct {
-	Heading           *heading
-	Contents, Links   []*heading
-	Code              string
-	Findings          []human.Finding
-	Lead, Text, Label string
-	Warning, Error    string
-	Table             human.Table
-	Charts            []figure
-	Flame             *figure
-	FoldStart         string
-	FoldEnd           bool
-}
-
-type heading struct {
-	Level  int
-	Text   string
-	Anchor string
-}
-
-type figure struct {
-	Path, Title string // the path is relative to the report
-	SVG         []byte
-	Height      int
-}
-
-// A page collects blocks.
+// A page is a report in the making.
 type page struct {
-	// Tab is its short name among others in a browser.
-	Title, Tab string
-	Blocks     []block
-
+	human.Document
 	// dir is its folder, and prefix starts the names of its charts.
 	dir, prefix string
-	contents    []*heading
+	contents    []human.Link
 	// used counts the anchors and the chart names taken so far.
 	used map[string]int
-	// graphHeadings are by their files, so that a link can be made before its graph.
-	graphHeadings map[string]*heading
+	// graphAnchors are by their files, so that a link can be made before its graph.
+	graphAnchors map[string]string
 }
 
 // mostCharts of one kind are all that anyone looks at. The tables have the rest.
 const mostCharts = 24
 
-func (p *page) add(blocks ...block) { p.Blocks = append(p.Blocks, blocks...) }
+// add gives each heading its anchor, and lists the chapters in the contents.
+func (p *page) add(sections ...human.Section) {
+	for _, s := range sections {
+		if s.Level >= human.Chapter && s.Anchor == "" {
+			s.Anchor = p.anchor(s.Title)
+		}
+		if s.Level == human.Chapter {
+			p.contents = append(p.contents, human.Link{Text: s.Title, Anchor: s.Anchor})
+		}
+		p.Sections = append(p.Sections, s)
+	}
+}
 
-func (p *page) text(format string, args ...any) { p.add(block{Text: fmt.Sprintf(format, args...)}) }
+func (p *page) chapter(title, text string, figures ...human.Figure) {
+	p.add(human.Section{Title: title, Level: human.Chapter, Text: text, Figures: figures})
+}
 
-// link is the way from the page to a file.
-func (p *page) link(file string) string {
-	dir, _ := filepath.Abs(p.dir)
+// parts are the sections of a result's document, under headings. Each leads to its graph, if that is still in the result's folder.
+func (p *page) parts(d human.Document, dir, fold string) {
+	for _, s := range d.For(human.Page) {
+		s.Title = strings.TrimSuffix(cmp.Or(s.Title, s.Fold), ":")
+		s.Fold = fold
+		if s.Title != "" {
+			s.Level = human.Part
+		}
+		if anchor := p.graphAnchors[relative(p.dir, filepath.Join(dir, s.Graph))]; anchor != "" {
+			s.Links = []human.Link{{Text: "The differential flame graph", Anchor: anchor}}
+		}
+		p.add(s)
+	}
+}
+
+// relative is the way from a folder to a file.
+func relative(dir, file string) string {
+	dir, _ = filepath.Abs(dir)
 	file, _ = filepath.Abs(file)
-	relative, err := filepath.Rel(dir, file)
+	way, err := filepath.Rel(dir, file)
 	if err != nil {
 		return file
 	}
-	return filepath.ToSlash(relative)
+	return filepath.ToSlash(way)
 }
 
 func (p *page) unique(name string) string {
@@ -86,43 +84,24 @@ func (p *page) unique(name string) string {
 
 var notInAnchor = regexp.MustCompile(`[^\pL\pN_ -]`)
 
-// newHeading has the anchor that Markdown sites give it.
-func (p *page) newHeading(level int, text string) *heading {
-	anchor := strings.ReplaceAll(notInAnchor.ReplaceAllString(strings.ToLower(text), ""), " ", "-")
-	return &heading{level, text, p.unique(anchor)}
+// anchor is the one that Markdown sites give a heading.
+func (p *page) anchor(title string) string {
+	return p.unique(strings.ReplaceAll(notInAnchor.ReplaceAllString(strings.ToLower(title), ""), " ", "-"))
 }
 
-func (p *page) heading(level int, text string, listed bool) *heading {
-	h := p.newHeading(level, text)
-	p.add(block{Heading: h})
-	if listed {
-		p.contents = append(p.contents, h)
-	}
-	return h
-}
-
-func (p *page) figure(name, title string, c chart.Chart) figure {
-	return figure{Path: p.prefix + p.unique(disk.NamePart(name)) + ".svg", Title: title, SVG: c.SVG()}
+func (p *page) figure(name, title string, c chart.Chart) human.Figure {
+	return human.Figure{Path: p.prefix + p.unique(disk.NamePart(name)) + ".svg", Title: title, SVG: c.SVG()}
 }
 
 // compose opens with the news, any errors and a line for the warnings, and then the contents.
-func compose(c Contents, dir, prefix string) *page {
-	p := &page{Title: c.title(), dir: dir, prefix: prefix, used: map[string]int{}, graphHeadings: map[string]*heading{}}
+func compose(c Contents, dir, prefix string) human.Document {
+	p := &page{dir: dir, prefix: prefix, used: map[string]int{}, graphAnchors: map[string]string{}}
+	p.Headline = c.title()
 	for _, g := range c.graphs {
-		if c.outdates(g) {
-			g.Title += " (from before this run)"
-		}
-		p.graphHeadings[p.link(g.file)] = p.newHeading(3, g.Title)
+		p.graphAnchors[relative(dir, g.file)] = p.anchor(c.titleOf(g))
 	}
-	for _, h := range c.histories {
-		p.historyOpening(h)
-	}
-	for _, run := range c.Runs {
-		p.opening(run)
-	}
-	p.Tab = human.Shorten(c.news(), 80) + " - " + p.Title
-	p.doubts(c)
-	contentsAt := len(p.Blocks)
+	p.opening(c)
+	contentsAt := len(p.Sections)
 	for _, h := range c.histories {
 		p.history(h)
 	}
@@ -149,6 +128,6 @@ func compose(c Contents, dir, prefix string) *page {
 	for _, h := range c.histories {
 		p.machine(Run{Folder: ".", Result: experiment.Result{Ranking: rank.Ranking{Setup: h.Setup}}})
 	}
-	p.Blocks = slices.Insert(p.Blocks, contentsAt, block{Contents: p.contents})
-	return p
+	p.Sections = slices.Insert(p.Sections, contentsAt, human.Section{Links: p.contents})
+	return p.Document
 }

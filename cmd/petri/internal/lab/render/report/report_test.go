@@ -6,7 +6,9 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"reflect"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -14,6 +16,7 @@ import (
 
 	"example.com/petri/cmd/petri/internal/lab/explain/flame"
 	"example.com/petri/cmd/petri/internal/lab/explain/history"
+	"example.com/petri/cmd/petri/internal/lab/render/human"
 	"example.com/petri/cmd/petri/internal/lab/source/revision"
 	"example.com/petri/cmd/petri/internal/lab/verdict/judge"
 	"example.com/petri/cmd/petri/internal/lab/verdict/record"
@@ -87,7 +90,7 @@ func writeHistory(t testing.TB, dir string) {
 
 // writeReport returns the paths of the two pages.
 func writeReport(t testing.TB, dir string) []string {
-	c, err := LoadAll([]string{dir})
+	c, err := Load(dir)
 	must(t, err)
 	paths, _, err := Write(c, dir)
 	must(t, err)
@@ -120,6 +123,25 @@ func TestTheNewsComesBeforeOneLineOfWarnings(t *testing.T) {
 	text, _ := os.ReadFile(writeReport(t, dir)[1])
 	if !regexp.MustCompile(`^# petri report\n\n\*\*The gate failed: .*Decode.* is [\d.]+(x|%) slower.*\n\n.*\n\n<details><summary>1 warning`).Match(text) {
 		t.Errorf("it starts\n%.700s", text)
+	}
+}
+
+func TestAGatesReportHasAllOfItsDocument(t *testing.T) {
+	dir := t.TempDir()
+	writeRuns(t, dir, 3, 10)
+	c, err := Load(dir)
+	must(t, err)
+	c.Runs[0].Comparison.Unexplained = []string{"Decode"}
+	want := c.Runs[0].Comparison.Document()
+	got := compose(c, dir, "")
+	if lead := got.Sections[0]; !strings.Contains(lead.Title, want.Headline) || !strings.Contains(lead.Text, want.Summary) {
+		t.Errorf("it leads with %+v", lead)
+	}
+	for _, s := range want.For(human.Page) {
+		same := func(other human.Section) bool { return other.Text == s.Text && reflect.DeepEqual(other.Table, s.Table) }
+		if !slices.ContainsFunc(got.Sections, same) {
+			t.Errorf("it lacks %+v", s)
+		}
 	}
 }
 

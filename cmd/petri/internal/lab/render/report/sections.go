@@ -3,7 +3,6 @@ package report
 import (
 	"cmp"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -18,34 +17,18 @@ func (p *page) gate(r Run) {
 		return
 	}
 	c := r.Comparison.ChangedFirst()
-	p.heading(2, r.named("The gate"), true)
-	p.text("%s. A change is sure only if its interval leaves out 0, and a row is within the threshold only if its "+
-		"whole interval is. One that is not slower surely stays under the threshold, and may be faster.", c.Sides())
-	for _, s := range c.Document().For(human.Page) {
-		s.Title = cmp.Or(s.Title, s.Fold)
-		p.section(s, r.Out)
-	}
-	var charts []figure
+	p.chapter(r.named("The gate"), c.Sides()+". A change is sure only if its interval leaves out 0, and a row is within the threshold only if its "+
+		"whole interval is. One that is not slower surely stays under the threshold, and may be faster.")
+	p.parts(c.Document(), r.Out, "")
+	var charts []human.Figure
 	for _, changes := range chart.Changes(c) {
 		charts = append(charts, p.figure("changes", "The change of each benchmark, with its interval", changes))
 	}
-	p.add(block{Charts: charts})
-}
-
-// section leads to its graph, if that is still in the run's folder.
-func (p *page) section(s human.Section, dir string) {
-	if s.Title != "" {
-		p.heading(3, strings.TrimSuffix(s.Title, ":"), false)
-	}
-	p.add(block{Table: s.Table}, block{Findings: s.Findings}, block{Text: s.Text})
-	if graph := p.graphHeadings[p.link(filepath.Join(dir, s.Graph))]; graph != nil {
-		p.add(block{Links: []*heading{{Text: "The differential flame graph", Anchor: graph.Anchor}}})
-	}
-	p.add(block{Code: s.More})
+	p.add(human.Section{Figures: charts})
 }
 
 func (p *page) ladders(r Run) {
-	var charts []figure
+	var charts []human.Figure
 	for _, tables := range r.Showcases() {
 		for _, t := range tables {
 			name := cmp.Or(t.Suite, t.Name)
@@ -58,25 +41,24 @@ func (p *page) ladders(r Run) {
 		}
 	}
 	if charts != nil {
-		p.heading(2, r.named("The ladders"), true)
-		p.text("Each ratio is against the first row.")
-		p.add(block{Charts: charts})
+		p.chapter(r.named("The ladders"), "Each ratio is against the first row.", charts...)
 	}
 }
 
 func (p *page) peers(runs []Run) {
 	runs = slices.DeleteFunc(slices.Clone(runs), func(r Run) bool { return len(r.Peers) == 0 })
 	if len(runs) > 0 {
-		p.heading(2, "Peers", true)
+		p.chapter("Peers", "")
 	}
 	for _, r := range runs {
 		title := "On " + human.Count(r.Setup.Cores, "core")
 		if r.Setup.Portable {
 			title += ", with no assembly in petri,"
 		}
-		p.heading(3, strings.TrimSuffix(r.named(title), ","), false)
-		p.add(block{Table: rank.PeerCells(r.Peers)})
-		p.text("Geometric means of the median per input; the range is over the inputs. %s", r.noise())
+		p.add(human.Section{
+			Title: strings.TrimSuffix(r.named(title), ","), Level: human.Part, Table: rank.PeerCells(r.Peers),
+			Text: "Geometric means of the median per input; the range is over the inputs. " + r.noise(),
+		})
 	}
 }
 
@@ -91,15 +73,13 @@ func (p *page) scaling(r Run) {
 			suites = append(suites, t.Suite)
 		}
 	}
-	var charts []figure
+	var charts []human.Figure
 	for _, suite := range suites {
 		charts = append(charts, p.figure("scaling-"+suite, "Time and memory against size, "+suite,
 			chart.Scaling(series[suite])))
 	}
 	if charts != nil {
-		p.heading(2, r.named("Time and memory against size"), true)
-		p.text("The lines are drawn a hair apart, so that equal ones do not hide each other.")
-		p.add(block{Charts: charts})
+		p.chapter(r.named("Time and memory against size"), "The lines are drawn a hair apart, so that equal ones do not hide each other.", charts...)
 	}
 }
 
@@ -119,8 +99,7 @@ func (p *page) ideas(runs []Run) {
 		}
 	}
 	if len(cells) > 1 {
-		p.heading(2, "The engines", true)
-		p.add(block{Table: cells})
+		p.add(human.Section{Title: "The engines", Level: human.Chapter, Table: cells})
 	}
 }
 
@@ -128,41 +107,31 @@ func (p *page) tables(r Run) {
 	if r.Comparison != nil { // its table has every other row
 		r.Ranking = r.Ladders()
 	}
-	sections := r.Sections()
+	sections := r.Sections(rank.Table.Rungs)
 	if sections == nil {
 		return
 	}
-	p.heading(2, r.named("Tables"), true)
-	p.text("Times are medians, with the wider arm of their 95%% interval. Memory is what one run allocates in all. " +
+	p.chapter(r.named("Tables"), "Times are medians, with the wider arm of their 95% interval. Memory is what one run allocates in all. "+
 		"Those of a duet are scaled to its runs alone. A cold time comes from samples too short to match a long run.")
-	folded := r.Folder != "." && len(sections) > 4
-	if folded {
-		p.add(block{FoldStart: human.Count(len(sections), "table")})
+	fold := ""
+	if r.Folder != "." && len(sections) > 4 {
+		fold = human.Count(len(sections), "table")
 	}
-	for _, s := range sections {
-		if s.Ladder != nil {
-			s.Table = s.Ladder.Rungs()
-		}
-		p.section(s.Section, r.Out)
-	}
-	p.add(block{FoldEnd: folded})
+	p.parts(human.Document{Sections: sections}, r.Out, fold)
 }
 
 func (p *page) graphs(c Contents) {
 	if c.graphs != nil {
-		p.heading(2, "Flame graphs", true)
+		p.chapter("Flame graphs", "")
 	}
 	for _, g := range c.graphs {
-		h := p.graphHeadings[p.link(g.file)]
-		p.contents = append(p.contents, h)
-		p.add(block{Heading: h}, block{Text: strings.Trim(g.Totals+". "+g.Origin(), ". ") + "."})
-		for _, warning := range g.Warnings {
-			p.add(block{Warning: warning})
-		}
-		p.add(block{Flame: &figure{p.link(g.file), g.Title, g.svg, g.Height}})
-		for _, l := range g.Listings {
-			p.add(block{Label: l.Title}, block{Table: l.Cells}, block{Text: l.Note})
-		}
+		path, title := relative(p.dir, g.file), c.titleOf(g)
+		p.contents = append(p.contents, human.Link{Text: title, Anchor: p.graphAnchors[path], Nested: true})
+		p.add(human.Section{
+			Title: title, Level: human.Part, Anchor: p.graphAnchors[path], Warnings: g.Warnings, Text: g.Summary(),
+			Figures: []human.Figure{{Path: path, Title: g.Title, SVG: g.svg, Height: g.Height}},
+		})
+		p.add(g.Sections()...)
 	}
 }
 
@@ -195,8 +164,7 @@ func (p *page) machine(r Run) {
 		}
 	}
 	if len(cells) > 1 {
-		p.heading(2, r.named("The machine"), true)
-		p.add(block{Table: cells})
+		p.add(human.Section{Title: r.named("The machine"), Level: human.Chapter, Table: cells})
 	}
 }
 

@@ -3,6 +3,7 @@ package gate
 import (
 	"strings"
 
+	"example.com/petri/cmd/petri/internal/lab/render/causes"
 	"example.com/petri/cmd/petri/internal/lab/render/human"
 	"example.com/petri/cmd/petri/internal/lab/verdict/judge"
 	"example.com/petri/cmd/petri/internal/lab/verdict/record"
@@ -41,7 +42,7 @@ func (c Comparison) explained() []Row {
 }
 
 func (c Comparison) why(row Row) human.Section {
-	s := row.Samples[1].Why.Section("Why " + human.Shorten(row.Name, 200) + " got worse, per operation:")
+	s := causes.Section("Why "+human.Shorten(row.Name, 200)+" got worse, per operation:", row.Samples[1].Why)
 	var others []string
 	for _, other := range c.ChangedFirst().where(func(other Row) bool { return other.SameCauseAs == row.Name }) {
 		others = append(others, other.Name)
@@ -96,7 +97,7 @@ func (c Comparison) Annotations() (commands string) {
 		title := record.Label(row.Name, row.Lead().Unit) + " " + row.Lead().Size()
 		for i, f := range row.Why {
 			if f.File != "" {
-				commands += human.Annotation(i == 0, f.File, f.Line, title, f.Sentence())
+				commands += human.Annotation(i == 0, f.File, f.Line, title, causes.Sentence(f))
 			}
 		}
 	}

@@ -10,15 +10,8 @@ import (
 	"example.com/petri/cmd/petri/internal/lab/verdict/record"
 )
 
-// A Section is a table as it is shown, in a terminal or on a page.
-type Section struct {
-	human.Section
-	// Ladder is nil for a package's benchmarks that are in none.
-	Ladder *Table
-}
-
-// Sections gives each ladder its own, and one to the rest of each package.
-func (r Ranking) Sections() (sections []Section) {
+// Sections gives each ladder its own, laid out by Cells or by Rungs, and one to the rest of each package.
+func (r Ranking) Sections(layOut func(Table) human.Table) (sections []human.Section) {
 	loners := map[string]int{}
 	for _, t := range r.Tables {
 		if len(t.Rows) == 0 {
@@ -26,13 +19,13 @@ func (r Ranking) Sections() (sections []Section) {
 		}
 		if t.Suite != "" || len(t.Rows) > 1 {
 			summary := strings.TrimSpace(t.Summary() + " " + t.discrepancy())
-			sections = append(sections, Section{human.Section{Title: t.Title(), Table: t.Cells(), Text: summary}, &t})
+			sections = append(sections, human.Section{Title: t.Title(), Table: layOut(t), Text: summary})
 			continue
 		}
 		if _, known := loners[t.Package]; !known {
 			loners[t.Package] = len(sections)
 			title := strings.TrimSuffix("benchmarks of "+t.Package, " of ")
-			sections = append(sections, Section{Section: human.Section{Title: title, Table: human.Table{t.header("benchmark")}}})
+			sections = append(sections, human.Section{Title: title, Table: human.Table{t.header("benchmark")}})
 		}
 		s := &sections[loners[t.Package]]
 		s.Table = append(s.Table, t.rowCells(t.rowTitle(t.Rows[0]), t.Rows[0]))
@@ -52,9 +45,7 @@ func (r Ranking) Ladders() Ranking {
 // Document has the tables, the peers and the noise floor.
 func (r Ranking) Document() human.Document {
 	d := human.Document{Conditions: []string{r.Setup.Describe(true)}, Command: r.Setup.Command, Warnings: r.Warnings}
-	for _, s := range r.Sections() {
-		d.Sections = append(d.Sections, s.Section)
-	}
+	d.Sections = r.Sections(Table.Cells)
 	if slices.ContainsFunc(r.Tables, Table.hasColdTime) {
 		d.Sections = append(d.Sections, human.Section{Text: record.ColdNote})
 	}
@@ -99,11 +90,20 @@ func (t Table) header(first string) []string {
 		"changes from base", "sampler"}
 }
 
-// Cells lays the table out.
-func (t Table) Cells() human.Table {
+// Cells lays the table out, the fastest first.
+func (t Table) Cells() human.Table { return t.layOut(t.Rows, "") }
+
+// Rungs is Cells in ladder order, with the winner marked.
+func (t Table) Rungs() human.Table { return t.layOut(t.ByRung(), t.Winner()) }
+
+func (t Table) layOut(rows []Row, marked string) human.Table {
 	cells := human.Table{t.header("engine")}
-	for _, row := range t.Rows {
-		cells = append(cells, t.rowCells(row.Engine, row))
+	for _, row := range rows {
+		name := row.Engine
+		if marked != "" && name == marked {
+			name += " (fastest)"
+		}
+		cells = append(cells, t.rowCells(name, row))
 	}
 	return cells.Trimmed()
 }
@@ -156,19 +156,6 @@ func (t Table) samplerText(row Row) string {
 		return ""
 	}
 	return string(row.Sampler)
-}
-
-// Rungs is Cells in ladder order, with the winner marked.
-func (t Table) Rungs() human.Table {
-	cells := human.Table{t.header("engine")}
-	for _, row := range t.ByRung() {
-		name := row.Engine
-		if name == t.Winner() {
-			name += " (fastest)"
-		}
-		cells = append(cells, t.rowCells(name, row))
-	}
-	return cells.Trimmed()
 }
 
 // discrepancy explains a ratio that its two medians do not bear out, or is "".

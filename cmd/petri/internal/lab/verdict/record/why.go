@@ -2,7 +2,6 @@ package record
 
 import (
 	"fmt"
-	"strings"
 
 	"example.com/petri/cmd/petri/internal/lab/render/human"
 )
@@ -52,17 +51,6 @@ type Finding struct {
 	Detail string `json:"detail"`
 }
 
-// Place is the file and the line.
-func (f Finding) Place() string {
-	if f.Package != "" {
-		return "package " + f.Package
-	}
-	if f.Removed {
-		return fmt.Sprintf("old %s:%d", f.File, f.Line)
-	}
-	return fmt.Sprintf("%s:%d", f.File, f.Line)
-}
-
 // An Explanation says why a row regressed.
 type Explanation struct {
 	// Findings start with the likeliest. A Failure is that of a profile or a count.
@@ -90,36 +78,6 @@ func (s Span) String() string {
 	return fmt.Sprintf("%s:%d-%d", s.File, s.First, s.Last)
 }
 
-// Section shows the explanation under a title.
-func (e *Explanation) Section(title string) human.Section {
-	s := human.Section{Title: title, Text: e.Search, More: e.Command, Graph: e.Graph}
-	for _, f := range e.Findings {
-		s.Findings = append(s.Findings, human.Finding{Place: f.Place(), Function: f.Function, Detail: f.Detail, Source: f.quoted()})
-	}
-	switch {
-	case e.Failure != "":
-		s.Text = strings.TrimSpace(s.Text + " Some evidence is missing: " + e.Failure)
-	case len(e.Findings) == 0 && s.Text == "": // as in a file of format 3
-		s.Text = "No cause was found."
-	}
-	return s
-}
-
-// quoted shows an edit as a diff does.
-func (f Finding) quoted() (lines []string) {
-	removed, added := "- ", "+ "
-	if f.Kind != Edit && f.Kind != Changed {
-		added = ""
-	}
-	for line := range strings.Lines(f.OldSource) {
-		lines = append(lines, removed+strings.TrimSuffix(line, "\n"))
-	}
-	for line := range strings.Lines(f.Source) {
-		lines = append(lines, added+strings.TrimSuffix(line, "\n"))
-	}
-	return lines
-}
-
 // Proved reports whether there is an explanation, and it has a cause.
 func (e *Explanation) Proved() bool {
 	return e != nil && len(e.Findings) > 0 && e.Findings[0].Kind == Edit
@@ -132,12 +90,4 @@ func SpanNames(spans []Span) string {
 		names = append(names, span.String())
 	}
 	return human.Names(names)
-}
-
-// Sentence is the Detail for someone who is looking at the line.
-func (f Finding) Sentence() string {
-	if f.Kind == Edit || f.Kind == Changed {
-		return "This edit " + f.Detail
-	}
-	return "Per operation, this line " + f.Detail
 }

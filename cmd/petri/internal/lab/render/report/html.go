@@ -6,7 +6,6 @@ import (
 	"encoding/base64"
 	"fmt"
 	"html/template"
-	"net/url"
 	"slices"
 	"strings"
 
@@ -16,7 +15,8 @@ import (
 //go:embed page.html
 var pageSource string
 
-func renderHTML(p *page) ([]byte, error) {
+// renderHTML takes a short name for the page among others in a browser.
+func renderHTML(d human.Document, tab string) ([]byte, error) {
 	layout, err := template.New("page").Funcs(template.FuncMap{
 		"dataURL": func(svg []byte) template.URL {
 			return template.URL("data:image/svg+xml;base64," + base64.StdEncoding.EncodeToString(svg))
@@ -28,7 +28,7 @@ func renderHTML(p *page) ([]byte, error) {
 		return nil, err
 	}
 	var html bytes.Buffer
-	err = layout.Execute(&html, p)
+	err = layout.Execute(&html, map[string]any{"Tab": tab, "Title": d.Headline, "Folds": d.Folds()})
 	return html.Bytes(), err
 }
 
@@ -76,51 +76,3 @@ func classes(column, cell string) string {
 	}
 	return strings.Join(names, " ")
 }
-
-func renderMarkdown(p *page) []byte {
-	text := []byte("# " + human.Markdown(p.Title) + "\n")
-	for _, b := range p.Blocks {
-		if part := b.markdown(); part != "" {
-			text = append(text, "\n"+strings.TrimSpace(part)+"\n"...)
-		}
-	}
-	return text
-}
-
-func (b block) markdown() (text string) {
-	link := func(f figure) string { return fmt.Sprintf("[%s](<%s>)", human.Markdown(f.Title), href(f.Path)) }
-	switch {
-	case b.Heading != nil:
-		return strings.Repeat("#", b.Heading.Level) + " " + human.Markdown(b.Heading.Text)
-	case b.Lead != "" || b.Label != "":
-		return "**" + human.Markdown(b.Lead+b.Label) + "**"
-	case b.Code != "":
-		return human.Code(b.Code)
-	case b.Findings != nil:
-		return human.FindingsMarkdown(b.Findings)
-	case b.Warning != "":
-		return human.Remarks("Warning", []string{b.Warning})
-	case b.Error != "":
-		return human.Remarks("Error", []string{b.Error})
-	case len(b.Table) > 1:
-		return b.Table.Markdown()
-	case b.Flame != nil:
-		return "Open the graph: " + link(*b.Flame)
-	case b.FoldStart != "":
-		return "<details><summary>" + b.FoldStart + "</summary>"
-	case b.FoldEnd:
-		return "</details>"
-	}
-	for _, h := range b.Contents {
-		text += fmt.Sprintf("%s- [%s](#%s)\n", strings.Repeat("  ", h.Level-2), human.Markdown(h.Text), h.Anchor)
-	}
-	for _, h := range b.Links {
-		text += fmt.Sprintf("- [%s](#%s)\n", human.Markdown(h.Text), h.Anchor)
-	}
-	for _, c := range b.Charts {
-		text += "!" + link(c) + "\n\n"
-	}
-	return text + human.Markdown(b.Text)
-}
-
-func href(path string) string { return (&url.URL{Path: path}).String() }

@@ -2,6 +2,7 @@ package human
 
 import (
 	"fmt"
+	"net/url"
 	"strings"
 )
 
@@ -21,7 +22,7 @@ func (d Document) Markdown() string {
 	} else if d.Summary != "" {
 		text = fmt.Sprintf("### %s\n", Markdown(d.Summary))
 	}
-	text += clip(Remarks("Error", d.Errors), remarksRoom)
+	text += clip(remarks("Error", d.Errors), remarksRoom)
 	var folds []string
 	bodies := map[string]string{}
 	for _, s := range d.For(Page) {
@@ -34,43 +35,79 @@ func (d Document) Markdown() string {
 	for _, summary := range folds {
 		text += fold(summary, clip(bodies[summary], foldsRoom/len(folds)))
 	}
-	warnings := clip(Remarks("Warning", d.Warnings), remarksRoom)
+	warnings := clip(remarks("Warning", d.Warnings), remarksRoom)
 	if len(d.Warnings) > 2 {
 		warnings = fold(Count(len(d.Warnings), "warning"), warnings)
 	}
 	return strings.TrimPrefix(text+warnings+d.footer(), "\n")
 }
 
-func (s Section) markdown() (text string) {
-	if s.Title != "" {
-		text += "\n**" + Markdown(s.Title) + "**\n"
+// Page is the document as the Markdown of a report, under its headline. Nothing is moved or cut.
+func (d Document) Page() []byte {
+	page := []byte("# " + Markdown(d.Headline) + "\n")
+	for _, sections := range d.Folds() {
+		var body strings.Builder
+		for _, s := range sections {
+			body.WriteString(s.markdown())
+		}
+		page = append(page, fold(sections[0].Fold, body.String())...)
 	}
+	return page
+}
+
+func (s Section) markdown() (text string) {
+	if s.Level >= Chapter {
+		text = "\n" + strings.Repeat("#", int(s.Level)) + " " + Markdown(s.Title) + "\n"
+	} else if s.Title != "" {
+		text = "\n**" + Markdown(s.Title) + "**\n"
+	}
+	text += remarks("Error", s.Errors) + remarks("Warning", s.Warnings)
 	if len(s.Table) > 1 {
 		text += "\n" + s.Table.Markdown()
 	}
-	if len(s.Findings) > 0 {
-		text += "\n" + FindingsMarkdown(s.Findings)
+	var findings, links string
+	for i, f := range s.Findings {
+		findings += fmt.Sprintf("%d. %s%s", i+1, f.lead(Code), Markdown(f.Detail))
+		for _, line := range f.Source {
+			findings += "<br>" + Code(line)
+		}
+		findings += "\n"
 	}
 	end := Markdown(s.Text)
 	if s.More != "" {
-		end = strings.TrimSpace(end + " More: " + Code(s.More))
+		end += " More: " + Code(s.More)
 	}
-	if end != "" {
-		text += "\n" + end + "\n"
+	for _, l := range s.Links {
+		if l.Nested {
+			links += "  "
+		}
+		links += fmt.Sprintf("- [%s](#%s)\n", Markdown(l.Text), l.Anchor)
+	}
+	text += paragraph(findings) + paragraph(end) + paragraph(links)
+	for _, f := range s.Figures {
+		link := fmt.Sprintf("[%s](<%s>)", Markdown(f.Title), &url.URL{Path: f.Path})
+		if f.Height > 0 {
+			text += paragraph("Open the graph: " + link)
+		} else {
+			text += paragraph("!" + link)
+		}
 	}
 	return text
 }
 
-// FindingsMarkdown is a numbered list.
-func FindingsMarkdown(findings []Finding) (text string) {
-	for i, f := range findings {
-		text += fmt.Sprintf("%d. %s%s", i+1, f.lead(Code), Markdown(f.Detail))
-		for _, line := range f.Source {
-			text += "<br>" + Code(line)
-		}
-		text += "\n"
+func paragraph(text string) string {
+	if text == "" {
+		return ""
 	}
-	return text
+	return "\n" + strings.TrimSpace(text) + "\n"
+}
+
+func remarks(label string, texts []string) string {
+	var quoted strings.Builder
+	for _, text := range texts {
+		fmt.Fprintf(&quoted, "\n> %s: %s\n", label, Markdown(text))
+	}
+	return quoted.String()
 }
 
 func (d Document) footer() string {
@@ -89,7 +126,11 @@ func (d Document) footer() string {
 	return "\n<sub>" + strings.Join(parts, "<br>") + "</sub>\n"
 }
 
+// fold hides a body under a summary, if there is one.
 func fold(summary, body string) string {
+	if summary == "" {
+		return body
+	}
 	return fmt.Sprintf("\n<details><summary>%s</summary>\n\n%s\n\n</details>\n", summary, strings.TrimSpace(body))
 }
 
