@@ -1,8 +1,8 @@
 package main
 
 import (
-	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"regexp"
 	"runtime"
@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"example.com/petri/cmd/petri/internal/lab/measure/gotest"
+	"example.com/petri/cmd/petri/internal/lab/render/findings"
 	"example.com/petri/cmd/petri/internal/lab/render/human"
 	"example.com/petri/cmd/petri/internal/lab/source/revision"
 	"example.com/petri/cmd/petri/internal/lab/system/disk"
@@ -121,8 +122,11 @@ func (f *verifyFlags) runPackages(ctx context.Context, patterns []string, change
 // printVerification returns what fails the run, if anything does.
 func printVerification(out resultFlags, v *record.Verification, d human.Document) error {
 	unprinted := out.print(v, d)
-	annotate(v.Annotations())
-	return cmp.Or(v.Fault(), unprinted)
+	annotate(findings.Annotations(v))
+	if v.Fails() {
+		return errors.New(d.Headline)
+	}
+	return unprinted
 }
 
 // compareResults gives a request its cores, its scratch folder and any trailers of the range.
@@ -155,6 +159,6 @@ func compareResults(ctx context.Context, r *verify.Request, o gotest.Options) (*
 	r.Scratch = scratch
 	r.Progress = o.Progress
 	v, err := r.Run(ctx, twins)
-	d.Headline, d.Summary, d.Sections, d.Command = v.Headline(), v.Summary(), v.Sections(), commandLine()
+	d.Headline, d.Summary, d.Sections, d.Command = findings.Headline(v), findings.Summary(v), findings.Sections(v), commandLine()
 	return v, d, err
 }

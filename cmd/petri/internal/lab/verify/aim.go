@@ -13,6 +13,9 @@ import (
 
 	"example.com/petri/cmd/petri/internal/lab/source/build"
 	"example.com/petri/cmd/petri/internal/lab/verdict/record"
+	"example.com/petri/cmd/petri/internal/lab/verify/prog"
+	"example.com/petri/cmd/petri/internal/lab/verify/search"
+	"example.com/petri/cmd/petri/internal/lab/verify/worker/host"
 )
 
 // The search has to know where the change is, and when a program has got there. So each side
@@ -42,11 +45,10 @@ type instrumented struct {
 // A block is statements that run together, unless one panics.
 type block struct {
 	// twin is the same on both sides for a block that has not changed, and otherwise "".
-	twin string
-	// warm is set in a changed function, and hot if a statement has changed too. changed has their lines.
-	warm, hot bool
-	file      string
-	changed   []int
+	twin    string
+	heat    search.Heat
+	file    string
+	changed []int
 }
 
 // A sourceFile is one of the Go files that a side compiles.
@@ -68,15 +70,14 @@ func (f *sourceFile) tokens(d ast.Node) string {
 
 // A side is one of the two things that are compared, with its package.
 type side struct {
-	*build.Source
-	pkg *build.Package
+	host.Subject
 	// packages have the files of all that can be edited, the package's own first.
 	packages [][]*sourceFile
 	code     build.Code
 }
 
 func readSide(source *build.Source, pkg *build.Package) (*side, error) {
-	s := &side{Source: source, pkg: pkg, code: source.CodeOf(pkg)}
+	s := &side{Subject: host.Subject{Source: source, Package: pkg}, code: source.CodeOf(pkg)}
 	for _, paths := range pkg.GoSources() {
 		var files []*sourceFile
 		for _, path := range paths {
@@ -92,8 +93,8 @@ func readSide(source *build.Source, pkg *build.Package) (*side, error) {
 }
 
 func (s *side) readFile(path string) (f *sourceFile, err error) {
-	f = &sourceFile{path: path, name: cmp.Or(s.Relative(path), filepath.ToSlash(path))}
-	f.text, err = s.ReadFile(path)
+	f = &sourceFile{path: path, name: cmp.Or(s.Source.Relative(path), filepath.ToSlash(path))}
+	f.text, err = s.Source.ReadFile(path)
 	if err != nil {
 		return nil, err
 	}
@@ -118,12 +119,12 @@ func declaredName(d ast.Decl) string {
 }
 
 // takeAim counts the functions that are named as changed too, as those of a pair are.
-func takeAim(sides [2]*side, named []string, near *seeds) *aim {
+func takeAim(sides [2]*side, named []string, near *prog.Seeds) *aim {
 	a := &aim{changed: map[string]bool{}}
-	otherFiles := sides[oldSide].Surroundings(sides[oldSide].pkg) != sides[newSide].Surroundings(sides[newSide].pkg)
+	otherFiles := sides[prog.Old].Source.Surroundings(sides[prog.Old].Package) != sides[prog.New].Source.Surroundings(sides[prog.New].Package)
 	for i, s := range sides {
 		other := sides[1-i]
-		in := instrumenter{aim: a, own: &a.sides[i], isNew: i == newSide, named: named, near: near, theirs: map[string]bool{}, hotNames: map[string]bool{}}
+		in := instrumenter{aim: a, own: &a.sides[i], isNew: i == prog.New, named: named, near: near, theirs: map[string]bool{}, hotNames: map[string]bool{}}
 		in.own.files = map[string][]byte{}
 		texts := map[string][]byte{}
 		for _, f := range other.files() {
@@ -166,10 +167,10 @@ func (a *aim) weights(side int) []uint32 {
 }
 
 // unreached lists the new side's changed lines, but for those of some blocks.
-func (a *aim) unreached(reached map[int]bool) (lines []record.Line) {
-	for i, b := range a.sides[newSide].blocks {
+func (a *aim) unreached(reached map[uint32]bool) (lines []record.Line) {
+	for i, b := range a.sides[prog.New].blocks {
 		for _, line := range b.changed {
-			if !reached[i] {
+			if !reached[uint32(i)] {
 				lines = append(lines, record.Line{File: b.file, Line: line})
 			}
 		}

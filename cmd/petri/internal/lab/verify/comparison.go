@@ -3,21 +3,24 @@ package verify
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
+	"go/ast"
 	"go/token"
 	"maps"
 	"path/filepath"
-	"reflect"
 	"slices"
 	"strings"
 
+	"golang.org/x/sync/errgroup"
+
 	"example.com/petri/cmd/petri/internal/lab/measure/gotest"
 	"example.com/petri/cmd/petri/internal/lab/measure/race"
-	"example.com/petri/cmd/petri/internal/lab/render/human"
 	"example.com/petri/cmd/petri/internal/lab/source/build"
 	"example.com/petri/cmd/petri/internal/lab/verdict/record"
+	"example.com/petri/cmd/petri/internal/lab/verify/prog"
+	"example.com/petri/cmd/petri/internal/lab/verify/search"
 	"example.com/petri/cmd/petri/internal/lab/verify/worker"
+	"example.com/petri/cmd/petri/internal/lab/verify/worker/host"
 )
 
 // A comparison is the search of one package, from its source to its findings.
@@ -25,16 +28,19 @@ type comparison struct {
 	*Request
 	gotest.Twin
 	sides [2]*side
-	// names are what to call the sides.
-	names [2]string
 	// named are the old and the new function of a pair, or nil.
 	named []string
 	walls walls
-	hunt
+	aim   *aim
+	plan  search.Search
 }
 
-// walls are the settings under which workers and written tests confine themselves.
-type walls struct{ worker, test []string }
+func onBothSides(work func(side int) error) error {
+	var both errgroup.Group
+	both.Go(func() error { return work(prog.Old) })
+	both.Go(func() error { return work(prog.New) })
+	return both.Wait()
+}
 
 // whyNoAPI is "" for a package that a worker can import.
 func whyNoAPI(t gotest.Twin) string {
@@ -63,99 +69,95 @@ func (c *comparison) prepare(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	c.seeds = c.gatherSeeds()
-	c.aim = takeAim(c.sides, c.named, c.seeds.near)
-	c.seeds.finish()
-	var tables [2]*table
+	c.plan = search.Search{
+		Seeds: c.sides[prog.New].seeds(), Seed: c.Seed, Searchers: c.Cores, Budget: c.Budget, MostPrograms: c.MostPrograms,
+		Wanted:   func(label string) bool { return c.Func == nil || c.Func.MatchString(label) },
+		Accepted: func(label string) bool { return c.Policy.AcceptsDifference(c.Path, label) },
+	}
+	c.aim = takeAim(c.sides, c.named, c.plan.Seeds)
+	c.plan.Seeds.Finish()
+	var tables [2]*host.Table
 	for i, s := range c.sides {
-		tables[i] = newTable(s.packages[0], c.named)
+		tables[i] = host.NewTable(s.declarations(), c.named)
 	}
 	for _, name := range c.named {
-		if !slices.ContainsFunc(tables[newSide].entries, func(e entry) bool { return e.list == "funcs" && e.name == name }) {
+		if !tables[prog.New].Has(name) {
 			return fmt.Errorf("--pair: %s has no function %s", c.Path, name)
 		}
 	}
-	apis, err := c.launch(ctx, tables)
+	launchers, apis, err := c.launch(ctx, tables)
 	if err != nil {
 		return err
 	}
-	c.api = newAPI(apis, tables[oldSide].zeroUsable)
-	c.api.sealed = c.named != nil
-	c.api.findTokens(c.sides[newSide].packages[0])
-	for _, name := range tables[newSide].refused {
-		c.api.skipped[name] = "no types were found that its type parameters take"
+	api := prog.NewAPI(apis, c.sides[prog.New].declarations())
+	api.Sealed = c.named != nil
+	for _, name := range tables[prog.New].Refused {
+		api.Skipped[name] = "no types were found that its type parameters take"
 	}
-	for i := range c.launchers {
-		c.launchers[i].setup, _ = json.Marshal(c.api.setup(i, c.aim.weights(i))) // plain data cannot fail
+	c.plan.API = api
+	for i, l := range launchers {
+		l.Setup = api.Setup(i, c.aim.weights(i))
+		c.plan.Workers[i] = l.NewRunner
+		for _, b := range c.aim.sides[i].blocks {
+			c.plan.Heat[i] = append(c.plan.Heat[i], b.heat)
+		}
 	}
 	return c.chooseTargets()
 }
 
-func (c *comparison) launch(ctx context.Context, tables [2]*table) (apis [2]worker.API, err error) {
+func (c *comparison) launch(ctx context.Context, tables [2]*host.Table) (launchers [2]host.Launcher, apis [2]worker.API, err error) {
 	var binaries [2]string
 	err = onBothSides(func(i int) (err error) {
-		if c.named == nil || i == newSide { // a pair has one side
-			binaries[i], err = c.sides[i].buildWorker(ctx, c.aim.sides[i], tables[i])
+		if c.named == nil || i == prog.New { // a pair has one side
+			binaries[i], err = c.sides[i].BuildWorker(ctx, tables[i], c.aim.sides[i].files, c.aim.sides[i].sizes)
 		}
-		return err
-	})
-	if err != nil {
-		return apis, err
-	}
-	err = onBothSides(func(i int) (err error) {
-		env := c.walls.worker
-		if c.named != nil && i == newSide {
-			env = append(slices.Clip(env), worker.PairsVariable+"="+pairsOf(tables[i], c.named))
-		}
-		c.launchers[i] = launcher{command: c.sides[i].command(cmp.Or(binaries[i], binaries[newSide]), env...), scratch: c.Scratch.Dir}
-		apis[i], err = c.launchers[i].describe(ctx)
 		if err != nil {
-			return fmt.Errorf("%s does not start in %s: %w", c.Path, c.sides[i].Name, err)
+			return fmt.Errorf("cannot build %s in %s:\n%w", c.Path, c.Sources[i].Name, err)
 		}
 		return nil
 	})
-	return apis, err
-}
-
-// pairsOf has each instance of the old function give way to the same of the new.
-func pairsOf(t *table, named []string) string {
-	pairs := map[string]string{}
-	for _, old := range t.entries {
-		for _, new := range t.entries {
-			if old.name == named[oldSide] && new.name == named[newSide] && old.tried == new.tried {
-				pairs[old.instance()] = new.instance()
-			}
+	for i := 0; i < len(c.sides) && err == nil; i++ {
+		env := c.walls.worker
+		if c.named != nil && i == prog.New {
+			env = append(slices.Clip(env), tables[i].StandIn(c.named[prog.Old], c.named[prog.New]))
+		}
+		launchers[i] = host.Launcher{Command: c.sides[i].Command(cmp.Or(binaries[i], binaries[prog.New]), env...), Scratch: c.Scratch.Dir}
+		if apis[i], err = launchers[i].Describe(ctx); err != nil {
+			err = fmt.Errorf("%s does not start in %s: %w", c.Path, c.Sources[i].Name, err)
 		}
 	}
-	encoded, _ := json.Marshal(pairs)
-	return string(encoded)
+	return launchers, apis, err
 }
 
-func (c *comparison) gatherSeeds() *seeds {
-	all := newSeeds()
-	s := c.sides[newSide]
-	for _, name := range slices.Concat(s.pkg.TestGoFiles, s.pkg.XTestGoFiles) {
-		if file, err := s.readFile(filepath.Join(s.pkg.Dir, name)); err == nil {
+func (s *side) declarations() (own []ast.Decl) {
+	for _, file := range s.packages[0] {
+		own = append(own, file.syntax.Decls...)
+	}
+	return own
+}
+
+func (s *side) seeds() *prog.Seeds {
+	seeds := prog.NewSeeds()
+	for _, name := range slices.Concat(s.Package.TestGoFiles, s.Package.XTestGoFiles) {
+		if file, err := s.readFile(filepath.Join(s.Package.Dir, name)); err == nil {
 			for _, d := range file.syntax.Decls {
-				all.addCode(d, true)
+				seeds.AddCode(d, true)
 			}
 		}
 	}
 	for _, file := range s.files() {
-		for _, d := range file.syntax.Decls {
-			all.addCode(d, false)
-		}
+		seeds.AddCode(file.syntax, false)
 	}
-	all.addTestdata(filepath.Join(s.pkg.Dir, "testdata"))
-	return all
+	seeds.AddTestdata(filepath.Join(s.Package.Dir, "testdata"))
+	return seeds
 }
 
 // leadsToChange goes by names alone.
 func (c *comparison) leadsToChange() func(name string) bool {
-	edit := build.EditBetween(c.sides[oldSide].code, c.sides[newSide].code)
+	edit := build.EditBetween(c.sides[prog.Old].code, c.sides[prog.New].code)
 	known := map[string]bool{}
 	return func(name string) bool {
-		top, _, _ := strings.Cut(plainName(name), ".") // a method goes by its type
+		top, _, _ := strings.Cut(prog.PlainName(name), ".") // a method goes by its type
 		if _, ok := known[top]; !ok {
 			known[top] = edit.Touches(top)
 		}
@@ -164,158 +166,88 @@ func (c *comparison) leadsToChange() func(name string) bool {
 }
 
 func (c *comparison) chooseTargets() error {
-	c.wanted = func(name string) bool { return c.Func == nil || c.Func.MatchString(name) }
-	c.accepted = func(name string) bool { return c.Policy.AcceptsDifference(c.Path, name) }
-	c.isTarget = map[*function]bool{}
-	leads := c.leadsToChange()
-	var paired []*goType
-	for _, f := range c.api.functions {
-		if c.isPaired(f) {
-			for _, t := range f.results {
-				paired = append(paired, t.base())
-			}
+	leads, plan := c.leadsToChange(), &c.plan
+	var paired []*prog.Type
+	for _, f := range plan.API.Functions {
+		for i := 0; i < len(f.Results) && c.isPaired(f); i++ {
+			paired = append(paired, f.Results[i].Base())
 		}
 	}
-	for _, f := range c.api.functions {
-		public := f.Role == worker.Function || f.Role == worker.Method && f.receiver().Own
+	for _, f := range plan.API.Functions {
+		public := f.Role == worker.Function || f.Role == worker.Method && f.Receiver().Own
 		switch {
-		case !public || !f.callable || !c.wanted(f.name):
+		case !public || !f.Callable || !plan.Wanted(f.Label):
 			continue
-		case c.named != nil && !c.isPaired(f) && !slices.Contains(paired, f.receiver()):
+		case c.named != nil && !c.isPaired(f) && !slices.Contains(paired, f.Receiver()):
 			continue
-		case f.setsOnlyGlobals() && !leads(f.name):
+		case f.SetsOnlyGlobals() && !leads(f.Label):
 			continue // the workers would drift apart, for nothing
 		}
-		c.targets = append(c.targets, f)
-		c.isTarget[f] = true
-		if c.aim.changed[plainName(f.name)] {
-			c.likely = append(c.likely, f, f, f)
+		plan.Targets = append(plan.Targets, f)
+		if c.aim.changed[prog.PlainName(f.Label)] {
+			plan.Likely = append(plan.Likely, f, f, f)
 		}
-		if leads(f.name) {
-			c.likely = append(c.likely, f)
+		if leads(f.Label) {
+			plan.Likely = append(plan.Likely, f)
 		}
 	}
-	if c.named != nil && !slices.ContainsFunc(c.targets, c.isPaired) {
-		reason := cmp.Or(c.api.skipped[c.named[newSide]], "they have nothing in common that can be called")
-		return fmt.Errorf("--pair: %s cannot be held to %s: %s", c.named[newSide], c.named[oldSide], reason)
+	if c.named != nil && !slices.ContainsFunc(plan.Targets, c.isPaired) {
+		reason := cmp.Or(plan.API.Skipped[c.named[prog.New]], "they have nothing in common that can be called")
+		return fmt.Errorf("--pair: %s cannot be held to %s: %s", c.named[prog.New], c.named[prog.Old], reason)
 	}
 	return nil
 }
 
-func (c *comparison) isPaired(f *function) bool {
-	return c.named != nil && f.Role == worker.Function && plainName(f.key) == c.named[oldSide]
-}
-
-func (f *function) setsOnlyGlobals() bool {
-	canShow := func(t *goType) bool { return !t.isScalar() && t.Kind != reflect.Struct && t.Kind != reflect.Interface }
-	return f.Role == worker.Function && len(f.results) == 0 && !f.fails && !slices.ContainsFunc(f.in, canShow)
+func (c *comparison) isPaired(f *prog.Function) bool {
+	return c.named != nil && f.Role == worker.Function && prog.PlainName(f.Key) == c.named[prog.Old]
 }
 
 // search adds all that it finds to a result.
-func (c *comparison) search(ctx context.Context, v *record.Verification) error {
-	total := newTally()
-	var err error
-	if c.targets != nil {
-		c.budget = c.Budget
-		c.mostPrograms = c.MostPrograms
-		total, err = c.run(ctx, c.Seed, c.Cores)
+func (c *comparison) search(ctx context.Context, v *record.Verification) (err error) {
+	var result search.Result
+	if c.plan.Targets != nil {
+		result, err = c.plan.Run(ctx)
 	}
 	if err != nil {
 		return fmt.Errorf("%s: %w", c.Path, err)
 	}
-	v.Programs += total.programs
-	v.Calls += total.calls
+	v.Programs += result.Programs
+	v.Calls += result.Calls
 	c.Progress(race.Progress{Phase: "running the tests that were written", Detail: c.Path})
-	err = c.report(ctx, v)
-	c.noteSilence(total, v)
-	return cmp.Or(ctx.Err(), err)
+	v.Differences = append(v.Differences, c.prove(ctx, c.findings(result))...)
+	c.noteSkipped(result, v)
+	return ctx.Err()
 }
 
-// report writes the tests that are proofs.
-func (c *comparison) report(ctx context.Context, v *record.Verification) error {
-	var tests, proofs []*writtenTest
-	for _, f := range c.likeliestFirst() {
-		test := c.writeTest(f)
-		// The two sides are built in different folders, which is no change of theirs.
-		if strings.Contains(test.shown.old, c.sides[oldSide].pkg.Dir) || strings.Contains(test.shown.new, c.sides[newSide].pkg.Dir) {
-			continue
-		}
-		tests = append(tests, test)
-		if !f.kind.isMinor() {
-			proofs = append(proofs, test)
-		}
-	}
-	var flaws []string
-	if proofs != nil {
-		flaws = c.runTests(ctx, proofs)
-	}
-	for i, test := range tests {
-		d := record.Difference{
-			Package: c.Path, Function: test.blamed.name, Kind: string(test.kind), Call: test.shown.display(test.finding),
-			Minor: test.kind.isMinor(), Accepted: c.accepted(test.blamed.name),
-		}
-		d.Old, d.New = excerpts(test.shown.old, test.shown.new)
-		d.File, d.Line = c.placeOf(d.Function)
-		if !d.Minor && flaws[i] != "" {
-			c.api.skipped[d.Function] = "it seemed to differ, but the test that was written of that " + human.FirstLine(flaws[i])
-			continue
-		}
-		if !d.Minor {
-			var err error
-			d.Test, err = c.save(test)
-			if err != nil {
-				return err
-			}
-		}
-		v.Differences = append(v.Differences, d)
-	}
-	return nil
-}
-
-// placeOf is where the new side declares a function, or else its first changed line.
-func (c *comparison) placeOf(function string) (file string, line int) {
-	for _, f := range c.sides[newSide].files() {
-		for _, d := range f.syntax.Decls {
-			if declaredName(d) == plainName(function) {
-				return f.name, f.line(d.Pos())
-			}
-		}
-	}
-	for _, l := range c.aim.unreached(nil) {
-		return l.File, l.Line
-	}
-	return "", 0
-}
-
-// noteSilence says what the search has not looked at.
-func (c *comparison) noteSilence(total tally, v *record.Verification) {
-	for _, f := range c.api.functions {
-		reason := ""
-		switch mostly := total.compared[f] / 10; {
-		case !f.isLibrary() || c.findings[f] != nil:
-		case total.walled[f] > 0:
-			reason = "it meets the wall: it reaches for a file, the network or another process"
-		case total.unstable[f] > 0:
-			reason = "the old side does not always repeat itself"
-		case total.died[f] > mostly:
-			reason = "it often hangs or crashes on the old side too"
-		case c.isTarget[f] && total.compared[f] == 0 && c.aim.changed[plainName(f.name)] && token.IsExported(f.name):
-			reason = "no program got as far as calling it"
-		}
-		if reason != "" {
-			c.api.skipped[f.name] = reason
+// noteSkipped says what the search has not looked at.
+func (c *comparison) noteSkipped(result search.Result, v *record.Verification) {
+	skipped := c.plan.API.Skipped
+	for i, t := range result.Tallies {
+		switch f := c.plan.API.Functions[i]; {
+		case !f.IsLibrary() || result.Differences[f] != nil:
+		case t.Walled > 0:
+			skipped[f.Label] = "it meets the wall: it reaches for a file, the network or another process"
+		case t.Unsteady > 0:
+			skipped[f.Label] = "the old side does not always repeat itself"
+		case t.Died > t.Compared/10:
+			skipped[f.Label] = "it often hangs or crashes on the old side too"
+		case t.Distrusted:
+			skipped[f.Label] = "its values make the old side fault, so it seems to have preconditions"
+		case t.Compared == 0 && c.aim.changed[prog.PlainName(f.Label)] && token.IsExported(f.Label) && slices.Contains(c.plan.Targets, f):
+			skipped[f.Label] = "no program got as far as calling it"
 		}
 	}
 	leads := c.leadsToChange()
 	blocked := false
-	for _, name := range slices.Sorted(maps.Keys(c.api.skipped)) {
-		if reason := c.api.skipped[name]; c.wanted(name) && (c.named == nil || slices.Contains(c.named, name)) {
+	for _, name := range slices.Sorted(maps.Keys(skipped)) {
+		if c.plan.Wanted(name) && (c.named == nil || slices.Contains(c.named, name)) {
 			changed := c.named != nil || leads(name)
-			v.Skipped = append(v.Skipped, record.SkippedFunction{Package: c.Path, Function: name, Reason: reason, LeadsToChange: changed})
-			blocked = blocked || changed && reason != onlyNew
+			v.Skipped = append(v.Skipped, record.SkippedFunction{Package: c.Path, Function: name, Reason: skipped[name], LeadsToChange: changed})
+			blocked = blocked || changed && skipped[name] != prog.OnlyNew
 		}
 	}
-	v.NoteReach(c.aim.unreached(total.reached), c.aim.unreached(nil))
+	v.NoteReach(c.aim.unreached(result.Checked), c.aim.unreached(nil))
+	entered := slices.ContainsFunc(slices.Collect(maps.Keys(result.Checked)), func(i uint32) bool { return c.plan.Heat[prog.New][i] != search.Cold })
 	// A change that no call ran has been compared if none could: it may be dead code, or a constant.
-	v.Compared = v.Compared || total.entered || total.calls > 0 && !blocked
+	v.Compared = v.Compared || entered || len(result.Differences) > 0 || result.Calls > 0 && !blocked
 }

@@ -10,6 +10,8 @@ import (
 
 	"example.com/petri/cmd/petri/internal/lab/measure/count"
 	"example.com/petri/cmd/petri/internal/lab/source/linediff"
+	"example.com/petri/cmd/petri/internal/lab/verify/prog"
+	"example.com/petri/cmd/petri/internal/lab/verify/search"
 )
 
 // An instrumenter puts counters into one side's code; aim.go shows how.
@@ -20,7 +22,7 @@ type instrumenter struct {
 	// theirs are the other side's declarations, and hotNames those of data that differ.
 	theirs, hotNames map[string]bool
 	named            []string
-	near             *seeds
+	near             *prog.Seeds
 
 	// first is the package's first block. The rest is of the file and the declaration at hand.
 	first   int
@@ -72,7 +74,7 @@ func (in *instrumenter) addDeclaration(d ast.Decl) {
 		in.changed[name] = true
 	}
 	if in.warm {
-		in.near.addCode(d, false)
+		in.near.AddChanged(d)
 	}
 	ast.Inspect(d, func(n ast.Node) bool {
 		switch n := n.(type) {
@@ -107,14 +109,17 @@ func (in *instrumenter) namesHot(node ast.Node, end token.Pos) (found bool) {
 
 func (in *instrumenter) addBlock(statements []ast.Stmt) {
 	in.inserts[in.file.offset(statements[0].Pos())] += fmt.Sprintf("petriHits[%d]++;", len(in.own.blocks)-in.first)
-	b := block{twin: in.twinOf(statements[0]), warm: in.warm, file: in.file.name}
+	b := block{twin: in.twinOf(statements[0]), file: in.file.name}
+	if in.warm {
+		b.heat = search.Warm
+	}
 	for _, s := range statements {
 		changed := in.changedLines(s)
 		b.changed = append(b.changed, changed...)
 		if changed != nil || in.warm && in.namesHot(s, count.OwnEnd(s)) {
 			in.inserts[in.file.offset(s.Pos())] += "petriHeat[1]++;"
-			b.hot = true
-			in.near.near.addHead(s, count.OwnEnd(s), in.near.constants)
+			b.heat = search.Hot
+			in.near.AddChangedStatement(s, count.OwnEnd(s))
 		}
 	}
 	in.own.blocks = append(in.own.blocks, b)

@@ -19,6 +19,7 @@ import (
 	"example.com/petri/cmd/petri/internal/lab/source/build"
 	"example.com/petri/cmd/petri/internal/lab/system/child"
 	"example.com/petri/cmd/petri/internal/lab/verdict/record"
+	"example.com/petri/cmd/petri/internal/lab/verify/prog"
 )
 
 // wholePackage stands for a failure that belongs to no test, as of a build or of TestMain.
@@ -112,7 +113,7 @@ func (s suite) fails(name string) bool {
 
 // ownTests runs the package's tests on the new side. Those that fail are run again there, and on the old side.
 func ownTests(ctx context.Context, t gotest.Twin) (results []record.TestResult) {
-	first := runSuite(ctx, t.Sources[newSide], t.Packages[newSide])
+	first := runSuite(ctx, t.Sources[prog.New], t.Packages[prog.New])
 	failing := first.failing()
 	if failing == nil {
 		return nil
@@ -120,12 +121,12 @@ func ownTests(ctx context.Context, t gotest.Twin) (results []record.TestResult) 
 	// A test may fail only after others, so all run again. It has to fail every time.
 	steady := failing
 	for range 2 {
-		again := runSuite(ctx, t.Sources[newSide], t.Packages[newSide], "-count=1")
+		again := runSuite(ctx, t.Sources[prog.New], t.Packages[prog.New], "-count=1")
 		steady = slices.DeleteFunc(slices.Clone(steady), func(name string) bool { return !again.fails(name) })
 	}
 	var old suite
-	if t.Packages[oldSide] != nil {
-		old = runSuite(ctx, t.Sources[oldSide], t.Packages[oldSide], "-count=1")
+	if t.Packages[prog.Old] != nil {
+		old = runSuite(ctx, t.Sources[prog.Old], t.Packages[prog.Old], "-count=1")
 	}
 	for _, name := range failing {
 		r := record.TestResult{Package: t.Path, Name: name, Outcome: record.NewlyFails}
@@ -145,7 +146,7 @@ func ownTests(ctx context.Context, t gotest.Twin) (results []record.TestResult) 
 
 // markTested notes which of some lines the package's tests run.
 func markTested(ctx context.Context, t gotest.Twin, lines []record.Line, scratch string) {
-	source, pkg := t.Sources[newSide], t.Packages[newSide]
+	source, pkg := t.Sources[prog.New], t.Packages[prog.New]
 	folders := map[string]string{}
 	for path, dir := range pkg.Folders() {
 		if slices.ContainsFunc(lines, func(l record.Line) bool { return pathpkg.Dir(l.File) == source.Relative(dir) }) {

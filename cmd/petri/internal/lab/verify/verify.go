@@ -2,32 +2,26 @@
 // harness from the user.
 //
 // A test is data: a short program of calls to the exported API. Each side is linked with one
-// interpreter, the worker, which runs programs by reflection behind a wall of seccomp and says
-// what a caller could see. A search sends both workers the same programs, and is steered by
-// counters toward the lines that changed. What differs is confirmed, shrunk, and written
-// down as a plain Go test.
+// interpreter, the worker, which runs programs by reflection behind a wall and says what a
+// caller could see. A search sends both workers the same programs, and is steered by counters
+// toward the lines that changed. What differs is confirmed, minimized, and written down as a
+// plain Go test.
 //
-//	aim, counters            what has changed, and when a program has got there
-//	table, builds, process   the workers; wall confines them
-//	api, ways                what both sides have, and how a value of each type is come by
-//	trust                    which values may not be valid ones
-//	seeds, numbers, texts    plain data
-//	values, programs         arguments and calls
-//	search, steer, costs     which programs are worth trying; hunt is what searchers share
-//	compare, confirm, shrink what differs, whether it really does, and its smallest form
-//	source, script, testfile that as Go, and the proof that it fails on one side only
-//	owntests                 the package's own tests, which come first
+//	prog     the API that both sides have; making, mutating, minimizing and printing programs
+//	worker   the interpreter; worker/host builds, confines and drives it
+//	search   which programs are worth trying
+//	oracle   what counts as a finding, with a package for each question
+//
+// This package leads them: it runs the package's own tests, puts in the counters, and proves each finding.
 package verify
 
 import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"regexp"
 	"runtime"
 	"slices"
-	"strings"
 	"time"
 
 	"example.com/petri/cmd/petri/internal/lab/measure/experiment"
@@ -38,6 +32,8 @@ import (
 	"example.com/petri/cmd/petri/internal/lab/verdict/gate"
 	"example.com/petri/cmd/petri/internal/lab/verdict/policy"
 	"example.com/petri/cmd/petri/internal/lab/verdict/record"
+	"example.com/petri/cmd/petri/internal/lab/verify/prog"
+	"example.com/petri/cmd/petri/internal/lab/verify/worker/host"
 )
 
 // A Request says how to look for differences.
@@ -73,12 +69,18 @@ func (r *Request) Run(ctx context.Context, twins []gotest.Twin) (*record.Verific
 	return v, err
 }
 
+// walls are the settings under which workers and written tests confine themselves.
+type walls struct{ worker, test []string }
+
+// The memory that a worker may take, and that of a written test, which is meant to be run by hand too.
+const workerMemory, testMemory = 1 << 30, 8 << 30
+
 func (r *Request) walls() (walls, error) {
 	if runtime.GOOS == "windows" {
 		return walls{}, errors.New("a search needs Linux or macOS")
 	}
-	forWorkers, err := wallSetting(workerMemory)
-	forTests, _ := wallSetting(testMemory)
+	forWorkers, err := host.Wall(workerMemory)
+	forTests, _ := host.Wall(testMemory)
 	switch {
 	case r.Unconfined:
 		return walls{}, nil
@@ -90,7 +92,7 @@ func (r *Request) walls() (walls, error) {
 }
 
 func (r *Request) verify(ctx context.Context, t gotest.Twin, walls walls, v *record.Verification) error {
-	if r.Tests && t.Packages[newSide] != nil && t.TestsReached {
+	if r.Tests && t.Packages[prog.New] != nil && t.TestsReached {
 		r.Progress(race.Progress{Phase: "running the package's tests", Detail: t.Path})
 		v.Tests = append(v.Tests, ownTests(ctx, t)...)
 	}
@@ -99,7 +101,7 @@ func (r *Request) verify(ctx context.Context, t gotest.Twin, walls walls, v *rec
 		return ctx.Err()
 	}
 	if reason := whyNoAPI(t); reason != "" {
-		isNew := t.Packages[oldSide] == nil
+		isNew := t.Packages[prog.Old] == nil
 		v.Skipped = append(v.Skipped, record.SkippedFunction{Package: t.Path, Function: wholePackage, Reason: reason, LeadsToChange: true})
 		v.Changed = v.Changed || !isNew
 		return nil
@@ -111,8 +113,7 @@ func (r *Request) verify(ctx context.Context, t gotest.Twin, walls walls, v *rec
 		pairs = [][]string{nil}
 	}
 	for _, named := range pairs {
-		c := &comparison{Request: r, Twin: t, named: named, walls: walls, names: [2]string{t.Sources[oldSide].Name, t.Sources[newSide].Name}}
-		copy(c.names[:], named)
+		c := &comparison{Request: r, Twin: t, named: named, walls: walls}
 		r.Progress(race.Progress{Phase: "building the workers", Detail: t.Path})
 		err := c.prepare(ctx)
 		if err != nil {
@@ -128,23 +129,6 @@ func (r *Request) verify(ctx context.Context, t gotest.Twin, walls walls, v *rec
 		markTested(ctx, t, v.Unreached, r.Scratch.Dir)
 	}
 	return ctx.Err()
-}
-
-// foundFolder holds the written tests. go passes over a folder of such a name.
-const foundFolder = "_found"
-
-// save returns the test's path.
-func (r *Request) save(test *writtenTest) (path string, err error) {
-	r.Out, err = disk.Folder(r.Out)
-	if err != nil {
-		return "", err
-	}
-	const suffix = "_test.go"
-	stem, err := disk.Reserve(filepath.Join(r.Out, foundFolder, strings.ToLower(test.name)), suffix)
-	if err != nil {
-		return "", err
-	}
-	return stem + suffix, disk.Write(stem+suffix, test.texts[newSide])
 }
 
 // gateBudget is the time of the search by which a gate checks a gain, in all its packages together.

@@ -40,13 +40,14 @@ func (s *Source) Command(ctx context.Context, dir, pkg string) (*Program, error)
 }
 
 // Beside builds a main package that exists only in some files, and imports one of this side's.
-func (s *Source) Beside(ctx context.Context, pkg *Package, target string, files map[string][]byte) (*Program, error) {
-	return s.buildReturning(ctx, []string{"build"}, pkg, Extra{Files: files, target: target})
+func (s *Source) Beside(ctx context.Context, pkg *Package, target string, extra Extra) (*Program, error) {
+	extra.target = target
+	return s.buildReturning(ctx, []string{"build"}, pkg, extra)
 }
 
 // PlainTests builds the test binary of a package with some other files, and without the harness.
-func (s *Source) PlainTests(ctx context.Context, pkg *Package, files map[string][]byte) (*Program, error) {
-	return s.buildReturning(ctx, []string{"test", "-c", "-vet=off"}, pkg, Extra{Files: files})
+func (s *Source) PlainTests(ctx context.Context, pkg *Package, extra Extra) (*Program, error) {
+	return s.buildReturning(ctx, []string{"test", "-c", "-vet=off"}, pkg, extra)
 }
 
 // RunTests runs go test as the user would, with its cache. All that it prints goes to one writer.

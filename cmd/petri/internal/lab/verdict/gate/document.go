@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"example.com/petri/cmd/petri/internal/lab/render/causes"
+	"example.com/petri/cmd/petri/internal/lab/render/findings"
 	"example.com/petri/cmd/petri/internal/lab/render/human"
 	"example.com/petri/cmd/petri/internal/lab/verdict/judge"
 	"example.com/petri/cmd/petri/internal/lab/verdict/record"
@@ -24,7 +25,7 @@ func (c Comparison) Document() human.Document {
 		},
 	}
 	if c.Verification != nil {
-		d.Sections = append(d.Sections, c.Verification.Sections()...)
+		d.Sections = append(d.Sections, findings.Sections(c.Verification)...)
 	}
 	for _, row := range c.explained() {
 		d.Sections = append(d.Sections, c.why(row))
@@ -91,7 +92,7 @@ func (c Comparison) notRun() string {
 // Annotations put each finding on its line, as commands to a GitHub Actions runner.
 func (c Comparison) Annotations() (commands string) {
 	if c.Verification != nil {
-		commands = c.Verification.Annotations()
+		commands = findings.Annotations(c.Verification)
 	}
 	for _, row := range c.explained() {
 		title := record.Label(row.Name, row.Lead().Unit) + " " + row.Lead().Size()

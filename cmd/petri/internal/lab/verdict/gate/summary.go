@@ -5,6 +5,7 @@ import (
 	"math"
 	"strings"
 
+	"example.com/petri/cmd/petri/internal/lab/render/findings"
 	"example.com/petri/cmd/petri/internal/lab/render/human"
 	"example.com/petri/cmd/petri/internal/lab/verdict/record"
 )
@@ -57,7 +58,7 @@ func (c Comparison) Summary() string {
 	}
 	count(c.Undecided, "undecided, which could hide "+c.worstHidden())
 	if c.Verification != nil {
-		parts = append(parts, c.Verification.Summary())
+		parts = append(parts, findings.Summary(c.Verification))
 	}
 	return strings.Join(parts, "; ")
 }
@@ -116,7 +117,7 @@ func (c Comparison) Headline() string {
 	tell(c.where(func(r Row) bool { return r.Accepted }), ", which was accepted")
 	tell(c.where(Row.improved), "")
 	if c.Verification != nil {
-		news = append(news, c.Verification.Headline())
+		news = append(news, findings.Headline(c.Verification))
 	}
 	switch {
 	case c.Regressions > 0:

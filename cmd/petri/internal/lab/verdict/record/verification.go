@@ -2,8 +2,9 @@ package record
 
 import (
 	"cmp"
-	"errors"
 	"slices"
+
+	"example.com/petri/cmd/petri/internal/lab/render/human"
 )
 
 // A Verification is what a differential test of some packages has found. It never says that two
@@ -45,8 +46,9 @@ type Difference struct {
 	New      string `json:"new"`
 	Minor    bool   `json:"minor"`
 	Accepted bool   `json:"accepted"`
-	// Test is the path of the file that proves it. A minor one has none.
-	Test string `json:"test"`
+	// Test is the path of the file that proves it. A minor one has none, and Unproved says why another has none.
+	Test     string `json:"test"`
+	Unproved string `json:"unproved,omitempty"`
 	// File, from the repository's root, and Line are where the function is declared.
 	File string `json:"file"`
 	Line int    `json:"line"`
@@ -115,7 +117,15 @@ func (v *Verification) NoteReach(missed, changed []Line) {
 
 // Conclude puts what fails the run first.
 func (v *Verification) Conclude() {
-	rank := func(d Difference) int { return slices.Index([]bool{d.Fails(), !d.Minor, true}, true) }
+	rank := func(d Difference) int {
+		switch {
+		case d.Minor:
+			return 2
+		case d.Accepted:
+			return 1
+		}
+		return 0
+	}
 	slices.SortStableFunc(v.Differences, func(a, b Difference) int { return rank(a) - rank(b) })
 	for _, t := range v.Tests {
 		if t.Outcome == NewlyFails {
@@ -124,21 +134,9 @@ func (v *Verification) Conclude() {
 	}
 }
 
-func (v *Verification) failing() (functions []string) {
-	for _, d := range v.Differences {
-		if d.Fails() {
-			functions = append(functions, d.Function)
-		}
-	}
-	return functions
-}
-
-// Fault is nil unless results differ, a test newly fails, or nothing of a change could be compared.
-func (v *Verification) Fault() error {
-	if v.failing() != nil || len(v.FailedTests) > 0 || v.Changed && !v.Compared {
-		return errors.New(v.Headline())
-	}
-	return nil
+// Fails reports whether results differ, a test newly fails, or nothing of a change could be compared.
+func (v *Verification) Fails() bool {
+	return slices.ContainsFunc(v.Differences, Difference.Fails) || len(v.FailedTests) > 0 || v.Changed && !v.Compared
 }
 
 // Incomplete reports whether a changed line was run by neither the search nor a test.
@@ -148,8 +146,23 @@ func (v *Verification) Incomplete() bool {
 
 // Graver is the one of two shards' that has more to say. Either may be nil.
 func (v *Verification) Graver(other *Verification) *Verification {
-	if v == nil || other != nil && v.Fault() == nil && other.Fault() != nil {
+	if v == nil || other != nil && !v.Fails() && other.Fails() {
 		return other
 	}
 	return v
+}
+
+// abridged fits on one line of a result file. A written test has the whole of its call.
+func (v *Verification) abridged() *Verification {
+	const mostDifferences, mostOthers = 10, 40
+	short := *v
+	short.Differences = slices.Clone(v.Differences[:min(len(v.Differences), mostDifferences)])
+	for i, d := range short.Differences {
+		short.Differences[i].Call = human.Shorten(d.Call, 500)
+	}
+	short.Unreached = v.Unreached[:min(len(v.Unreached), 4*mostOthers)]
+	short.Skipped = v.Skipped[:min(len(v.Skipped), mostOthers)]
+	short.Tests = v.Tests[:min(len(v.Tests), mostDifferences)]
+	short.Identical = v.Identical[:min(len(v.Identical), mostOthers)]
+	return &short
 }

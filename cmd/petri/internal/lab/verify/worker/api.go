@@ -11,6 +11,8 @@ import (
 type API struct {
 	Funcs map[string]*Func
 	Types map[string]*Type
+	// Dynamic are the types that are offered to an empty interface.
+	Dynamic []string
 }
 
 // A Func is anything that a step can do.
@@ -90,7 +92,7 @@ var errorType = reflect.TypeOf((*error)(nil)).Elem()
 
 func newCatalogue(table Table, pairs map[string]string) *catalogue {
 	c := &catalogue{
-		API: API{map[string]*Func{}, map[string]*Type{}}, module: table.Module, calls: map[string]callable{},
+		API: API{Funcs: map[string]*Func{}, Types: map[string]*Type{}}, module: table.Module, calls: map[string]callable{},
 		types: map[string]reflect.Type{}, keys: map[reflect.Type]string{}, swapped: map[reflect.Type]reflect.Type{},
 	}
 	for name, standIn := range pairs {
@@ -122,7 +124,7 @@ func newCatalogue(table Table, pairs map[string]string) *catalogue {
 		c.addFunc(h.format, Func{Role: Helper, Name: h.format, Import: h.imports}, reflect.ValueOf(h.call))
 	}
 	for _, value := range dynamic {
-		c.key(reflect.TypeOf(value))
+		c.Dynamic = append(c.Dynamic, c.key(reflect.TypeOf(value)))
 	}
 	c.findImplementations()
 	return c

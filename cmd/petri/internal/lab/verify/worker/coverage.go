@@ -8,59 +8,69 @@ import (
 // coverage reads the counters after each program.
 type coverage struct {
 	counters [][]uint8
-	weights  []uint32
 	heat     *[2]uint32
-	// known has a bit for each feature that was seen: in any program, and in one that entered
-	// changed code. An old path is news again if it now leads there.
-	known    [2][]uint8
+	blocks   []block
 	features []uint32
-	// smallest has the size of the least program that ran each block on its way into changed
-	// code, for those that succeeded and those that failed.
-	smallest [2][]int
+}
+
+// A block is what a worker remembers of one counter.
+type block struct {
+	weight uint32
+	known  bool
+	// seen and seenWarm have a bit for each size of count: in any program, and in one that entered changed code.
+	// An old path is news again if it now leads there.
+	seen, seenWarm uint8
+	// least and leastFailed are the sizes of the smallest programs that ran it and changed code too.
+	least, leastFailed int
 }
 
 func newCoverage(table Table, weights []uint32) coverage {
-	known := [2][]uint8{make([]uint8, len(weights)), make([]uint8, len(weights))}
-	smallest := [2][]int{make([]int, len(weights)), make([]int, len(weights))}
-	return coverage{counters: table.Counters, weights: weights, heat: table.Heat, known: known, smallest: smallest}
+	c := coverage{counters: table.Counters, heat: table.Heat}
+	for _, weight := range weights {
+		c.blocks = append(c.blocks, block{weight: weight})
+	}
+	return c
 }
 
-// harvest clears the counters. It returns no features unless one is new.
-func (c *coverage) harvest(warm, failed bool, programSize int) (path uint64, features []uint32) {
-	known, smallest := c.known[0], c.smallest[0]
-	if warm {
-		known = c.known[1]
-	}
-	if failed {
-		smallest = c.smallest[1]
-	}
+// harvest clears the counters. It gives the reply no features unless one is new.
+func (c *coverage) harvest(r *Reply, warm, failed bool, programSize int) {
 	c.features = c.features[:0]
 	novel, first := false, 0
 	for _, counters := range c.counters {
 		for i := 0; i < len(counters); i++ {
 			if i+8 <= len(counters) && binary.LittleEndian.Uint64(counters[i:]) == 0 {
-				i += 7
-				continue
+				i += 7 // most have not run
+			} else if count := counters[i]; count > 0 {
+				counters[i] = 0
+				b, size := &c.blocks[first+i], bits.Len8(count)-1
+				novel = b.note(size, warm, failed, programSize) || novel
+				r.Path += uint64(b.weight) * uint64(count)
+				c.features = append(c.features, uint32((first+i)<<FeatureBits|size))
+				if !b.known {
+					r.Ran = append(r.Ran, uint32(first+i))
+				}
 			}
-			count := counters[i]
-			if count == 0 {
-				continue
-			}
-			counters[i] = 0
-			path += uint64(c.weights[first+i]) * uint64(count)
-			size := bits.Len8(count) - 1
-			novel = novel || known[first+i]&(1<<size) == 0
-			known[first+i] |= 1 << size
-			if least := smallest[first+i]; warm && (least == 0 || programSize < least-least/16) {
-				smallest[first+i] = programSize
-				novel = true
-			}
-			c.features = append(c.features, uint32((first+i)<<FeatureBits|size))
 		}
 		first += len(counters)
 	}
-	if !novel {
-		return path, nil
+	if novel {
+		r.Features = c.features
 	}
-	return path, c.features
+}
+
+func (b *block) note(size int, warm, failed bool, programSize int) (novel bool) {
+	seen, least := &b.seen, &b.least
+	if warm {
+		seen = &b.seenWarm
+	}
+	if failed {
+		least = &b.leastFailed
+	}
+	novel = *seen&(1<<size) == 0
+	*seen |= 1 << size
+	if warm && (*least == 0 || programSize < *least-*least/16) {
+		*least = programSize
+		return true
+	}
+	return novel
 }

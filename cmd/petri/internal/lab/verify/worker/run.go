@@ -28,10 +28,10 @@ type machine struct {
 	slots, touched []*slot
 	// quiet is that of the running step's function.
 	quiet bool
-	// backEye is for callbacks, which may come while eye is in the middle of a value.
-	eye, backEye petriEye
-	calling      sync.Mutex
-	callbacks    []string
+	// callbackObserver is for callbacks, which may come while observer is in the middle of a value.
+	observer, callbackObserver petriObserver
+	calling                    sync.Mutex
+	callbacks                  []string
 }
 
 type slot struct {
@@ -42,7 +42,7 @@ type slot struct {
 	// shown is its text after the last step, and stale is as views.go says. Both are only for a verbose reply.
 	shown string
 	stale bool
-	// private is set if it is for the library's eyes alone.
+	// private is set if it is for the library alone.
 	private bool
 }
 
@@ -50,8 +50,8 @@ func (s *slot) isShown() bool { return s != nil && !s.spoiled && !s.private }
 
 func newMachine(c *catalogue, setup Setup, table Table, shared []byte) *machine {
 	m := &machine{fields: map[reflect.Type][]int{}, tokens: setup.Tokens, shared: shared, coverage: newCoverage(table, setup.Weights)}
-	m.eye = petriEye{hidden: setup.Hidden, sealed: setup.Sealed}
-	m.backEye = m.eye
+	m.observer = petriObserver{hidden: setup.Hidden, sealed: setup.Sealed}
+	m.callbackObserver = m.observer
 	for _, key := range setup.Funcs {
 		m.funcs = append(m.funcs, c.calls[key])
 	}
@@ -98,7 +98,7 @@ func (m *machine) run(p Program, verbose bool) (r Reply) {
 		m.observe(&r.Steps[i], Later, made[i], verbose)
 		r.Steps[i].GaveStale = slices.ContainsFunc(made[i], func(s *slot) bool { return s.stale })
 	}
-	r.Path, r.Features = m.harvest(warm, failed, p.Size())
+	m.harvest(&r, warm, failed, p.Size())
 	if r.Features != nil {
 		r.Samples = m.samples()
 	}
@@ -113,7 +113,7 @@ func (m *machine) step(s Step, verbose bool) (o Outcome) {
 	results, err := m.call(s, &o)
 	o.Warm, o.Hot = m.heat[0] != heat[0], m.heat[1] != heat[1]
 	heat = *m.heat
-	m.eye.minor = m.eye.minor[:0]
+	m.observer.minor = m.observer.minor[:0]
 	switch {
 	case o.Status == Omitted:
 		return o
@@ -193,32 +193,32 @@ func (m *machine) observeAll(o *Outcome, s Step, results []reflect.Value, verbos
 	calls := strings.Join(m.callbacks, "; ")
 	m.calling.Unlock()
 	o.Digests[Callbacks] = digest([]byte(calls))
-	o.Digests[Minor] = digest(m.eye.minor)
+	o.Digests[Minor] = digest(m.observer.minor)
 	if verbose {
 		o.Texts[Callbacks] = []string{calls}
-		m.eye.exact = true
+		m.observer.exact = true
 		o.Texts[Minor] = m.texts(append(m.slots[first:len(m.slots):len(m.slots)], given...))
-		m.eye.exact = false
+		m.observer.exact = false
 	}
 }
 
 // observe passes over the slots that are nil.
 func (m *machine) observe(o *Outcome, aspect Aspect, slots []*slot, verbose bool) {
-	m.eye.text = m.eye.text[:0]
-	m.eye.raw = true
+	m.observer.text = m.observer.text[:0]
+	m.observer.raw = true
 	for _, s := range slots {
 		if s.isShown() {
-			m.eye.look(s.value, 0)
+			m.observer.look(s.value, 0)
 		}
-		m.eye.write(";")
+		m.observer.write(";")
 	}
-	m.eye.raw = false
-	o.Digests[aspect] = digest(m.eye.text)
-	m.eye.text = m.eye.text[:0]
+	m.observer.raw = false
+	o.Digests[aspect] = digest(m.observer.text)
+	m.observer.text = m.observer.text[:0]
 	if verbose {
-		minor := len(m.eye.minor)
+		minor := len(m.observer.minor)
 		o.Texts[aspect] = m.texts(slots)
-		m.eye.minor = m.eye.minor[:minor]
+		m.observer.minor = m.observer.minor[:minor]
 	}
 }
 
@@ -226,7 +226,7 @@ func (m *machine) texts(slots []*slot) []string {
 	texts := make([]string, len(slots))
 	for i, s := range slots {
 		if s.isShown() {
-			texts[i] = m.eye.show(s.value.Addr().Interface())
+			texts[i] = m.observer.show(s.value.Addr().Interface())
 		}
 	}
 	return texts

@@ -7,7 +7,6 @@ import (
 	"io"
 	"math/big"
 	"math/rand"
-	"reflect"
 	"strings"
 	"testing/iotest"
 	"time"
@@ -74,13 +73,4 @@ type record = struct {
 // dynamic has a value of each type that is offered to an empty interface.
 var dynamic = []any{
 	"", []byte{}, 0, int64(0), uint64(0), 0.0, false, []any{}, map[string]any{}, []int{}, []string{}, record{}, []record{},
-}
-
-// DynamicKeys are those of the types that are offered to an empty interface.
-func DynamicKeys() (keys []string) {
-	c := newCatalogue(Table{Module: "-"}, nil)
-	for _, value := range dynamic {
-		keys = append(keys, c.key(reflect.TypeOf(value)))
-	}
-	return keys
 }

@@ -84,11 +84,6 @@ func (m *machine) fill(v reflect.Value, x Value) {
 	}
 }
 
-// IsOrder reports whether a callback with such parameters and results is taken for a comparison.
-func IsOrder(twoAlike bool, results []reflect.Kind) bool {
-	return twoAlike && len(results) == 1 && (results[0] == reflect.Bool || results[0] == reflect.Int)
-}
-
 // callback depends on its arguments alone, so a library may call it when it likes. Its calls
 // are noted only where they must be the point: it has no results, or its caller has none.
 // With OrderSeed it compares. Otherwise each of its results is its first argument of that
@@ -103,17 +98,17 @@ func (m *machine) callback(t reflect.Type, seed uint32) reflect.Value {
 			pointers[i] = addressable(arg).Addr().Interface()
 		}
 		if seed != OrderSeed && noted && len(m.callbacks) < MostCallbacks {
-			m.callbacks = append(m.callbacks, m.backEye.show(pointers...))
+			m.callbacks = append(m.callbacks, m.callbackObserver.show(pointers...))
 		}
 		for i := 0; i < t.NumOut(); i++ {
 			result := reflect.New(t.Out(i)).Elem()
 			switch {
 			case seed == OrderSeed && result.Kind() == reflect.Bool:
-				result.SetBool(m.backEye.order(pointers[0], pointers[1]) < 0)
+				result.SetBool(m.callbackObserver.order(pointers[0], pointers[1]) < 0)
 			case seed == OrderSeed:
-				result.SetInt(int64(m.backEye.order(pointers[0], pointers[1])))
+				result.SetInt(int64(m.callbackObserver.order(pointers[0], pointers[1])))
 			case result.Kind() == reflect.Bool:
-				result.SetBool(m.backEye.choose(seed, pointers...))
+				result.SetBool(m.callbackObserver.choose(seed, pointers...))
 			default:
 				for j := len(args) - 1; j >= 0; j-- {
 					if t.In(j) == t.Out(i) {

@@ -14,7 +14,7 @@ func (m *machine) noteViews(o *Outcome, fresh int) {
 	o.GivenStale = slices.ContainsFunc(m.touched, func(s *slot) bool { return s.stale })
 	for i, s := range m.slots {
 		before := s.shown
-		s.shown = m.eye.show(s.value.Addr().Interface())
+		s.shown = m.observer.show(s.value.Addr().Interface())
 		if i >= fresh || s.shown == before || slices.ContainsFunc(m.touched, s.isSame) {
 			continue
 		}

@@ -41,6 +41,9 @@ type Slot uint64
 // MostResults is the distance between the IDs of two steps.
 const MostResults = 16
 
+// Step is the ID of the step that gives the result.
+func (s Slot) Step() Slot { return s - s%MostResults }
+
 // A Value is an argument. Its type is that of its parameter, which says what its fields mean.
 type Value struct {
 	Form Form
@@ -75,6 +78,8 @@ type Request struct {
 	Limit    time.Duration
 	// Verbose asks for texts, and not only for their digests.
 	Verbose bool
+	// Known are blocks of which petri needs to hear no more.
+	Known []uint32
 }
 
 // A Reply is what one program did.
@@ -88,6 +93,8 @@ type Reply struct {
 	Features []uint32
 	// Samples are then the strings and bytes that the calls gave, which others may be able to read.
 	Samples []string
+	// Ran are the blocks that the program ran, but for those that are Known.
+	Ran []uint32
 }
 
 // FeatureBits are the low bits of a feature, which hold the logarithm of the count.
@@ -172,7 +179,7 @@ func appendStep(b []byte, s Step) []byte {
 
 // Append encodes the request.
 func (r Request) Append(b []byte) []byte {
-	b = appendFlags(appendNumber(b, r.Limit), r.Verbose)
+	b = appendList(appendFlags(appendNumber(b, r.Limit), r.Verbose), r.Known, appendNumber[uint32])
 	return appendList(b, r.Programs, func(b []byte, p Program) []byte { return appendList(b, p, appendStep) })
 }
 
@@ -186,7 +193,8 @@ func appendOutcome(b []byte, o Outcome) []byte {
 
 func (r Reply) append(b []byte) []byte {
 	b = appendNumber(appendList(b, r.Steps, appendOutcome), r.Path)
-	return appendList(appendList(b, r.Features, appendNumber[uint32]), r.Samples, appendString)
+	b = appendList(appendList(b, r.Features, appendNumber[uint32]), r.Ran, appendNumber[uint32])
+	return appendList(b, r.Samples, appendString)
 }
 
 // A decoder gives zeros once its bytes have run out, as they may if a call has overwritten them.
@@ -208,6 +216,7 @@ func (d *decoder) bytes(size uint64) []byte {
 	return taken
 }
 
+func (d *decoder) uint32() uint32 { return uint32(d.number()) }
 func (d *decoder) string() string { return string(d.bytes(d.number())) }
 
 func decodeList[T any](d *decoder, each func(*decoder) T) []T {
@@ -233,7 +242,7 @@ func (d *decoder) step() Step {
 // DecodeRequest undoes Append.
 func DecodeRequest(message []byte) Request {
 	d := &decoder{message}
-	r := Request{Limit: time.Duration(d.number()), Verbose: d.number() != 0}
+	r := Request{Limit: time.Duration(d.number()), Verbose: d.number() != 0, Known: decodeList(d, (*decoder).uint32)}
 	r.Programs = decodeList(d, func(d *decoder) Program { return decodeList(d, (*decoder).step) })
 	return r
 }
@@ -257,7 +266,7 @@ func (d *decoder) outcome() (o Outcome) {
 func DecodeReplies(encoded []byte) (replies []Reply) {
 	for d := (&decoder{encoded}); len(d.rest) > 0; {
 		r := Reply{Steps: decodeList(d, (*decoder).outcome), Path: d.number()}
-		r.Features = decodeList(d, func(d *decoder) uint32 { return uint32(d.number()) })
+		r.Features, r.Ran = decodeList(d, (*decoder).uint32), decodeList(d, (*decoder).uint32)
 		r.Samples = decodeList(d, (*decoder).string)
 		replies = append(replies, r)
 	}

@@ -1,4 +1,4 @@
-// Package worker runs programs on one side of a differential test.
+// Package worker runs programs on one side of a differential test. Package host is its other end.
 //
 // Its source is compiled into the user's module, by the user's Go, beside a generated
 // table of the package's API. So it imports only the standard library, and needs
@@ -117,6 +117,14 @@ func serve(table Table) error {
 	return err
 }
 
+// InProcess returns a table's API, and the means to run programs on it with no wall and no limit. It is for petri's own tests.
+func InProcess(table Table) (API, func(Setup) func(p Program, verbose bool) Reply) {
+	c := newCatalogue(table, nil)
+	return c.API, func(s Setup) func(Program, bool) Reply {
+		return newMachine(c, s, table, make([]byte, SharedHeader)).run
+	}
+}
+
 func readMessage(r io.Reader, buffer []byte) ([]byte, error) {
 	var header [4]byte
 	_, err := io.ReadFull(r, header[:])
@@ -141,6 +149,9 @@ func (m *machine) answer(r Request, limit func(time.Duration)) {
 	defer limit(0)
 	replies := m.shared[SharedHeader:SharedHeader]
 	binary.LittleEndian.PutUint32(m.shared, 0)
+	for _, i := range r.Known {
+		m.blocks[i].known = true
+	}
 	var encoded []byte
 	for _, p := range r.Programs {
 		limit(r.Limit)

@@ -12,14 +12,14 @@ import (
 
 func TestRequestsAndRepliesSurviveTheWire(t *testing.T) {
 	argument := Value{Form: Address, N: math.MaxUint64, S: "\x00é", Items: []Value{{Form: Zero}}}
-	request := Request{Limit: time.Second, Verbose: true, Programs: []Program{{{ID: 16, Func: 3, Times: 9, Stride: -1, Args: []Value{argument}}}}}
+	request := Request{Limit: time.Second, Verbose: true, Known: []uint32{4}, Programs: []Program{{{ID: 16, Func: 3, Times: 9, Stride: -1, Args: []Value{argument}}}}}
 	if got := DecodeRequest(request.Append(nil)); !reflect.DeepEqual(got, request) {
 		t.Errorf("got %+v, want %+v", got, request)
 	}
 	outcome := Outcome{Status: Failed, Hot: true, Took: 7}
 	outcome.Digests[Minor] = math.MaxUint64
 	outcome.Texts[Later] = []string{"a", ""}
-	reply := Reply{Steps: []Outcome{outcome}, Path: 5, Features: []uint32{1 << 30}, Samples: []string{"b"}}
+	reply := Reply{Steps: []Outcome{outcome}, Path: 5, Ran: []uint32{9}, Features: []uint32{1 << 30}, Samples: []string{"b"}}
 	encoded := reply.append(nil)
 	if got := DecodeReplies(encoded); !reflect.DeepEqual(got, []Reply{reply}) {
 		t.Errorf("got %+v, want %+v", got, reply)
@@ -37,7 +37,7 @@ type Box struct {
 	secret int
 }
 
-func TestTheEyeSeesWhatACallerCan(t *testing.T) {
+func TestTheObserverSeesWhatACallerCan(t *testing.T) {
 	for want, value := range map[string]any{
 		`{Label: "a", Next: nil}`:  Box{Label: "a", secret: 1},
 		`{1: NaN, 2: 0, 3: 1}`:     map[int]float64{3: 1, 2: math.Copysign(0, -1), 1: math.NaN()},
@@ -46,13 +46,13 @@ func TestTheEyeSeesWhatACallerCan(t *testing.T) {
 		`{{}, {}}`:                 [][]int{nil, {}},
 		`{int(1), int64(1), "\n"}`: []any{1, int64(1), []byte("\n")},
 	} {
-		if got := new(petriEye).show(addressable(reflect.ValueOf(value)).Addr().Interface()); got != want {
+		if got := new(petriObserver).show(addressable(reflect.ValueOf(value)).Addr().Interface()); got != want {
 			t.Errorf("got %s, want %s", got, want)
 		}
 	}
 	ring := &Box{}
 	ring.Next = ring
-	if got := new(petriEye).show(&ring); len(got) > 1000 {
+	if got := new(petriObserver).show(&ring); len(got) > 1000 {
 		t.Errorf("a ring takes %d bytes", len(got))
 	}
 }

@@ -1,0 +1,77 @@
+// Package oracle has what all oracles share. An oracle judges what the two sides did with a program: each package below
+// this one is for one question. Whatever it holds against the new side, it gives as a Finding, with a plain Go test.
+package oracle
+
+import (
+	"fmt"
+	"go/format"
+	"go/parser"
+	"go/token"
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"example.com/petri/cmd/petri/internal/lab/verify/prog"
+	"example.com/petri/cmd/petri/internal/lab/verify/worker"
+)
+
+// A Finding is one thing that the new side does otherwise.
+type Finding struct {
+	// Kind says what, in words that follow the Function's label.
+	Function, Kind string
+	// Call is Go code, whose last line has the Old and the New value.
+	Call, Old, New string
+	// A Minor one fails nothing, and has no tests.
+	Minor bool
+	// Tests are to pass on the old side and fail on the new. Each is in its side's names.
+	Tests [2]Test
+	// Disproved, if it is set, is the minor Kind that is left if the test passes on the new side.
+	Disproved string
+}
+
+// A Test is the body of one, and the printer that knows what that needs.
+type Test struct {
+	Printer *prog.Printer
+	Body    string
+}
+
+// File has the test as TestPetri and a name. That name is in all that it declares, so that several such files can stand in one package.
+func (t Test) File(name, comment string) []byte {
+	p, body, observer := t.Printer, t.Body, ""
+	if p.UsesObserver {
+		body = fmt.Sprintf("see := &petriObserver{hidden: %#v, sealed: %t}\n", p.API.Hidden(p.Side), p.API.Sealed) + body
+		observer = observerSource(p)
+	}
+	p.Use("testing")
+	pkg, imports := p.Name, ""
+	if !p.Inside {
+		pkg += "_test"
+	}
+	for _, imported := range slices.Sorted(maps.Keys(p.Imports)) {
+		if p.Imports[imported] != path.Base(imported) {
+			imports += p.Imports[imported]
+		}
+		imports += fmt.Sprintf(" %q\n", imported)
+	}
+	code := fmt.Appendf(nil, "%s\n\npackage %s\n\nimport (\n%s)\n\nfunc TestPetri%s(t *testing.T) {\n%s\n}\n%s", comment, pkg, imports, name, body, observer)
+	code = ownName.ReplaceAll(code, []byte("${0}"+name))
+	if formatted, err := format.Source(code); err == nil { // or the compiler will say why not
+		return formatted
+	}
+	return code
+}
+
+var ownName = regexp.MustCompile(`\bpetri(Observer|Shape|Say)\b`)
+
+// observerSource is the worker's own way of showing values.
+func observerSource(p *prog.Printer) string {
+	text, _ := worker.Source.ReadFile("show.go")
+	files := token.NewFileSet()
+	file, _ := parser.ParseFile(files, "", text, parser.ImportsOnly)
+	for _, spec := range file.Imports {
+		p.Use(strings.Trim(spec.Path.Value, `"`))
+	}
+	return string(text[files.Position(file.Decls[0].End()).Offset:])
+}

@@ -1,0 +1,156 @@
+// Package results is the oracle that asks whether the two sides give the same results. It compares two runs of a
+// program, triages what differs, and writes that down as a test.
+package results
+
+import (
+	"slices"
+
+	"example.com/petri/cmd/petri/internal/lab/verify/prog"
+	"example.com/petri/cmd/petri/internal/lab/verify/worker"
+	"example.com/petri/cmd/petri/internal/lab/verify/worker/host"
+)
+
+// A Kind is a way in which two sides can differ.
+type Kind string
+
+const (
+	otherResult    Kind = "gives another result"
+	otherError     Kind = "differs in whether it fails"
+	newPanic       Kind = "now panics"
+	newCrash       Kind = "now crashes"
+	newHang        Kind = "no longer returns"
+	otherCallbacks Kind = "calls back differently"
+	otherArguments Kind = "leaves its arguments in another state"
+	changedLater   Kind = "gives a result that later calls change differently"
+
+	otherText  Kind = "has another text for an error or a panic"
+	panicGone  Kind = "no longer panics"
+	otherTrait Kind = "differs in a detail, such as nil against empty"
+)
+
+// IsMinor holds for the kinds that fail nothing.
+func (k Kind) IsMinor() bool { return k == otherText || k == panicGone || k == otherTrait }
+
+// A Mismatch is the gravest thing that differs in one program. It has no Kind if nothing does.
+type Mismatch struct {
+	Kind   Kind
+	Blamed *prog.Function
+	step   int
+	aspect worker.Aspect
+}
+
+// Compare stops at the first difference that is not minor, since all after it may depend on it.
+// It also reports whether it has compared all that the program did.
+func Compare(a *prog.API, p worker.Program, old, new host.Run) (minor Mismatch, whole bool) {
+	at := func(step int, k Kind, aspect worker.Aspect) Mismatch {
+		return Mismatch{k, a.Functions[p[step].Func], step, aspect}
+	}
+	switch {
+	case old.Death != host.Alive || new.Death == host.Walled || new.Death == host.Starved:
+		return minor, false
+	case new.Death != host.Alive && (new.At >= len(old.Steps) || old.Steps[new.At].Status >= worker.Panicked):
+		return minor, false // the old side did not get through that step either
+	case new.Death == host.Hung:
+		return at(new.At, newHang, 0), false
+	case new.Death == host.Crashed:
+		return at(new.At, newCrash, 0), false
+	}
+	steps := min(len(old.Steps), len(new.Steps))
+	for i := range steps {
+		x, y := &old.Steps[i], &new.Steps[i]
+		k, aspect := compareOutcomes(x, y)
+		switch {
+		case x.GivenStale:
+			return minor, false
+		case k == "":
+		case !a.Functions[p[i].Func].IsLibrary() || x.Status == worker.Omitted || y.Status == worker.Omitted:
+			return minor, false // the two were not given the same
+		case !k.IsMinor():
+			return blameString(at(i, k, aspect), x, y), false
+		case minor.Kind == "":
+			minor = at(i, k, aspect)
+		}
+		if k == panicGone {
+			return minor, false
+		}
+	}
+	for i := range steps {
+		if x := &old.Steps[i]; x.Digests[worker.Later] != new.Steps[i].Digests[worker.Later] && !x.GaveStale {
+			return blameLater(a, p, at(i, changedLater, worker.Later)), false
+		}
+	}
+	return minor, true
+}
+
+var aspectKinds = []Kind{worker.Results: otherResult, worker.Callbacks: otherCallbacks, worker.Arguments: otherArguments}
+
+func compareOutcomes(old, new *worker.Outcome) (Kind, worker.Aspect) {
+	switch oldPanics, newPanics := old.Status >= worker.Panicked, new.Status >= worker.Panicked; {
+	case newPanics && !oldPanics:
+		return newPanic, worker.Minor
+	case oldPanics && !newPanics:
+		return panicGone, worker.Minor
+	case old.Status != new.Status && !oldPanics:
+		return otherError, worker.Minor
+	}
+	for aspect, k := range aspectKinds {
+		if old.Digests[aspect] != new.Digests[aspect] {
+			return k, worker.Aspect(aspect)
+		}
+	}
+	switch {
+	case old.Digests[worker.Minor] == new.Digests[worker.Minor]:
+		return "", 0
+	case old.Status == worker.Returned:
+		return otherTrait, worker.Minor
+	}
+	return otherText, worker.Minor
+}
+
+// blameString lays a difference on the String method by which it was seen, if only that ran changed code.
+func blameString(m Mismatch, old, new *worker.Outcome) Mismatch {
+	if old.Warm || new.Warm || !old.WarmShown && !new.WarmShown {
+		return m
+	}
+	for _, t := range slices.Concat(m.Blamed.Results, m.Blamed.Params) {
+		if method := t.Base().Stringer(); method != nil {
+			m.Blamed = method
+			break
+		}
+	}
+	return m
+}
+
+// blameLater passes from a literal, which has no name of its own, to the last call.
+func blameLater(a *prog.API, p worker.Program, m Mismatch) Mismatch {
+	for i := len(p) - 1; i > m.step && !m.Blamed.IsLibrary(); i-- {
+		m.Blamed = a.Functions[p[i].Func]
+	}
+	if !m.Blamed.IsLibrary() {
+		return Mismatch{}
+	}
+	return m
+}
+
+// repeats reports whether one side did the same twice, as far as a mismatch depends on it.
+func (m Mismatch) repeats(first, second host.Run) bool {
+	steps := m.step + 1
+	if m.Kind == changedLater {
+		steps = len(first.Steps)
+	}
+	if len(first.Steps) < steps || len(second.Steps) < steps { // as after a death
+		return false
+	}
+	for i := range steps {
+		k, _ := compareOutcomes(&first.Steps[i], &second.Steps[i])
+		if k != "" && (!k.IsMinor() || k == panicGone || m.Kind.IsMinor()) {
+			return false
+		}
+	}
+	return m.Kind != changedLater || first.Steps[m.step].Digests[worker.Later] == second.Steps[m.step].Digests[worker.Later]
+}
+
+// isLike reports whether two programs show the same thing.
+func (m Mismatch) isLike(other Mismatch) bool {
+	return m.Kind == other.Kind && m.Blamed == other.Blamed
+}

@@ -1,0 +1,139 @@
+package results
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"example.com/petri/cmd/petri/internal/lab/verify/oracle"
+	"example.com/petri/cmd/petri/internal/lab/verify/prog"
+	"example.com/petri/cmd/petri/internal/lab/verify/worker"
+	"example.com/petri/cmd/petri/internal/lab/verify/worker/host"
+)
+
+// A sighting is the one thing that a reader is shown of a difference.
+type sighting struct {
+	*Difference
+	old, new string
+	// slot is the value that differs, if one does.
+	slot     worker.Slot
+	slotType *prog.Type
+}
+
+// Finding writes the difference down, with a printer for each side.
+func (d *Difference) Finding(printers [2]prog.Printer) oracle.Finding {
+	s := d.sighting()
+	s.slotType = printers[prog.New].API.TypeOfSlot(d.Program, s.slot)
+	f := oracle.Finding{Function: d.Blamed.Label, Kind: string(d.Kind), Old: s.old, New: s.new, Minor: d.Kind.IsMinor()}
+	if d.Kind == newHang {
+		f.Disproved = "takes far longer"
+	}
+	steps := d.Program
+	if d.Kind != changedLater {
+		steps = steps[:d.step+1]
+	}
+	for side, p := range printers {
+		p.Noting = d.Kind == otherCallbacks
+		script := p.Script(steps, d.Runs[prog.Old].Steps, prog.Focus{Step: d.step, Error: d.Kind == otherError, Slot: s.slot})
+		f.Call = s.display(script)
+		f.Tests[side] = oracle.Test{Printer: &p, Body: s.testBody(&p, script)}
+	}
+	return f
+}
+
+func (d *Difference) sighting() sighting {
+	step, old := d.Program[d.step], d.Runs[prog.Old].Steps[d.step]
+	s := sighting{Difference: d, old: describe(old), new: d.Runs[prog.New].LastWords}
+	if d.Kind == newHang {
+		s.new = "does not return"
+	}
+	if d.Runs[prog.New].Death != host.Alive {
+		return s
+	}
+	new := d.Runs[prog.New].Steps[d.step]
+	s.new = describe(new)
+	before, after := old.Texts[d.aspect], new.Texts[d.aspect]
+	for at := 0; old.Status == worker.Returned && new.Status == worker.Returned && at < min(len(before), len(after)); at++ {
+		s.old, s.new = before[at], after[at]
+		switch d.Kind {
+		case otherResult, changedLater:
+			s.slot = step.ID + worker.Slot(at)
+		case otherArguments:
+			s.slot = worker.Slot(step.Args[at].N)
+		}
+		if s.old != s.new {
+			break
+		}
+	}
+	return s
+}
+
+func describe(o worker.Outcome) string {
+	switch o.Status {
+	case worker.Failed:
+		return "error " + strconv.Quote(strings.Join(o.Texts[worker.Minor], ""))
+	case worker.Panicked, worker.Faulted:
+		return "panic: " + strings.Join(o.Texts[worker.Minor], "")
+	}
+	return cmp.Or(strings.Join(o.Texts[worker.Results], ", "), "returns without an error")
+}
+
+// bytesLiteral is how a printer ends some bytes. A reader needs no more than the conversion.
+var bytesLiteral = regexp.MustCompile(`\)\[:(\d+):\d+\]`)
+
+// display is the script as a person would write it.
+func (s sighting) display(script prog.Script) string {
+	lines := slices.Clone(script.Lines)
+	last := len(lines) - 1
+	call, isNamed := strings.CutPrefix(lines[last], cmp.Or(script.Variable, "err")+" := ")
+	switch {
+	case s.slotType != nil && s.slotType.Base().Stringer() != nil && s.slotType.Base().Fields == nil:
+		lines = append(lines, script.Variable+".String()")
+	case isNamed && (s.Kind == otherResult || s.Kind == otherError):
+		lines[last] = call
+	case script.Variable != "":
+		lines = append(lines, script.Variable)
+	}
+	return bytesLiteral.ReplaceAllString(strings.Join(lines, "\n"), ")")
+}
+
+// hangTest waits three seconds for what took the old side a moment.
+const hangTest = `done := make(chan bool)
+go func() {
+%s
+close(done)
+}()
+select {
+case <-done:
+case <-time.After(3 * time.Second):
+t.Fatal("it has not returned")
+}`
+
+func (s sighting) testBody(p *prog.Printer, script prog.Script) string {
+	calls := strings.Join(script.Lines, "\n")
+	compare := func(got, want string) string {
+		return "\nif got, want := " + got + ", " + want + "; got != want {\nt.Errorf(\"got %v, want %v\", got, want)\n}"
+	}
+	switch {
+	case s.Kind == otherError && s.Runs[prog.Old].Steps[s.step].Status == worker.Failed:
+		return calls + "\nif err == nil {\nt.Error(\"got no error, want one\")\n}"
+	case s.Kind == otherError:
+		return calls + "\nif err != nil {\nt.Error(err)\n}"
+	case s.Kind == newHang:
+		p.Use("time")
+		return fmt.Sprintf(hangTest, calls)
+	case s.Kind == newPanic || s.Kind == newCrash:
+		return calls
+	case s.Kind == otherCallbacks:
+		p.Use("strings")
+		calls = strings.Join(slices.Insert(script.Lines, script.Call, "calls = nil"), "\n")
+		return "var calls []string\n" + calls + compare(`strings.Join(calls, "; ")`, strconv.Quote(s.old))
+	case p.Plain(s.slotType, s.old) != "":
+		return calls + compare(script.Variable, p.Plain(s.slotType, s.old))
+	}
+	p.UsesObserver = true
+	return calls + compare("see.show(&"+script.Variable+")", strconv.Quote(s.old))
+}

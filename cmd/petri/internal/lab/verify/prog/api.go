@@ -1,0 +1,286 @@
+// Package prog makes, mutates, minimizes and prints programs: short sequences of calls to an API that two sides have in
+// common. It starts no process.
+//
+// Plain data is written as a literal. A value with private fields comes only from an earlier call, so that it is one that a
+// caller could have.
+package prog
+
+import (
+	"cmp"
+	"go/ast"
+	"go/token"
+	"maps"
+	"reflect"
+	"regexp"
+	"slices"
+
+	"example.com/petri/cmd/petri/internal/lab/verify/worker"
+)
+
+// The two sides, as indexes.
+const (
+	Old = iota
+	New
+)
+
+// A Type is one that both sides have, in the same shape.
+type Type struct {
+	// Type is the new side's.
+	*worker.Type
+	sides [2]*worker.Type
+	key   string
+	index int
+
+	elem, mapKey *Type
+	Params, out  []*Type
+	fields       []field
+	// literal is set if it can be written down, and makeable if it can be come by in any way.
+	literal, makeable bool
+	// makers give something that can be passed as this type, and methods take it as their receiver.
+	makers    []maker
+	methods   []*Function
+	identity  *Function
+	constants []*Function
+	// passes says how a result of each type is passed as this one.
+	passes map[*Type]worker.Form
+	// passedAs are the types that have this one among those.
+	passedAs []*Type
+	// copied is set if the API itself hands it out by value.
+	copied bool
+}
+
+type field struct {
+	name, tag string
+	*Type
+}
+
+// A maker is one result of a function.
+type maker struct {
+	*Function
+	result int
+}
+
+// A Function is anything that a step can do on both sides.
+type Function struct {
+	*worker.Func
+	sides [2]*worker.Func
+	// Key is the workers', and Label what results call it, as Parse or Decimal.Add. Index is its place in the API.
+	Key, Label string
+	Index      int
+	// Results leave out a last error, for which Fails is set.
+	Params, Results []*Type
+	Fails, Callable bool
+	// These are places among its parameters and its results; trust.go says what a token is.
+	tokensIn, tokensOut []int
+}
+
+// PlainName is a label as the function's declaration has it, without type arguments.
+func PlainName(label string) string { return typeArguments.ReplaceAllString(label, "") }
+
+var typeArguments = regexp.MustCompile(`\[.*\]`)
+
+// SetsOnlyGlobals reports whether a call can show nothing to its caller.
+func (f *Function) SetsOnlyGlobals() bool {
+	canShow := func(t *Type) bool { return !t.isScalar() && t.Kind != reflect.Struct && t.Kind != reflect.Interface }
+	return f.Role == worker.Function && len(f.Results) == 0 && !f.Fails && !slices.ContainsFunc(f.Params, canShow)
+}
+
+// IsLibrary reports whether its steps run the code under test.
+func (f *Function) IsLibrary() bool { return f.Role <= worker.Invoke }
+
+// Receiver is nil for what is no method.
+func (f *Function) Receiver() *Type {
+	switch {
+	case f.Role != worker.Method && f.Role != worker.Setter && f.Role != worker.Invoke:
+		return nil
+	case f.Params[0].Kind == reflect.Pointer:
+		return f.Params[0].elem
+	}
+	return f.Params[0]
+}
+
+// An API is what programs are made of: all that the two sides have, in the same shape.
+type API struct {
+	Functions []*Function
+	// Skipped says, by its label, why a function is in no program.
+	Skipped map[string]string
+	// Sealed is as in a worker.Setup.
+	Sealed bool
+
+	sides    [2]worker.API
+	types    map[string]*Type
+	typeList []*Type
+	// dynamic are the types that an empty interface is given.
+	dynamic []*Type
+	// zeroUsable has the names of the types whose docs speak of their zero value.
+	zeroUsable map[string]bool
+}
+
+// NewAPI takes what two workers have said of themselves, and the package's declarations.
+func NewAPI(sides [2]worker.API, source []ast.Decl) *API {
+	a := &API{sides: sides, types: map[string]*Type{}, Skipped: map[string]string{}, zeroUsable: zeroUsableIn(source)}
+	a.keepSharedTypes()
+	for _, key := range slices.Sorted(maps.Keys(sides[New].Funcs)) {
+		a.addFunction(key)
+	}
+	for key, f := range sides[Old].Funcs {
+		if sides[New].Funcs[key] == nil {
+			a.skip(sides[Old], f, "only the old side has it")
+		}
+	}
+	a.dynamic = a.lookUp(sides[New].Dynamic)
+	a.findMakers()
+	a.findTokens(source)
+	return a
+}
+
+// keepSharedTypes drops a type whose shape differs, and then all that are made of it.
+func (a *API) keepSharedTypes() {
+	for key, new := range a.sides[New].Types {
+		old := a.sides[Old].Types[key]
+		if old != nil && old.Kind == new.Kind && old.Len == new.Len && old.Variadic == new.Variadic && slices.Equal(partsOf(old), partsOf(new)) {
+			a.types[key] = &Type{Type: new, sides: [2]*worker.Type{old, new}, key: key}
+		}
+	}
+	lost := func(key string) bool { return key != "" && a.types[key] == nil }
+	for before := -1; before != len(a.types); {
+		before = len(a.types)
+		maps.DeleteFunc(a.types, func(_ string, t *Type) bool { return slices.ContainsFunc(partsOf(t.Type), lost) })
+	}
+	for _, key := range slices.Sorted(maps.Keys(a.types)) {
+		t := a.types[key]
+		t.index = len(a.typeList)
+		a.typeList = append(a.typeList, t)
+		t.elem, t.mapKey = a.types[t.Elem], a.types[t.Key]
+		t.Params, t.out = a.lookUp(t.In), a.lookUp(t.Out)
+		for _, f := range t.Fields {
+			same := func(other worker.Field) bool { return other.Name == f.Name && other.Type == f.Type }
+			if !lost(f.Type) && slices.ContainsFunc(t.sides[Old].Fields, same) {
+				t.fields = append(t.fields, field{f.Name, f.Tag, a.types[f.Type]})
+			}
+		}
+	}
+}
+
+func partsOf(t *worker.Type) []string {
+	return slices.Concat([]string{t.Elem, t.Key}, t.In, []string{""}, t.Out)
+}
+
+func (a *API) lookUp(keys []string) (types []*Type) {
+	for _, key := range keys {
+		types = append(types, a.types[key])
+	}
+	return types
+}
+
+func nameOf(side worker.API, f *worker.Func) string {
+	if f.Role != worker.Method && f.Role != worker.Setter && f.Role != worker.Invoke {
+		return f.Name
+	}
+	receiver := side.Types[f.In[0]]
+	if receiver.Kind == reflect.Pointer {
+		receiver = side.Types[receiver.Elem]
+	}
+	return cmp.Or(receiver.Name, "func") + "." + cmp.Or(f.Name, "call")
+}
+
+// skip notes only what a user would look for: functions, and the methods of exported types.
+func (a *API) skip(side worker.API, f *worker.Func, reason string) {
+	name := nameOf(side, f)
+	foreign := f.Role == worker.Method && !side.Types[cmp.Or(side.Types[f.In[0]].Elem, f.In[0])].Own
+	if (f.Role == worker.Function || f.Role == worker.Method && token.IsExported(name)) && !foreign {
+		a.Skipped[name] = reason
+	}
+}
+
+// OnlyNew is why a function that was added is skipped.
+const OnlyNew = "only the new side has it"
+
+func (a *API) addFunction(key string) {
+	old, new := a.sides[Old].Funcs[key], a.sides[New].Funcs[key]
+	if old == nil {
+		a.skip(a.sides[New], new, OnlyNew)
+		return
+	}
+	f := &Function{Func: new, sides: [2]*worker.Func{old, new}, Key: key, Label: nameOf(a.sides[New], new), Index: len(a.Functions)}
+	f.Params, f.Results = a.lookUp(new.In), a.lookUp(new.Out)
+	same := old.Role == new.Role && slices.Equal(old.In, new.In) && slices.Equal(old.Out, new.Out) && old.Variadic == new.Variadic
+	if !same || slices.Contains(f.Params, nil) || slices.Contains(f.Results, nil) || len(f.Results) >= worker.MostResults {
+		a.skip(a.sides[New], new, "its signature, or a type in it, differs between the sides")
+		return
+	}
+	if last := len(f.Results) - 1; last >= 0 && f.IsLibrary() && f.Results[last].key == "error" {
+		f.Results = f.Results[:last]
+		f.Fails = true
+	}
+	a.Functions = append(a.Functions, f)
+}
+
+// Setup tells a worker of all that.
+func (a *API) Setup(side int, weights []uint32) worker.Setup {
+	s := worker.Setup{Fields: map[string][]string{}, Tokens: map[int][]int{}, Hidden: a.Hidden(side), Sealed: a.Sealed, Weights: weights}
+	for _, f := range a.Functions {
+		s.Funcs = append(s.Funcs, f.Key)
+		if f.tokensOut != nil {
+			s.Tokens[f.Index] = f.tokensOut
+		}
+	}
+	for _, t := range a.typeList {
+		s.Types = append(s.Types, t.key)
+		for _, f := range t.fields {
+			s.Fields[t.key] = append(s.Fields[t.key], f.name)
+		}
+	}
+	return s
+}
+
+// Hidden are the fields and String methods that only one side would show.
+func (a *API) Hidden(side int) map[string]bool {
+	hidden := map[string]bool{}
+	for key, own := range a.sides[side].Types {
+		shared, name := a.types[key], own.Package+"."+own.Name
+		for _, f := range own.Fields {
+			if shared == nil || !slices.ContainsFunc(shared.fields, func(other field) bool { return other.name == f.Name }) {
+				hidden[name+"."+f.Name] = true
+			}
+		}
+		if showsString(own) && (shared == nil || !shared.hasString()) {
+			hidden[name+".String"] = true
+		}
+	}
+	return hidden
+}
+
+func showsString(t *worker.Type) bool {
+	return t.Kind == reflect.Struct && t.Private && slices.Contains(t.Methods, "String")
+}
+
+// Stringer is the String method through which values of the type are seen, or nil.
+func (t *Type) Stringer() *Function {
+	i := slices.IndexFunc(t.methods, func(f *Function) bool { return f.Name == "String" })
+	if i < 0 || !t.hasString() {
+		return nil
+	}
+	return t.methods[i]
+}
+
+// hasString reports whether values of the type are seen through their String method.
+func (t *Type) hasString() bool {
+	return showsString(t.sides[Old]) && showsString(t.sides[New])
+}
+
+// Base is what a pointer points to, or else the type itself.
+func (t *Type) Base() *Type {
+	if t.Kind == reflect.Pointer {
+		return t.elem
+	}
+	return t
+}
+
+func (t *Type) isInteger() bool { return t.Kind >= reflect.Int && t.Kind <= reflect.Uint64 }
+func (t *Type) isSigned() bool  { return t.Kind >= reflect.Int && t.Kind <= reflect.Int64 }
+func (t *Type) isFloat() bool   { return t.Kind >= reflect.Float32 && t.Kind <= reflect.Complex128 }
+func (t *Type) isBytes() bool   { return t.Kind == reflect.Slice && t.elem.key == "uint8" }
+func (t *Type) isText() bool    { return t.Kind == reflect.String || t.isBytes() }
+func (t *Type) isAny() bool     { return t.Kind == reflect.Interface && t.Methods == nil && !t.Private }
+func (t *Type) isScalar() bool  { return t.Kind <= reflect.Complex128 || t.Kind == reflect.String }

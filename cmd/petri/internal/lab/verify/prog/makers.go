@@ -1,0 +1,207 @@
+package prog
+
+import (
+	"go/ast"
+	"go/token"
+	"reflect"
+	"regexp"
+	"slices"
+	"strings"
+
+	"example.com/petri/cmd/petri/internal/lab/verify/worker"
+)
+
+// findMakers works out which functions can be called, and where their arguments come from.
+func (a *API) findMakers() {
+	for _, f := range a.Functions {
+		for _, t := range f.Results {
+			t.copied = t.copied || f.IsLibrary()
+		}
+	}
+	for _, t := range a.typeList {
+		t.passes = a.passesAs(t)
+		for from := range t.passes {
+			// Any number or text can be written down, and one from a call is of no more use.
+			if t.Path != "" || !t.isScalar() {
+				from.passedAs = append(from.passedAs, t)
+			}
+		}
+	}
+	for grown := true; grown; {
+		grown = false
+		for _, t := range a.typeList {
+			if !t.literal && a.isLiteral(t) {
+				t.literal = true
+				t.makeable = true
+				grown = true
+			}
+		}
+		for _, f := range a.Functions {
+			if !f.Callable && a.canCall(f) {
+				a.admit(f)
+				grown = true
+			}
+		}
+	}
+	for _, f := range a.Functions {
+		if i := slices.IndexFunc(f.Params, func(t *Type) bool { return !t.makeable }); !f.Callable && i >= 0 {
+			spelt := (&Printer{Side: New}).typeName(f.Params[i])
+			a.skip(a.sides[New], f.Func, "no way is known to make a "+spelt)
+		}
+	}
+}
+
+// passesAs gives the types whose values can be passed as one, and how.
+func (a *API) passesAs(t *Type) map[*Type]worker.Form {
+	passes := map[*Type]worker.Form{t: worker.Same}
+	pointer := a.types["*"+t.key]
+	switch {
+	case t.Kind == reflect.Pointer:
+		passes[t.elem] = worker.Address
+	case t.Kind == reflect.Interface:
+		for _, other := range a.typeList {
+			if !other.implements(t) {
+				continue
+			}
+			passes[other] = worker.Same
+			if other.Kind == reflect.Pointer && !other.elem.implements(t) {
+				passes[other.elem] = worker.Address
+			}
+		}
+	// A struct with private fields may not be copied, unless its library does so itself.
+	case pointer != nil && (t.copied || !t.isOpaque()):
+		passes[pointer] = worker.Pointee
+	}
+	return passes
+}
+
+func (t *Type) implements(wanted *Type) bool {
+	return slices.Contains(t.sides[Old].Implements, wanted.key) && slices.Contains(t.Implements, wanted.key)
+}
+
+func (t *Type) isOpaque() bool {
+	return t.Kind == reflect.Struct && (t.Private || t.sides[Old].Private)
+}
+
+func (a *API) isLiteral(t *Type) bool {
+	if !t.isNameable() {
+		return false
+	}
+	switch t.Kind {
+	case reflect.Uintptr:
+		return false
+	case reflect.Slice, reflect.Array:
+		return t.elem.makeable
+	case reflect.Map:
+		return t.elem.makeable && t.mapKey.makeable
+	case reflect.Pointer:
+		return t.elem.literal && t.elem.Kind != reflect.Func
+	case reflect.Struct:
+		return !t.isOpaque()
+	case reflect.Func:
+		return !t.Variadic && !a.isOption(t) && !slices.ContainsFunc(slices.Concat(t.Params, t.out), func(part *Type) bool { return !part.isNameable() })
+	}
+	return t.isScalar() || t.isAny()
+}
+
+// isOption reports whether the library makes functions of a type itself, as it does its options.
+func (a *API) isOption(t *Type) bool { return t.Own && t.copied }
+
+// isNameable reports whether a test outside the package can write the type.
+func (t *Type) isNameable() bool {
+	if t.Name != "" {
+		_, arguments, _ := strings.Cut(t.Name, "[")
+		hidden := !t.Own && slices.Contains(strings.Split(t.Path, "/"), "internal")
+		return t.Path == "" || token.IsExported(t.Name) && !hidden && !strings.Contains(arguments, ".")
+	}
+	parts := slices.Concat(t.Params, t.out)
+	switch t.Kind {
+	case reflect.Chan:
+		return false
+	case reflect.Interface:
+		return t.isAny()
+	case reflect.Struct:
+		for _, f := range t.fields {
+			parts = append(parts, f.Type)
+		}
+		if t.Private || len(t.fields) < len(t.Fields) {
+			return false
+		}
+	}
+	return !slices.ContainsFunc(append(parts, t.elem, t.mapKey), func(part *Type) bool { return part != nil && !part.isNameable() })
+}
+
+func (a *API) canCall(f *Function) bool {
+	switch f.Role {
+	case worker.Identity:
+		return f.Params[0].literal
+	case worker.New:
+		return a.mayStartFromZero(f.Results[0].elem)
+	case worker.Setter: // any other struct gets its fields in a literal
+		if !f.Receiver().isOpaque() {
+			return false
+		}
+	}
+	needed := f.Params
+	if f.Variadic { // it can be left empty
+		needed = needed[:len(needed)-1]
+	}
+	return !slices.ContainsFunc(needed, func(t *Type) bool { return !t.makeable })
+}
+
+var speaksOfZero = regexp.MustCompile(`(?i)zero[- ]value|zero \w+ is (ready|valid|usable|an? )`)
+
+func zeroUsableIn(source []ast.Decl) map[string]bool {
+	usable := map[string]bool{}
+	for _, d := range source {
+		group, _ := d.(*ast.GenDecl)
+		for i := 0; group != nil && group.Tok == token.TYPE && i < len(group.Specs); i++ {
+			spec := group.Specs[i].(*ast.TypeSpec)
+			usable[spec.Name.Name] = speaksOfZero.MatchString(group.Doc.Text() + spec.Doc.Text())
+		}
+	}
+	return usable
+}
+
+var fillsItsReceiver = regexp.MustCompile(`^(Unmarshal|Scan$|GobDecode$|SetString$|SetBytes$|Parse)`)
+
+// mayStartFromZero guesses whether a library means new(T) to work. If it does not,
+// whatever a zero value does is no promise.
+func (a *API) mayStartFromZero(t *Type) bool {
+	if !t.isOpaque() || !t.isNameable() {
+		return false
+	}
+	made := slices.ContainsFunc(a.Functions, func(f *Function) bool {
+		gives := slices.ContainsFunc(f.Results, func(result *Type) bool { return result.Base() == t })
+		return f.IsLibrary() && f.Receiver() != t && gives
+	})
+	name, _, _ := strings.Cut(t.Name, "[")
+	return !made || a.zeroUsable[name] || slices.ContainsFunc(t.Methods, fillsItsReceiver.MatchString)
+}
+
+func (a *API) admit(f *Function) {
+	f.Callable = true
+	switch receiver := f.Receiver(); {
+	case f.Role == worker.Identity:
+		f.Params[0].identity = f
+	case f.Role == worker.Constant:
+		f.Results[0].constants = append(f.Results[0].constants, f)
+	case receiver != nil:
+		receiver.methods = append(receiver.methods, f)
+	}
+	for i, result := range f.Results {
+		if f.Role == worker.Variable && result.Base().Path == "" { // a table of the package's is not the caller's to change
+			continue
+		}
+		for _, t := range result.passedAs {
+			t.makers = append(t.makers, maker{f, i})
+			t.makeable = true
+		}
+	}
+}
+
+// isEnum reports whether the type's constants seem to be all of its valid values.
+func (t *Type) isEnum() bool {
+	far := func(c *Function) bool { return max(c.Number, -c.Number) > 4*int64(len(t.constants)) }
+	return len(t.constants) > 1 && !slices.ContainsFunc(t.constants, far)
+}

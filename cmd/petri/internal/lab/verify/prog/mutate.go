@@ -1,0 +1,154 @@
+package prog
+
+import (
+	"reflect"
+	"slices"
+
+	"example.com/petri/cmd/petri/internal/lab/verify/worker"
+)
+
+// Mutate changes a program that did something new. It may add a call of some function.
+func (g *Generator) Mutate(from worker.Program, f *Function) worker.Program {
+	g.begin()
+	at := g.placeIn(from)
+	for _, s := range from {
+		for i, v := range s.Args {
+			if v.Form == worker.Literal && g.api.Functions[s.Func].Params[i].isInteger() {
+				g.echoes = append(g.echoes, v.N)
+			} else if v.S != "" {
+				g.said = append(g.said, v.S)
+				g.echoes = append(g.echoes, uint64(len(v.S)))
+			}
+		}
+	}
+	roll := g.Roll()
+	varies := roll.Takes(varyArgumentWeight)
+	for i, s := range from {
+		switch {
+		case varies && (i == at || g.Chance(seldom)):
+			g.program = append(g.program, g.varied(s))
+		case i != at:
+			g.program = append(g.program, s)
+		case roll.Takes(repeatCallWeight): // once more, and not quite alike
+			g.program = append(g.program, s)
+			g.add(g.varied(s))
+		case roll.Takes(followUpWeight):
+			g.program = append(g.program, s)
+			g.followUp()
+		case roll.Takes(insertCallWeight):
+			g.program = append(g.program, s)
+			g.call(f, g.receiverFor(f), 1)
+		}
+	}
+	if len(g.program) > 0 && g.Chance(callAgainChance) {
+		g.followUp()
+	}
+	if len(g.program) > 1 && g.Chance(rarely) {
+		g.repeatFrom(1 + g.IntN(len(g.program)-1))
+	}
+	return g.program
+}
+
+// repeatFrom does the program's last steps again, on what the first time has left behind.
+func (g *Generator) repeatFrom(at int) {
+	renamed := map[worker.Slot]worker.Slot{}
+	var rename func(values []worker.Value) []worker.Value
+	rename = func(values []worker.Value) []worker.Value {
+		values = slices.Clone(values)
+		for i, v := range values {
+			step := worker.Slot(v.N).Step()
+			if id, ok := renamed[step]; ok && v.IsReference() {
+				values[i].N += uint64(id - step)
+			}
+			values[i].Items = rename(v.Items)
+		}
+		return values
+	}
+	for _, s := range g.program[at:] {
+		s.Args = rename(s.Args)
+		if g.Chance(sometimes) {
+			s = g.varied(s)
+		}
+		renamed[s.ID] = g.add(s)
+	}
+}
+
+// receiverFor is nil unless the program has one for a method.
+func (g *Generator) receiverFor(f *Function) *worker.Value {
+	if f.Receiver() == nil {
+		return nil
+	}
+	if v, ok := g.earlier(f.Params[0]); ok {
+		return &v
+	}
+	return nil
+}
+
+// placeIn favours the steps that have data of their own.
+func (g *Generator) placeIn(p worker.Program) (at int) {
+	for range 4 {
+		at = g.IntN(len(p))
+		if slices.ContainsFunc(p[at].Args, func(v worker.Value) bool { return v.Form == worker.Literal }) {
+			break
+		}
+	}
+	return at
+}
+
+// varied may add the steps that a new argument needs.
+func (g *Generator) varied(s worker.Step) worker.Step {
+	if len(s.Args) == 0 {
+		return s
+	}
+	f := g.api.Functions[s.Func]
+	i := g.IntN(len(s.Args))
+	if s.Args[i].IsReference() {
+		i = g.IntN(len(s.Args))
+	}
+	s.Args = slices.Clone(s.Args)
+	switch {
+	case s.Times > 1 && g.Chance(evenly):
+		s.Times = max(2, int(g.nearby(uint64(s.Times))%5000))
+	case s.Args[i].Form == worker.Literal && f.Role == worker.Identity:
+		s.Args[i] = g.vary(f.Params[i], s.Args[i], 1)
+	case s.Args[i].Form == worker.Literal:
+		s.Args[i] = g.vary(f.Params[i], s.Args[i], 0)
+	case s.Args[i].Form != worker.Zero || f.Role != worker.Identity: // a decoder's target stays empty
+		s.Args[i] = g.argument(f, i, 0)
+	}
+	return s
+}
+
+// vary returns a value like another, and leaves that one alone.
+func (g *Generator) vary(t *Type, v worker.Value, depth int) worker.Value {
+	switch {
+	case v.Form != worker.Literal || g.Chance(seldom):
+		return g.renew(t, depth)
+	case t.isText():
+		v.S = g.edit(v.S)
+	case t.isInteger():
+		v.N = fit(t, g.nearby(v.N))
+	case len(v.Items) == 0:
+		return g.literal(t, depth)
+	case t.Kind == reflect.Slice && g.Chance(evenly):
+		i := g.IntN(len(v.Items))
+		put := Pick(g.Dice, [][]worker.Value{nil, {v.Items[i], v.Items[i]}, {Pick(g.Dice, v.Items), v.Items[i]}})
+		if g.Chance(sometimes) {
+			put = []worker.Value{v.Items[i], g.value(t.elem, depth+1)}
+		}
+		v.Items = slices.Concat(v.Items[:i], put, v.Items[i+1:])
+	default:
+		i := g.IntN(len(v.Items))
+		item := g.vary(g.api.typeOfItem(t, v, i), v.Items[i], depth+1)
+		v.Items = slices.Concat(v.Items[:i], []worker.Value{item}, v.Items[i+1:])
+	}
+	return v
+}
+
+// renew is value, but that what a literal's name or pointer stands for has to be written down.
+func (g *Generator) renew(t *Type, depth int) worker.Value {
+	if depth > 0 && t.literal && !t.isEnum() {
+		return g.literal(t, depth)
+	}
+	return g.value(t, depth)
+}

@@ -1,0 +1,175 @@
+package prog
+
+import (
+	"fmt"
+	"go/ast"
+	"go/importer"
+	"go/parser"
+	"go/token"
+	"go/types"
+	"math/rand/v2"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	v1 "example.com/petri/cmd/petri/internal/lab/verify/prog/testdata/v1"
+	"example.com/petri/cmd/petri/internal/lab/verify/worker"
+)
+
+var samplePath = reflect.TypeFor[v1.Set]().PkgPath()
+
+func sampleAPI() (*API, func(worker.Program, bool) worker.Reply) {
+	consts := map[string]any{"Plain": v1.Plain, "Fancy": v1.Fancy}
+	described, start := worker.InProcess(worker.Table{Module: samplePath, Funcs: v1.Funcs, Consts: consts, Heat: new([2]uint32)})
+	a := NewAPI([2]worker.API{described, described}, nil)
+	return a, start(a.Setup(New, nil))
+}
+
+// programs are so many, of which most are mutants of mutants. The generator learns from each.
+func programs(t *testing.T, seed uint64, count int) (a *API, all []worker.Program, replies []worker.Reply) {
+	a, run := sampleAPI()
+	seeds := NewSeeds()
+	seeds.Finish()
+	g := NewGenerator(a, seeds, Dice{rand.New(rand.NewPCG(seed, 0))})
+	targets := slices.DeleteFunc(slices.Clone(a.Functions), func(f *Function) bool {
+		return !f.IsLibrary() || !f.Callable || f.Receiver() != nil && !f.Receiver().Own
+	})
+	for len(all) < count {
+		p := g.Generate(Pick(g.Dice, targets))
+		for range 5 {
+			if len(p) == 0 {
+				break
+			}
+			if err := a.validate(p); err != nil {
+				t.Fatalf("%v in %+v", err, p)
+			}
+			reply := run(p, false)
+			g.Learn(p, reply, true)
+			all, replies = append(all, p), append(replies, reply)
+			parent, before := p, encode(p)
+			p = g.Mutate(parent, Pick(g.Dice, targets))
+			if encode(parent) != before {
+				t.Fatalf("a mutation has changed its parent, %+v", parent)
+			}
+		}
+	}
+	return a, all, replies
+}
+
+func encode(programs ...worker.Program) string {
+	return string(worker.Request{Programs: programs}.Append(nil))
+}
+
+func (a *API) validate(p worker.Program) error {
+	for i, step := range p {
+		f := a.Functions[step.Func]
+		if !f.Callable || len(step.Args) != len(f.Params) {
+			return fmt.Errorf("step %d cannot call %s", i, f.Key)
+		}
+		for j, v := range step.Args {
+			if err := a.validateValue(p[:i], f.Params[j], v); err != nil {
+				return fmt.Errorf("argument %d of %s: %w", j, f.Key, err)
+			}
+		}
+	}
+	return nil
+}
+
+func (a *API) validateValue(before worker.Program, t *Type, v worker.Value) error {
+	held := a.TypeOfSlot(before, worker.Slot(v.N)) // a step that lacks it is omitted
+	switch form, passes := t.passes[held]; {
+	case v.IsReference() && held != nil && !t.isAny() && (!passes || form != v.Form):
+		return fmt.Errorf("a %s is passed as a %s", held.key, t.key)
+	case v.Form != worker.Literal:
+	case !t.literal:
+		return fmt.Errorf("a %s is written down", t.key)
+	case t.isInteger() && fit(t, v.N) != v.N:
+		return fmt.Errorf("%d is no %s", v.N, t.key)
+	case t.Kind == reflect.Map && len(v.Items)%2 == 1, t.Kind == reflect.Array && len(v.Items) > t.Len:
+		return fmt.Errorf("a %s has %d items", t.key, len(v.Items))
+	}
+	for i, item := range v.Items {
+		if err := a.validateValue(before, a.typeOfItem(t, v, i), item); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func TestProgramsAreValidAndCallAllThatCanBeCalled(t *testing.T) {
+	a, all, replies := programs(t, 1, 3000)
+	returned := map[string]bool{}
+	for i, p := range all {
+		for j, o := range replies[i].Steps {
+			f := a.Functions[p[j].Func]
+			returned[f.Label] = returned[f.Label] || o.Status == worker.Returned
+		}
+	}
+	for _, label := range strings.Fields("Labelled NewSet Configure Copy Encode Sort Set.Add Set.Split Set.Each Set.Label") {
+		if !returned[label] {
+			t.Errorf("%s has never returned", label)
+		}
+	}
+	if got := fmt.Sprint(a.Skipped); got != "map[Poke:no way is known to make a uintptr]" {
+		t.Errorf("skipped %s", got)
+	}
+}
+
+func TestOneSeedGivesTheSamePrograms(t *testing.T) {
+	of := func(seed uint64) string {
+		_, all, _ := programs(t, seed, 200)
+		return encode(all...)
+	}
+	if first := of(1); first != of(1) || first == of(2) {
+		t.Error("the seed does not decide them")
+	}
+}
+
+// A sampleImporter reads the sample from its source.
+type sampleImporter struct {
+	types.Importer
+	sample *types.Package
+}
+
+func (s sampleImporter) Import(path string) (*types.Package, error) {
+	if path == samplePath {
+		return s.sample, nil
+	}
+	return s.Importer.Import(path)
+}
+
+func TestScriptsAreValidGo(t *testing.T) {
+	a, all, replies := programs(t, 2, 400)
+	p := Printer{API: a, Side: New, Name: "v1", Path: samplePath}
+	var head, body strings.Builder
+	for i, program := range all {
+		if last := len(replies[i].Steps) - 1; last >= 0 {
+			script := p.Script(program[:last+1], replies[i].Steps, Focus{Step: last})
+			fmt.Fprintf(&body, "func _() {\n%s\n}\n", strings.Join(script.Lines, "\n"))
+		}
+	}
+	for path, name := range p.Imports {
+		fmt.Fprintf(&head, "import %s %q\n", name, path)
+	}
+	const observer = "var see interface{ order(a, b any) int; choose(int, ...any) bool }\n"
+	text := "package x\n" + head.String() + observer + body.String()
+
+	files, from := token.NewFileSet(), sampleImporter{Importer: importer.Default()}
+	check := func(path, file string, text any) (*types.Package, error) {
+		syntax, err := parser.ParseFile(files, file, text, 0)
+		if err != nil {
+			return nil, err
+		}
+		return (&types.Config{Importer: from}).Check(path, files, []*ast.File{syntax}, nil)
+	}
+	var err error
+	if from.sample, err = check(samplePath, "testdata/v1/v1.go", nil); err == nil {
+		_, err = check("x", "x.go", text)
+	}
+	if problem, ok := err.(types.Error); ok {
+		t.Errorf("%v in %.600s", err, strings.Split(text, "\n")[files.Position(problem.Pos).Line-1])
+	} else if err != nil {
+		t.Error(err)
+	}
+}

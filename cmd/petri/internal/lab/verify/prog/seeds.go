@@ -1,0 +1,182 @@
+package prog
+
+import (
+	"go/ast"
+	"go/constant"
+	"go/parser"
+	"go/token"
+	"go/types"
+	"io/fs"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"example.com/petri/cmd/petri/internal/lab/system/disk"
+)
+
+// Seeds are the literals of a package, of its tests and of its testdata. Whatever its
+// parsers accept is among them, and so are the numbers at which its behaviour turns.
+type Seeds struct {
+	// texts are in the order of the source, where neighbours tend to belong together.
+	texts []string
+	// words are the short texts of the code itself, from which documents are likely made.
+	words   []string
+	numbers []uint64
+	floats  []float64
+	// near are those of the changed functions, and its own near those of the changed statements.
+	near *Seeds
+	// constants has the value of each name, as the source writes it.
+	constants map[string]ast.Expr
+	// byName has the places among texts of those that a test holds, for each name that it mentions.
+	byName map[string][]int
+}
+
+const longestSeed = 32 << 10
+
+// NewSeeds has none yet.
+func NewSeeds() *Seeds {
+	return &Seeds{near: &Seeds{near: &Seeds{}}, constants: map[string]ast.Expr{}, byName: map[string][]int{}}
+}
+
+// AddChanged takes the literals of a declaration that has changed.
+func (s *Seeds) AddChanged(d ast.Decl) { s.near.AddCode(d, false) }
+
+// AddChangedStatement takes those of a statement up to some place, and of the constants that it names there.
+func (s *Seeds) AddChangedStatement(statement ast.Stmt, end token.Pos) {
+	for n := range ast.Preorder(statement) {
+		if l, ok := n.(*ast.BasicLit); ok && n.Pos() <= end {
+			s.near.near.addLiteral(l, false)
+		} else if name, ok := n.(*ast.Ident); ok && n.Pos() <= end && s.constants[name.Name] != nil {
+			s.near.near.AddCode(s.constants[name.Name], false)
+		}
+	}
+}
+
+// AddCode takes the literals of one declaration.
+func (s *Seeds) AddCode(node ast.Node, inTest bool) {
+	first := len(s.texts)
+	names := map[string]bool{}
+	ast.Inspect(node, func(n ast.Node) bool {
+		switch n := n.(type) {
+		case *ast.ImportSpec, *ast.Field:
+			return false
+		case *ast.Ident:
+			names[n.Name] = true
+		case *ast.ValueSpec:
+			if len(n.Names) == 1 && len(n.Values) == 1 && !inTest && s.constants != nil {
+				s.constants[n.Names[0].Name] = n.Values[0]
+			}
+		case *ast.BasicLit:
+			s.addLiteral(n, inTest)
+		case *ast.BinaryExpr: // as 1 << 16
+			_, left := n.X.(*ast.BasicLit)
+			_, right := n.Y.(*ast.BasicLit)
+			if left && right {
+				s.addValueOf(n)
+			}
+		case *ast.CompositeLit:
+			s.addBytes(n)
+		}
+		return true
+	})
+	for name := range names {
+		for i := first; i < len(s.texts) && inTest && token.IsExported(name); i++ {
+			s.byName[name] = append(s.byName[name], i)
+		}
+	}
+}
+
+func (s *Seeds) addValueOf(e ast.Expr) {
+	if result, err := types.Eval(token.NewFileSet(), nil, token.NoPos, types.ExprString(e)); err == nil && result.Value.Kind() == constant.Int {
+		n, _ := constant.Uint64Val(result.Value)
+		s.numbers = append(s.numbers, n)
+	}
+}
+
+var formatVerb = regexp.MustCompile(`%[+#]?[vsqdw]`)
+
+func (s *Seeds) addLiteral(l *ast.BasicLit, inTest bool) {
+	switch text, _ := strconv.Unquote(l.Value); l.Kind {
+	case token.STRING, token.CHAR:
+		if l.Kind == token.CHAR && text != "" {
+			s.numbers = append(s.numbers, uint64([]rune(text)[0]))
+		}
+		if formatVerb.MatchString(text) || len(text) > longestSeed {
+			return
+		}
+		s.texts = append(s.texts, text)
+		if !inTest && len(text) <= 12 {
+			s.words = append(s.words, text)
+		}
+	case token.INT:
+		if n, err := strconv.ParseUint(l.Value, 0, 64); err == nil {
+			s.numbers = append(s.numbers, n)
+		}
+	case token.FLOAT:
+		if f, err := strconv.ParseFloat(l.Value, 64); err == nil {
+			s.floats = append(s.floats, f)
+		}
+	}
+}
+
+// addBytes takes a literal such as []byte{0x3a, 0x30}.
+func (s *Seeds) addBytes(l *ast.CompositeLit) {
+	var data []byte
+	for _, element := range l.Elts {
+		number, _ := element.(*ast.BasicLit)
+		if number == nil {
+			return
+		}
+		n, err := strconv.ParseUint(number.Value, 0, 8)
+		if err != nil {
+			return
+		}
+		data = append(data, byte(n))
+	}
+	if len(data) > 3 {
+		s.texts = append(s.texts, string(data))
+	}
+}
+
+// AddTestdata reads the small files of a folder, and the values in those of go's fuzzer.
+func (s *Seeds) AddTestdata(dir string) {
+	const mostFiles = 2000
+	files := 0
+	filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || !entry.Type().IsRegular() {
+			return nil
+		}
+		if files++; files > mostFiles {
+			return fs.SkipAll
+		}
+		data, err := disk.Read(path, longestSeed)
+		values, fuzzed := strings.CutPrefix(string(data), "go test fuzz v1\n")
+		if err == nil && !fuzzed {
+			s.texts = append(s.texts, values)
+			return nil
+		}
+		for line := range strings.Lines(values) {
+			if value, err := parser.ParseExpr(line); err == nil {
+				s.AddCode(value, true)
+			}
+		}
+		return nil
+	})
+}
+
+// Finish keeps each number once, so that a table of zeros does not crowd out the rest.
+func (s *Seeds) Finish() {
+	for _, each := range []*Seeds{s, s.near, s.near.near} {
+		each.numbers = slices.Compact(slices.Sorted(slices.Values(each.numbers)))
+		each.words = slices.Compact(slices.Sorted(slices.Values(each.words)))
+	}
+	s.near.numbers = halfAndHalf(s.near.numbers, s.near.near.numbers)
+	s.near.words = halfAndHalf(s.near.words, s.near.near.words)
+}
+
+// halfAndHalf joins two lists so that a choice falls on each about as often.
+func halfAndHalf[T any](many, few []T) []T {
+	return slices.Concat(many, slices.Repeat(few, 1+len(many)/max(len(few), 1)))
+}

@@ -1,0 +1,56 @@
+// Package v1 has a parameter of each kind, and a name that a program's variables have too.
+package v1
+
+import (
+	"io"
+	"math/big"
+	"time"
+)
+
+type Mode uint8
+
+const (
+	Plain Mode = iota
+	Fancy
+)
+
+type Name string
+
+type Options struct {
+	Mode  Mode
+	Names map[Name]float32
+	Next  *Options
+	Grid  [2][]int8
+	Limit *int
+}
+
+type Set struct {
+	Label string
+	has   map[int]bool
+}
+
+type Option func(*Set)
+
+func Labelled(label string) Option { return func(s *Set) { s.Label = label } }
+
+func NewSet(options ...Option) *Set {
+	s := &Set{has: map[int]bool{}}
+	for _, o := range options {
+		o(s)
+	}
+	return s
+}
+
+func (s *Set) Add(n int, name Name)            { s.has[n] = true }
+func (s *Set) Split(o *Set) (*Set, int, error) { return s, len(o.has), nil }
+func (s *Set) Each(visit func(int) bool)       { visit(len(s.has)) }
+
+func Configure(o Options, m Mode, c complex64) Options         { return o }
+func Copy(w io.Writer, r io.Reader, b []byte) error            { return nil }
+func Encode(v any, x *big.Int, t time.Time) any                { return v }
+func Sort(list []string, less func(a, b string) bool) []string { return list }
+func Poke(p uintptr)                                           {}
+
+var Funcs = map[string]any{
+	"Labelled": Labelled, "NewSet": NewSet, "Configure": Configure, "Copy": Copy, "Encode": Encode, "Sort": Sort, "Poke": Poke,
+}

@@ -1,0 +1,73 @@
+package prog
+
+import (
+	"go/ast"
+	"go/parser"
+	"math/rand/v2"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"example.com/petri/cmd/petri/internal/lab/verify/worker"
+)
+
+func seededGenerator(near ...uint64) *Generator {
+	s := NewSeeds()
+	s.near.numbers = near
+	return &Generator{Dice: Dice{rand.New(rand.NewPCG(1, 1))}, seeds: s}
+}
+
+func TestEditsReachADuplicateBeyondALimit(t *testing.T) {
+	g := seededGenerator(128)
+	for range 2000 {
+		lines := strings.Split(g.edit("a = 1"), "\n")
+		last := len(lines) - 1
+		if last > 128 && lines[last] == "a = 1" && len(slices.Compact(slices.Sorted(slices.Values(lines)))) == last {
+			return
+		}
+	}
+	t.Error("no edit has 128 other keys between two that are the same")
+}
+
+func TestMinimizingKeepsWhatMatters(t *testing.T) {
+	text := &Type{Type: &worker.Type{Kind: reflect.String}}
+	a := &API{Functions: []*Function{{Func: &worker.Func{}, Params: []*Type{text}}}}
+	step := func(s string) worker.Step { return worker.Step{Args: []worker.Value{{S: s}}} }
+	long := worker.Program{step("noise"), step("a\n[[[[[[[x]]]]]]]\nb"), step("more")}
+	holds := func(p worker.Program) bool {
+		return slices.ContainsFunc(p, func(step worker.Step) bool {
+			s := step.Args[0].S
+			return strings.Contains(s, "[x]") && strings.Count(s, "[") == strings.Count(s, "]")
+		})
+	}
+	if got := a.Minimize(long, holds); len(got) != 1 || got[0].Args[0].S != "[x]" {
+		t.Errorf("got %v", got)
+	}
+}
+
+// evaluate knows the expressions that source.text writes.
+func evaluate(e ast.Expr) string {
+	switch e := e.(type) {
+	case *ast.BinaryExpr:
+		return evaluate(e.X) + evaluate(e.Y)
+	case *ast.CallExpr:
+		count, _ := strconv.Atoi(e.Args[1].(*ast.BasicLit).Value)
+		return strings.Repeat(evaluate(e.Args[0]), count)
+	}
+	text, _ := strconv.Unquote(e.(*ast.BasicLit).Value)
+	return text
+}
+
+func TestATextIsWrittenAsItself(t *testing.T) {
+	g := seededGenerator(100)
+	for range 500 {
+		text := g.stretch(g.edit(`"+" + ""`), 0)
+		text = text[:min(len(text), 2000)]
+		code := new(Printer).text(text)
+		if e, err := parser.ParseExpr(code); err != nil || evaluate(e) != text {
+			t.Fatalf("%q is written as %s (%v)", text, code, err)
+		}
+	}
+}

@@ -1,0 +1,219 @@
+package verify
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"go/token"
+	"hash/crc32"
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"example.com/petri/cmd/petri/internal/lab/render/human"
+	"example.com/petri/cmd/petri/internal/lab/system/child"
+	"example.com/petri/cmd/petri/internal/lab/system/disk"
+	"example.com/petri/cmd/petri/internal/lab/verdict/record"
+	"example.com/petri/cmd/petri/internal/lab/verify/oracle"
+	"example.com/petri/cmd/petri/internal/lab/verify/prog"
+	"example.com/petri/cmd/petri/internal/lab/verify/search"
+	"example.com/petri/cmd/petri/internal/lab/verify/worker/host"
+)
+
+// Each finding comes with a plain Go test, which petri runs on both sides, behind the same wall as
+// the workers. One whose test proves nothing has been seen all the same, and is reported with the reason.
+
+// findings puts first a function that was itself changed, and then short programs.
+func (c *comparison) findings(result search.Result) (all []oracle.Finding) {
+	var printers [2]prog.Printer
+	for i, s := range c.sides {
+		inside := slices.ContainsFunc(c.named, func(name string) bool { return !token.IsExported(name) })
+		printers[i] = prog.Printer{API: c.plan.API, Side: i, Name: s.Package.Name, Path: s.Package.ImportPath, Inside: inside}
+	}
+	for d := range maps.Values(result.Differences) {
+		// The two sides are built in different folders, which is no change of theirs.
+		if f := d.Finding(printers); !strings.Contains(f.Old+f.New, filepath.Base(c.Scratch.Dir)) {
+			all = append(all, f)
+		}
+	}
+	length := func(f oracle.Finding) int {
+		if c.aim.changed[prog.PlainName(f.Function)] {
+			return len(f.Call)
+		}
+		return len(f.Call) + 1<<30
+	}
+	slices.SortFunc(all, func(a, b oracle.Finding) int { return cmp.Or(length(a)-length(b), cmp.Compare(a.Function, b.Function)) })
+	return all
+}
+
+// A proof is one finding's test, in each side's names.
+type proof struct {
+	name  string
+	files [2][]byte
+	// flaw says why it proves nothing, if it does not.
+	flaw string
+}
+
+const passesOnBoth = "its test passes on the new side too"
+
+func (c *comparison) prove(ctx context.Context, findings []oracle.Finding) (differences []record.Difference) {
+	proofs := map[int]*proof{}
+	for i, f := range findings {
+		if !f.Minor {
+			proofs[i] = c.write(f)
+		}
+	}
+	c.runProofs(ctx, slices.SortedFunc(maps.Values(proofs), func(a, b *proof) int { return cmp.Compare(a.name, b.name) }))
+	for i, f := range findings {
+		d := record.Difference{Package: c.Path, Function: f.Function, Kind: f.Kind, Call: f.Call, Minor: f.Minor, Accepted: c.plan.Accepted(f.Function)}
+		d.Old, d.New = excerpts(f.Old, f.New)
+		d.File, d.Line = c.placeOf(f.Function)
+		switch p := proofs[i]; {
+		case p == nil:
+		case p.flaw == passesOnBoth && f.Disproved != "":
+			d.Kind, d.Minor = f.Disproved, true
+		case p.flaw != "":
+			d.Unproved = p.flaw
+		default:
+			d.Test, d.Unproved = c.save(p)
+		}
+		differences = append(differences, d)
+	}
+	return differences
+}
+
+var notInIdentifier = regexp.MustCompile(`[^\pL\pN]`)
+
+// write gives a test a name that the package has for no file and no test, so that it can be copied there.
+// The name ends in a checksum, so that another run's has another, and go takes it for no system's.
+func (c *comparison) write(f oracle.Finding) *proof {
+	names := []string{c.Sources[prog.Old].Name, c.Sources[prog.New].Name}
+	copy(names, c.named)
+	comment := fmt.Sprintf("// petri verify found that %s %s.\n// This test passes on %s, and fails on %s.",
+		f.Function, f.Kind, human.Printable(names[prog.Old]), human.Printable(names[prog.New]))
+	p := &proof{}
+	for sum := crc32.ChecksumIEEE([]byte(c.Path + f.Call)); p.name == "" || isTaken(c.sides[prog.New].Package.Dir, p.name); sum++ {
+		p.name = fmt.Sprintf("_%s_%06x", notInIdentifier.ReplaceAllString(f.Function, ""), sum%(1<<24))
+	}
+	for side, test := range f.Tests {
+		p.files[side] = test.File(p.name, comment)
+	}
+	return p
+}
+
+func fileOf(test string) string { return "petri" + strings.ToLower(test) + "_test.go" }
+
+// isTaken looks at the tests of every platform.
+func isTaken(dir, test string) bool {
+	entries, _ := os.ReadDir(dir)
+	return slices.ContainsFunc(entries, func(entry os.DirEntry) bool {
+		var text []byte
+		if strings.HasSuffix(entry.Name(), "_test.go") {
+			text, _ = os.ReadFile(filepath.Join(dir, entry.Name()))
+		}
+		return strings.EqualFold(entry.Name(), fileOf(test)) || bytes.Contains(text, []byte(test))
+	})
+}
+
+// foundFolder holds the written tests. go passes over a folder of such a name.
+const foundFolder = "_found"
+
+func (r *Request) save(p *proof) (path, flaw string) {
+	out, err := disk.Folder(r.Out)
+	if err == nil {
+		r.Out, path = out, filepath.Join(out, foundFolder, fileOf(p.name))
+		err = disk.Write(path, p.files[prog.New])
+	}
+	if err != nil {
+		return "", "its test could not be kept: " + err.Error()
+	}
+	return path, ""
+}
+
+func (c *comparison) runProofs(ctx context.Context, proofs []*proof) {
+	if len(proofs) == 0 {
+		return
+	}
+	var binaries [2]string
+	err := onBothSides(func(side int) (err error) {
+		var files [][]byte
+		for _, p := range proofs {
+			files = append(files, p.files[side])
+		}
+		binaries[side], err = c.sides[side].BuildTests(ctx, files)
+		return err
+	})
+	for _, p := range proofs {
+		switch {
+		case err == nil:
+			p.flaw = c.flawOf(ctx, p, binaries)
+		case len(proofs) > 1: // one is not to spoil the others
+			c.runProofs(ctx, []*proof{p})
+		default:
+			p.flaw = "its test does not build: " + human.FirstLine(child.Quote("", "%s", err.Error()))
+		}
+	}
+}
+
+func (c *comparison) flawOf(ctx context.Context, p *proof, binaries [2]string) string {
+	// The wall lets the worker's pipes be used, so nothing else may get their numbers.
+	null, _ := os.Open(os.DevNull)
+	defer null.Close()
+	run := func(side int) error {
+		command := c.sides[side].Command(binaries[side], c.walls.test...)
+		command.Argv = append(command.Argv, "-test.run=^TestPetri"+p.name+"$", "-test.paniconexit0")
+		command.Files = []*os.File{null, null}
+		command.Limit = time.Minute
+		_, err := command.Run(ctx)
+		return err
+	}
+	if err := run(prog.Old); err != nil {
+		return "its test fails on the old side too: " + human.FirstLine(err.Error())
+	}
+	switch err := run(prog.New); {
+	case err == nil:
+		return passesOnBoth
+	case host.DeathOf(err).Death == host.Walled || host.DeathOf(err).Death == host.Starved:
+		return "its test meets the wall"
+	}
+	return ""
+}
+
+// placeOf is where the new side declares a function, or else its first changed line.
+func (c *comparison) placeOf(function string) (file string, line int) {
+	for _, f := range c.sides[prog.New].files() {
+		for _, d := range f.syntax.Decls {
+			if declaredName(d) == prog.PlainName(function) {
+				return f.name, f.line(d.Pos())
+			}
+		}
+	}
+	for _, l := range c.aim.unreached(nil) {
+		return l.File, l.Line
+	}
+	return "", 0
+}
+
+// excerpts cut two long texts down to where they part.
+func excerpts(old, new string) (string, string) {
+	const room, before = 200, 40
+	at := 0
+	for at < len(old) && at < len(new) && old[at] == new[at] {
+		at++
+	}
+	cut := func(text string) string {
+		if max(len(old), len(new)) > room && at > before {
+			text = "…" + text[at-before:]
+		}
+		if len(text) > room {
+			text = text[:room] + "…"
+		}
+		return strings.ToValidUTF8(text, "")
+	}
+	return cut(old), cut(new)
+}

@@ -1,0 +1,191 @@
+// Package search looks for programs on which two sides differ.
+//
+// It is a fuzzer that is guided by coverage. Each searcher generates programs or mutates those of its corpus, runs them
+// on both sides, and asks the oracle of results. Counters steer it toward the code that changed.
+package search
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"example.com/petri/cmd/petri/internal/lab/verify/oracle/results"
+	"example.com/petri/cmd/petri/internal/lab/verify/prog"
+	"example.com/petri/cmd/petri/internal/lab/verify/worker/host"
+)
+
+// A Search is that of one package.
+type Search struct {
+	API   *prog.API
+	Seeds *prog.Seeds
+	// Workers start one of each side, and Heat is that of its blocks.
+	Workers [2]func() host.Runner
+	Heat    [2][]Heat
+	// Targets are the functions that programs are made around, and Likely those whose code seems to lead to the change.
+	Targets, Likely []*prog.Function
+	// Wanted says by its label whether a function's differences are asked for, and Accepted whether they are known.
+	Wanted, Accepted func(label string) bool
+
+	Seed      uint64
+	Searchers int
+	Budget    time.Duration
+	// MostPrograms, if it is set, ends each searcher in place of the Budget.
+	MostPrograms int64
+}
+
+// Heat says how near a block of statements is to the change.
+type Heat uint8
+
+// A Warm block is in a changed function, and a Hot one has a changed statement.
+const (
+	Cold Heat = iota
+	Warm
+	Hot
+)
+
+// A Result is what a search has found and covered.
+type Result struct {
+	Programs, Calls int64
+	// Differences has one for each function at most.
+	Differences map[*prog.Function]*results.Difference
+	// Checked has the new side's blocks that were run by a program whose outcome was compared.
+	Checked map[uint32]bool
+	// Tallies are by the functions' places in the API.
+	Tallies []Tally
+}
+
+// A Tally counts the calls of a function that were compared, and those that were not.
+type Tally struct {
+	Compared, Walled, Died, Unsteady int
+	Distrusted                       bool
+}
+
+// Run has all the searchers search.
+func (s *Search) Run(ctx context.Context) (Result, error) {
+	found := &findings{Search: s, start: time.Now(), differences: map[*prog.Function]*results.Difference{}, attempts: map[attempt]int{}}
+	searchers := make([]*searcher, s.Searchers)
+	group, ctx := errgroup.WithContext(ctx)
+	for i := range searchers {
+		searchers[i] = newSearcher(found, uint64(i))
+		group.Go(func() error { return searchers[i].search(ctx) })
+	}
+	err := group.Wait()
+	total := Result{Differences: found.differences, Checked: map[uint32]bool{}, Tallies: make([]Tally, len(s.API.Functions))}
+	for _, each := range searchers {
+		found.forget(each.Trust)
+		total.Programs += each.Programs
+		total.Calls += each.Calls
+		maps.Copy(total.Checked, each.Checked)
+		for i, t := range each.Tallies {
+			sum := &total.Tallies[i]
+			sum.Compared += t.Compared
+			sum.Walled += t.Walled
+			sum.Died += t.Died
+			sum.Unsteady += t.Unsteady
+			sum.Distrusted = sum.Distrusted || each.Distrusted[s.API.Functions[i]]
+		}
+	}
+	return total, err
+}
+
+// findings are all that searchers share.
+type findings struct {
+	*Search
+	start time.Time
+
+	mu          sync.Mutex
+	differences map[*prog.Function]*results.Difference
+	// attempts counts the triages of each kind, and busy are those under way. failed is when the run first had a reason to fail.
+	attempts map[attempt]int
+	busy     []attempt
+	failed   time.Time
+}
+
+type attempt struct {
+	function *prog.Function
+	minor    bool
+}
+
+// Each finding takes time to minimize and prove, and a reader mends the first few before looking again.
+const mostFindings, mostAttempts, mostMinorFindings, mostMinorAttempts = 12, 6, 4, 2
+
+func (f *findings) isOver(programs int64) bool {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return f.MostPrograms > 0 && programs >= f.MostPrograms || f.isLate()
+}
+
+// isLate reports whether the time is up. Once the run has failed, only a little more is spent on other differences.
+func (f *findings) isLate() bool {
+	return f.MostPrograms == 0 && (time.Since(f.start) > f.Budget || !f.failed.IsZero() && time.Since(f.failed) > f.Budget/5)
+}
+
+// differs reports whether a function is known to, in more than a minor way.
+func (f *findings) differs(function *prog.Function) bool {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return f.differences[function] != nil && !f.differences[function].Kind.IsMinor()
+}
+
+// isNews reports whether a mismatch is worth a triage. With claim, no other searcher takes up its like until it is settled.
+func (f *findings) isNews(m results.Mismatch, claim bool) bool {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	a := attempt{m.Blamed, m.Kind.IsMinor()}
+	room, attempts := mostFindings, mostAttempts
+	if a.minor {
+		room, attempts = mostMinorFindings, mostMinorAttempts
+	}
+	for function, known := range f.differences {
+		if known.Kind.IsMinor() == a.minor && (a.minor || !f.Accepted(function.Label)) {
+			room--
+		}
+	}
+	news := f.isOpen(m) && room > 0 && f.attempts[a] < attempts && !slices.Contains(f.busy, a) && !f.isLate()
+	if news && claim {
+		f.busy = append(f.busy, a)
+		f.attempts[a]++
+	}
+	return news
+}
+
+// isOpen reports whether a mismatch says more of its function than is known.
+func (f *findings) isOpen(m results.Mismatch) bool {
+	known := f.differences[m.Blamed]
+	return f.Wanted(m.Blamed.Label) && (known == nil || known.Kind.IsMinor() && !m.Kind.IsMinor())
+}
+
+// settle takes what has become of a claim, which may be nil.
+func (f *findings) settle(claimed results.Mismatch, d *results.Difference) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.busy = slices.DeleteFunc(f.busy, func(a attempt) bool { return a == attempt{claimed.Blamed, claimed.Kind.IsMinor()} })
+	if d == nil || !f.isOpen(d.Mismatch) {
+		return
+	}
+	f.differences[d.Blamed] = d
+	if !d.Kind.IsMinor() && !f.Accepted(d.Blamed.Label) {
+		f.failed = cmp.Or(f.failed, time.Now())
+	}
+}
+
+// forget drops the differences that start from a value which may not be valid, and so gives their time back. It returns the others.
+func (f *findings) forget(trust prog.Trust) (kept []*results.Difference) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	for _, function := range f.API.Functions {
+		if d := f.differences[function]; d != nil && trust.Doubts(d.Program) {
+			delete(f.differences, function)
+			delete(f.attempts, attempt{function, d.Kind.IsMinor()})
+			f.failed = time.Time{}
+		} else if d != nil {
+			kept = append(kept, d)
+		}
+	}
+	return kept
+}

@@ -1,0 +1,235 @@
+package search
+
+import (
+	"context"
+	"go/ast"
+	"go/parser"
+	"go/token"
+	"io"
+	"math/big"
+	"math/rand/v2"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"example.com/petri/cmd/petri/internal/lab/verify/oracle"
+	"example.com/petri/cmd/petri/internal/lab/verify/prog"
+	"example.com/petri/cmd/petri/internal/lab/verify/worker"
+	"example.com/petri/cmd/petri/internal/lab/verify/worker/host"
+)
+
+// These tests search functions of their own, which touch nothing but their arguments, in their own process.
+
+// A side has functions by their names.
+type side map[string]any
+
+// A local worker never dies, and its calls take no time, so no clock decides what is found.
+type local struct {
+	run func(worker.Program, bool) worker.Reply
+}
+
+func (l local) Stop() error { return nil }
+
+func (l local) Run(_ context.Context, r worker.Request) (runs []host.Run, _ error) {
+	for _, p := range r.Programs {
+		reply := l.run(p, r.Verbose)
+		reply.Features = slices.Clone(reply.Features)
+		for i := range reply.Steps {
+			reply.Steps[i].Took = 0
+		}
+		runs = append(runs, host.Run{Reply: reply})
+	}
+	return runs, nil
+}
+
+// hits are the new side's counters.
+var hits = make([]uint8, 2)
+
+// search also takes some source, for the names of parameters and for seeds.
+func search(t *testing.T, old, new side, source string, programs int64) (Result, *prog.API) {
+	file, err := parser.ParseFile(token.NewFileSet(), "", "package lib\n"+source, 0)
+	if err != nil {
+		t.Fatal(err)
+	}
+	s := Search{Seeds: prog.NewSeeds(), Seed: 1, Searchers: 1, MostPrograms: programs}
+	s.Seeds.AddCode(file, false)
+	s.Seeds.Finish()
+	s.Wanted = func(string) bool { return true }
+	s.Accepted = func(string) bool { return false }
+	var apis [2]worker.API
+	var starts [2]func(worker.Setup) func(worker.Program, bool) worker.Reply
+	counters := [2][][]uint8{prog.New: {hits}}
+	for i, funcs := range []side{old, new} {
+		module := reflect.TypeFor[side]().PkgPath()
+		apis[i], starts[i] = worker.InProcess(worker.Table{Module: module, Funcs: funcs, Counters: counters[i], Heat: &[2]uint32{}})
+	}
+	s.API = prog.NewAPI(apis, []ast.Decl(file.Decls))
+	for i, start := range starts {
+		s.Workers[i] = func() host.Runner { return local{start(s.API.Setup(i, make([]uint32, len(hits))))} }
+	}
+	for _, f := range s.API.Functions {
+		if f.Callable && (f.Role == worker.Function || f.Role == worker.Method && f.Receiver().Own) {
+			s.Targets = append(s.Targets, f)
+		}
+	}
+	result, err := s.Run(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	return result, s.API
+}
+
+func findingsOf(r Result, a *prog.API) (all []oracle.Finding) {
+	for _, f := range a.Functions {
+		if d := r.Differences[f]; d != nil {
+			p := prog.Printer{API: a, Name: "lib", Path: "example.com/lib"}
+			all = append(all, d.Finding([2]prog.Printer{p, p}))
+		}
+	}
+	return all
+}
+
+func tell(f oracle.Finding) string {
+	return f.Function + " " + f.Kind + ": " + strings.ReplaceAll(f.Call, "\n", "; ") + " was " + f.Old + ", is " + f.New
+}
+
+type Stack struct {
+	items   []uint8
+	most    uint8
+	forgets bool
+}
+
+func (s *Stack) Push(n uint8) { s.items, s.most = append(s.items, n), max(s.most, n) }
+func (s *Stack) Max() uint8   { return s.most }
+
+func (s *Stack) Pop() {
+	s.items = s.items[:max(len(s.items)-1, 0)]
+	if !s.forgets {
+		s.most = slices.Max(append([]uint8{0}, s.items...))
+	}
+}
+
+func TestEachKindOfFaultIsFoundAndMinimized(t *testing.T) {
+	kept := make([]byte, 64)
+	for name, c := range map[string]struct {
+		old, new any
+		want     string
+	}{
+		"a boundary": {
+			func(n int) bool { return n > 77 }, func(n int) bool { return n >= 77 },
+			"F gives another result: lib.F(77) was false, is true",
+		},
+		"variadic": {
+			func(n ...int) int { return len(n) }, func(n ...int) int { return min(len(n), 1) },
+			"F gives another result: lib.F([]int{0, 0}...) was 2, is 1",
+		},
+		"an error": {
+			func(s string) error { return nil }, func(s string) error { return []error{nil, io.EOF}[min(len(s), 1)] },
+			"F differs in whether it fails",
+		},
+		"a panic": {
+			func(n uint) uint { return 9 / max(n, 1) }, func(n uint) uint { return 9 / n },
+			"F now panics: lib.F(0) was 9, is panic: runtime error: integer divide by zero",
+		},
+		"a callback": {
+			func(visit func(int)) { visit(1) }, func(visit func(int)) { visit(2) },
+			"F calls back differently",
+		},
+		"a short read": {
+			func(r io.Reader) (b [4]byte) { io.ReadFull(r, b[:]); return }, func(r io.Reader) (b [4]byte) { r.Read(b[:]); return },
+			"iotest.OneByteReader",
+		},
+		"a writer": {
+			func(w io.Writer, b []byte) { w.Write(b) }, func(w io.Writer, b []byte) { w.Write(b[:len(b)&7]) },
+			"F leaves its arguments in another state",
+		},
+		"a large number": {
+			func(x *big.Int) int { return x.BitLen() / 8 }, func(x *big.Int) int { return x.BitLen() / 8 & 7 },
+			"F gives another result",
+		},
+		"a time": {
+			func(t time.Time) int64 { return t.Unix() }, func(t time.Time) int64 { return int64(int32(t.Unix())) },
+			"time.Unix(",
+		},
+		"a reused buffer": {
+			func(s string) []byte { return append([]byte{}, s...) }, func(s string) []byte { return append(kept[:0], s...) },
+			"F gives a result that later calls change differently",
+		},
+		"a sequence": {
+			func() *Stack { return &Stack{} }, func() *Stack { return &Stack{forgets: true} },
+			"Stack.Max gives another result: v1 := lib.F(); v1.Push(1); v1.Pop(); v1.Max() was 0, is 1",
+		},
+		"nil for empty": {
+			func() []int { return nil }, func() []int { return []int{} },
+			"F differs in a detail",
+		},
+	} {
+		found := findingsOf(search(t, side{"F": c.old}, side{"F": c.new}, "const limit = 77", 1500))
+		if len(found) != 1 || !strings.Contains(tell(found[0]), c.want) {
+			t.Errorf("%s: want only %q, and have %d findings", name, c.want, len(found))
+			for _, f := range found {
+				t.Log(tell(f))
+			}
+		}
+	}
+}
+
+type Buffer struct {
+	b       []byte
+	careful bool
+}
+
+func (b *Buffer) First() byte { return b.b[0] }
+
+func (b *Buffer) Has(c byte) bool { return !(b.careful && len(b.b) == 0) && b.b[0] == c }
+
+type Pen struct {
+	kept   [2]byte
+	shares bool
+}
+
+// Print is good until the next call.
+func (p *Pen) Print(c byte) []byte {
+	if p.kept = [2]byte{^c, c}; p.shares {
+		return p.kept[1:]
+	}
+	return []byte{c}
+}
+
+func TestWhatIsNoPromiseIsNoDifference(t *testing.T) {
+	of := func(old bool, token int) side {
+		return side{
+			"Toss": func() bool { return rand.IntN(2) == 0 },
+			"AnyKey": func(m map[int]bool) (last int) {
+				for last = range m {
+				}
+				return last
+			},
+			"NewBuffer": func() *Buffer { return &Buffer{make([]byte, 1), old} },
+			"Wrap":      func(b []byte) *Buffer { return &Buffer{slices.Clone(b[:min(len(b), 1)]), old} },
+			"NewPen":    func() *Pen { return &Pen{shares: old} },
+			"Scan":      func(state int) (bool, int) { return state != token, token },
+		}
+	}
+	r, a := search(t, of(true, 1), of(false, 200), "func Scan(state int) (first bool, newState int)", 6000)
+	for _, f := range findingsOf(r, a) {
+		t.Error(tell(f))
+	}
+	for i, f := range a.Functions {
+		if tally := r.Tallies[i]; f.Label == "Wrap" && !tally.Distrusted || f.Label == "Toss" && tally.Unsteady == 0 {
+			t.Errorf("%s has %+v", f.Label, tally)
+		}
+	}
+}
+
+func TestOnlyAComparedCallChecksABlock(t *testing.T) {
+	calls := 0
+	count := func() int { calls++; return calls }
+	old := side{"Steady": func() int { return 1 }, "Unsteady": count}
+	new := side{"Steady": func() int { hits[0]++; return 1 }, "Unsteady": func() int { hits[1]++; return count() }}
+	if r, _ := search(t, old, new, "", 300); !reflect.DeepEqual(r.Checked, map[uint32]bool{0: true}) {
+		t.Errorf("checked %v", r.Checked)
+	}
+}

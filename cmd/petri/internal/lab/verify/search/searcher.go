@@ -1,0 +1,234 @@
+package search
+
+import (
+	"context"
+	"errors"
+	"math/rand/v2"
+	"slices"
+	"time"
+
+	"example.com/petri/cmd/petri/internal/lab/verify/oracle/results"
+	"example.com/petri/cmd/petri/internal/lab/verify/prog"
+	"example.com/petri/cmd/petri/internal/lab/verify/worker"
+	"example.com/petri/cmd/petri/internal/lab/verify/worker/host"
+)
+
+// A searcher has a worker on each side, and keeps to itself all that it learns. So searchers need no turns.
+type searcher struct {
+	*findings
+	*prog.Generator
+	Result
+	corpus   corpus
+	costs    costs
+	old, new host.Runner
+	// limit is the CPU time of a program on the old side. patience is how often a program may still be given more.
+	limit    time.Duration
+	patience int
+	// recent are the last programs that both workers ran. known are checked blocks that the new one has not been told of.
+	recent []worker.Program
+	known  []uint32
+}
+
+const (
+	usualLimit  = 20 * time.Millisecond
+	newSideGets = 4 // times the old side's limit
+	mostRecent  = 12
+)
+
+// The shares of the functions that were seen to run a changed statement, to enter a changed function, and that seem to. The rest is for all.
+const hotTargetWeight, warmTargetWeight, likelyTargetWeight = 50, 25, 13
+
+// The chances that a program is dropped for calling a function that is known to differ, or that keeps costing a worker or a triage.
+const dropKnownChance, dropTroubleChance = 80, 99
+
+func newSearcher(found *findings, index uint64) *searcher {
+	dice := prog.Dice{Rand: rand.New(rand.NewPCG(found.Seed, index))}
+	return &searcher{
+		findings: found, Generator: prog.NewGenerator(found.API, found.Seeds, dice),
+		Result: Result{Checked: map[uint32]bool{}, Tallies: make([]Tally, len(found.API.Functions))},
+		corpus: newCorpus(dice, found.Heat), costs: newCosts(found.API, dice),
+		old: found.Workers[prog.Old](), new: found.Workers[prog.New](), limit: usualLimit, patience: 2,
+	}
+}
+
+func (s *searcher) search(ctx context.Context) (err error) {
+	defer s.old.Stop()
+	defer s.new.Stop()
+	for over := false; !over && err == nil; {
+		// Early batches are small, since each program may teach the next something.
+		batch := make([]worker.Program, min(8+s.Programs/16, 96))
+		for i := range batch {
+			batch[i] = s.next()
+		}
+		err = s.try(ctx, batch)
+		if err == nil && s.isOver(s.Programs) {
+			err = s.probeFindings(ctx)
+			over = s.isOver(s.Programs)
+		}
+	}
+	return err
+}
+
+// next lowers its demands if it meets none, as when every function is slow.
+func (s *searcher) next() worker.Program {
+	const choosy = 200
+	for tries := 0; ; tries++ {
+		var p worker.Program
+		if from := s.corpus.choose(); from != nil {
+			p = s.Mutate(from, s.target())
+		} else {
+			p = s.Generate(s.target())
+		}
+		if len(p) > 0 && s.API.RespectsTokens(p) && (tries > choosy || s.isWorthRunning(p)) {
+			return p
+		}
+	}
+}
+
+func (s *searcher) target() *prog.Function {
+	switch roll := s.Roll(); {
+	case roll.Takes(hotTargetWeight) && len(s.corpus.hotFunctions) > 0:
+		return prog.Pick(s.Dice, s.corpus.hotFunctions)
+	case roll.Takes(warmTargetWeight) && len(s.corpus.warmFunctions) > 0:
+		return prog.Pick(s.Dice, s.corpus.warmFunctions)
+	case roll.Takes(likelyTargetWeight) && len(s.Likely) > 0:
+		return prog.Pick(s.Dice, s.Likely)
+	}
+	return prog.Pick(s.Dice, s.Targets)
+}
+
+func (s *searcher) isWorthRunning(p worker.Program) bool {
+	for _, step := range p {
+		t := s.Tallies[step.Func]
+		troubles := t.Walled+t.Unsteady > 2+t.Compared/500
+		if troubles && s.Chance(dropTroubleChance) || s.differs(s.API.Functions[step.Func]) && s.Chance(dropKnownChance) {
+			return false
+		}
+	}
+	return len(p) <= 3*prog.LongProgram && !s.Doubts(p) && s.costs.affords(p)
+}
+
+func (s *searcher) try(ctx context.Context, batch []worker.Program) error {
+	s.Programs += int64(len(batch))
+	olds, err := s.old.Run(ctx, worker.Request{Programs: batch, Limit: s.limit})
+	if err != nil {
+		return err
+	}
+	var survivors []worker.Program
+	for i, old := range olds {
+		s.costs.note(batch[i], old, s.limit)
+		if old.Death == host.Alive {
+			olds[len(survivors)] = old
+			survivors = append(survivors, batch[i])
+		} else {
+			s.noteDeath(ctx, batch[i], old)
+		}
+	}
+	news, err := s.new.Run(ctx, worker.Request{Programs: survivors, Limit: newSideGets * s.limit, Known: s.known})
+	s.known = nil
+	for i := 0; i < len(news) && err == nil; i++ {
+		d := results.Difference{Program: survivors[i], Runs: [2]host.Run{olds[i], news[i]}}
+		s.recent = append(s.recent[max(0, len(s.recent)-mostRecent):], d.Program)
+		var whole bool
+		d.Mismatch, whole = results.Compare(s.API, d.Program, olds[i], news[i])
+		if news[i].Death == host.Alive {
+			s.learn(d)
+		} else {
+			s.costs.note(d.Program, news[i], newSideGets*s.limit)
+			s.noteDeath(ctx, d.Program, news[i])
+		}
+		if d.Kind != "" {
+			err = s.triage(ctx, d)
+		}
+		if whole || d.Kind != "" && s.differs(d.Blamed) {
+			s.check(news[i].Ran)
+		}
+	}
+	return err
+}
+
+func (s *searcher) check(blocks []uint32) {
+	for _, block := range blocks {
+		s.Checked[block] = true
+	}
+	s.known = append(s.known, blocks...)
+}
+
+// noteDeath also raises the limit. A table that is built on first use would kill every new worker, so a
+// few programs get more time, and the limit follows if they need it only once.
+func (s *searcher) noteDeath(ctx context.Context, p worker.Program, r host.Run) {
+	t := &s.Tallies[p[r.At].Func]
+	if r.Death == host.Walled {
+		t.Walled++
+		return
+	}
+	t.Died++
+	if r.Death != host.Hung || s.patience == 0 || t.Compared > 0 || t.Died < 3 {
+		return
+	}
+	s.patience--
+	const generous = time.Second
+	first, _ := host.Ask(ctx, s.old, p, generous)
+	if second, _ := host.Ask(ctx, s.old, p, s.limit); first.Death == host.Alive && second.Death == host.Alive {
+		s.limit = max(s.limit, min(2*first.Took(), generous))
+	}
+}
+
+// learn counts what was compared, and keeps what may lead further.
+func (s *searcher) learn(d results.Difference) {
+	old, new, warm := d.Runs[prog.Old], d.Runs[prog.New], false
+	for i := range min(len(old.Steps), len(new.Steps)) {
+		f, x, y := s.API.Functions[d.Program[i].Func], &old.Steps[i], &new.Steps[i]
+		if x.Status == worker.Omitted || !f.IsLibrary() {
+			continue
+		}
+		s.Calls++
+		s.Tallies[f.Index].Compared++
+		warm = warm || x.Warm || y.Warm || x.WarmShown || y.WarmShown
+		if (x.Warm || y.Warm) && slices.Contains(s.Targets, f) {
+			s.corpus.noteHeat(f, x.Hot || y.Hot)
+		}
+	}
+	s.Weigh(d.Program, old.Reply)
+	if (d.Kind == "" || d.Kind.IsMinor()) && old.Took() <= s.limit/8 {
+		s.Learn(d.Program, old.Reply, s.corpus.add(d.Program, d.Runs, warm))
+	}
+}
+
+func (s *searcher) triage(ctx context.Context, raw results.Difference) error {
+	if !s.isNews(raw.Mismatch, false) || s.Doubts(raw.Program) {
+		return nil
+	}
+	t := results.Triage{API: s.API, Old: s.old, Fresh: s.Workers, Limit: newSideGets * s.limit}
+	passed, err := t.Screen(ctx, raw)
+	if passed && s.isNews(raw.Mismatch, true) {
+		var confirmed *results.Difference
+		confirmed, err = t.Confirm(ctx, raw, s.recent)
+		s.settle(raw.Mismatch, confirmed)
+		if confirmed == nil { // they may have drifted apart
+			s.old.Stop()
+			s.new.Stop()
+		}
+	}
+	if errors.Is(err, results.ErrUnsteady) {
+		s.Tallies[raw.Blamed.Index].Unsteady++
+		return nil
+	}
+	return err
+}
+
+// probeFindings tries the very values that they start from, since a precondition may be broken only rarely.
+func (s *searcher) probeFindings(ctx context.Context) error {
+	var probes []worker.Program
+	for _, d := range s.forget(s.Trust) {
+		probes = append(probes, s.Probes(d.Program)...)
+	}
+	runs, err := s.old.Run(ctx, worker.Request{Programs: probes, Limit: s.limit})
+	for i, r := range runs {
+		if p := probes[i]; len(r.Steps) == len(p) && r.Steps[len(p)-1].Status == worker.Faulted {
+			s.Distrusted[s.API.Functions[p[len(p)-2].Func]] = true
+		}
+	}
+	s.forget(s.Trust)
+	return err
+}
