@@ -1,6 +1,9 @@
 package bench
 
-import "testing"
+import (
+	"os"
+	"testing"
+)
 
 // The digests in the table are those of every release, so this also holds them still.
 func TestExpectationsAreTheReferences(t *testing.T) {
@@ -9,8 +12,8 @@ func TestExpectationsAreTheReferences(t *testing.T) {
 	}
 	for _, w := range Workloads() {
 		t.Run(string(w.Puzzle)+"/"+w.Name, func(t *testing.T) {
-			if testing.Short() && w.Bursts > 10_000_000 {
-				t.Skip("the reference takes many seconds")
+			if os.Getenv("PETRI_LONG_TESTS") == "" && w.Bursts > 10_000_000 {
+				t.Skip("the reference takes many seconds, which scripts/check has")
 			}
 			t.Parallel()
 			answer, work, err := w.askReference(t.Context())

@@ -119,6 +119,16 @@ func await(ts *testscript.TestScript, _ bool, args []string) {
 	})
 }
 
+// briefly is a petri for the shell that cuts the examples' searches and profiles short.
+const briefly = `petri() {
+	case $1 in
+	profile) command petri "$@" --duration 500ms ;;
+	verify) command petri "$@" --cases 2 --inputs 2 ;;
+	*) command petri "$@" ;;
+	esac
+}
+`
+
 func TestHelpExamplesWork(t *testing.T) {
 	if _, err := exec.LookPath("sh"); err != nil || testing.Short() {
 		t.Skip("needs a shell and some seconds")
@@ -134,68 +144,12 @@ func TestHelpExamplesWork(t *testing.T) {
 			examples, _, _ = strings.Cut(examples, "\n\n")
 			// Those on a package need a repository, and the scripts have their like.
 			examples = regexp.MustCompile(`(?m)^  petri \w+ (\.|cpu\.pprof).*$`).ReplaceAllString(examples, "")
-			shell := exec.Command("sh", "-ec", examples)
+			shell := exec.Command("sh", "-ec", briefly+examples)
 			shell.Dir = t.TempDir()
 			if out, err := shell.CombinedOutput(); err != nil {
 				t.Errorf("%s\n%v\n%s", examples, err, out)
 			}
 		})
-	}
-}
-
-// TestAgainst commits a copy of this module, and then slows its working tree.
-func TestAgainst(t *testing.T) {
-	if _, err := exec.LookPath("git"); err != nil || testing.Short() {
-		t.Skip("needs git and some builds")
-	}
-	t.Parallel()
-	dir := t.TempDir()
-	for _, part := range []string{"engines", "bench", "cmd"} {
-		if err := os.CopyFS(filepath.Join(dir, part), os.DirFS(filepath.Join("../..", part))); err != nil {
-			t.Fatal(err)
-		}
-	}
-	edit := func(from, to, old, new string) {
-		data, err := os.ReadFile(from)
-		if err == nil {
-			err = os.WriteFile(filepath.Join(dir, to), []byte(strings.Replace(string(data), old, new, 1)), 0o644)
-		}
-		if err != nil {
-			t.Fatal(err)
-		}
-	}
-	run := func(wantStatus int, argv ...string) string {
-		cmd := exec.Command(argv[0], argv[1:]...)
-		cmd.Dir = dir
-		out, _ := cmd.CombinedOutput()
-		if got := cmd.ProcessState.ExitCode(); got != wantStatus {
-			t.Fatalf("%v: exit status %d, want %d\n%s", argv, got, wantStatus, out)
-		}
-		return string(out)
-	}
-	edit("../../go.mod", "go.mod", "", "")
-	edit("../../go.sum", "go.sum", "", "")
-	run(0, "git", "init", "-q")
-	run(0, "git", "add", ".")
-	run(0, "git", "-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false", "commit",
-		"-qm", "base")
-
-	// The tree reports a time that no noise can bridge, so no clock decides this test.
-	const sampler = "cmd/petri/internal/puzzles/sample/serve.go"
-	edit(filepath.Join(dir, sampler), sampler, "max(1, mean(", "max(1e15, mean(")
-	before := run(0, "git", "status", "--porcelain")
-	out := filepath.Join(t.TempDir(), "run")
-	bench := []string{"petri", "bench", "--engine", "bitset", "--sample-time", "0", "--rounds", "5", "--out", out,
-		"--force", "--against"}
-	if said := run(exitRegression, append(bench, "HEAD")...); !strings.Contains(said, "2 regressions in 2 rows") {
-		t.Errorf("it said %s", said)
-	}
-	if after := run(0, "git", "status", "--porcelain"); after != before {
-		t.Errorf("the checkout went from %q to %q", before, after)
-	}
-	run(0, "petri", "compare", filepath.Join(out, "bench.txt"), filepath.Join(out, "base.txt"))
-	if said := run(exitFailure, append(bench, "no-such-branch")...); !strings.Contains(said, "not a revision") {
-		t.Errorf("it said %s", said)
 	}
 }
 

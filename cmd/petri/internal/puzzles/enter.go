@@ -29,24 +29,14 @@ type side struct {
 	Binary string
 	// Program is nil if the binary cannot be linked again.
 	Program race.Program
+	// Kind is that of its engines' runs, which WarmUp precedes.
+	Kind   race.Kind
+	WarmUp time.Duration
 }
-
-// Engines of one build cannot do the same work in a short sample, since some
-// are a hundred times slower than others. They get the same time instead.
-const (
-	ladderWarmUp = 2 * time.Millisecond
-	ladderSample = 10 * time.Millisecond
-	// An old build can neither count nor warm up.
-	uncountedSample = 50 * time.Millisecond
-)
 
 // enter has the reference answer each workload, and enters the engines on every
 // side and the solvers on the first.
 func (c Contest) enter(ctx context.Context, workloads []bench.Workload, rules *policy.Policy, sides ...side) error {
-	method, kind, err := c.method(ctx, workloads[0], sides)
-	if err != nil {
-		return err
-	}
 	// A short limit is meant for contestants; without the reference there is no race.
 	patience := max(c.Limit, 2*time.Minute)
 	fixed := fixedAnswers{}
@@ -73,8 +63,7 @@ func (c Contest) enter(ctx context.Context, workloads []bench.Workload, rules *p
 			side.Inputs = append(side.Inputs, job.input)
 			for _, e := range c.Engines {
 				if e.Puzzle == w.Puzzle {
-					arm := c.engine(job, e, side, method)
-					arm.Kind = kind
+					arm := c.engine(job, e, side)
 					arm.Controlled = typical && w.BothParts()
 					side.enter(arm, rules)
 				}
@@ -96,39 +85,6 @@ func (s side) enter(arm *race.Arm, rules *policy.Policy) {
 		return
 	}
 	s.Enter(arm)
-}
-
-// method decides how the engines take their samples.
-func (c Contest) method(ctx context.Context, w bench.Workload, sides []side) (method sample.Request, _ race.Kind, _ error) {
-	setup := &sides[0].Setup
-	if len(sides) == 1 {
-		if setup.Fitted {
-			setup.SampleTime = ladderSample
-		}
-		if setup.SampleTime > 0 {
-			method.WarmUp = ladderWarmUp
-		}
-		return method, race.Steady, nil
-	}
-	for _, side := range sides {
-		counts, err := sample.Server{Binary: side.Binary, Cores: setup.Cores}.Counts(ctx, w)
-		if err != nil {
-			return method, 0, fmt.Errorf("the revision is too old to race: %w", err)
-		}
-		if counts {
-			continue
-		}
-		method.AtLeast = setup.SampleTime
-		if setup.Fitted {
-			method.AtLeast = uncountedSample
-		}
-		for _, side := range sides {
-			side.Setup.SampleTime = method.AtLeast
-			side.Setup.Fitted = false
-		}
-		return method, race.Uncounted, nil
-	}
-	return method, race.Unknown, nil
 }
 
 // A job is a workload and what the reference made of it.
@@ -155,21 +111,18 @@ func (j job) withWork(s record.Sample) record.Sample {
 	return s
 }
 
-func (c Contest) engine(j job, e Engine, side side, method sample.Request) *race.Arm {
+func (c Contest) engine(j job, e Engine, side side) *race.Arm {
 	row := j.row(e.Name, record.Engine, side.Setup.Cores)
 	row.Idea, row.BuildsOn = e.Idea, e.BuildsOn
 	if e.Reference {
 		row.Role = record.Reference
 	}
 	server := sample.Server{Binary: side.Binary, Cores: side.Setup.Cores, Limit: c.Limit}
-	return &race.Arm{Row: row, Program: side.Program,
+	return &race.Arm{Row: row, Program: side.Program, Kind: side.Kind,
 		Take: func(ctx context.Context, runs int) (race.Taken, error) {
-			request := method
-			request.Workload = j.workload
-			request.Engine = e.Name
-			request.Runs = runs
+			request := sample.Request{Workload: j.workload, Engine: e.Name, Runs: runs, WarmUp: side.WarmUp}
 			taken, err := server.Take(ctx, request, j.want)
-			if ns, _ := taken.Value(record.Time); method.WarmUp == 0 && !side.Setup.Fitted {
+			if ns, _ := taken.Value(record.Time); side.WarmUp == 0 && !side.Setup.Fitted {
 				row.Cold = ns*float64(taken.Runs) < float64(race.WarmSample)
 			}
 			taken.Sample = j.withWork(taken.Sample)

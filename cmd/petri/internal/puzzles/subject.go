@@ -8,6 +8,7 @@ import (
 	"runtime/debug"
 	"slices"
 	"strings"
+	"time"
 
 	"example.com/petri/bench"
 	"example.com/petri/cmd/petri/internal/lab/measure/race"
@@ -27,13 +28,7 @@ type Subject struct {
 // Enter races the running binary, or else builds both sides.
 func (s Subject) Enter(ctx context.Context, e race.Entry) error {
 	if s.Against == "" {
-		e.Newest().Setup.Commit = s.ownCommit(ctx)
-		e.Newest().Setup.Portable = isPortable()
-		self, err := os.Executable()
-		if err != nil {
-			return err
-		}
-		return s.enter(ctx, s.Jobs, e.Policy, side{Field: e.Newest(), Binary: self})
+		return s.enterLadder(ctx, e)
 	}
 	if err := e.CheckRounds(1); err != nil {
 		return err
@@ -48,9 +43,28 @@ func (s Subject) Enter(ctx context.Context, e race.Entry) error {
 	for i, field := range []*race.Field{e.Newest(), e.Fields[0]} {
 		field.Path = builds[i].Source.Path
 		builds[i].Describe(&field.Run)
-		sides = append(sides, side{field, builds[i].Program.Path, builds[i].Program})
+		sides = append(sides, side{Field: field, Binary: builds[i].Program.Path, Program: builds[i].Program})
 	}
 	return s.enter(ctx, s.Jobs, e.Policy, sides...)
+}
+
+// enterLadder gives each engine the same time. They cannot do the same work in a short sample,
+// since some are a hundred times slower than others.
+func (s Subject) enterLadder(ctx context.Context, e race.Entry) (err error) {
+	own := side{Field: e.Newest(), Kind: race.Steady}
+	own.Setup.Commit = s.ownCommit(ctx)
+	own.Setup.Portable = isPortable()
+	if own.Setup.Fitted {
+		own.Setup.SampleTime = 10 * time.Millisecond
+	}
+	if own.Setup.SampleTime > 0 {
+		own.WarmUp = 2 * time.Millisecond
+	}
+	own.Binary, err = os.Executable()
+	if err != nil {
+		return err
+	}
+	return s.enter(ctx, s.Jobs, e.Policy, own)
 }
 
 // isPortable reports whether the running binary has the engines without their assembly.

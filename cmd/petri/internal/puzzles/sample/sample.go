@@ -9,6 +9,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"time"
 
@@ -40,8 +41,6 @@ type reply struct {
 	Sample  means        `json:"sample"`
 	Answer  bench.Answer `json:"answer"`
 	Refusal string       `json:"refusal,omitempty"`
-	// Counts is set by a build that knows Request.Runs.
-	Counts bool `json:"counts,omitempty"`
 }
 
 type means struct {
@@ -78,13 +77,6 @@ func (s Server) ask(ctx context.Context, request Request) (r reply, usage child.
 	return r, usage, err
 }
 
-// Counts reports whether the binary can run a job a given number of times.
-func (s Server) Counts(ctx context.Context, w bench.Workload) (bool, error) {
-	s.Limit = 0
-	r, _, err := s.ask(ctx, Request{Workload: w}) // any build refuses an engine without a name
-	return r.Counts, err
-}
-
 // Take has the binary serve a request, and checks its answer. Whatever is the
 // engine's fault is a *record.Failure.
 func (s Server) Take(ctx context.Context, request Request, want bench.Answer) (race.Taken, error) {
@@ -94,6 +86,8 @@ func (s Server) Take(ctx context.Context, request Request, want bench.Answer) (r
 		return race.Taken{}, record.Blame(ctx, err)
 	case r.Refusal != "":
 		return race.Taken{}, &record.Failure{Status: record.Refused, Detail: r.Refusal}
+	case r.Sample.Runs < request.Runs:
+		return race.Taken{}, errors.New("the revision is too old to race: it cannot be told how often to run")
 	case r.Answer != want:
 		return race.Taken{}, WrongAnswer(r.Answer, want)
 	}

@@ -27,7 +27,6 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 	} else if err != nil {
 		return err
 	}
-	r.Counts = true
 	return json.NewEncoder(out).Encode(r)
 }
 

@@ -19,7 +19,7 @@ func measureWarm(ctx context.Context, job bench.Job, request Request) (func() be
 	if err != nil || request.Runs <= 1 && first.Ns > float64(longEnough) {
 		return check, first, err
 	}
-	warmHeap(heapNeeded(first, request.WarmUp+max(request.AtLeast, time.Duration(first.Ns)*time.Duration(request.Runs))))
+	warmHeap(heapNeeded(first, request.WarmUp+time.Duration(first.Ns)*time.Duration(request.Runs)))
 	_, _, err = measure(ctx, job, Request{AtLeast: request.WarmUp})
 	if err != nil {
 		return nil, means{}, err
