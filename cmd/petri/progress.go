@@ -101,23 +101,21 @@ func showProgress(ctx context.Context, unit string, total int64) (_ context.Cont
 	var reach atomic.Pointer[string]
 	reach.Store(new(string))
 	ctx = puzzles.WithReach(ctx, func(text string) { reach.Store(new(", " + text)) })
-	quit, quitted := make(chan struct{}), make(chan struct{})
-	go func() {
-		defer close(quitted)
-		start, tick := time.Now(), time.Tick(500*time.Millisecond)
-		for shown := false; ; shown = true {
+	watching, quit := context.WithCancel(ctx)
+	var watcher sync.WaitGroup
+	watcher.Go(func() {
+		line, start := newMeter(), time.Now()
+		defer line.clear()
+		for tick := time.Tick(500 * time.Millisecond); ; {
 			select {
-			case <-quit:
-				if shown {
-					fmt.Fprintf(os.Stderr, "\r%70s\r", "")
-				}
+			case <-watching.Done():
 				return
 			case <-tick:
-				fmt.Fprintf(os.Stderr, "\r%-70s", describeProgress(done.Load(), total, unit, time.Since(start))+*reach.Load())
+				line.show(race.Progress{Phase: describeProgress(done.Load(), total, unit, time.Since(start)) + *reach.Load()})
 			}
 		}
-	}()
-	return engines.WithProgress(ctx, func(work int64) { done.Add(work) }), func() { close(quit); <-quitted }
+	})
+	return engines.WithProgress(ctx, func(work int64) { done.Add(work) }), func() { quit(); watcher.Wait() }
 }
 
 func describeProgress(done, total int64, unit string, elapsed time.Duration) string {

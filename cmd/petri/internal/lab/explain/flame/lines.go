@@ -54,6 +54,17 @@ func (c costs) add(key string, f *Frame, s Stack) {
 	own.samples += s.Samples
 }
 
+// largest are the first few, from the dearest.
+func (c costs) largest() (list []*cost) {
+	for _, key := range slices.Sorted(maps.Keys(c)) {
+		list = append(list, c[key])
+	}
+	slices.SortStableFunc(list, func(a, b *cost) int { return cmp.Compare(b.amount, a.amount) })
+	return list[:min(mostListed, len(list))]
+}
+
+func share(fraction float64) string { return fmt.Sprintf("%.1f%%", 100*fraction) }
+
 func plainer(name, than string) bool { return cmp.Or(len(name)-len(than), cmp.Compare(name, than)) < 0 }
 
 // A grouping gives the frames that are added up one key.
@@ -109,36 +120,29 @@ type HotFunction struct {
 }
 
 func (p *Profile) hottestFunctions() []HotFunction {
-	own, inclusive := p.costs(ownOrRoot, byFunction), p.inclusiveCosts(byFunction)
-	functions := []HotFunction{}
-	for name, c := range own {
-		functions = append(functions, HotFunction{name, c.amount, cmp.Or(inclusive[name], c).amount})
+	functions, inclusive := []HotFunction{}, p.inclusiveCosts(byFunction)
+	for _, c := range p.costs(ownOrRoot, byFunction).largest() {
+		functions = append(functions, HotFunction{c.Function, c.amount, cmp.Or(inclusive[c.Function], c).amount})
 	}
-	slices.SortFunc(functions, func(a, b HotFunction) int {
-		return cmp.Or(cmp.Compare(b.Own, a.Own), cmp.Compare(a.Function, b.Function))
-	})
-	return functions[:min(mostListed, len(functions))]
+	return functions
 }
 
 func (p *Profile) functionListing(costHeading string, functions []HotFunction) Listing {
 	cells, total := human.Table{{"share", costHeading, "with its calls", "function"}}, p.Total()
 	for _, f := range functions {
-		cells = append(cells, []string{fmt.Sprintf("%.1f%%", 100*f.Own/total), p.Unit.Format(f.Own), fmt.Sprintf("%.1f%%", 100*f.Total/total), f.Function})
+		cells = append(cells, []string{share(f.Own / total), p.Unit.Format(f.Own), share(f.Total / total), f.Function})
 	}
 	return Listing{Title: "Functions of " + p.Name + ", with the libraries and runtime beneath them", Cells: cells}
 }
 
 func (p *Profile) hottest(payer blame) []HotLine {
 	lines, total := []HotLine{}, p.Total()
-	for _, c := range p.costs(payer, byLine) {
+	for _, c := range p.costs(payer, byLine).largest() {
 		if p.Unit.Measure != "bytes" || c.amount >= 0.5 {
 			lines = append(lines, HotLine{c.short(), c.Path, c.Function, c.Text, c.amount, c.amount / total, c.long()})
 		}
 	}
-	slices.SortFunc(lines, func(a, b HotLine) int {
-		return cmp.Or(cmp.Compare(b.Cost, a.Cost), cmp.Compare(a.long, b.long))
-	})
-	return lines[:min(mostListed, len(lines))]
+	return lines
 }
 
 // A Listing is a table that goes with a graph.
@@ -160,7 +164,7 @@ func clip(source string) string {
 func hotListing(title, costHeading string, lines []HotLine, unit Unit) Listing {
 	cells := human.Table{{"share", costHeading, "line", "function", "source"}}
 	for _, l := range lines {
-		cells = append(cells, []string{fmt.Sprintf("%.1f%%", 100*l.Share), unit.Format(l.Cost), l.long, l.Function,
+		cells = append(cells, []string{share(l.Share), unit.Format(l.Cost), l.long, l.Function,
 			clip(l.Source)})
 	}
 	return Listing{Title: title, Cells: cells.Trimmed()}
@@ -168,25 +172,20 @@ func hotListing(title, costHeading string, lines []HotLine, unit Unit) Listing {
 
 // phaseListing adds up assembly by the comments that head its parts.
 func (p *Profile) phaseListing(costHeading string) Listing {
-	type phase struct{ function, name string }
-	costs, lines := map[phase]float64{}, map[phase]int{}
-	for _, s := range p.Stacks {
+	inAssembly := func(s Stack) *Frame {
 		if f := s.tip(); f.phase != "" && f.Kind == Own {
-			costs[phase{f.Function, f.phase}] += s.Cost
-			lines[phase{f.Function, f.phase}] = min(f.Line, cmp.Or(lines[phase{f.Function, f.phase}], f.Line))
+			return f
 		}
+		return nil
 	}
-	phases := slices.SortedFunc(maps.Keys(costs), func(a, b phase) int {
-		return cmp.Or(cmp.Compare(costs[b], costs[a]), cmp.Compare(a.name, b.name))
-	})
-	cells := human.Table{{"share", costHeading, "function", "phase"}}
-	phases = phases[:min(mostListed, len(phases))]
-	slices.SortFunc(phases, func(a, b phase) int { return cmp.Or(cmp.Compare(a.function, b.function), lines[a]-lines[b]) })
-	for _, ph := range phases {
-		cells = append(cells, []string{fmt.Sprintf("%.1f%%", 100*costs[ph]/p.Total()), p.Unit.Format(costs[ph]), ph.function, ph.name})
-	}
+	phases := p.costs(inAssembly, func(f *Frame) string { return f.Function + " " + f.phase }).largest()
 	if len(phases) == 0 {
 		return Listing{}
+	}
+	slices.SortFunc(phases, func(a, b *cost) int { return cmp.Or(cmp.Compare(a.Function, b.Function), a.Line-b.Line) })
+	cells := human.Table{{"share", costHeading, "function", "phase"}}
+	for _, c := range phases {
+		cells = append(cells, []string{share(c.amount / p.Total()), p.Unit.Format(c.amount), c.Function, c.phase})
 	}
 	return Listing{"Assembly, by the phases that its comments name, in their order", cells,
 		"Samples skid: each lands just after the instruction that was waited for, so a phase may carry the end of the one before."}
