@@ -134,6 +134,7 @@ func (f *benchFlags) packageSubject(ctx context.Context, patterns []string, x *e
 	if err != nil {
 		return nil, err
 	}
+	x.Sequels = append(x.Sequels, func(_ context.Context, _ race.Entry, c gate.Comparison) { s.Settle(c) })
 	if f.why {
 		x.Sequels = append(x.Sequels, why.Search{Subject: s, Budget: f.searchTime()}.Explain)
 	}

@@ -15,6 +15,7 @@ import (
 	"example.com/petri/cmd/petri/internal/lab/measure/gotest"
 	"example.com/petri/cmd/petri/internal/lab/render/findings"
 	"example.com/petri/cmd/petri/internal/lab/render/human"
+	"example.com/petri/cmd/petri/internal/lab/source/project"
 	"example.com/petri/cmd/petri/internal/lab/source/revision"
 	"example.com/petri/cmd/petri/internal/lab/system/disk"
 	"example.com/petri/cmd/petri/internal/lab/verdict/gate"
@@ -137,13 +138,12 @@ func compareResults(ctx context.Context, r *verify.Request, o gotest.Options) (*
 		return nil, d, err
 	}
 	defer scratch.Remove()
-	o.EveryPackage = true
 	o.SameTests = false
-	project, err := gotest.Open(ctx, o, scratch, r.Out)
+	project, err := project.Open(ctx, o.Options, scratch, r.Out)
 	if err != nil {
 		return nil, d, err
 	}
-	twins := project.Twins()
+	twins := gotest.Twins(project)
 	if len(twins) == 0 {
 		return nil, d, fmt.Errorf("%s matches no package", strings.Join(o.Patterns, " "))
 	}

@@ -3,6 +3,7 @@ package main
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"math"
 	"os"
 	"os/exec"
@@ -16,7 +17,10 @@ import (
 	"testing"
 	"time"
 
+	"github.com/google/go-cmp/cmp"
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"example.com/petri/cmd/petri/internal/lab/system/disk"
 )
 
 // Links are most of a race's cost, so a script gets other layouts only with "env RELINK=1".
@@ -51,6 +55,7 @@ func TestScripts(t *testing.T) {
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"status": status, "await": await, "commit": commit, "replace": replace, "gone": gone, "quick": quick,
+			"snapshot": snapshot, "unchanged": unchanged,
 		},
 	})
 }
@@ -60,6 +65,28 @@ func commit(ts *testscript.TestScript, _ bool, _ []string) {
 	ts.Check(ts.Exec("git", "init", "-q", "-b", "main"))
 	ts.Check(ts.Exec("git", "add", "-A"))
 	ts.Check(ts.Exec("git", "-c", "user.name=test", "-c", "user.email=test@example.com", "commit", "-qm", "a commit"))
+}
+
+// snapshot notes the files in the current folder, and unchanged wants them to be as they were then.
+func snapshot(ts *testscript.TestScript, _ bool, _ []string) {
+	ts.Setenv("SNAPSHOT", describeFiles(ts))
+}
+
+func unchanged(ts *testscript.TestScript, _ bool, _ []string) {
+	if diff := cmp.Diff(ts.Getenv("SNAPSHOT"), describeFiles(ts)); diff != "" {
+		ts.Fatalf("the working tree has changed:\n%s", diff)
+	}
+}
+
+func describeFiles(ts *testscript.TestScript) (text string) {
+	files := disk.Snap(func(path string) bool { return filepath.Base(path) == disk.RunsFolder }, ts.MkAbs("."))
+	for _, path := range slices.Sorted(maps.Keys(files)) {
+		if text += path; !files[path].IsDir() {
+			text += fmt.Sprint(" ", files[path].Size(), files[path].Mode(), files[path].ModTime())
+		}
+		text += "\n"
+	}
+	return text
 }
 
 // replace FILE OLD NEW edits a file.

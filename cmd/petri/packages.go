@@ -17,6 +17,7 @@ import (
 	"example.com/petri/cmd/petri/internal/lab/measure/gotest"
 	"example.com/petri/cmd/petri/internal/lab/measure/race"
 	"example.com/petri/cmd/petri/internal/lab/source/build"
+	"example.com/petri/cmd/petri/internal/lab/source/project"
 	"example.com/petri/cmd/petri/internal/lab/source/revision"
 )
 
@@ -138,13 +139,13 @@ func (f *packageFlags) check(changed func(flag string) bool) error {
 func (f *packageFlags) isPattern(arg string) bool {
 	_, err := os.Stat(arg)
 	spec, _ := revision.ParseSpec(f.against)
-	return gotest.IsPattern(arg) || err != nil && spec.New != "" && strings.HasPrefix(arg, "./")
+	return project.IsPattern(arg) || err != nil && spec.New != "" && strings.HasPrefix(arg, "./")
 }
 
 func (f *packageFlags) options(patterns []string, limit time.Duration, progress func(race.Progress)) gotest.Options {
 	return gotest.Options{
-		Patterns: patterns, Against: f.against, SameTests: f.sameTests, Bench: f.bench, Tags: f.tags, Cores: f.cores,
-		Runs: f.runs, Arguments: f.arguments, Limit: limit, Progress: progress,
+		Options: project.Options{Patterns: patterns, Against: f.against, SameTests: f.sameTests, Tags: f.tags, Arguments: f.arguments},
+		Bench:   f.bench, Cores: f.cores, Runs: f.runs, Limit: limit, Progress: progress,
 	}
 }
 

@@ -33,19 +33,20 @@ func BuildPair(ctx context.Context, against string, scratch *disk.Scratch) (rng 
 	if root == "" {
 		return rng, nil, errors.New("--against needs Go and git, and for the engines it has to run inside a checkout of petri")
 	}
-	builder := &build.Builder{Dir: root, Scratch: scratch}
-	rng, variants, err := builder.Sides(ctx, against)
+	builder := &build.Builder{Dirs: []string{root}, Scratch: scratch}
+	rng, err = builder.Range(ctx, against)
 	if err != nil {
 		return rng, nil, err
 	}
-	for _, v := range variants {
-		var b Build
-		b.Source, err = builder.Source(ctx, v)
-		if err == nil {
-			b.Program, err = b.Command(ctx, b.Source.Path(root), "./cmd/petri")
-		}
+	sources, err := builder.Sources(ctx, build.At(rng.New), build.At(&rng.Old))
+	if err != nil {
+		return rng, nil, err
+	}
+	for _, source := range sources {
+		b := Build{Source: source}
+		b.Program, err = b.Command(ctx, source.Path(root), "./cmd/petri")
 		if err != nil {
-			return rng, nil, fmt.Errorf("cannot build %s: %w", v.Name, err)
+			return rng, nil, fmt.Errorf("cannot build %s: %w", source.Name, err)
 		}
 		builds = append(builds, b)
 	}

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"example.com/petri/cmd/petri/internal/lab/measure/gotest"
-	"example.com/petri/cmd/petri/internal/lab/measure/race"
+	"example.com/petri/cmd/petri/internal/lab/source/project"
 	"example.com/petri/cmd/petri/internal/lab/system/disk"
 )
 
@@ -52,10 +52,9 @@ func BenchmarkSearch(b *testing.B) {
 	scratch, err := disk.NewScratch()
 	must(err)
 	defer scratch.Remove()
-	quiet := func(race.Progress) {}
-	project, err := gotest.Open(ctx, gotest.Options{Patterns: []string{"."}, EveryPackage: true, Progress: quiet}, scratch, "")
+	project, err := project.Open(ctx, project.Options{Patterns: []string{"."}}, scratch, "")
 	must(err)
-	c := &comparison{Request: &Request{Scratch: scratch, Seed: 1, Cores: 1}, Twin: project.Twins()[0], named: []string{"Slow", "Fast"}}
+	c := &comparison{Request: &Request{Scratch: scratch, Seed: 1, Cores: 1}, Twin: gotest.Twins(project)[0], named: []string{"Slow", "Fast"}}
 	c.walls, err = c.Request.walls()
 	must(err)
 	must(c.prepare(ctx))

@@ -138,7 +138,7 @@ const gateBudget = 4 * time.Second
 func CheckGains(s *gotest.Subject, cores int) experiment.Sequel {
 	return func(ctx context.Context, e race.Entry, c gate.Comparison) {
 		improved := c.ImprovedPackages()
-		twins := slices.DeleteFunc(s.Twins(), func(t gotest.Twin) bool { return !improved[t.Path] })
+		twins := slices.DeleteFunc(gotest.Twins(s.Project), func(t gotest.Twin) bool { return !improved[t.Path] })
 		if len(twins) == 0 {
 			return
 		}

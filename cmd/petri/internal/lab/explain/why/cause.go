@@ -4,48 +4,18 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"math"
-	"path"
 	"slices"
 	"strings"
 
-	"example.com/petri/cmd/petri/internal/lab/measure/gotest"
 	"example.com/petri/cmd/petri/internal/lab/render/human"
-	"example.com/petri/cmd/petri/internal/lab/source/patch"
+	"example.com/petri/cmd/petri/internal/lab/source/change"
 	"example.com/petri/cmd/petri/internal/lab/system/child"
 	"example.com/petri/cmd/petri/internal/lab/verdict/record"
 )
 
-// changeOf splits what may reach a benchmark, given on the new side and the old.
-func changeOf(p *gotest.Project, sides []*gotest.Benchmark) *patch.Change {
-	c := &patch.Change{NewRoot: sides[0].Side.Root(), OldRoot: sides[1].Side.Root(), Compiled: map[string]bool{}, Names: map[string]string{}}
-	reached := map[string]bool{}
-	for _, b := range sides {
-		maps.Copy(c.Names, b.Pkg.Names())
-		for _, file := range slices.Concat(b.Pkg.GoSources()...) {
-			c.Compiled[b.Side.Relative(file)] = true
-		}
-		reach := b.Side.ReachOf(b.Pkg.Package, p.Arguments)
-		for _, file := range p.Changes {
-			// Both sides of a program read the same files.
-			reached[file] = reached[file] || reach.Reaches(file) && (p.Runs == nil || reach.Compiles(file))
-		}
-	}
-	moduleFiles := []string{"go.mod", "go.sum", "go.work", "go.work.sum", "modules.txt"}
-	otherModules := sides[0].Side.Surroundings(sides[0].Pkg.Package) != sides[1].Side.Surroundings(sides[1].Pkg.Package)
-	c.Files = slices.DeleteFunc(slices.Clone(p.Changes), func(file string) bool {
-		if slices.Contains(moduleFiles, path.Base(file)) || strings.Contains("/"+file, "/vendor/") {
-			return !otherModules && !reached[file]
-		}
-		return !reached[file]
-	})
-	c.Split()
-	return c
-}
-
 // isRun reports whether the row was counted to run a part, or the declaration that it is in.
-func (x *explaining) isRun(p *patch.Part) (itself, declaration bool) {
+func (x *explaining) isRun(p *change.Hunk) (itself, declaration bool) {
 	for _, line := range x.evidence.Work {
 		if line.New > 0 && !line.Gone {
 			itself = itself || p.Holds(line.File, line.Number)
@@ -57,18 +27,18 @@ func (x *explaining) isRun(p *patch.Part) (itself, declaration bool) {
 
 // newHalving puts the parts in order, by the profiles' findings and by what the row runs.
 func (x *explaining) newHalving(findings []record.Finding) *halving {
-	h := &halving{parts: slices.Clone(x.bench.Parts), suspicion: map[*patch.Part]float64{}, try: x.try}
+	h := &halving{parts: slices.Clone(x.bench.Hunks), suspicion: map[*change.Hunk]float64{}, try: x.try}
 	for _, p := range h.parts {
 		itself, declaration := x.isRun(p)
 		switch {
-		case p.Kind == patch.Support:
+		case p.Kind == change.Support:
 			h.suspicion[p] = 0.01 // the part that uses it is undone more easily
 			continue
 		case itself:
 			h.suspicion[p] = 3
 		case declaration || x.evidence.Work == nil:
 			h.suspicion[p] = 2
-		case p.Kind == patch.Data:
+		case p.Kind == change.Data:
 			h.suspicion[p] = 1
 		default:
 			h.suspicion[p] = 0.1
@@ -81,28 +51,29 @@ func (x *explaining) newHalving(findings []record.Finding) *halving {
 			}
 		}
 	}
-	slices.SortStableFunc(h.parts, func(a, b *patch.Part) int { return cmp.Compare(h.suspicion[b], h.suspicion[a]) })
+	slices.SortStableFunc(h.parts, func(a, b *change.Hunk) int { return cmp.Compare(h.suspicion[b], h.suspicion[a]) })
 	return h
 }
 
 // prove puts a cause before the explanation's findings, or else says how far the search got.
 func (x *explaining) prove(ctx context.Context, e *record.Explanation) (c cause) {
 	h := x.newHalving(e.Findings)
-	candidates := slices.DeleteFunc(slices.Clone(h.parts), func(p *patch.Part) bool { return p.Kind == patch.Support })
+	candidates := slices.DeleteFunc(slices.Clone(h.parts), func(p *change.Hunk) bool { return p.Kind == change.Support })
 	var err error
-	switch len(candidates) {
-	case 0:
+	isAll := len(candidates) == 1 && x.bench.IsWhole()
+	switch {
+	case len(candidates) == 0:
 		e.Search = "No part of the diff can be undone by itself, so the cause lies in how the two sides are built or run."
 		return c
-	case 1:
-		c = cause{members: []trial{{h.parts, 1}}, share: 1}
+	case isAll:
+		c = cause{members: []trial{{undone: h.parts, share: 1}}, share: 1}
 	default:
 		c, err = h.find(ctx)
 	}
 	if c.members != nil {
 		x.putFirst(c, h, e)
 		e.Search = fmt.Sprintf("Found by %s on the %s of the change.", human.Count(x.raced, "experiment"), human.Count(len(h.parts), "part"))
-		if len(candidates) == 1 {
+		if isAll {
 			e.Search = ""
 		}
 		return c
@@ -120,8 +91,8 @@ func (x *explaining) describeFailure(ctx context.Context, h *halving, err error)
 			human.Count(x.raced, "experiment"), len(h.left), parts)
 	case err != nil:
 		return "No cause is proved, since no experiment could be made: " + firstWords(err)
-	case x.raced == 0:
-		return "No cause is proved, since no part of the change builds and runs without the rest: " + child.Quote("", "%s", x.bench.complaint)
+	case x.raced == 0 || len(h.parts) == 1 && x.bench.complaint != "":
+		return "No cause is proved, since no part of the change builds and works without the rest: " + child.Quote("", "%s", x.bench.complaint)
 	}
 	return fmt.Sprintf("No cause is proved: in %s, no few of the change's %s gave most of it back.", human.Count(x.raced, "experiment"), parts)
 }
@@ -131,7 +102,7 @@ func (x *explaining) unproved(h *halving) (findings []record.Finding) {
 	const mostListed = 5
 	parts := slices.Clone(h.left)
 	detail := "has changed, and the row runs it (unproved)"
-	if run := slices.DeleteFunc(slices.Clone(parts), func(p *patch.Part) bool { itself, _ := x.isRun(p); return !itself }); len(run) > 0 {
+	if run := slices.DeleteFunc(slices.Clone(parts), func(p *change.Hunk) bool { itself, _ := x.isRun(p); return !itself }); len(run) > 0 {
 		parts = run
 	} else {
 		detail = "has changed (unproved)"
@@ -145,7 +116,7 @@ func (x *explaining) unproved(h *halving) (findings []record.Finding) {
 }
 
 // findingAt points at the part's line that other findings do, or else at its first with code.
-func (x *explaining) findingAt(p *patch.Part, others []record.Finding) record.Finding {
+func (x *explaining) findingAt(p *change.Hunk, others []record.Finding) record.Finding {
 	const mostQuoted = 4
 	at := max(0, slices.IndexFunc(p.New, func(line string) bool { return line != "" && !strings.HasPrefix(line, "//") }))
 	if i := slices.IndexFunc(others, func(f record.Finding) bool { return !f.Removed && p.Holds(f.File, f.Line) }); i >= 0 && p.New != nil {
@@ -172,7 +143,7 @@ func (x *explaining) putFirst(c cause, h *halving, e *record.Explanation) {
 	var edits, inside, outside []record.Finding
 	for _, t := range c.members {
 		// Of parts that only build together, the likeliest stands for all.
-		lead := slices.MaxFunc(t.undone, func(a, b *patch.Part) int { return cmp.Compare(h.suspicion[a], h.suspicion[b]) })
+		lead := slices.MaxFunc(t.undone, func(a, b *change.Hunk) int { return cmp.Compare(h.suspicion[a], h.suspicion[b]) })
 		if len(c.members) > 1 {
 			lead = t.undone[0]
 		}
@@ -185,7 +156,7 @@ func (x *explaining) putFirst(c cause, h *halving, e *record.Explanation) {
 	}
 	for _, f := range e.Findings {
 		isInside := slices.ContainsFunc(c.members, func(t trial) bool {
-			return slices.ContainsFunc(t.undone, func(p *patch.Part) bool { return p.Holds(f.File, f.Line) })
+			return slices.ContainsFunc(t.undone, func(p *change.Hunk) bool { return p.Holds(f.File, f.Line) })
 		})
 		if isInside {
 			inside = append(inside, f)
@@ -196,11 +167,11 @@ func (x *explaining) putFirst(c cause, h *halving, e *record.Explanation) {
 	e.Findings = slices.Concat(edits, inside, outside)
 }
 
-func (x *explaining) describeCause(c cause, t trial, lead *patch.Part) string {
+func (x *explaining) describeCause(c cause, t trial, lead *change.Hunk) string {
 	undoing := "undoing it"
 	var places []string
 	for _, p := range t.undone {
-		if p != lead && p.Kind != patch.Support {
+		if p != lead && p.Kind != change.Support {
 			places = human.Union(places, fmt.Sprint(p.File, ":", p.Line))
 		}
 	}
@@ -209,7 +180,7 @@ func (x *explaining) describeCause(c cause, t trial, lead *patch.Part) string {
 	}
 	others := human.Count(len(c.members)-1, "other edit")
 	switch {
-	case len(t.undone) == len(x.bench.Parts) && places == nil:
+	case len(t.undone) == len(x.bench.Hunks) && places == nil && x.bench.IsWhole():
 		return "is the cause, since nothing else that the row can reach has changed"
 	case len(c.members) == 1:
 		return fmt.Sprintf("is the cause: %s %s", undoing, x.givesBack(t.share))
@@ -233,7 +204,7 @@ func (x *explaining) follow(ctx context.Context, leader *explaining) *record.Exp
 	if leader.bench != x.bench || leader.cause.members == nil {
 		return nil
 	}
-	var parts []*patch.Part
+	var parts []*change.Hunk
 	for _, t := range leader.cause.members {
 		parts = human.Union(parts, t.undone...)
 	}

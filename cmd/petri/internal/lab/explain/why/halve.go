@@ -16,7 +16,7 @@ import (
 	"math"
 	"slices"
 
-	"example.com/petri/cmd/petri/internal/lab/source/patch"
+	"example.com/petri/cmd/petri/internal/lab/source/change"
 )
 
 // most is the share of a loss that a cause has to account for.
@@ -25,20 +25,22 @@ const most = 0.7
 // A trial is what came of undoing some parts.
 type trial struct {
 	// undone has those too without which they did not build. It is nil if nothing helped.
-	undone []*patch.Part
+	undone []*change.Hunk
 	// share is how much of the loss came back.
 	share float64
+	// broken is set if the build did not do its job, which says nothing of whether the cause was among the parts.
+	broken bool
 }
 
 // A halving is one search.
 type halving struct {
 	// parts start with the likeliest.
-	parts     []*patch.Part
-	suspicion map[*patch.Part]float64
+	parts     []*change.Hunk
+	suspicion map[*change.Hunk]float64
 	// try remembers its results. It fails only when the search has to end.
-	try func(ctx context.Context, parts []*patch.Part) (trial, error)
+	try func(ctx context.Context, parts []*change.Hunk) (trial, error)
 	// left are the parts among which the cause is thought to lie so far.
-	left []*patch.Part
+	left []*change.Hunk
 }
 
 // A cause is some parts, each with what its own undoing gives.
@@ -50,7 +52,7 @@ type cause struct {
 	either bool
 }
 
-func (h *halving) split(parts []*patch.Part) (likelier, rest []*patch.Part) {
+func (h *halving) split(parts []*change.Hunk) (likelier, rest []*change.Hunk) {
 	total, sum, at := 0.0, 0.0, 0
 	for _, p := range parts {
 		total += h.suspicion[p]
@@ -71,6 +73,11 @@ func (h *halving) find(ctx context.Context) (c cause, err error) {
 	if err != nil {
 		return c, err
 	}
+	if sound := h.withoutBroken(ctx, found); len(sound) > 0 && len(sound) < len(found) {
+		if t, err := h.try(ctx, sound); err == nil && t.share >= most {
+			together, found = t, sound
+		}
+	}
 	c.share = together.share
 	if len(found) > 1 {
 		return h.apportion(ctx, c, found), nil
@@ -84,7 +91,15 @@ func (h *halving) find(ctx context.Context) (c cause, err error) {
 	return c, nil
 }
 
-func (h *halving) findAmong(ctx context.Context, parts []*patch.Part) ([]*patch.Part, error) {
+// withoutBroken drops the parts that cannot be undone alone. Two that only work together get into a cause side by side, guilty or not.
+func (h *halving) withoutBroken(ctx context.Context, parts []*change.Hunk) []*change.Hunk {
+	return slices.DeleteFunc(slices.Clone(parts), func(p *change.Hunk) bool {
+		t, _ := h.try(ctx, []*change.Hunk{p})
+		return t.broken
+	})
+}
+
+func (h *halving) findAmong(ctx context.Context, parts []*change.Hunk) ([]*change.Hunk, error) {
 	const mostMembers = 8
 	h.left = parts
 	for len(h.left) > 1 {
@@ -92,6 +107,11 @@ func (h *halving) findAmong(ctx context.Context, parts []*patch.Part) ([]*patch.
 		t, err := h.try(ctx, likelier)
 		if err != nil {
 			return nil, err
+		}
+		for i := 0; t.broken && len(likelier) > 1 && i < len(likelier); i++ {
+			if own, err := h.try(ctx, likelier[i:i+1]); err != nil || own.share >= most {
+				return likelier[i : i+1], err
+			}
 		}
 		if t.share > 1-most && t.share < most { // the halves share it
 			break
@@ -119,12 +139,12 @@ func (h *halving) findAmong(ctx context.Context, parts []*patch.Part) ([]*patch.
 }
 
 // least returns the fewest of some parts that are enough, beside others that are held undone. All of them together are.
-func (h *halving) least(ctx context.Context, held, parts []*patch.Part) ([]*patch.Part, error) {
+func (h *halving) least(ctx context.Context, held, parts []*change.Hunk) ([]*change.Hunk, error) {
 	if len(parts) == 1 {
 		return parts, nil
 	}
 	likelier, rest := h.split(parts)
-	for _, half := range [][]*patch.Part{likelier, rest} {
+	for _, half := range [][]*change.Hunk{likelier, rest} {
 		t, err := h.try(ctx, slices.Concat(held, half))
 		if err != nil {
 			return nil, err
@@ -142,11 +162,11 @@ func (h *halving) least(ctx context.Context, held, parts []*patch.Part) ([]*patc
 }
 
 // apportion tries each of some parts that share a loss, for as long as time lasts. The greatest share comes first.
-func (h *halving) apportion(ctx context.Context, c cause, parts []*patch.Part) cause {
+func (h *halving) apportion(ctx context.Context, c cause, parts []*change.Hunk) cause {
 	for _, p := range parts {
-		t, err := h.try(ctx, []*patch.Part{p})
+		t, err := h.try(ctx, []*change.Hunk{p})
 		if err != nil || t.undone == nil {
-			t = trial{undone: []*patch.Part{p}, share: math.NaN()}
+			t = trial{undone: []*change.Hunk{p}, share: math.NaN()}
 		}
 		c.members = append(c.members, t)
 	}
@@ -159,11 +179,11 @@ func (h *halving) tighten(ctx context.Context, t trial) trial {
 	const mostTries = 4
 	tries := 0
 	for _, p := range h.parts {
-		if p.Kind == patch.Support || !slices.Contains(t.undone[1:], p) || tries == mostTries {
+		if p.Kind == change.Support || !slices.Contains(t.undone[1:], p) || tries == mostTries {
 			continue
 		}
 		tries++
-		own, err := h.try(ctx, []*patch.Part{p})
+		own, err := h.try(ctx, []*change.Hunk{p})
 		if err == nil && own.share >= most && len(own.undone) < len(t.undone) {
 			t = own
 		}
@@ -173,8 +193,8 @@ func (h *halving) tighten(ctx context.Context, t trial) trial {
 
 // findPartner looks for another part whose undoing gives the same loss back.
 func (h *halving) findPartner(ctx context.Context, first trial) (second trial, ok bool) {
-	rest := slices.DeleteFunc(slices.Clone(h.parts), func(p *patch.Part) bool {
-		return p.Kind == patch.Support || slices.Contains(first.undone, p)
+	rest := slices.DeleteFunc(slices.Clone(h.parts), func(p *change.Hunk) bool {
+		return p.Kind == change.Support || slices.Contains(first.undone, p)
 	})
 	takesFirst := func(t trial) bool { return slices.Contains(t.undone, first.undone[0]) }
 	if len(rest) == 0 {

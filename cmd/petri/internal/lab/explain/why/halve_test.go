@@ -8,19 +8,19 @@ import (
 	"strings"
 	"testing"
 
-	"example.com/petri/cmd/petri/internal/lab/source/patch"
+	"example.com/petri/cmd/petri/internal/lab/source/change"
 )
 
 // search has sixteen parts, named by letters. A loss says how much comes back without some of them.
 func search(loss func(undone string) float64, needs map[string]string, mostTrials int) (found string, trials int, err error) {
-	h := &halving{suspicion: map[*patch.Part]float64{}}
+	h := &halving{suspicion: map[*change.Hunk]float64{}}
 	for _, letter := range "abcdefghijklmnop" {
-		p := &patch.Part{File: string(letter)}
+		p := &change.Hunk{File: string(letter)}
 		h.parts = append(h.parts, p)
 		h.suspicion[p] = 1
 	}
 	tried := map[string]bool{}
-	h.try = func(_ context.Context, parts []*patch.Part) (trial, error) {
+	h.try = func(_ context.Context, parts []*change.Hunk) (trial, error) {
 		undone := slices.Clone(parts)
 		for _, p := range parts {
 			for _, other := range h.parts {
@@ -37,7 +37,8 @@ func search(loss func(undone string) float64, needs map[string]string, mostTrial
 		if tried[strings.Join(letters, "")] = true; len(tried) > mostTrials {
 			return trial{}, context.DeadlineExceeded
 		}
-		return trial{undone, loss(strings.Join(letters, ""))}, nil
+		share := loss(strings.Join(letters, ""))
+		return trial{undone: undone, share: max(share, 0), broken: share == brokenBuild}, nil
 	}
 	c, err := h.find(context.Background())
 	for _, t := range c.members {
@@ -92,3 +93,5 @@ func TestASearchThatRunsOutProvesNothing(t *testing.T) {
 		t.Errorf("got %q, and %v", got, err)
 	}
 }
+
+const brokenBuild = -1

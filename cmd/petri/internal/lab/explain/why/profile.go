@@ -22,7 +22,7 @@ type Profiling struct {
 }
 
 // Run hands each matching benchmark's study to keep.
-func (how Profiling) Run(ctx context.Context, p *gotest.Project, keep func(flame.Study) error) error {
+func (how Profiling) Run(ctx context.Context, p *gotest.Suite, keep func(flame.Study) error) error {
 	return p.Each(ctx, "profiling", how.Warn, func(sides []*gotest.Benchmark) error {
 		s, err := study(ctx, sides, how)
 		if err != nil {

@@ -14,7 +14,8 @@ import (
 	"example.com/petri/cmd/petri/internal/lab/measure/gotest"
 	"example.com/petri/cmd/petri/internal/lab/measure/race"
 	"example.com/petri/cmd/petri/internal/lab/source/build"
-	"example.com/petri/cmd/petri/internal/lab/source/patch"
+	"example.com/petri/cmd/petri/internal/lab/source/change"
+	"example.com/petri/cmd/petri/internal/lab/source/project"
 	"example.com/petri/cmd/petri/internal/lab/verdict/gate"
 	"example.com/petri/cmd/petri/internal/lab/verdict/judge"
 	"example.com/petri/cmd/petri/internal/lab/verdict/record"
@@ -35,9 +36,9 @@ type inquiry struct {
 	entry     race.Entry
 	out       string
 	rows      int
-	decisions map[*gotest.Package]*[]build.Decision
-	benches   map[*gotest.Package]*bench
-	workbench *gotest.Workbench
+	decisions map[*project.Package]*[]build.Decision
+	benches   map[*project.Package]*bench
+	workbench *project.Workbench
 }
 
 // explaining is the work on one row.
@@ -63,7 +64,7 @@ func (s Search) Explain(ctx context.Context, e race.Entry, c gate.Comparison) {
 	changed := slices.DeleteFunc(c.ChangedFirst().Rows, func(row gate.Row) bool {
 		return !row.Fails() && !(s.EveryChange && row.Lead().Gated)
 	})
-	q := &inquiry{Search: s, entry: e, out: e.Out, rows: len(changed), decisions: map[*gotest.Package]*[]build.Decision{}, benches: map[*gotest.Package]*bench{}}
+	q := &inquiry{Search: s, entry: e, out: e.Out, rows: len(changed), decisions: map[*project.Package]*[]build.Decision{}, benches: map[*project.Package]*bench{}}
 	defer q.removeWorkbench()
 	searches := 0
 	for i, row := range changed {
@@ -97,7 +98,7 @@ func (q *inquiry) spend(ctx context.Context, work func(context.Context)) {
 func (q *inquiry) begin(row gate.Row, place int) *explaining {
 	x := &explaining{inquiry: q, row: row, place: place, trials: map[string]trial{}}
 	x.sides = []*gotest.Benchmark{q.Benchmark(row.Samples[1]), q.Benchmark(row.Samples[0])}
-	x.evidence = Evidence{Unit: row.Lead().Unit, Lines: q.Lines, Gain: row.Lead().Verdict == judge.Improvement}
+	x.evidence = Evidence{Unit: row.Lead().Unit, Lines: q.Change.Lines, Gain: row.Lead().Verdict == judge.Improvement}
 	if row.New != nil && row.Change != nil { // the new side's own median has the machine's drift in it
 		x.times = []float64{row.Old.Median * (1 + *row.Change/100), row.Old.Median}
 		x.evidence.Loss = math.Abs(x.times[0] - x.times[1])
@@ -107,14 +108,14 @@ func (q *inquiry) begin(row gate.Row, place int) *explaining {
 	}
 	pkg := x.sides[0].Pkg
 	if q.benches[pkg] == nil {
-		q.benches[pkg] = &bench{Change: changeOf(q.Project, x.sides), workbench: q.openWorkbench, closures: map[string][]*patch.Part{}}
+		q.benches[pkg] = &bench{Patch: q.Change.PatchOf(x.sides[1].Pkg.Package, pkg.Package, q.Runs != nil), workbench: q.openWorkbench, closures: map[string][]*change.Hunk{}}
 	}
 	x.bench = q.benches[pkg]
 	return x
 }
 
 // openWorkbench makes one when it is first needed, since a change of one part needs none.
-func (q *inquiry) openWorkbench(ctx context.Context) (w *gotest.Workbench, err error) {
+func (q *inquiry) openWorkbench(ctx context.Context) (w *project.Workbench, err error) {
 	if q.workbench != nil {
 		return q.workbench, nil
 	}
@@ -137,7 +138,7 @@ func (x *explaining) command() string {
 		return ""
 	}
 	b := x.sides[0]
-	words := []string{"petri", "profile", b.Folder(), "--bench", b.Pattern(), "--against", x.Project.Against}
+	words := []string{"petri", "profile", b.Pkg.Folder(), "--bench", b.Pattern(), "--against", x.Against}
 	if mode := map[string]string{record.Work: "work", record.Allocs: "allocs", record.Bytes: "mem"}[x.evidence.Unit]; mode != "" {
 		words = append(words, "--mode", mode)
 	}

@@ -20,7 +20,8 @@ func (x *explaining) grownPackages(ctx context.Context) (findings []record.Findi
 	const mostListed = 5
 	var sizes [2]map[string]float64
 	for i, b := range x.sides {
-		symbols, err := b.Side.Go(ctx, b.Pkg.Dir, "tool", "nm", "-size", b.Pkg.PlainBinary)
+		binary, _, _ := b.Pkg.Plain(ctx) // the race has weighed it
+		symbols, err := b.Side.Go(ctx, b.Pkg.Dir, "tool", "nm", "-size", binary)
 		if err != nil {
 			return nil, fmt.Errorf("cannot list the symbols of %s: %w", b.Side.Name, err)
 		}
@@ -52,7 +53,7 @@ func packageSizes(symbols string) map[string]float64 {
 		lastFolder := strings.LastIndex(name, "/") + 1
 		dot := strings.Index(name[lastFolder:], ".")
 		// The linker's own tables belong to no package, though some bear the runtime's name.
-		isTable := strings.ContainsAny(name, ":$") || strings.HasPrefix(name, "runtime.") && fields[2] == "r"
+		isTable := strings.ContainsAny(name, ":$") || strings.HasPrefix(name, "runtime.") && strings.EqualFold(fields[2], "r")
 		if pkg, err := url.PathUnescape(name[:lastFolder+max(dot, 0)]); dot > 0 && !isTable && err == nil {
 			size, _ := strconv.ParseFloat(fields[1], 64)
 			sizes[pkg] += size

@@ -11,24 +11,27 @@ import (
 
 	"example.com/petri/cmd/petri/internal/lab/measure/gotest"
 	"example.com/petri/cmd/petri/internal/lab/measure/race"
-	"example.com/petri/cmd/petri/internal/lab/source/patch"
+	"example.com/petri/cmd/petri/internal/lab/source/change"
+	"example.com/petri/cmd/petri/internal/lab/source/project"
 	"example.com/petri/cmd/petri/internal/lab/verdict/record"
 	"example.com/petri/cmd/petri/internal/lab/verdict/stats"
 )
 
 // A bench undoes parts of one package's change, and races what is left against the new side.
 type bench struct {
-	*patch.Change
-	workbench func(context.Context) (*gotest.Workbench, error)
+	*change.Patch
+	workbench func(context.Context) (*project.Workbench, error)
 	// closures are the parts that some are known to build with, or nil if they never do.
-	closures map[string][]*patch.Part
+	closures map[string][]*change.Hunk
 	// complaint is the compiler's last on what could not be mended.
 	complaint string
+	// tests are found when an experiment first seems to give the loss back.
+	tests *gotest.Tests
 }
 
-func (b *bench) key(parts []*patch.Part) string {
-	key := make([]byte, len(b.Parts))
-	for i, p := range b.Parts {
+func (b *bench) key(parts []*change.Hunk) string {
+	key := make([]byte, len(b.Hunks))
+	for i, p := range b.Hunks {
 		if slices.Contains(parts, p) {
 			key[i] = 1
 		}
@@ -36,8 +39,8 @@ func (b *bench) key(parts []*patch.Part) string {
 	return string(key)
 }
 
-// build undoes some parts, and whatever else it takes. It returns no benchmark if nothing helps.
-func (b *bench) build(ctx context.Context, parts []*patch.Part, like *gotest.Benchmark) (*gotest.Benchmark, []*patch.Part, error) {
+// build undoes some parts, and whatever else it takes. It returns no package if nothing helps.
+func (b *bench) build(ctx context.Context, parts []*change.Hunk, like *project.Package) (*project.Package, []*change.Hunk, error) {
 	const mostRefusals = 8
 	w, err := b.workbench(ctx)
 	if err != nil {
@@ -69,17 +72,17 @@ func (b *bench) build(ctx context.Context, parts []*patch.Part, like *gotest.Ben
 }
 
 // try builds and races some parts for one row, unless it has before.
-func (x *explaining) try(ctx context.Context, parts []*patch.Part) (trial, error) {
+func (x *explaining) try(ctx context.Context, parts []*change.Hunk) (trial, error) {
 	b := x.bench
-	if len(parts) == len(b.Parts) { // that is the old side, which the gate has raced
-		return trial{parts, 1}, nil
+	if len(parts) == len(b.Hunks) && b.IsWhole() { // that is the old side, which the gate has raced
+		return trial{undone: parts, share: 1}, nil
 	}
 	if known, ok := x.trials[b.key(parts)]; ok {
 		return known, nil
 	}
 	x.Progress(race.Progress{Phase: "finding out why", Done: x.place, Total: x.rows,
 		Detail: fmt.Sprintf("%s: experiment %d", x.row.Name, x.raced+1)})
-	built, undone, err := b.build(ctx, parts, x.sides[0])
+	built, undone, err := b.build(ctx, parts, x.sides[0].Pkg)
 	if err != nil {
 		return trial{}, err
 	}
@@ -92,11 +95,11 @@ func (x *explaining) try(ctx context.Context, parts []*patch.Part) (trial, error
 	default:
 		x.raced++
 		t = trial{undone: undone}
-		t.share, err = x.recovered(ctx, built)
+		t.share, err = x.measure(ctx, built)
 	}
 	if failure, failed := errors.AsType[*record.Failure](err); failed { // half a change may well be wrong
 		b.complaint = failure.Detail
-		t, err = trial{}, nil
+		t, err = trial{broken: true}, nil
 	}
 	if err == nil {
 		x.trials[b.key(parts)] = t
@@ -105,12 +108,33 @@ func (x *explaining) try(ctx context.Context, parts []*patch.Part) (trial, error
 	return t, err
 }
 
+// measure is recovered for a build that still does the job. One that fails early has not given the loss back.
+func (x *explaining) measure(ctx context.Context, pkg *project.Package) (float64, error) {
+	other, err := x.sides[0].In(ctx, pkg, x.sides[1])
+	if err != nil {
+		return 0, err
+	}
+	share, err := x.recovered(ctx, other)
+	if err != nil || share <= 1-most || x.Runs != nil { // it claims nothing, or its output has been compared
+		return share, err
+	}
+	// Two edits may make a gain and a loss, but hardly one that halves the work of both sides.
+	m := x.row.Lead()
+	if amount := m.New - share*(m.New-m.Old); (m.Unit == record.Time || m.Unit == record.Work) && amount < min(m.Old, m.New)/2 {
+		return 0, &record.Failure{Status: record.Wrong, Detail: "it does far less than either side"}
+	}
+	if x.bench.tests == nil {
+		x.bench.tests = new(gotest.TestsOf(ctx, x.sides[1], x.sides[0]))
+	}
+	return share, x.bench.tests.Hold(ctx, other)
+}
+
 // recovered is the share of the row's change that another build of it lacks.
 func (x *explaining) recovered(ctx context.Context, other *gotest.Benchmark) (float64, error) {
 	m := x.row.Lead()
 	switch m.Unit {
 	case record.Size:
-		size, err := other.Size(ctx)
+		_, size, err := other.Pkg.Plain(ctx)
 		return (m.New - float64(size)) / (m.New - m.Old), err
 	case record.Work:
 		counter, err := other.Counting(ctx, true)
@@ -138,7 +162,7 @@ func (x *explaining) raceAgainstNew(ctx context.Context, other *gotest.Benchmark
 	m := x.row.Lead()
 	loss := 1 - 1/(1+m.Stats.Estimate) // as a fraction of the new side's
 	share := func(ratios []float64) float64 { return (1 - stats.Median(ratios)) / loss }
-	rematch := race.Rematch{Row: x.row.Samples[1], Unit: m.Unit, Take: other.Take, Program: other.Program}
+	rematch := race.Rematch{Row: x.row.Samples[1], Unit: m.Unit, Take: other.Take, Program: other.Layouts()}
 	rematch.Enough = func(ratios []float64) bool {
 		// A few values may agree by chance, so a layout is held to have its usual luck at least.
 		const luck, close = 0.015, 0.07

@@ -2,7 +2,6 @@ package count
 
 import (
 	"go/ast"
-	"go/parser"
 	"go/token"
 	"maps"
 	"slices"
@@ -90,29 +89,6 @@ func OwnEnd(s ast.Stmt) token.Pos {
 	return end
 }
 
-// A Statement is one that is counted. LastLine is that of its own part, so that of
-// an if or a for leaves out the body.
-type Statement struct {
-	Position
-	LastLine int
-}
-
-// Statements lists those of a file's text, in order.
-func Statements(text []byte) (all []Statement) {
-	files := token.NewFileSet()
-	file, err := parser.ParseFile(files, "", text, parser.SkipObjectResolution)
-	if err != nil {
-		return nil
-	}
-	list := append(slices.Concat(Blocks(file)...), elseIfs(file)...)
-	slices.SortFunc(list, func(a, b ast.Stmt) int { return int(a.Pos() - b.Pos()) })
-	for _, s := range list {
-		start := files.PositionFor(s.Pos(), false)
-		all = append(all, Statement{Position{start.Line, start.Column}, files.PositionFor(OwnEnd(s), false).Line})
-	}
-	return all
-}
-
 // Inserts are pieces of code, by the offset before which each goes. None has a newline, so no line moves.
 type Inserts map[int]string
 
@@ -125,4 +101,11 @@ func (in Inserts) Into(text []byte) (longer []byte) {
 		from = at
 	}
 	return append(longer, text[from:]...)
+}
+
+// Below lists the statements below a node that are counted, in the order of the text.
+func Below(node ast.Node) []ast.Stmt {
+	all := append(slices.Concat(Blocks(node)...), elseIfs(node)...)
+	slices.SortFunc(all, func(a, b ast.Stmt) int { return int(a.Pos() - b.Pos()) })
+	return all
 }

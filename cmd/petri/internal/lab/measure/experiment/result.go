@@ -20,6 +20,8 @@ type Result struct {
 	Out string `json:"out"`
 	// Comparison is nil unless the race was against a revision.
 	Comparison *gate.Comparison `json:"comparison,omitempty"`
+	// Unchecked is the Comparison's.
+	Unchecked []record.Unchecked `json:"unchecked,omitzero"`
 	// Faults fail the run.
 	Faults []string `json:"-"`
 }
@@ -41,6 +43,7 @@ func Judge(runs ...*record.Run) (Result, error) {
 	}
 	c.Warn(r.Warnings...)
 	r.Comparison = &c
+	r.Unchecked = c.Unchecked
 	c.Warn(r.Noise().Warning()...)
 	r.Warnings = c.Warnings
 	r.Faults = c.Problems()

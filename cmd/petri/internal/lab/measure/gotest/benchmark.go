@@ -120,7 +120,7 @@ func (b *Benchmark) Take(ctx context.Context, runs int) (race.Taken, error) {
 
 // takeNotes gives no notes without the harness.
 func (b *Benchmark) takeNotes(ctx context.Context, runs int) (race.Taken, *harness.Notes, error) {
-	file := b.project.tempFile("notes")
+	file := b.suite.tempFile("notes")
 	defer os.Remove(file)
 	shape := &b.shapes[min(runs, 2)-1]
 	taken, err := b.TakeWith(ctx, runs, nil, harness.NotesInto(file), shape.Setting())
@@ -139,8 +139,8 @@ func (b *Benchmark) takeNotes(ctx context.Context, runs int) (race.Taken, *harne
 var tempFiles atomic.Int64
 
 // tempFile has a name of the same length every time, since the environment's length moves the stack.
-func (p *Project) tempFile(kind string) string {
-	return filepath.Join(p.builder.Scratch.Dir, fmt.Sprintf("%s-%09d", kind, tempFiles.Add(1)))
+func (s *Suite) tempFile(kind string) string {
+	return filepath.Join(s.scratch.Dir, fmt.Sprintf("%s-%09d", kind, tempFiles.Add(1)))
 }
 
 // TakeWith gives the process more flags and variables, and returns its sample as go test prints it.

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"os"
 	"regexp"
 	"slices"
 	"strconv"
@@ -14,7 +13,9 @@ import (
 	"time"
 
 	"example.com/petri/cmd/petri/internal/lab/source/build"
+	"example.com/petri/cmd/petri/internal/lab/source/project"
 	"example.com/petri/cmd/petri/internal/lab/system/child"
+	"example.com/petri/cmd/petri/internal/lab/system/disk"
 	"example.com/petri/cmd/petri/internal/lab/verdict/record"
 )
 
@@ -22,10 +23,10 @@ import (
 // several in a process, the first sample of a b.Loop benchmark runs on the wrong one.
 type binary struct {
 	*build.Program
-	Side    *Side
-	Pkg     *Package
-	Cores   int
-	project *Project
+	Side  *project.Side
+	Pkg   *project.Package
+	Cores int
+	suite *Suite
 }
 
 // An invocation is what one process is asked to do.
@@ -52,11 +53,11 @@ func (b binary) procs() int {
 
 func (b binary) run(ctx context.Context, in invocation, stdout, stderr io.Writer) (child.Usage, error) {
 	// Whatever the process leaves in its temporary folder goes with it.
-	temp, err := os.MkdirTemp(b.project.builder.Scratch.Dir, "")
+	temp, err := disk.Temp()
 	if err != nil {
 		return child.Usage{}, err
 	}
-	defer os.RemoveAll(temp)
+	defer disk.RemoveAll(temp)
 	skip := slices.DeleteFunc(append([]string{b.Side.Skip}, in.skip...), func(pattern string) bool { return pattern == "" })
 	flags := []string{
 		b.Path, "-test.run=^$", "-test.bench=" + in.bench, "-test.benchtime=" + in.time, "-test.benchmem",
@@ -65,11 +66,11 @@ func (b binary) run(ctx context.Context, in invocation, stdout, stderr io.Writer
 	if len(skip) > 0 {
 		flags = append(flags, "-test.skip="+strings.Join(skip, "|"))
 	}
-	env := []string{fmt.Sprint("GOMAXPROCS=", b.procs()), "TMPDIR=" + temp, "TMP=" + temp, "TEMP=" + temp, "GOTMPDIR=" + temp}
+	env := append(disk.TempSettings(temp), fmt.Sprint("GOMAXPROCS=", b.procs()))
 	return child.Command{
-		Argv: slices.Concat(b.Side.Runner, flags, b.Side.TestFlags, in.flags, b.project.Arguments),
+		Argv: slices.Concat(b.Side.Runner, flags, b.Side.TestFlags, in.flags, b.suite.Arguments),
 		Dir:  b.Pkg.Dir, Env: slices.Concat(env, b.Side.Env, in.env),
-		Stdout: stdout, Stderr: stderr, Limit: b.project.Limit * time.Duration(max(in.limit, 1)),
+		Stdout: stdout, Stderr: stderr, Limit: b.suite.Limit * time.Duration(max(in.limit, 1)),
 	}.Run(ctx)
 }
 

@@ -2,7 +2,6 @@ package gotest
 
 import (
 	"context"
-	"fmt"
 	"math/bits"
 	"os"
 	"time"
@@ -10,36 +9,20 @@ import (
 	"example.com/petri/cmd/petri/internal/lab/measure/count"
 	"example.com/petri/cmd/petri/internal/lab/measure/harness"
 	"example.com/petri/cmd/petri/internal/lab/measure/race"
-	"example.com/petri/cmd/petri/internal/lab/source/build"
 	"example.com/petri/cmd/petri/internal/lab/verdict/record"
 )
 
 // Counting returns the benchmark in a binary that counts statements, which is built once.
 func (b *Benchmark) Counting(ctx context.Context, deep bool) (*Benchmark, error) {
-	program, err := b.counting(ctx, deep)
+	program, err := b.Pkg.Counting(ctx, deep)
 	counter := *b
 	counter.Program = program
 	return &counter, err
 }
 
-func (b binary) counting(ctx context.Context, deep bool) (*build.Program, error) {
-	if b.Pkg.counters == nil {
-		b.Pkg.counters = map[bool]*build.Program{}
-	}
-	deep = deep || b.Pkg.counters[true] != nil
-	if b.Pkg.counters[deep] == nil {
-		program, err := b.Side.CountingTests(ctx, b.Pkg.Package, deep)
-		if err != nil {
-			return nil, fmt.Errorf("cannot build %s in %s to count its statements:\n%w", b.Pkg.Twin, b.Side.Name, err)
-		}
-		b.Pkg.counters[deep] = program
-	}
-	return b.Pkg.counters[deep], nil
-}
-
 // reportOf has run start a process with more variables, and returns what that has counted.
 func (b binary) reportOf(run func(env []string) error) (map[string][]count.Count, error) {
-	report := b.project.tempFile("counts")
+	report := b.suite.tempFile("counts")
 	defer os.Remove(report)
 	// A collection empties every sync.Pool, at a moment that differs from run to run.
 	err := run([]string{harness.CountInto(report), "GOGC=off", "GOMEMLIMIT=2GiB"})
@@ -49,12 +32,11 @@ func (b binary) reportOf(run func(env []string) error) (map[string][]count.Count
 
 // countCalls runs one process of a counting benchmark. One that loops on b.N is first called with 1.
 func (b *Benchmark) countCalls(ctx context.Context, runs int) (calls []count.Count, taken race.Taken, err error) {
-	const slowdown = 10 // by the counters, at worst
 	report, err := b.reportOf(func(env []string) (err error) {
 		in := b.invocation(runs)
 		in.time = times(runs)
 		in.env = env
-		in.limit = slowdown * max(in.limit, 1)
+		in.limit = countersCost * max(in.limit, 1)
 		taken, err = b.takeBy(ctx, in)
 		return err
 	})

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"example.com/petri/cmd/petri/internal/lab/measure/race"
+	"example.com/petri/cmd/petri/internal/lab/source/change"
 	"example.com/petri/cmd/petri/internal/lab/system/child"
 	"example.com/petri/cmd/petri/internal/lab/verdict/record"
 )
@@ -15,7 +16,7 @@ import (
 // discover returns the benchmarks that match, but for the functions to skip, and
 // the Unit lines that they print.
 func (b binary) discover(ctx context.Context, skip []string) (found []*Benchmark, units []string, err error) {
-	pattern := b.project.pattern(b.Pkg)
+	pattern := b.suite.pattern(b.Pkg)
 	if pattern == "" {
 		return nil, nil, nil
 	}
@@ -71,7 +72,7 @@ func (s *survey) repeat(ctx context.Context) {
 func (s *survey) take(ctx context.Context, found []*Benchmark) []*Benchmark {
 	b, in := s.binary, s.in
 	in.began = func(begun int, name string) {
-		b.project.Progress(race.Progress{Phase: "trying the benchmarks of " + b.Side.Name, Done: min(begun, len(found)), Total: len(found), Detail: name})
+		b.suite.Progress(race.Progress{Phase: "trying the benchmarks of " + b.Side.Name, Done: min(begun, len(found)), Total: len(found), Detail: name})
 	}
 	r, _, err := b.plainly(ctx, in)
 	byName := map[string]*Benchmark{}
@@ -118,12 +119,12 @@ func patterns(names []string) (exact []string) {
 // without those that it has seen.
 func (b binary) runEach(ctx context.Context, pattern string, skip []string) (found []*outcome, units []string, err error) {
 	seen := map[string]bool{}
-	functions := readTests(b.Pkg).functions()
+	functions := functionsOf(change.TestsOf(b.Pkg.Package))
 	functions = slices.DeleteFunc(functions, func(name string) bool { return !mayMatch(pattern, name) || slices.Contains(skip, name) })
 	begun := map[string]bool{}
 	began := func(_ int, name string) {
 		begun[function(name)] = true
-		b.project.Progress(race.Progress{Phase: "finding the benchmarks of " + b.Side.Name, Done: len(begun) - 1, Total: len(functions), Detail: name})
+		b.suite.Progress(race.Progress{Phase: "finding the benchmarks of " + b.Side.Name, Done: len(begun) - 1, Total: len(functions), Detail: name})
 	}
 	for {
 		t, err := b.verbosely(ctx, invocation{bench: pattern, skip: patterns(skip), time: times(1), began: began})

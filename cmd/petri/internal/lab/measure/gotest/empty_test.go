@@ -6,11 +6,12 @@ import (
 	"testing"
 
 	"example.com/petri/cmd/petri/internal/lab/measure/race"
+	"example.com/petri/cmd/petri/internal/lab/source/project"
 	"example.com/petri/cmd/petri/internal/lab/verdict/record"
 )
 
 func TestARowThatCostsAsLittleAsAnEmptyLoopIsNamed(t *testing.T) {
-	s := &Subject{Project: &Project{}}
+	s := &Subject{Suite: &Suite{Project: &project.Project{}}}
 	s.begin(race.Entry{Fields: []*race.Field{{}}})
 	for name, ns := range map[string]float64{"Dropped": 0.31, "Quick": 1.5, "Parallel": 0.2} {
 		row := &record.Row{ID: record.ID{Name: name}, Samples: []record.Sample{{Values: []record.Value{{Amount: ns, Unit: record.Time}}}}}

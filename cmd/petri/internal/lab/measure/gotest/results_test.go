@@ -7,7 +7,6 @@ import (
 	"testing"
 
 	"example.com/petri/cmd/petri/internal/lab/measure/harness"
-	"example.com/petri/cmd/petri/internal/lab/source/build"
 )
 
 func TestPlainOutputWithWhatBenchmarksPrint(t *testing.T) {
@@ -29,29 +28,6 @@ func TestPlainOutputWithWhatBenchmarksPrint(t *testing.T) {
 		}
 		if got := fmt.Sprint(r.samples); got != want || r.failed {
 			t.Errorf("%s: got %s", name, got)
-		}
-	}
-}
-
-func TestOnlyABenchmarksOwnCodeChangesItsDigest(t *testing.T) {
-	const before = "package p\nvar size = 10\nfunc fill() { _ = size + 1 }\nfunc BenchmarkA(b *B) { fill() }\nfunc BenchmarkB(b *B) {}\n"
-	digest := func(text string) string {
-		code := testCode{build.Code{}}
-		code.Add(text)
-		return code.sourceOf("A").digest
-	}
-	for _, c := range []struct {
-		old, new string
-		same     bool
-	}{
-		{"{ fill() }", "{\n\t// why\n\tfill()\n}", true},
-		{"(b *B) {}", "(b *B) { b.Skip() }", true},
-		{"= 10", "= 20", false},
-		{"+ 1", "- 1", false},
-		{"package p", "package p\nfunc init() { size++ }", false},
-	} {
-		if same := digest(strings.Replace(before, c.old, c.new, 1)) == digest(before); same != c.same {
-			t.Errorf("%q to %q: same is %t", c.old, c.new, same)
 		}
 	}
 }

@@ -6,16 +6,19 @@ import (
 	"fmt"
 	"hash/fnv"
 	"slices"
+	"strings"
 
 	"example.com/petri/cmd/petri/internal/lab/measure/race"
+	"example.com/petri/cmd/petri/internal/lab/source/project"
 	"example.com/petri/cmd/petri/internal/lab/verdict/record"
 )
 
-func (s *Subject) row(b *Benchmark, side int) *record.Row {
+func (s *Subject) row(b *Benchmark) *record.Row {
 	row := &record.Row{ID: b.id(), Role: record.Benchmark, Failure: b.failure}
 	name := cmp.Or(b.Name, wholePackage)
 	row.Input, row.Engine, _ = record.Place(name, s.Key)
-	if s.Options.With != nil {
+	if s.With != nil {
+		side := slices.Index(s.Sides, b.Side)
 		row.Input = name
 		row.Engine = "base"
 		if side > 0 {
@@ -23,7 +26,7 @@ func (s *Subject) row(b *Benchmark, side int) *record.Row {
 		}
 		row.Name = record.WithCores(name+"/with="+s.namePart(side), b.Cores)
 	}
-	if len(s.Options.Cores) > 1 {
+	if len(s.Cores) > 1 {
 		row.Input = record.WithCores(row.Input, b.Cores)
 	}
 	return row
@@ -35,7 +38,7 @@ func (s *Subject) namePart(side int) string {
 		return "base"
 	}
 	part := record.NamePart(s.Sides[side].Name)
-	if slices.ContainsFunc(s.Sides[:side], func(other *Side) bool { return record.NamePart(other.Name) == part }) {
+	if slices.ContainsFunc(s.Sides[:side], func(other *project.Side) bool { return record.NamePart(other.Name) == part }) {
 		return fmt.Sprintf("%s#%02d", part, side)
 	}
 	return part
@@ -54,12 +57,16 @@ func (s *Subject) inShard(b *Benchmark) bool {
 	return int(h.Sum64()>>16%uint64(shard.Count)) == shard.Index-1
 }
 
-// enterRow runs nothing. What has to be learnt of a row waits for its turn in the race.
-func (s *Subject) enterRow(b *Benchmark, side int, source benchmarkSource) {
-	if !s.inShard(b) || s.wanted != nil && !s.wanted(b.id()) {
+func (s *Subject) takes(b *Benchmark) bool {
+	return s.inShard(b) && (s.wanted == nil || s.wanted(b.id()))
+}
+
+// enterRow takes the benchmark's test code, and runs nothing. What has to be learnt of a row waits for its turn in the race.
+func (s *Subject) enterRow(b *Benchmark, source string) {
+	if !s.takes(b) {
 		return
 	}
-	row, field := s.row(b, side), s.fields[b.Side]
+	row, field := s.row(b), s.fields[b.Side]
 	s.benchmarks[row] = b
 	onlyCounted := s.Counting && slices.Equal(s.entry.Policy.For(b.id()).Units, []string{record.Work})
 	if b.failure != nil || onlyCounted {
@@ -67,11 +74,11 @@ func (s *Subject) enterRow(b *Benchmark, side int, source benchmarkSource) {
 		return
 	}
 	arm := &race.Arm{Row: row, Take: b.Take, Program: b.Program, Untouched: !b.touched, Urgent: b.urgent}
-	b.parallel = source.uses["RunParallel"] && b.procs() > 1
+	b.parallel = strings.Contains(source, " RunParallel ") && b.procs() > 1
 	switch {
 	case b.parallel:
 		arm.NoDuet = race.Parallel
-	case source.uses["NumCPU"]:
+	case strings.Contains(source, " NumCPU "):
 		arm.NoDuet = "asks for NumCPU, which is 1 in a duet"
 	}
 	arm.Prepare = func(ctx context.Context) error {
@@ -90,7 +97,7 @@ func (s *Subject) enterRow(b *Benchmark, side int, source benchmarkSource) {
 }
 
 func (s *Subject) noteDependence(b *Benchmark) {
-	if b.after != nil && b.Side == s.Sides[0] {
+	if b.after != nil && b.Side == s.New {
 		s.entry.Newest().Warn("%s", b.DependenceNote())
 	}
 }

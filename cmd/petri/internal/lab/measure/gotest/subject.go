@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"slices"
 
-	"example.com/petri/cmd/petri/internal/lab/measure/count"
-
 	"example.com/petri/cmd/petri/internal/lab/measure/race"
-	"example.com/petri/cmd/petri/internal/lab/source/build"
+	"example.com/petri/cmd/petri/internal/lab/render/human"
+	"example.com/petri/cmd/petri/internal/lab/source/change"
+	"example.com/petri/cmd/petri/internal/lab/source/project"
 	"example.com/petri/cmd/petri/internal/lab/verdict/record"
 )
 
@@ -24,7 +24,8 @@ type Subject struct {
 	// Counting counts the statements of the rows whose policy gates them.
 	Counting bool
 
-	*Project
+	// Suite is nil until the subject has been entered.
+	*Suite
 	// wanted, if set, chooses among the rows.
 	wanted func(record.ID) bool
 	entered
@@ -33,11 +34,14 @@ type Subject struct {
 // entered is what a subject knows once it has an entry.
 type entered struct {
 	entry  race.Entry
-	fields map[*Side]*race.Field
+	fields map[*project.Side]*race.Field
 	// benchmarks are those behind the rows.
 	benchmarks map[*record.Row]*Benchmark
-	// ran are the statements in each file that were counted.
-	ran map[string]map[count.Position]bool
+	// account is that of a gate, and coverage has the evidence that each row can give.
+	account  *change.Account
+	coverage map[record.ID]coverage
+	// silence says why a package with benchmarks had no row.
+	silence error
 	// matched is set once the pattern has found a benchmark, in whichever shard.
 	matched bool
 	// afterwards are called when the race has ended.
@@ -49,72 +53,82 @@ func (s *Subject) Benchmark(row *record.Row) *Benchmark { return s.benchmarks[ro
 
 // Enter builds the packages and adds their benchmarks to the fields.
 func (s *Subject) Enter(ctx context.Context, e race.Entry) (err error) {
-	if s.Project == nil {
-		s.Project, err = Open(ctx, s.Options, e.Scratch, e.Out)
+	if s.Suite == nil {
+		s.Suite, err = Open(ctx, s.Options, e.Scratch, e.Out)
 	}
 	if err != nil {
 		return err
 	}
 	s.begin(e)
 	s.describe()
-	if s.Range != nil && slices.ContainsFunc(s.packages, s.willBeCompared) {
+	if s.Range != nil && slices.ContainsFunc(s.Twins(s.Old, s.New), s.willBeCompared) {
 		err = e.CheckRounds(1)
+	}
+	if s.Range != nil && s.wanted == nil {
+		s.openAccount()
 	}
 	if err == nil {
 		err = s.enterAll(ctx)
 	}
 	s.advise()
 	// Each benchmark has now run, and has written whatever it writes only once.
-	inspectFixtures := s.watchFixtures()
+	s.afterwards = append(s.afterwards, s.watchFixtures())
 	e.Newest().Inspect = func() {
-		inspectFixtures()
 		for _, inspect := range s.afterwards {
 			inspect()
 		}
 		s.warnOfEmptyLoops(timeEmptyLoop())
-		if s.Counting && s.Range != nil {
-			e.Newest().NotRun = s.notRun()
-		}
 	}
 	return err
 }
 
 // willBeCompared reports whether the source shows a row on both sides.
-func (s *Subject) willBeCompared(set *packageSet) bool {
-	new, old := set.bySide[0], set.bySide[1]
-	if new == nil || old == nil || s.entry.Newest().Setup.Shard != nil || s.entry.Policy.Rules != nil {
+func (s *Subject) willBeCompared(t project.Twin) bool {
+	if t.New == nil || t.Old == nil || s.entry.Newest().Setup.Shard != nil || s.entry.Policy.Rules != nil {
 		return false
 	}
-	theirs := readTests(old).functions()
-	return s.Runs != nil || slices.ContainsFunc(readTests(new).functions(), func(name string) bool {
-		return mayMatch(s.pattern(new), name) && slices.Contains(theirs, name)
-	})
+	theirs := s.chosen(t.Old)
+	return s.Runs != nil || slices.ContainsFunc(s.chosen(t.New), func(name string) bool { return slices.Contains(theirs, name) })
 }
 
-// begin gives each side its field. Sides start with the newest, and variants all share that one.
+// chosen are the functions in a package's source of which the pattern may match some benchmark.
+func (s *Subject) chosen(pkg *project.Package) []string {
+	return slices.DeleteFunc(functionsOf(change.TestsOf(pkg.Package)), func(name string) bool { return !mayMatch(s.pattern(pkg), name) })
+}
+
+// begin gives each side its field. Variants all share one.
 func (s *Subject) begin(e race.Entry) {
-	s.entered = entered{
-		entry: e, fields: map[*Side]*race.Field{}, benchmarks: map[*record.Row]*Benchmark{},
-		ran: map[string]map[count.Position]bool{}, matched: s.wanted != nil,
-	}
+	s.entered = entered{entry: e, fields: map[*project.Side]*race.Field{}, benchmarks: map[*record.Row]*Benchmark{}, matched: s.wanted != nil}
 	for i, side := range s.Sides {
-		s.fields[side] = e.Fields[max(0, len(e.Fields)-1-i)]
+		s.fields[side] = e.Fields[min(i, len(e.Fields)-1)]
 		s.fields[side].Path = side.Path
 	}
 }
 
 func (s *Subject) enterAll(ctx context.Context) error {
-	newest := s.entry.Newest()
 	s.matched = s.matched || s.Runs != nil
-	var identical []*packageSet
-	for i, set := range s.packages {
-		s.Options.Progress(race.Progress{Phase: "building", Done: i, Total: len(s.packages), Detail: set.path})
-		if s.Range != nil && !s.reachedBetween(set, 0, 1, s.Changes) && !s.MeasureIdentical {
-			identical = append(identical, set)
-			newest.Identical = append(newest.Identical, set.path)
-			continue
+	var identical []*project.Package
+	for i, path := range s.Paths {
+		s.Progress(race.Progress{Phase: "building", Done: i, Total: len(s.Paths), Detail: path})
+		var edit *change.Edit
+		if s.Range != nil && s.Old.Package(path) != nil && s.New.Package(path) != nil {
+			old, new := s.Old.Package(path), s.New.Package(path)
+			if !s.Change.Reaches(old.Package, new.Package) && !s.MeasureIdentical {
+				identical = append(identical, new)
+				s.entry.Newest().Identical = append(s.entry.Newest().Identical, path)
+				continue
+			}
+			edit = s.Change.EditOf(old.Package, new.Package)
+			s.compareToolchains(old.Go, new.Go)
 		}
-		err := s.enter(ctx, set)
+		enter := s.enterPackage
+		if s.Runs != nil {
+			enter = s.enterProgram
+		}
+		err := s.Build(ctx, path)
+		if err == nil {
+			err = enter(ctx, path, edit)
+		}
 		if err != nil {
 			return err
 		}
@@ -128,29 +142,29 @@ func (s *Subject) enterAll(ctx context.Context) error {
 
 func (s *Subject) describe() {
 	tree := s.entry.Newest()
-	s.Sides[0].Describe(&tree.Run)
-	for _, v := range s.Options.With {
+	s.New.Describe(&tree.Run)
+	for _, v := range s.With {
 		tree.Setup.With = append(tree.Setup.With, v.Name)
 	}
 	if s.Range != nil {
-		s.Sides[1].Describe(&s.entry.Fields[0].Run)
+		s.Old.Describe(&s.entry.Fields[0].Run)
 		s.entry.Compare(*s.Range)
 	}
 	if tree.Setup.Shard != nil { // its rows have to be named as those of the other shards are
-		tree.Setup.Packages = len(s.packages)
+		tree.Setup.Packages = len(s.Paths)
 	}
 }
 
 // checkPattern keeps a mistyped pattern from passing for want of a change.
-func (s *Subject) checkPattern(ctx context.Context, identical []*packageSet) error {
+func (s *Subject) checkPattern(ctx context.Context, identical []*project.Package) error {
 	for i := 0; i < len(identical) && !s.matched; i++ {
-		pkg := identical[i].bySide[0]
-		program, err := s.Sides[0].Tests(ctx, pkg.Package, build.Extra{})
+		pkg := identical[i]
+		err := pkg.Build(ctx)
 		if err != nil {
-			return fmt.Errorf("cannot build %s in %s:\n%w", pkg.Twin, s.Sides[0].Name, err)
+			return err
 		}
-		found, _, err := s.discover(ctx, binary{program, s.Sides[0], pkg, s.Options.Cores[0], s.Project}, readTests(pkg))
-		for _, b := range found {
+		found, err := s.binaryOf(pkg, s.Cores[0]).discoverUnder(ctx, *s.entry.Policy)
+		for _, b := range found.benchmarks {
 			s.matched = true
 			if b.failure.Fatal() {
 				err = errors.Join(err, fmt.Errorf("%s.%s: %w", pkg.Twin, b.id().Name, b.failure))
@@ -161,113 +175,71 @@ func (s *Subject) checkPattern(ctx context.Context, identical []*packageSet) err
 		}
 	}
 	if !s.matched {
-		return s.noMatch()
+		return errors.Join(s.NoMatch(), s.silence)
 	}
 	return nil
 }
 
-func (s *Subject) enter(ctx context.Context, set *packageSet) error {
-	programs, err := s.buildAll(ctx, set)
-	if err != nil {
-		return err
-	}
-	if s.Runs != nil {
-		return s.enterProgram(ctx, set)
-	}
-	codes := make([]testCode, len(programs))
-	for i, pkg := range set.bySide {
-		if pkg != nil {
-			codes[i] = readTests(pkg)
+// enterPackage has no edit unless two revisions both have the package.
+func (s *Subject) enterPackage(ctx context.Context, path string, edit *change.Edit) error {
+	counted := s.buildCountersAhead(ctx, s.binaries(path, s.Cores[0]), edit)
+	defer counted()
+	var entered []string
+	for _, cores := range s.Cores {
+		binaries := s.binaries(path, cores)
+		err := s.discoverAll(ctx, binaries, *s.entry.Policy)
+		if err != nil {
+			return err
 		}
-	}
-	entered := map[string]bool{}
-	touches := s.touching(set)
-	for _, cores := range s.Options.Cores {
-		for i, program := range programs {
-			if program == nil {
-				continue
-			}
-			found, units, err := s.discover(ctx, binary{program, s.Sides[i], set.bySide[i], cores, s.Project}, codes[i])
-			if err != nil {
-				return err
-			}
-			addTraits(&s.fields[s.Sides[i]].Run, units)
-			sources := map[string]benchmarkSource{}
-			for _, b := range found {
+		for _, binary := range binaries {
+			found := s.found[binary.key()]
+			addTraits(&s.fields[binary.Side].Run, found.units)
+			tests := change.TestsOf(binary.Pkg.Package)
+			sources, touched := map[string]string{}, map[string]bool{}
+			for _, b := range found.benchmarks {
 				name := function(b.Name)
 				if _, known := sources[name]; !known {
-					source := codes[i].sourceOf(name)
-					source.touched = touches(name)
-					sources[name] = source
+					sources[name] = tests.Source(goName(name))
+					touched[name] = edit == nil || edit.Touches(goName(name))
 				}
-				b.touched = sources[name].touched
-				entered[name] = true
-				s.matched = s.matched || i == 0 || s.Range == nil
+				b.touched = touched[name]
+				entered = human.Union(entered, name)
+				s.matched = s.matched || b.Side != s.Old
 			}
-			if i == 0 && s.Range != nil && s.wanted == nil {
-				s.findUrgent(ctx, found)
+			if slices.Contains(counted(), binary.Pkg) {
+				s.cover(ctx, found.benchmarks)
 			}
-			for _, b := range found {
-				s.enterRow(b, i, sources[function(b.Name)])
+			for _, b := range found.benchmarks {
+				s.enterRow(b, sources[function(b.Name)])
+			}
+			if len(found.benchmarks) == 0 {
+				s.explainSilence(ctx, binary)
 			}
 		}
 	}
-	if s.Range != nil && codes[0].Code != nil && codes[1].Code != nil {
-		s.compareTests(set, codes, entered)
-		s.compareToolchains(set)
+	if edit != nil && s.Old.Package(path) != nil {
+		s.compareTests(s.Old.Package(path), s.New.Package(path), entered)
 	}
-	return nil
+	return ctx.Err()
 }
 
-// A suite is what a binary was found to have: benchmarks, and Unit lines.
-type suite struct {
-	benchmarks []*Benchmark
-	units      []string
-}
-
-// discover does not even start a function that the policy skips whole, or that cannot be chosen.
-func (s *Subject) discover(ctx context.Context, b binary, code testCode) ([]*Benchmark, []string, error) {
-	if known, ok := b.Pkg.found[b.Cores]; ok {
-		return known.benchmarks, known.units, nil
+// explainSilence is for a package that has given no row. Its TestMain may end without running anything, as for want of a database.
+func (s *Subject) explainSilence(ctx context.Context, b binary) {
+	if b.Side != s.New || len(s.chosen(b.Pkg)) == 0 {
+		return
 	}
-	rules := s.entry.Policy
-	hasExceptions := slices.ContainsFunc(rules.Rules, func(r record.Rule) bool { return r.Skip != nil && !*r.Skip })
-	var names []string
-	var skipped []*Benchmark
-	for _, name := range code.functions() {
-		whole := &Benchmark{binary: b, Name: name}
-		child := record.ID{Package: b.Pkg.Twin, Name: name + "/"}
-		twice := code.Functions(goName(name)) > 1
-		if twice { // no pattern tells them apart, and go test prints both under one name
-			whole.failure = &record.Failure{Status: record.Failed,
-				Detail: "the package and its _test package have two benchmarks of this same name; rename one"}
-		}
-		if twice || rules.For(whole.id()).Skip && rules.For(child).Skip && !hasExceptions {
-			names = append(names, name)
-			if mayMatch(s.pattern(b.Pkg), name) {
-				skipped = append(skipped, whole)
-			}
-		}
+	if t, err := b.verbosely(ctx, invocation{time: times(1)}); err == nil && !t.finished {
+		s.silence = fmt.Errorf("the TestMain of %s runs nothing", b.Pkg.Twin)
+		s.Warn("%v, so none of its benchmarks was raced", s.silence)
+		s.excuse(b.Pkg, s.silence.Error())
 	}
-	found, units, err := b.discover(ctx, names)
-	found = append(found, skipped...)
-	for _, b := range found {
-		if terms := rules.For(b.id()); terms.Skip {
-			b.failure = terms.SkipFailure()
-		}
-	}
-	if b.Pkg.found == nil {
-		b.Pkg.found = map[int]suite{}
-	}
-	b.Pkg.found[b.Cores] = suite{found, units}
-	return found, units, err
 }
 
 // advise adds the warnings that need all the rows.
 func (s *Subject) advise() {
 	tree := s.entry.Newest()
 	if s.KeyGiven && len(tree.Inputs) == len(tree.Rows) && len(tree.Rows) > 0 {
-		s.warn("--by %s: no two benchmarks differ only in that part of their names", s.Key)
+		s.Warn("--by %s: no two benchmarks differ only in that part of their names", s.Key)
 	}
 	if s.Range == nil && tree.Setup.Shard == nil {
 		var rows []*record.Row
@@ -278,6 +250,7 @@ func (s *Subject) advise() {
 	}
 	if s.Range != nil {
 		s.suggestSameTests()
+		s.warnOfBorrowedFiles()
 	}
 	tree.Warnings = append(tree.Warnings, s.Warnings...)
 }

@@ -1,9 +1,8 @@
 package gotest
 
 import (
-	"slices"
-
 	"example.com/petri/cmd/petri/internal/lab/source/build"
+	"example.com/petri/cmd/petri/internal/lab/source/project"
 )
 
 // A Twin is one package on an old and a new side. A side that lacks it has nil.
@@ -17,46 +16,28 @@ type Twin struct {
 
 // Twins sets the new side against the old, or each variant against the base. A project of one side
 // sets that against itself.
-func (p *Project) Twins() (twins []Twin) {
-	pairs := [][2]int{{len(p.Sides) - 1, 0}}
+func Twins(p *project.Project) (twins []Twin) {
+	pairs := [][2]*project.Side{{p.Sides[0], p.New}}
 	if p.With != nil {
 		pairs = nil
-		for i := range p.With {
-			pairs = append(pairs, [2]int{0, i + 1})
+		for _, variant := range p.Sides[1:] {
+			pairs = append(pairs, [2]*project.Side{p.New, variant})
 		}
 	}
 	for _, pair := range pairs {
-		for _, set := range p.packages {
-			t := Twin{Path: set.path, Reached: true, TestsReached: true}
-			for i, side := range pair {
-				t.Sources[i] = p.Sides[side].Source
-				if pkg := set.bySide[side]; pkg != nil {
+		for _, twin := range p.Twins(pair[0], pair[1]) {
+			t := Twin{Path: twin.Path, Sources: [2]*build.Source{pair[0].Source, pair[1].Source}, Reached: true, TestsReached: true}
+			for i, pkg := range []*project.Package{twin.Old, twin.New} {
+				if pkg != nil {
 					t.Packages[i] = pkg.Package
 				}
 			}
-			if p.Range != nil && t.Packages[0] != nil && t.Packages[1] != nil {
-				t.TestsReached = p.reachedBetween(set, 0, 1, p.Changes)
-				t.Reached = t.TestsReached && p.codeDiffers(t)
+			if old, new := t.Packages[0], t.Packages[1]; p.Range != nil && old != nil && new != nil {
+				t.TestsReached = p.Change.Reaches(old, new)
+				t.Reached = t.TestsReached && !p.Change.EditOf(old.WithoutTests(), new.WithoutTests()).Identical
 			}
-			if t.Packages != [2]*build.Package{} {
-				twins = append(twins, t)
-			}
+			twins = append(twins, t)
 		}
 	}
 	return twins
-}
-
-// codeDiffers leaves out the tests, comments, and data that the code does not name.
-func (p *Project) codeDiffers(t Twin) bool {
-	var codes [2]build.Code
-	var surroundings [2]string
-	for i, source := range t.Sources {
-		pkg := t.Packages[i].WithoutTests()
-		if slices.ContainsFunc(p.Changes, source.ReachOf(pkg, nil).NamesData) {
-			return true
-		}
-		codes[i] = source.CodeOf(pkg)
-		surroundings[i] = source.Surroundings(pkg)
-	}
-	return surroundings[0] != surroundings[1] || !build.EditBetween(codes[0], codes[1]).Empty()
 }

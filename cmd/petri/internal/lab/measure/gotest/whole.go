@@ -1,7 +1,5 @@
 package gotest
 
-// With Options.Runs, the one package is a program, and each run of it is a row.
-
 import (
 	"cmp"
 	"context"
@@ -9,57 +7,150 @@ import (
 	"fmt"
 	"math"
 	"os"
-	"path"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
 
+	"golang.org/x/sync/errgroup"
+
+	"example.com/petri/cmd/petri/internal/lab/measure/count"
 	"example.com/petri/cmd/petri/internal/lab/measure/program"
 	"example.com/petri/cmd/petri/internal/lab/measure/race"
+	"example.com/petri/cmd/petri/internal/lab/render/human"
 	"example.com/petri/cmd/petri/internal/lab/source/build"
+	"example.com/petri/cmd/petri/internal/lab/source/change"
+	"example.com/petri/cmd/petri/internal/lab/source/project"
+	"example.com/petri/cmd/petri/internal/lab/system/child"
 	"example.com/petri/cmd/petri/internal/lab/verdict/record"
 )
+
+// With Runs, the one package is a program, and each run of it is a row.
+
+// A stage is where all the programs of one command run.
+type stage struct {
+	*program.Folder
+	launcher *program.Launcher
+	builds   map[*build.Program]*wholeBuild
+}
+
+// A wholeBuild is one side's program.
+type wholeBuild struct {
+	*build.Program
+	*program.Player
+	size int64
+	rows []*wholeRun
+}
 
 // A wholeRun is one side's part in a row.
 type wholeRun struct {
 	program.Run
-	launcher *program.Launcher
-	// judge, if it is set, hears of every outcome, and fails one that is wrong.
+	build *wholeBuild
+	// own knows what this side repeats. judge, if it is set, fails an outcome that is wrong.
+	own   *program.Referee
 	judge func(ctx context.Context, o program.Outcome) error
+	// cold is set from a link until the next start, and sampled from a sample until the next link.
+	cold, sampled bool
 }
 
 // RunName is that of a run's row, without the number of CPUs.
 func RunName(r program.Run) string { return "Run/" + cmp.Or(record.NamePart(r.Text), "(no_arguments)") }
 
-// checkProgram is for the first side.
-func (p *Project) checkProgram(listed []*build.Package) error {
-	switch patterns := strings.Join(p.Patterns, " "); {
-	case len(listed) == 0:
+func (s *Suite) checkProgram() error {
+	paths := slices.DeleteFunc(slices.Clone(s.Paths), func(path string) bool { return s.New.Package(path) == nil })
+	switch patterns := strings.Join(s.Patterns, " "); {
+	case len(paths) == 0:
 		return fmt.Errorf("--run needs a main package, and %s is none", patterns)
-	case len(listed) > 1:
-		return fmt.Errorf("--run needs one main package, and %s has %d; name one, such as %s", patterns, len(listed), listed[0].ImportPath)
+	case len(paths) > 1:
+		return fmt.Errorf("--run needs one main package, and %s has %d; name one, such as %s", patterns, len(paths), paths[0])
 	}
 	return nil
 }
 
-func (b *Benchmark) launch(ctx context.Context) (program.Result, error) {
-	r, err := b.whole.launcher.Launch(ctx, program.Call{
-		Run: b.whole.Run, Path: b.Path, Name: path.Base(b.Pkg.Twin), Limit: b.project.Limit,
-		Env: append([]string{fmt.Sprint("GOMAXPROCS=", b.procs())}, b.Side.Env...),
-	})
-	if err != nil && ctx.Err() == nil {
-		return r, failure(err, r.Complaint)
+func (s *Suite) openStage(ctx context.Context) (err error) {
+	if s.stage != nil {
+		return nil
 	}
-	return r, err
+	here, _ := os.Getwd()
+	beside, _ := s.scratch.Beside(here, "")
+	own := &stage{builds: map[*build.Program]*wholeBuild{}}
+	own.Folder, err = program.NewFolder(beside, s.IsPetris, s.Runs)
+	if err != nil {
+		return err
+	}
+	var setUp errgroup.Group
+	setUp.Go(func() error { return own.Prepare(1) })
+	own.launcher, err = program.NewLauncher(ctx, s.scratch.Dir)
+	s.stage = own
+	return cmp.Or(err, setUp.Wait())
+}
+
+// wholeBenchmark is one side's part in a row, which has not run yet.
+func (s *Suite) wholeBenchmark(b binary, run program.Run) (*Benchmark, error) {
+	own := s.stage.builds[b.Program]
+	if own == nil {
+		env := slices.Concat(b.Pkg.Go.CacheSettings(), b.Side.Env)
+		own = &wholeBuild{Program: b.Program, Player: &program.Player{Path: b.Path, Env: env, Limit: s.Limit, Source: b.Side.Mirror()}}
+		err := s.stage.Enter(own.Player, s.stage.launcher)
+		if err != nil {
+			return nil, err
+		}
+		s.stage.builds[b.Program] = own
+	}
+	run.Env = []string{fmt.Sprint("GOMAXPROCS=", b.procs())}
+	w := &wholeRun{Run: run, build: own}
+	w.own = &program.Referee{Name: b.Side.Name, Again: func(ctx context.Context) (program.Result, error) {
+		r, err := own.Player.Run(ctx, run)
+		return r, blameProgram(err)
+	}}
+	own.rows = append(own.rows, w)
+	return &Benchmark{binary: b, Name: RunName(run), touched: true, whole: w}, nil
+}
+
+func blameProgram(err error) error {
+	if crash, ok := errors.AsType[*program.Crash](err); ok {
+		return failure(crash.Cause, crash.Complaint)
+	}
+	return err
+}
+
+// start makes the first run, while nothing else runs. It is not timed.
+func (w *wholeRun) start(ctx context.Context) (program.Outcome, error) {
+	r, err := w.build.RunAlone(ctx, w.Run, nil)
+	return r.Outcome, blameProgram(err)
+}
+
+// warming keeps those starts apart, since a program need not be fit to run beside a copy of itself.
+var warming sync.Mutex
+
+// Shuffle links the program again, and starts it once for each row that is still racing. macOS scans
+// a new binary at its first start, and some tools salt their cache with their own hash.
+func (b *wholeBuild) Shuffle(ctx context.Context, seed uint32) error {
+	err := b.Program.Shuffle(ctx, seed)
+	warming.Lock()
+	defer warming.Unlock()
+	for _, w := range b.rows {
+		w.cold = !w.sampled
+		if w.sampled && err == nil {
+			b.Player.Run(ctx, w.Run) // a sample will meet whatever goes wrong
+		}
+		w.sampled = false
+	}
+	return err
 }
 
 // takeWhole starts the program once for each run. The sample has their mean time, and their mean peak.
 func (b *Benchmark) takeWhole(ctx context.Context, runs int) (taken race.Taken, err error) {
+	w := b.whole
+	if w.cold {
+		w.own.Again(ctx)
+	}
+	w.cold, w.sampled = false, true
 	var wall, cpu, peak float64
 	for range runs {
-		r, err := b.launch(ctx)
-		if err == nil && b.whole.judge != nil {
-			err = b.whole.judge(ctx, r.Outcome)
+		r, err := w.own.Again(ctx)
+		if err == nil {
+			err = w.hear(ctx, r.Outcome)
 		}
 		if err != nil {
 			return taken, err
@@ -68,142 +159,161 @@ func (b *Benchmark) takeWhole(ctx context.Context, runs int) (taken race.Taken, 
 		cpu += r.CPU.Seconds() / float64(runs)
 		peak += float64(r.Peak) / float64(runs)
 		taken.Wall += r.Usage.Wall
-		taken.CPU += r.Usage.CPU
+		taken.CPU += r.Usage.CPU + r.Queued // what it wanted, and not only what it got
 	}
 	taken.Runs = runs
 	taken.Values = []record.Value{{Amount: math.Round(wall), Unit: record.Time}, {Amount: math.Round(cpu*1e9) / 1e9, Unit: record.CPU}}
 	if peak > 0 {
 		taken.Values = append(taken.Values, record.Value{Amount: math.Round(peak), Unit: record.Peak})
 	}
-	taken.Values = append(taken.Values, record.Value{Amount: float64(b.Pkg.size), Unit: record.Size})
+	taken.Values = append(taken.Values, record.Value{Amount: float64(w.build.size), Unit: record.Size})
 	taken.Load.Peak = int64(peak)
 	return taken, nil
 }
 
-// weigh finds the size of the binary that a user would get. Those that are timed lack the debugger's tables.
-func (pkg *Package) weigh(ctx context.Context, side *Side) (err error) {
-	if pkg.PlainBinary != "" {
+func (w *wholeRun) hear(ctx context.Context, o program.Outcome) error {
+	w.own.Note(o)
+	if w.judge == nil {
 		return nil
 	}
-	pkg.PlainBinary, err = side.Plainly(ctx, pkg.Package)
-	if err != nil {
-		return err
-	}
-	info, err := os.Stat(pkg.PlainBinary)
-	if err == nil {
-		pkg.size = info.Size()
-	}
-	return err
+	return w.judge(ctx, o)
 }
 
-func (s *Subject) enterProgram(ctx context.Context, set *packageSet) error {
-	launcher, err := program.NewLauncher(ctx, s.builder.Scratch.Dir)
+func (s *Subject) enterProgram(ctx context.Context, path string, edit *change.Edit) error {
+	var work errgroup.Group
+	work.Go(func() error { return s.openStage(ctx) })
+	sizes := make([]int64, len(s.Sides))
+	binaries := s.binaries(path, s.Cores[0])
+	for i, b := range binaries {
+		work.Go(func() (err error) {
+			_, sizes[i], err = b.Pkg.Plain(ctx)
+			return err
+		})
+	}
+	counted := s.buildCountersAhead(ctx, binaries, edit)()
+	err := work.Wait()
+	for _, cores := range s.Cores {
+		for _, run := range s.Runs {
+			var sides []*Benchmark
+			for i, b := range s.binaries(path, cores) {
+				var side *Benchmark
+				if err == nil {
+					side, err = s.wholeBenchmark(b, run)
+				}
+				if err != nil {
+					return err
+				}
+				side.whole.build.size = sizes[i]
+				sides = append(sides, side)
+			}
+			err = s.enterRun(ctx, sides, counted)
+		}
+	}
 	if err != nil {
 		return err
 	}
-	for _, cores := range s.Options.Cores {
-		for _, run := range s.Runs {
-			var sides []*Benchmark
-			for i, pkg := range set.bySide {
-				if pkg != nil {
-					b := &Benchmark{binary: binary{pkg.program, s.Sides[i], pkg, cores, s.Project}, Name: RunName(run), touched: true}
-					b.whole = &wholeRun{Run: run, launcher: launcher}
-					sides = append(sides, b)
-				}
-			}
-			s.enterRun(sides)
-		}
+	s.afterwards = append(s.afterwards, s.doubtStrays)
+	return s.stage.Prepare(len(binaries) * min(len(s.Cores)*len(s.Runs), runtime.NumCPU()))
+}
+
+// enterRun holds every side to the first: the old one, or the base of some variants.
+func (s *Subject) enterRun(ctx context.Context, sides []*Benchmark, counted []*project.Package) error {
+	if len(sides) == 0 || !s.takes(sides[0]) {
+		return nil
 	}
-	if s.Range != nil && !slices.Contains(set.bySide, nil) {
-		s.compareToolchains(set)
+	terms := s.entry.Policy.For(sides[0].id())
+	for _, b := range sides {
+		row := s.row(b)
+		s.benchmarks[row] = b
+		if b != sides[0] && s.wanted == nil { // over a history, a program's output is expected to change
+			b.whole.judge = s.holdTo(sides[0], row, terms.Accepted)
+		}
+		var err error = terms.SkipFailure()
+		if !terms.Skip {
+			err = s.startRun(ctx, b, slices.Contains(counted, b.Pkg))
+		}
+		failure, failed := errors.AsType[*record.Failure](err)
+		switch {
+		case failed:
+			row.Failure = failure
+			s.fields[b.Side].Add(row)
+		case err != nil:
+			return err
+		default:
+			s.fields[b.Side].Enter(&race.Arm{Row: row, Take: b.Take, Kind: race.Steady, Program: b.whole.build})
+		}
 	}
 	return nil
 }
 
-func (s *Subject) enterRun(sides []*Benchmark) {
-	terms := s.entry.Policy.For(sides[0].id())
-	if !s.inShard(sides[0]) || s.wanted != nil && !s.wanted(sides[0].id()) {
-		return
+func (s *Subject) startRun(ctx context.Context, b *Benchmark, counted bool) error {
+	s.Progress(race.Progress{Phase: "trying the program of " + b.Side.Name, Detail: b.Name})
+	outcome, err := b.whole.start(ctx)
+	if err == nil {
+		err = b.whole.hear(ctx, outcome)
 	}
-	if s.wanted == nil { // over a history, a program's output is expected to change
-		s.appointReferee(sides, terms.Accepted)
+	b.whole.sampled = true
+	if err != nil || !counted {
+		return err
 	}
-	var rows []*record.Row
-	for _, b := range sides {
-		if terms.Skip {
-			b.failure = terms.SkipFailure()
-		}
-		row, field := s.row(b, slices.Index(s.Sides, b.Side)), s.fields[b.Side]
-		s.benchmarks[row] = b
-		rows = append(rows, row)
-		if terms.Skip {
-			field.Add(row)
-		} else {
-			field.Enter(&race.Arm{Row: row, Take: b.Take, Kind: race.Steady, Program: b.Program})
-		}
+	counter, _ := b.Counting(ctx, false) // it has been built
+	counter, err = s.wholeBenchmark(counter.binary, b.whole.Run)
+	if err != nil {
+		return err
 	}
-	s.watchArguments(sides[0].whole.Run, rows)
+	var trace count.Trace
+	counter.whole.build.Limit *= countersCost
+	r, err := counter.whole.build.RunAlone(ctx, counter.whole.Run, &child.Lines{Read: trace.Read})
+	counter.whole.build.Limit = s.Limit
+	if err != nil || r.Status != program.Success {
+		s.excuse(b.Pkg, "the program does not end well, so it may not do the work that you mean to time")
+		return ctx.Err()
+	}
+	s.noteCoverage(b, trace.Count())
+	return nil
 }
 
-// appointReferee holds every side to the old one, or to the base of some variants.
-func (s *Subject) appointReferee(sides []*Benchmark, accepted bool) {
-	old := sides[0]
-	if s.Range != nil {
-		old = sides[len(sides)-1]
-	}
-	referee := &program.Referee{OldName: old.Side.Name, RunOld: old.launch}
-	var mu sync.Mutex
+// holdTo returns the judge of a row, which is held to another side's outcomes.
+func (s *Subject) holdTo(old *Benchmark, row *record.Row, accepted bool) func(context.Context, program.Outcome) error {
 	known := ""
-	for _, b := range sides {
-		b.whole.judge = func(ctx context.Context, o program.Outcome) error {
-			mu.Lock()
-			defer mu.Unlock()
-			if b == old {
-				referee.NoteOld(o)
-			}
-			if b == old || known != "" {
-				return nil
-			}
-			difference, err := referee.Difference(ctx, o)
-			if _, oldFails := errors.AsType[*record.Failure](err); oldFails {
-				return nil // its own row says so
-			}
-			switch {
-			case err != nil || difference == "":
-				return err
-			case accepted:
-				known = difference
-				return nil
-			}
-			return &record.Failure{Status: record.Wrong, Detail: difference}
-		}
-	}
 	s.afterwards = append(s.afterwards, func() {
-		for _, doubt := range referee.Doubts() {
-			s.entry.Newest().Warn("%s %s", old.id().Name, doubt)
+		for _, reason := range old.whole.own.Unchecked() {
+			s.entry.Newest().Uncompared = append(s.entry.Newest().Uncompared, record.Unchecked{Name: row.Name, Question: record.Results, Reason: reason})
+			if s.Range == nil { // there is no account to say it
+				s.entry.Newest().Warn("%s was not wholly compared: %s", row.Name, reason)
+			}
 		}
 		if known != "" {
-			s.entry.Newest().Warn("%s differs, which was accepted: %s", old.id().Name, known)
+			s.entry.Newest().Warn("%s differs, which was accepted: %s", row.Name, known)
 		}
 	})
+	return func(ctx context.Context, o program.Outcome) error {
+		if known != "" {
+			return nil
+		}
+		difference, err := old.whole.own.Difference(ctx, o)
+		_, oldFails := errors.AsType[*record.Failure](err)
+		switch {
+		case oldFails: // its own row says so
+			return nil
+		case err != nil || difference == "":
+			return err
+		case accepted:
+			known = difference
+			return nil
+		}
+		return &record.Failure{Status: record.Wrong, Detail: difference}
+	}
 }
 
-// watchArguments is for a program that rewrites its own input, as a formatter may. Its later runs then have other work.
-func (s *Subject) watchArguments(run program.Run, rows []*record.Row) {
-	for _, name := range append([]string{run.Input}, run.Args...) {
-		before, err := os.Stat(name)
-		if err != nil || !before.Mode().IsRegular() {
-			continue
-		}
-		s.afterwards = append(s.afterwards, func() {
-			after, err := os.Stat(name)
-			if err == nil && after.Size() == before.Size() {
-				return
-			}
-			s.entry.Newest().Warn("%s changed during the race, so the runs of %s may not have had the same input", name, rows[0].Name)
-			for _, row := range rows {
-				row.Doubt = "its input changed during the race"
-			}
-		})
+// doubtStrays is for a program that only now and then writes to a large folder's files.
+func (s *Subject) doubtStrays() {
+	strays := s.stage.Strays()
+	if strays == nil {
+		return
+	}
+	s.entry.Newest().Warn("some runs changed %s where the first did not, so they may not all have had the same input", human.Names(strays))
+	for row := range s.benchmarks {
+		row.Doubt = "its input changed during the race"
 	}
 }

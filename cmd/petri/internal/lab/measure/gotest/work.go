@@ -8,9 +8,7 @@ import (
 	"cmp"
 	"context"
 	"math"
-	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -18,7 +16,6 @@ import (
 
 	"example.com/petri/cmd/petri/internal/lab/measure/count"
 	"example.com/petri/cmd/petri/internal/lab/measure/race"
-	"example.com/petri/cmd/petri/internal/lab/source/build"
 	"example.com/petri/cmd/petri/internal/lab/verdict/record"
 )
 
@@ -47,7 +44,7 @@ func (s *Subject) addCounters(ctx context.Context) error {
 		rows = append(rows, f.Rows...)
 	}
 	rows = slices.DeleteFunc(rows, func(row *record.Row) bool {
-		return row.Failure != nil || !s.entry.Policy.For(s.benchmarks[row].id()).Gates(record.Work)
+		return row.Failure != nil || !s.countsWork(s.benchmarks[row])
 	})
 	err := s.buildCounters(ctx, rows)
 	tallies := map[record.ID]*tally{}
@@ -63,6 +60,10 @@ func (s *Subject) addCounters(ctx context.Context) error {
 	return err
 }
 
+func (s *Subject) countsWork(b *Benchmark) bool {
+	return s.Counting && s.entry.Policy.For(b.id()).Gates(record.Work)
+}
+
 func (s *Subject) countingArm(t *tally, side *counted) *race.Arm {
 	return &race.Arm{
 		Row: side.row, Kind: race.Uncounted, Urgent: side.urgent,
@@ -73,9 +74,10 @@ func (s *Subject) countingArm(t *tally, side *counted) *race.Arm {
 		},
 		Take: func(ctx context.Context, _ int) (race.Taken, error) {
 			c, taken, err := t.count(ctx, side)
-			if err == nil && side.Side == s.Sides[0] {
-				s.noteRun(side.Benchmark, c)
+			if err == nil && side.Side == s.New && len(c.Times) == 0 {
+				s.entry.Newest().Warn("%s executes no statement outside the test files, so its work says nothing", side.id().Name)
 			}
+			s.noteCoverage(side.Benchmark, c)
 			return taken, err
 		},
 	}
@@ -90,7 +92,7 @@ func (s *Subject) buildCounters(ctx context.Context, rows []*record.Row) error {
 		sides.Go(func() {
 			for _, row := range rows {
 				if b := s.benchmarks[row]; b.Side == side && errs[i] == nil {
-					_, errs[i] = b.counting(ctx, true)
+					_, errs[i] = b.Pkg.Counting(ctx, true)
 				}
 			}
 		})
@@ -198,68 +200,4 @@ func looksSlower(sides []*counted) bool {
 		}
 	}
 	return false
-}
-
-// noteRun remembers the statements that a benchmark ran, by their file from the root.
-func (s *Subject) noteRun(b *Benchmark, c count.Count) {
-	if len(c.Times) == 0 {
-		s.entry.Newest().Warn("%s executes no statement outside the test files, so its work says nothing", b.id().Name)
-	}
-	for file, positions := range b.ownStatements(c) {
-		if s.ran[file] == nil {
-			s.ran[file] = map[count.Position]bool{}
-		}
-		for _, position := range positions {
-			s.ran[file][position] = true
-		}
-	}
-}
-
-// ownStatements are those of a count that lie in the repository, by their file from its root.
-func (b binary) ownStatements(c count.Count) map[string][]count.Position {
-	folders := b.Pkg.Folders()
-	own := map[string][]count.Position{}
-	for site := range c.Times {
-		if file := b.Side.Relative(filepath.Join(folders[site.Package], site.File)); file != "" {
-			own[file] = append(own[file], site.Position)
-		}
-	}
-	return own
-}
-
-// ChangedStatements lists those of a file of the new side that have a changed line of their own.
-func (p *Project) ChangedStatements(file string) (changed map[count.Position]bool, all []count.Statement) {
-	if filepath.Ext(file) != ".go" || strings.HasSuffix(file, "_test.go") || build.InTestdata(file) {
-		return nil, nil
-	}
-	text, _ := p.Sides[0].ReadFile(filepath.Join(p.Sides[0].Root(), file))
-	all = count.Statements(text)
-	changed = map[count.Position]bool{}
-	for _, statement := range all {
-		for line := statement.Line; line <= statement.LastLine; line++ {
-			if p.Lines(file).Changed(line) {
-				changed[statement.Position] = true
-			}
-		}
-	}
-	return changed, all
-}
-
-// notRun lists the changed statements that no counted benchmark has executed.
-func (s *Subject) notRun() (spans []record.Span) {
-	for _, file := range s.Changes {
-		changed, all := s.ChangedStatements(file)
-		joins := false // whether the statement before was listed too
-		for _, statement := range all {
-			listed := changed[statement.Position] && !s.ran[file][statement.Position]
-			if listed && !joins {
-				spans = append(spans, record.Span{File: file, First: statement.Line})
-			}
-			if listed {
-				spans[len(spans)-1].Last = statement.LastLine
-			}
-			joins = listed
-		}
-	}
-	return spans
 }

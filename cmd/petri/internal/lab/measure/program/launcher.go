@@ -7,8 +7,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"example.com/petri/cmd/petri/internal/lab/system/child"
@@ -42,18 +42,11 @@ func NewLauncher(ctx context.Context, scratch string) (*Launcher, error) {
 	return l, nil
 }
 
-// A Call is one run of one build.
-type Call struct {
-	Run
-	// Path is the build's, and Name what it is told that it is called.
-	Path, Name string
-	Env        []string
-	Limit      time.Duration
-}
-
-// A Result is what a call took, and what came of it.
+// A Result is what a run took, and what came of it.
 type Result struct {
 	Wall, CPU time.Duration
+	// Queued is about how long it waited for a core, or 0 if the system does not say.
+	Queued time.Duration
 	// Peak is in bytes, or 0 if the system does not say.
 	Peak int64
 	Outcome
@@ -61,26 +54,15 @@ type Result struct {
 	Usage child.Usage
 }
 
-// Launch runs a call in the current folder. Its temporary files go with it.
-func (l *Launcher) Launch(ctx context.Context, c Call) (r Result, err error) {
-	own, err := os.MkdirTemp(l.scratch, "")
-	if err != nil {
-		return r, err
-	}
-	defer os.RemoveAll(own)
-	temp, report := filepath.Join(own, "tmp"), filepath.Join(own, "report")
-	err = os.Mkdir(temp, 0o755)
-	if err != nil {
-		return r, err
-	}
-	output := newOutput()
-	var complaint child.Tail
-	r.Usage, err = child.Command{
-		Argv:   slices.Concat([]string{l.path, report, cmp.Or(c.Input, os.DevNull), c.Path, c.Name}, c.Args),
-		Env:    slices.Concat([]string{"TMPDIR=" + temp, "TMP=" + temp, "TEMP=" + temp}, c.Env),
-		Stdout: output, Stderr: &complaint, Limit: c.Limit,
-	}.Run(ctx)
-	r.Complaint = child.Quote("", "%s", complaint.String())
+var reports atomic.Int64
+
+// launch has the launcher start a command, with a file for its standard input unless that is "".
+func (l *Launcher) launch(ctx context.Context, c child.Command, input string) (r Result, err error) {
+	report := filepath.Join(l.scratch, fmt.Sprintf("report-%09d", reports.Add(1)))
+	defer os.Remove(report)
+	c.Argv = append([]string{l.path, report, cmp.Or(input, os.DevNull)}, c.Argv...)
+	c.TidiesUp = true
+	r.Usage, err = c.Run(ctx)
 	if err != nil {
 		return r, err
 	}
@@ -88,11 +70,10 @@ func (l *Launcher) Launch(ctx context.Context, c Call) (r Result, err error) {
 	if err != nil {
 		return r, err
 	}
-	_, err = fmt.Sscan(string(text), &r.Wall, &r.CPU, &r.Peak)
+	_, err = fmt.Sscan(string(text), &r.Wall, &r.CPU, &r.Peak, &r.Queued)
 	if err != nil {
 		return r, fmt.Errorf("the launcher's report is damaged: %w", err)
 	}
-	r.Status = strings.SplitN(string(text), " ", 4)[3]
-	r.output = output
+	r.Status = strings.SplitN(string(text), " ", 5)[4]
 	return r, nil
 }

@@ -1,4 +1,4 @@
-// Package program runs whole programs, and holds two builds of one to the same output.
+// Package program runs whole programs in private copies of the current folder, and holds two builds of one to the same output.
 package program
 
 import (
@@ -16,6 +16,8 @@ type Run struct {
 	Args []string
 	// Input is the file for standard input, or "".
 	Input string
+	// Env has more variables for it.
+	Env []string
 }
 
 // ParseRun splits arguments as a shell would. Of all that a shell does beside, it knows only < FILE.

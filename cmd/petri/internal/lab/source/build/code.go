@@ -34,8 +34,8 @@ type declaration struct {
 // CodeOf reads all the Go files in a package's tests that can be edited.
 func (s *Source) CodeOf(p *Package) Code {
 	code, seen := Code{}, map[string]bool{}
-	for _, part := range p.parts {
-		for _, file := range part.files() {
+	for _, part := range p.Parts {
+		for _, file := range part.Files() {
 			if filepath.Ext(file) == ".go" && !seen[file] {
 				seen[file] = true
 				text, _ := s.ReadFile(file)

@@ -10,25 +10,32 @@ import (
 	"example.com/petri/cmd/petri/internal/lab/measure/count"
 )
 
-// CountingTests builds a test binary that counts statements: in all that the
-// package imports if deep is set, and else only in what can be edited. A deep one
+// Counting builds a binary that counts statements: a package's tests or, if it has been given without them, its program.
+// The counters are in all that it imports if deep is set, and else only in what can be edited. A deep one
 // compiles the standard library anew, the first time.
-func (s *Source) CountingTests(ctx context.Context, pkg *Package, deep bool) (*Program, error) {
-	if pkg.Go.hooks() == nil {
+func (s *Source) Counting(ctx context.Context, pkg *Package, deep bool) (*Program, error) {
+	isProgram := pkg.plain == pkg
+	if pkg.Go.hooks() == nil && !isProgram {
 		return nil, fmt.Errorf("petri cannot hook the testing package of %s", pkg.Go.Version)
 	}
 	petri, err := os.Executable()
 	if err != nil {
 		return nil, err
 	}
-	flags := []string{toolexecFlag(append([]string{petri, count.ToolCommand}, s.toolexec...))}
+	extra := Extra{Flags: []string{toolexecFlag(append([]string{petri, count.ToolCommand}, s.toolexec...))}}
+	if isProgram {
+		extra.Files = count.Tracer(pkg.Dir, pkg.ImportPath)
+	}
 	gcflags := strings.TrimSpace(s.gcflags + " " + count.Mark())
 	for _, part := range pkg.linked {
-		if path := part.plainPath(); part.Editable() || deep && !isHarness(path) && !pkg.isRuntime(path) {
-			flags = append(flags, "-gcflags="+path+"="+gcflags)
+		if path := part.PlainPath(); part.Editable() || deep && !isHarness(path) && !pkg.isRuntime(path) {
+			extra.Flags = append(extra.Flags, "-gcflags="+path+"="+gcflags)
 		}
 	}
-	return s.Tests(ctx, pkg, Extra{Flags: flags})
+	if isProgram {
+		return s.Main(ctx, pkg, extra)
+	}
+	return s.Tests(ctx, pkg, extra)
 }
 
 // borrowedByTheRuntime are packages that it imports, but that do the work of strconv, strings and others.
@@ -45,8 +52,8 @@ func isHarness(path string) bool {
 	})
 }
 
-// plainPath leaves out the tests that go names after a package that it has compiled for them.
-func (p *Package) plainPath() string {
+// PlainPath leaves out the tests that go names after a package that it has compiled for them.
+func (p *Package) PlainPath() string {
 	path, _, _ := strings.Cut(p.ImportPath, " ")
 	return path
 }
@@ -55,7 +62,7 @@ func (p *Package) plainPath() string {
 func (p *Package) Folders() map[string]string {
 	folders := map[string]string{}
 	for _, part := range p.linked {
-		folders[part.plainPath()] = part.Dir
+		folders[part.PlainPath()] = part.Dir
 	}
 	return folders
 }
@@ -64,7 +71,7 @@ func (p *Package) Folders() map[string]string {
 func (p *Package) Names() map[string]string {
 	names := map[string]string{}
 	for _, part := range p.linked {
-		names[part.plainPath()] = part.Name
+		names[part.PlainPath()] = part.Name
 	}
 	return names
 }

@@ -36,10 +36,10 @@ const Leak record.Cause = "leak"
 func (s *Source) Decisions(ctx context.Context, pkg *Package) (all []Decision, err error) {
 	flags := slices.Clone(s.flags)
 	var targets []string
-	for _, part := range pkg.parts {
-		path := part.plainPath()
+	for _, part := range pkg.Parts {
+		path := part.PlainPath()
 		isTest := strings.HasSuffix(path, ".test") || part.ForTest != "" && strings.HasSuffix(path, "_test")
-		if slices.ContainsFunc(part.files(), isPlainGo) && !isTest && !slices.Contains(targets, path) {
+		if slices.ContainsFunc(part.Files(), isPlainGo) && !isTest && !slices.Contains(targets, path) {
 			targets = append(targets, path)
 			flags = append(flags, "-gcflags="+path+"="+strings.TrimSpace(s.gcflags+" -m -d=ssa/check_bce"))
 		}

@@ -23,12 +23,12 @@ func (s *Source) fingerprint(p *Package, counts func(file string) bool) string {
 	fmt.Fprintln(h, p.Go.Version, p.Go.Asked, p.DefaultGODEBUG)
 	profile, _ := os.ReadFile(cmp.Or(s.profile, filepath.Join(p.Dir, "default.pgo")))
 	h.Write(profile)
-	for _, part := range p.parts {
-		fmt.Fprintln(h, part.ImportPath, part.version())
+	for _, part := range p.Parts {
+		fmt.Fprintln(h, part.ImportPath, part.Version())
 		if part.Module != nil {
 			fmt.Fprintln(h, part.Module.GoVersion)
 		}
-		for _, file := range part.files() {
+		for _, file := range part.Files() {
 			if !counts(file) {
 				continue
 			}

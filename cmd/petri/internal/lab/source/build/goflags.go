@@ -110,3 +110,6 @@ func overlayFlag(overlay map[string]string, path string) ([]string, error) {
 	data, _ := json.Marshal(overlayFile{overlay}) // it is only text
 	return []string{"-overlay=" + path}, os.WriteFile(path, data, 0o644)
 }
+
+// Inputs are the files that the side's flags name.
+func (s *Source) Inputs() []string { return s.inputs }

@@ -3,6 +3,7 @@ package build
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"path/filepath"
 	"reflect"
 	"slices"
@@ -25,13 +26,15 @@ type Package struct {
 	// Go builds it.
 	Go *Toolchain `json:"-"`
 
+	// Parts are the packages in its test binary or, without tests, in its own. They leave out the standard ones.
+	Parts []*Package `json:"-"`
+
 	seenFrom string
-	// parts are the packages in its test binary or, without tests, in its own.
-	parts []*Package
 	// linked has the standard ones too, and runtime names those that the runtime is made of.
 	linked  []*Package
 	runtime []string
-	reach   *Reach
+	// plain is the package without its tests.
+	plain *Package
 }
 
 type module struct {
@@ -76,7 +79,7 @@ func (s *Source) List(ctx context.Context, dir, pattern string) (matched []*Pack
 	}
 	for _, p := range matched {
 		s.used[toolchain.Version] = toolchain
-		p.parts = []*Package{p}
+		p.Parts = []*Package{p}
 		p.linked = []*Package{p}
 		root := p
 		if tests := byPath[p.ImportPath+".test"]; tests != nil {
@@ -85,7 +88,7 @@ func (s *Source) List(ctx context.Context, dir, pattern string) (matched []*Pack
 		for _, path := range root.Deps {
 			part := byPath[path]
 			if part != nil && !part.Standard {
-				p.parts = append(p.parts, part)
+				p.Parts = append(p.Parts, part)
 			}
 			if part != nil {
 				p.linked = append(p.linked, part)
@@ -99,8 +102,8 @@ func (s *Source) List(ctx context.Context, dir, pattern string) (matched []*Pack
 	return matched, err
 }
 
-// version is that of a downloaded module, or "".
-func (p *Package) version() string {
+// Version is that of a downloaded module, or "".
+func (p *Package) Version() string {
 	m := p.Module
 	if m != nil && m.Replace != nil {
 		m = m.Replace
@@ -112,14 +115,15 @@ func (p *Package) version() string {
 }
 
 // Editable reports whether the package is neither standard nor downloaded.
-func (p *Package) Editable() bool { return !p.Standard && p.version() == "" }
+func (p *Package) Editable() bool { return !p.Standard && p.Version() == "" }
 
-func (p *Package) native() bool {
+// Native reports whether the package has C or assembly.
+func (p *Package) Native() bool {
 	return len(p.CgoFiles)+len(p.SFiles)+len(p.SwigFiles)+len(p.SwigCXXFiles) > 0
 }
 
-// files are the sources that someone could have edited.
-func (p *Package) files() (paths []string) {
+// Files are the sources that someone could have edited.
+func (p *Package) Files() (paths []string) {
 	if !p.Editable() {
 		return nil
 	}
@@ -143,7 +147,7 @@ func (p *Package) Root() string {
 // Modules gives the folder of each that can be edited, by its path.
 func (p *Package) Modules() map[string]string {
 	modules := map[string]string{}
-	for _, part := range p.parts {
+	for _, part := range p.Parts {
 		if part.Editable() && part.Module != nil && part.Module.Dir != "" {
 			modules[part.Module.Path] = part.Module.Dir
 		}
@@ -161,14 +165,17 @@ func (p *Package) ModulePath() string {
 
 // WithoutTests is the package as a program that imports it has it.
 func (p *Package) WithoutTests() *Package {
+	if p.plain != nil {
+		return p.plain
+	}
 	plain := *p
-	plain.reach = nil
-	plain.parts = []*Package{&plain}
+	p.plain, plain.plain = &plain, &plain
+	plain.Parts = []*Package{&plain}
 	seen := map[string]bool{}
-	for _, part := range p.parts {
-		if path := part.plainPath(); slices.Contains(p.Deps, path) && !seen[path] {
+	for _, part := range p.Parts {
+		if path := part.PlainPath(); slices.Contains(p.Deps, path) && !seen[path] {
 			seen[path] = true
-			plain.parts = append(plain.parts, part)
+			plain.Parts = append(plain.Parts, part)
 		}
 	}
 	return &plain
@@ -176,11 +183,25 @@ func (p *Package) WithoutTests() *Package {
 
 // GoSources are the Go files of the package, and then of each other one that it has and that can be edited.
 func (p *Package) GoSources() (byPackage [][]string) {
-	for _, part := range p.parts {
-		files := slices.DeleteFunc(part.files(), func(file string) bool { return filepath.Ext(file) != ".go" })
+	for _, part := range p.Parts {
+		files := slices.DeleteFunc(part.Files(), func(file string) bool { return filepath.Ext(file) != ".go" })
 		if part == p || part.Editable() && !slices.Contains(strings.Split(filepath.ToSlash(part.Dir), "/"), "vendor") {
 			byPackage = append(byPackage, files)
 		}
 	}
 	return byPackage
+}
+
+// Language is the same for two packages if the same release and settings of Go apply to them.
+func (p *Package) Language() string {
+	language := fmt.Sprintln(p.Go.Version, p.DefaultGODEBUG)
+	if p.Module != nil {
+		language += p.Module.GoVersion
+	}
+	return language
+}
+
+// PassesOver reports whether go leaves a folder of some name out of a pattern.
+func PassesOver(name string) bool {
+	return name[0] == '.' || name[0] == '_' || name == "testdata" || name == "vendor"
 }

@@ -8,10 +8,11 @@ import (
 	"io"
 	"maps"
 	"os"
+	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
-	"time"
 )
 
 // A Program is a binary that can be linked again in other layouts.
@@ -24,8 +25,6 @@ type Program struct {
 	// command is go's arguments, but for the linker's flags and the target.
 	command []string
 	target  string
-	// built holds the times of its source files, which a relink may read again.
-	built map[string]time.Time
 	// step is nil if the go command has not shown it.
 	step *linkStep
 }
@@ -62,17 +61,20 @@ func (s *Source) RunTests(ctx context.Context, pkg *Package, output io.Writer, a
 	return err
 }
 
-// Main builds a main package.
+// Main builds a main package into a folder of its own, under the name that go build gives it.
 func (s *Source) Main(ctx context.Context, pkg *Package, extra Extra) (*Program, error) {
+	extra.name = path.Base(versionSuffix.ReplaceAllString(pkg.ImportPath, "")) + pkg.Go.settings["GOEXE"]
 	return s.buildReturning(ctx, []string{"build"}, pkg, extra)
 }
+
+var versionSuffix = regexp.MustCompile(`/v([2-9]|[1-9]\d+)$`)
 
 // An Extra is more for one build: flags, and files that stand in for others or are added. A nil one is taken away.
 type Extra struct {
 	Flags []string
 	Files map[string][]byte
-	// target is what to build, if not the package itself.
-	target string
+	// target is what to build, if not the package itself. name is that of its file, if that matters.
+	target, name string
 }
 
 // Tests builds the test binary of a package, with the harness's hooks if this Go takes them.
@@ -108,19 +110,20 @@ func (s *Source) returnBorrowed(complaint string) bool {
 }
 
 func (s *Source) build(ctx context.Context, dir string, verb []string, pkg *Package, extra Extra) (*Program, error) {
-	p := &Program{source: s, toolchain: pkg.Go, dir: dir, target: cmp.Or(extra.target, pkg.ImportPath), built: map[string]time.Time{}}
+	p := &Program{source: s, toolchain: pkg.Go, dir: dir, target: cmp.Or(extra.target, pkg.ImportPath)}
 	p.Path = filepath.Join(s.dir, fmt.Sprintf("%04d.exe", s.programs.Add(1)))
+	if extra.name != "" {
+		p.Path = filepath.Join(p.Path, extra.name)
+		os.Mkdir(filepath.Dir(p.Path), 0o755)
+	}
 	files := map[string][]byte{}
-	for _, part := range pkg.parts {
+	for _, part := range pkg.Parts {
 		if s.inWorkingTree(part.Dir) && part.Editable() {
 			return nil, fmt.Errorf("it would use %s from the working tree; make the replace or use that points there relative", part.Dir)
 		}
-		for _, file := range part.files() {
-			p.built[file] = modified(file)
-		}
 		// go's cache does not see a header or a library in another folder, and would
 		// serve an object that was made from an earlier one.
-		if part.Editable() && part.native() {
+		if part.Editable() && part.Native() {
 			files[filepath.Join(part.Dir, "petri_uncached.go")] = fmt.Appendf(nil, "package %s // %s\n", part.Name, s.nonce())
 		}
 	}
@@ -162,25 +165,12 @@ func (p *Program) addOverlay(files map[string][]byte) error {
 	return err
 }
 
-func modified(path string) time.Time {
-	info, err := os.Stat(path)
-	if err != nil {
-		return time.Time{}
-	}
-	return info.ModTime()
-}
-
 // Shuffle links the program with its functions in the order that a seed gives.
 func (p *Program) Shuffle(ctx context.Context, seed uint32) error {
 	if !p.toolchain.canShuffle() {
 		return nil
 	}
 	err := p.relink(ctx, seed)
-	for file, then := range p.built {
-		if !modified(file).Equal(then) {
-			return fmt.Errorf("%s changed during the race, so later samples would be of other code", file)
-		}
-	}
 	if err != nil {
 		return fmt.Errorf("cannot link %s in %s: %w", p.target, p.source.Name, err)
 	}

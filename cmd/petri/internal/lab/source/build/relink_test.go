@@ -56,9 +56,12 @@ func shuffled(t *testing.T) (p *Program, run func(seed uint32) string) {
 	must(os.WriteFile(filepath.Join(dir, "go.mod"), []byte("module placed\n"), 0o644))
 	must(os.WriteFile(filepath.Join(dir, "main.go"), []byte(placed), 0o644))
 	t.Setenv("GOFLAGS", `"-ldflags=-X 'main.text=two words'"`)
-	tree, err := (&Builder{Dir: dir, Scratch: &disk.Scratch{Dir: dir}}).Source(t.Context(), WorkingTree)
+	t.Setenv("TMPDIR", dir)
+	scratch, err := disk.NewScratch()
 	must(err)
-	p, err = tree.Command(t.Context(), dir, ".")
+	trees, err := (&Builder{Dirs: []string{dir}, Scratch: scratch}).Sources(t.Context(), WorkingTree)
+	must(err)
+	p, err = trees[0].Command(t.Context(), trees[0].Root(), ".")
 	must(err)
 	return p, func(seed uint32) string {
 		must(p.Shuffle(t.Context(), seed))
@@ -84,18 +87,6 @@ func TestTheLinkStepMakesWhatGoWould(t *testing.T) {
 	step.argv[len(step.argv)-1] += "-cleaned-away"
 	if relinked := run(2); relinked != other {
 		t.Errorf("without the cached package, layout 2 printed %q, not %q", relinked, other)
-	}
-}
-
-func TestAnEditDuringARaceIsAnError(t *testing.T) {
-	p, run := shuffled(t)
-	run(1)
-	err := os.Remove(filepath.Join(p.dir, "main.go"))
-	if err == nil {
-		err = p.Shuffle(t.Context(), 2)
-	}
-	if err == nil || !strings.Contains(err.Error(), "main.go changed during the race") {
-		t.Errorf("got %v", err)
 	}
 }
 

@@ -37,7 +37,8 @@ func (s *Source) toolchainAt(ctx context.Context, dir string) (*Toolchain, error
 		return known.(*Toolchain), nil
 	}
 	t := &Toolchain{command: "go"}
-	text, err := s.Go(ctx, dir, "env", "-json", "GOVERSION", "GOFLAGS", "GOEXPERIMENT", "GOAMD64", "GOROOT", "GOMODCACHE", "GOMOD", "GOWORK")
+	text, err := s.Go(ctx, dir, "env", "-json", "GOVERSION", "GOFLAGS", "GOEXPERIMENT", "GOAMD64", "GOROOT", "GOMODCACHE", "GOMOD", "GOWORK",
+		"GOCACHE", "GOPATH", "GOEXE")
 	if err == nil {
 		err = json.Unmarshal([]byte(text), &t.settings)
 	}
@@ -135,3 +136,14 @@ func (s *Source) describeGo(run *record.Run) {
 		}
 	}
 }
+
+// CacheSettings keep go's own caches where they are, for a program that is given another home.
+func (t *Toolchain) CacheSettings() (settings []string) {
+	for _, name := range []string{"GOCACHE", "GOMODCACHE", "GOPATH"} {
+		settings = append(settings, name+"="+t.settings[name])
+	}
+	return settings
+}
+
+// Release is the Go of the side's first folder.
+func (s *Source) Release() string { return s.top.Version }

@@ -12,13 +12,6 @@ import (
 
 // Both sides have to meet the same files, or a difference between them is not the change's.
 
-// isPetris reports whether a path from the root holds only what petri writes.
-func (b *Builder) isPetris(path string) bool {
-	full := filepath.Join(b.repository.Root, path)
-	return filepath.Base(path) == disk.RunsFolder || full == b.Out || b.Scratch.Holds(full) ||
-		disk.Within(full, b.Scratch.Dir) && slices.Contains(b.ignored, path)
-}
-
 // Changes lists the files that differ in another source, from the Root. What git
 // ignores is the same in both.
 func (s *Source) Changes(other *Source) []string {
@@ -27,59 +20,50 @@ func (s *Source) Changes(other *Source) []string {
 		ignored[path] = true
 	}
 	changes := disk.Differences(s.Root(), other.Root(), func(path string) bool {
-		return ignored[path] || s.builder.isPetris(path)
+		return ignored[path] || s.builder.IsPetris(filepath.Join(s.checkout.Root, path))
 	})
 	for i, path := range changes {
 		changes[i] = filepath.ToSlash(path)
 	}
-	return changes
+	// A copy's absolute links have been turned to the copy.
+	return slices.DeleteFunc(changes, func(path string) bool {
+		ours, _ := os.Readlink(filepath.Join(s.Root(), path))
+		theirs, _ := os.Readlink(filepath.Join(other.Root(), path))
+		return ours != "" && s.Original(ours) == other.Original(theirs)
+	})
 }
 
-// Furnish turns the links that a package may look into from a checkout into real folders.
-// A walk does not follow a link, so it would find nothing there on this side alone.
-func (s *Source) Furnish(r *Reach) error {
-	if s.checkout == nil {
-		return nil
-	}
-	var wanted []string
+// Linked lists the originals that the side has only links to: large paths that git ignores, and the folders beside its own.
+func (s *Source) Linked() (originals []string) {
 	for _, path := range s.Borrowed {
-		if r.Needs(filepath.ToSlash(path)) || r.lists && filepath.Base(path) != "node_modules" {
-			wanted = append(wanted, filepath.Join(s.checkout.Root, path))
-		}
+		originals = append(originals, filepath.Join(s.checkout.Root, path))
 	}
 	parent := filepath.Dir(s.checkout.Root)
 	neighbours, _ := os.ReadDir(parent)
 	for _, entry := range neighbours {
-		if path := filepath.Join(parent, entry.Name()); r.lists && r.words[".."] && r.words[entry.Name()] && !s.builder.Scratch.Holds(path) {
-			wanted = append(wanted, path)
-		}
+		originals = append(originals, filepath.Join(parent, entry.Name()))
 	}
-	for _, original := range wanted {
+	return slices.DeleteFunc(originals, func(original string) bool {
 		own := s.checkout.Path(original)
-		if target, _ := os.Readlink(own); target != original || disk.Within(original, own) {
-			continue
-		}
-		os.Remove(own)
-		err := disk.Twin(original, own)
-		if err != nil {
-			return fmt.Errorf("cannot give %s its own %s: %w", s.Name, original, err)
-		}
+		target, _ := os.Readlink(own)
+		return target != original || disk.Within(original, own) || s.builder.Scratch.Holds(original)
+	})
+}
+
+// Unlink puts a copy in the place of one of those. A walk does not follow a link, and a write does.
+func (s *Source) Unlink(original string) error {
+	os.Remove(s.checkout.Path(original))
+	shared, err := s.checkout.Copy(original, disk.Copier{Room: disk.UsualRoom})
+	if err != nil {
+		return fmt.Errorf("cannot give %s its own %s: %w", s.Name, original, err)
 	}
+	s.checkout.Shared = append(s.checkout.Shared, shared...)
 	return nil
 }
 
-// Watch notes the state of the files below one of this side's folders. Of what git ignores,
-// it takes only testdata.
-func (s *Source) Watch(dir string) disk.Watch {
-	ignored := map[string]bool{}
-	for _, path := range s.builder.ignored {
-		ignored[filepath.Join(s.Root(), path)] = !InTestdata(filepath.ToSlash(path))
-	}
-	return disk.NewWatch(dir, func(path string) bool {
-		full := filepath.Join(dir, path)
-		return ignored[full] || filepath.Base(path) == disk.RunsFolder || full == s.builder.Out || s.checkout == nil && s.builder.Scratch.Holds(full)
-	})
-}
+// Shared are the user's files that the side's code can still write to: those that are too
+// large to copy, and those that a link in the tree names outside it.
+func (s *Source) Shared() []string { return s.checkout.Shared }
 
 // InTestdata takes a path with slashes.
 func InTestdata(file string) bool { return slices.Contains(strings.Split(file, "/"), "testdata") }

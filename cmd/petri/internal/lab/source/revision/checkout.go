@@ -25,6 +25,8 @@ type Checkout struct {
 	Root string
 	// Sparse is set if it has only the part of the repository that the working tree has.
 	Sparse bool
+	// Shared are the working tree's own files and folders that it leads to, for want of room.
+	Shared []string
 	// Pointers are the files of Git LFS whose content neither side has.
 	Pointers []string
 }
@@ -166,4 +168,33 @@ func submoduleDir(ctx context.Context, gitDir, parent, path string) string {
 		}
 	}
 	return ""
+}
+
+// CopyTree is CheckOut for the working tree, without the paths that skip chooses.
+func (r Repository) CopyTree(ctx context.Context, dir string, skip func(path string) bool) (c Checkout, err error) {
+	c, err = CopyFolders(dir, []string{r.Root}, func(path string) bool { return filepath.Base(path) == ".git" || skip(path) })
+	commit, unborn := r.resolve(ctx, "HEAD")
+	if err != nil || unborn != nil {
+		return c, err
+	}
+	top := c.Path(r.Root)
+	_, err = standIn(ctx, r.gitDir, commit, top)
+	disk.Copy(filepath.Join(r.gitDir, "index"), filepath.Join(top, ".git", "index")) // there may be none
+	return c, err
+}
+
+// CopyFolders is CopyTree for folders that need not be in a repository. The first is the Root.
+func CopyFolders(dir string, folders []string, skip func(path string) bool) (Checkout, error) {
+	c := Checkout{Mirror: disk.Mirror(dir), Root: folders[0]}
+	for _, folder := range folders {
+		shared, err := c.Copy(folder, disk.Copier{Skip: skip, Room: disk.UsualRoom})
+		if err != nil {
+			return c, fmt.Errorf("cannot copy the working tree: %w", err)
+		}
+		c.Shared = append(c.Shared, shared...)
+	}
+	for _, folder := range folders {
+		c.Link(filepath.Dir(folder))
+	}
+	return c, nil
 }

@@ -10,9 +10,11 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
+	"syscall"
 	"time"
 )
 
@@ -33,6 +35,8 @@ type Command struct {
 	Files []*os.File
 	// Limit is how long it may run; 0 is no limit.
 	Limit time.Duration
+	// TidiesUp is set for a program that is asked to stop, and has a moment to, before it is killed.
+	TidiesUp bool
 }
 
 type envKey struct{}
@@ -80,6 +84,10 @@ func (c Command) run(ctx context.Context) (Usage, error) {
 	cmd := exec.CommandContext(ctx, c.Argv[0], c.Argv[1:]...)
 	cmd.Dir = c.Dir
 	cmd.ExtraFiles = c.Files
+	if c.TidiesUp && runtime.GOOS != "windows" {
+		cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
+		cmd.WaitDelay = 5 * time.Second
+	}
 	cmd.Env = append(slices.DeleteFunc(cmd.Environ(), namesRepository), c.Env...)
 	if variable, ok := ctx.Value(envKey{}).(string); ok {
 		cmd.Env = append(cmd.Env, variable)

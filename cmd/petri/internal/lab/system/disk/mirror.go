@@ -28,3 +28,20 @@ func (m Mirror) Link(dir string) {
 		m.Link(parent)
 	}
 }
+
+// Original is the reverse of Path. It leaves a path outside the mirror as it is.
+func (m Mirror) Original(path string) string {
+	if !Within(string(m), path) {
+		return path
+	}
+	return filepath.Join(filepath.VolumeName(path), string(filepath.Separator), path[len(m):])
+}
+
+// Copy gives the mirror a private copy of an original, as a Copier makes it.
+func (m Mirror) Copy(original string, c Copier) (shared []string, err error) {
+	err = os.MkdirAll(filepath.Dir(m.Path(original)), 0o755)
+	if err != nil {
+		return nil, err
+	}
+	return c.Copy(original, m.Path(original))
+}

@@ -1,10 +1,16 @@
 package disk
 
 import (
+	"crypto/rand"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io/fs"
 	"os"
 	"os/signal"
 	"path/filepath"
 	"slices"
+	"sync"
 	"sync/atomic"
 	"syscall"
 	"time"
@@ -22,7 +28,10 @@ func NewScratch() (*Scratch, error) {
 	// A reader that quits early, as head does, must not end petri before it has tidied up.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	madeScratch.Store(true)
-	dir, err := tempDir("", "petri-")
+	dir, err := os.MkdirTemp("", "petri-")
+	if err == nil {
+		dir, err = filepath.EvalSymlinks(dir)
+	}
 	return &Scratch{Dir: dir}, err
 }
 
@@ -31,33 +40,44 @@ var madeScratch atomic.Bool
 // HasMadeScratch reports whether this process ever has.
 func HasMadeScratch() bool { return madeScratch.Load() }
 
-func tempDir(parent, prefix string) (string, error) {
-	dir, err := os.MkdirTemp(parent, prefix)
-	if err != nil {
-		return "", err
-	}
-	return filepath.EvalSymlinks(dir)
-}
-
-// Beside returns a folder on the file system of a path, if it finds a place there.
-// Otherwise it returns Dir. A file is as slow as its disk, and TMPDIR may be in memory.
+// Beside makes a folder for copies of a path, on its file system if it finds a place there. A file is
+// as slow as its disk, and TMPDIR may be in memory.
+//
+// The folder has the same name in every run, unless another run holds that. go's cache goes by
+// the path of the source, so what was compiled in an earlier copy then serves again.
 func (s *Scratch) Beside(path string, lastResort string) (dir string, same bool) {
-	for _, dir := range append([]string{s.Dir}, s.others...) {
-		if sameDevice(dir, path) {
-			return dir, true
-		}
-	}
 	cache, _ := os.UserCacheDir()
-	for _, parent := range []string{"/var/tmp", cache, lastResort} {
-		if !sameDevice(parent, path) {
+	name := fmt.Sprintf(".petri-%.3x", sha256.Sum256([]byte(path))) // go passes over a folder of such a name
+	for _, parent := range []string{os.TempDir(), "/var/tmp", cache, lastResort} {
+		parent, err := filepath.EvalSymlinks(parent)
+		if err != nil || !filepath.IsAbs(parent) || !sameDevice(parent, path) {
 			continue
 		}
-		if dir, err := tempDir(parent, ".petri-"); err == nil { // go passes over a folder of such a name
+		dir, err := claim(filepath.Join(parent, name), func(dir string) error { return os.Mkdir(dir, 0o700) })
+		if err == nil {
 			s.others = append(s.others, dir)
 			return dir, true
 		}
 	}
 	return s.Dir, false
+}
+
+// Temp makes the temporary folder of one process, which the caller removes. Its path is only four bytes longer than
+// the system's own, since that of a Unix socket may have little over a hundred.
+func Temp() (dir string, err error) {
+	const triesForEachLength = 20
+	for tries := 0; ; tries++ {
+		dir = filepath.Join(os.TempDir(), "p"+rand.Text()[:2+tries/triesForEachLength])
+		err = os.Mkdir(dir, 0o700)
+		if !errors.Is(err, fs.ErrExist) {
+			return dir, err
+		}
+	}
+}
+
+// TempSettings make a folder the temporary one, on any system.
+func TempSettings(dir string) []string {
+	return []string{"TMPDIR=" + dir, "TMP=" + dir, "TEMP=" + dir, "GOTMPDIR=" + dir}
 }
 
 // Holds reports whether a path lies in one of the folders.
@@ -67,10 +87,27 @@ func (s *Scratch) Holds(path string) bool {
 
 // Remove deletes them all.
 func (s *Scratch) Remove() {
+	var removals sync.WaitGroup
 	for _, dir := range append(s.others, s.Dir) {
-		// The children of a process that was killed may write for a moment more.
-		for tries := 0; os.RemoveAll(dir) != nil && tries < 10; tries++ {
-			time.Sleep(50 * time.Millisecond)
+		entries, _ := os.ReadDir(dir)
+		for _, entry := range entries { // each may be the copy of a large tree
+			removals.Go(func() { RemoveAll(filepath.Join(dir, entry.Name())) })
 		}
+		defer RemoveAll(dir)
+	}
+	removals.Wait()
+}
+
+// RemoveAll is for a folder in which a user's code has run. That may have left folders that cannot be
+// written to, and the children of a process that was killed may write for a moment more.
+func RemoveAll(dir string) {
+	for tries := 0; os.RemoveAll(dir) != nil && tries < 10; tries++ {
+		filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+			if err == nil && entry.IsDir() {
+				os.Chmod(path, 0o700)
+			}
+			return nil
+		})
+		time.Sleep(time.Duration(tries) * 10 * time.Millisecond)
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"example.com/petri/cmd/petri/internal/lab/render/causes"
 	"example.com/petri/cmd/petri/internal/lab/render/findings"
 	"example.com/petri/cmd/petri/internal/lab/render/human"
+	"example.com/petri/cmd/petri/internal/lab/render/unchecked"
 	"example.com/petri/cmd/petri/internal/lab/verdict/judge"
 	"example.com/petri/cmd/petri/internal/lab/verdict/record"
 )
@@ -33,7 +34,8 @@ func (c Comparison) Document() human.Document {
 	if c.Unexplained != nil {
 		d.Sections = append(d.Sections, human.Section{Text: "No cause was proved for " + human.Names(c.Unexplained) + "."})
 	}
-	d.Sections = append(d.Sections, human.Section{Text: c.notRun()}, human.Section{Table: rest.Cells(), Fold: quiet, Only: human.Page})
+	d.Sections = append(d.Sections, unchecked.Sections(c.Unchecked)...)
+	d.Sections = append(d.Sections, human.Section{Table: rest.Cells(), Fold: quiet, Only: human.Page})
 	return d
 }
 
@@ -81,14 +83,6 @@ func (c Comparison) coldNote() string {
 	return record.ColdNote
 }
 
-// notRun is a sentence on the changed lines that no benchmark ran, or "".
-func (c Comparison) notRun() string {
-	if len(c.NotRun) == 0 {
-		return ""
-	}
-	return "Changed, but run by no benchmark that was counted: " + record.SpanNames(c.NotRun) + "."
-}
-
 // Annotations put each finding on its line, as commands to a GitHub Actions runner.
 func (c Comparison) Annotations() (commands string) {
 	if c.Verification != nil {
@@ -102,5 +96,5 @@ func (c Comparison) Annotations() (commands string) {
 			}
 		}
 	}
-	return commands
+	return commands + unchecked.Annotations(c.Unchecked)
 }

@@ -54,6 +54,8 @@ type Comparison struct {
 	Unexplained []string `json:"unexplained,omitempty"`
 	// NotRun are the changed lines that no benchmark ran, if work was counted.
 	NotRun []record.Span `json:"not_run,omitempty"`
+	// Unchecked is what the race, and any Verification, have left of the change.
+	Unchecked []record.Unchecked `json:"unchecked"`
 	// Verification is set if results were compared too.
 	Verification *record.Verification `json:"verify,omitempty"`
 	// Regressions leaves out the Accepted ones.
@@ -94,7 +96,7 @@ func Compare(older, newer Side, p policy.Policy) Comparison {
 		Threshold: p.Threshold, Gated: p.Units, Paired: record.SameRace(older.Run, newer.Run),
 		Rows: []Row{}, Vanished: []string{}, Added: []string{}, BrokenInOld: []string{}, Singles: []Single{},
 		Skipped: []string{}, Failed: []string{}, Identical: []string{}, Warnings: []string{}, Faults: []string{},
-		reasons: map[string]string{},
+		Unchecked: []record.Unchecked{}, reasons: map[string]string{},
 	}
 	c.Warn(older.Warnings...)
 	c.Warn(newer.Warnings...)
@@ -102,6 +104,7 @@ func Compare(older, newer Side, p policy.Policy) Comparison {
 	if c.Paired {
 		c.Identical = append(c.Identical, newer.Identical...)
 		c.NotRun = newer.NotRun
+		c.Unchecked = append(append(c.Unchecked, newer.Unchecked...), newer.Uncompared...)
 		c.Verification = newer.Verification
 	}
 	if len(c.Identical) == 0 && newer.Setup.Shard == nil { // or a rule's rows may be elsewhere
@@ -273,6 +276,7 @@ func (c *Comparison) Join(shard Comparison) {
 	c.Unmeasured = append(c.Unmeasured, shard.Unmeasured...)
 	c.Identical = slices.Compact(slices.Sorted(slices.Values(append(c.Identical, shard.Identical...))))
 	c.NotRun = intersect(c.NotRun, shard.NotRun)
+	c.Unchecked = leftByBoth(c.Unchecked, shard.Unchecked)
 	c.Regressions += shard.Regressions
 	c.Accepted += shard.Accepted
 	c.Undecided += shard.Undecided
@@ -280,6 +284,12 @@ func (c *Comparison) Join(shard Comparison) {
 	c.TooFew = cmp.Or(c.TooFew, shard.TooFew)
 	c.Warn(shard.Warnings...)
 	maps.Copy(c.reasons, shard.reasons)
+}
+
+// leftByBoth keeps the parts that neither of two shards has checked. An output is one row's, and so one shard's.
+func leftByBoth(ours, theirs []record.Unchecked) []record.Unchecked {
+	left := slices.DeleteFunc(slices.Clone(ours), func(u record.Unchecked) bool { return !u.IsOutput() && !slices.ContainsFunc(theirs, u.IsAbout) })
+	return append(left, slices.DeleteFunc(slices.Clone(theirs), func(u record.Unchecked) bool { return !u.IsOutput() })...)
 }
 
 func intersect(ours, theirs []record.Span) (both []record.Span) {

@@ -13,7 +13,8 @@ import (
 
 // Incomplete reports whether something went unjudged, which --strict forbids.
 func (c Comparison) Incomplete() bool {
-	return c.Undecided > 0 || len(c.Vanished) > 0 || len(c.BrokenInOld) > 0 || len(c.Waived) > 0 || c.nothingCompared()
+	return c.Undecided > 0 || len(c.Vanished) > 0 || len(c.BrokenInOld) > 0 || len(c.Waived) > 0 || c.nothingCompared() ||
+		slices.ContainsFunc(c.Unchecked, record.Unchecked.IsOutput)
 }
 
 // nothingCompared excuses what is identical, and a shard that happens to be empty.

@@ -7,6 +7,7 @@ import (
 
 	"example.com/petri/cmd/petri/internal/lab/render/findings"
 	"example.com/petri/cmd/petri/internal/lab/render/human"
+	"example.com/petri/cmd/petri/internal/lab/render/unchecked"
 	"example.com/petri/cmd/petri/internal/lab/verdict/record"
 )
 
@@ -60,7 +61,7 @@ func (c Comparison) Summary() string {
 	if c.Verification != nil {
 		parts = append(parts, findings.Summary(c.Verification))
 	}
-	return strings.Join(parts, "; ")
+	return strings.Join(parts, "; ") + unchecked.Ending(c.Unchecked)
 }
 
 // ImprovedPackages has those in which a row has.
@@ -140,7 +141,7 @@ func (c Comparison) Headline() string {
 	if len(c.Waived) > 0 {
 		news = append(news, "The change loosens its own policy for "+human.Count(len(c.Waived), "row"))
 	}
-	return strings.Join(news, ". ")
+	return strings.Join(news, ". ") + unchecked.Ending(c.Unchecked)
 }
 
 var programWords = map[string]string{record.CPU: "CPU time", record.Peak: "peak memory", record.Size: "binary"}

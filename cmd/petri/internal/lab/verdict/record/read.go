@@ -174,6 +174,10 @@ func (d *decoder) readComment(key string, value []byte) error {
 		return appendJSON(&run.Identical, value)
 	case "not-run":
 		return appendJSON(&run.NotRun, value)
+	case "unchecked":
+		return appendJSON(&run.Unchecked, value)
+	case "uncompared":
+		return appendJSON(&run.Uncompared, value)
 	case "verify":
 		return json.Unmarshal(value, &run.Verification)
 	case "input":

@@ -25,6 +25,8 @@ type Run struct {
 	Identical []string
 	// NotRun are the changed lines that no benchmark ran, if work was counted.
 	NotRun []Span
+	// Unchecked are the parts of a gate's change that no row has timed, and Uncompared the outputs of a program that could not be compared.
+	Unchecked, Uncompared []Unchecked
 	// Verification is set if the two sides' results were compared too.
 	Verification *Verification
 	// Warnings are what a reader of the results has to know.

@@ -73,6 +73,12 @@ func (r *Run) writeComments(file *bytes.Buffer) {
 	for _, span := range r.NotRun {
 		comment("not-run", span)
 	}
+	for _, u := range r.Unchecked {
+		comment("unchecked", u)
+	}
+	for _, u := range r.Uncompared {
+		comment("uncompared", u)
+	}
 	if r.Verification != nil {
 		comment("verify", r.Verification.abridged())
 	}

@@ -3,6 +3,7 @@ package main
 import (
 	"os"
 	"syscall"
+	"time"
 )
 
 func peak(state *os.ProcessState) int64 { return state.SysUsage().(*syscall.Rusage).Maxrss }
@@ -10,3 +11,6 @@ func peak(state *os.ProcessState) int64 { return state.SysUsage().(*syscall.Rusa
 // Here petri kills only the process group.
 func adoptOrphans() {}
 func killOrphans()  {}
+
+// watchQueue knows nothing here.
+func watchQueue(int, time.Time) func() float64 { return func() float64 { return 0 } }

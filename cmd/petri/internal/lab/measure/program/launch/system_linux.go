@@ -1,10 +1,13 @@
 package main
 
 import (
+	"math"
 	"os"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"syscall"
+	"time"
 )
 
 func peak(state *os.ProcessState) int64 {
@@ -37,4 +40,36 @@ func killOrphans() {
 			return
 		}
 	}
+}
+
+// watchQueue returns the function that tells what share of its time a process has waited for a core. Without that, a program on
+// a busy machine would seem to sleep. Its threads' figures go with them, so they are read while it runs.
+func watchQueue(pid int, start time.Time) func() float64 {
+	var share uint64
+	tasks := "/proc/" + strconv.Itoa(pid) + "/task/"
+	go func() {
+		for pause := 4 * time.Millisecond; os.Getenv("PETRI_DUET") == ""; pause += pause / 4 { // in a duet it is meant to wait
+			time.Sleep(pause)
+			var ran, waited []float64
+			most := 1.0
+			entries, _ := os.ReadDir(tasks)
+			for _, entry := range entries {
+				text, _ := os.ReadFile(tasks + entry.Name() + "/schedstat")
+				fields := append(strings.Fields(string(text)), "0", "0")
+				onCore, _ := strconv.ParseInt(fields[0], 10, 64)
+				inQueue, _ := strconv.ParseInt(fields[1], 10, 64)
+				ran, waited = append(ran, float64(onCore)), append(waited, float64(inQueue))
+				most = math.Max(most, float64(onCore))
+			}
+			// The runtime's own threads wake often and wait often, and nobody is waiting for them.
+			sum := 0.0
+			for i := range ran {
+				sum += waited[i] * ran[i] / most
+			}
+			if sum > 0 {
+				atomic.StoreUint64(&share, math.Float64bits(sum/float64(time.Since(start))))
+			}
+		}
+	}()
+	return func() float64 { return math.Float64frombits(atomic.LoadUint64(&share)) }
 }

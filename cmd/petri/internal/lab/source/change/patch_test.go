@@ -1,13 +1,10 @@
-package patch
+package change
 
 import (
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 	"testing"
-
-	"golang.org/x/tools/txtar"
 )
 
 const trees = `
@@ -69,26 +66,22 @@ same
 2
 `
 
-func split(t *testing.T) (c *Change, part func(text string) *Part) {
-	dir := t.TempDir()
-	files, _ := txtar.FS(txtar.Parse([]byte(trees)))
-	if err := os.CopyFS(dir, files); err != nil {
-		t.Fatal(err)
+func split(t *testing.T) (c *Patch, hunk func(text string) *Hunk) {
+	c = &Patch{
+		Change: changeOf(t, trees), compiled: map[string]bool{"a.go": true, "b.go": true},
+		oldFiles: map[string]*file{}, newFiles: map[string]*file{},
 	}
-	c = &Change{
-		OldRoot: dir + "/old", NewRoot: dir + "/new", Files: []string{"a.go", "b.go", "data", "go.mod", "go.sum"},
-		Compiled: map[string]bool{"a.go": true, "b.go": true},
-	}
-	c.Split()
-	return c, func(text string) *Part {
-		return c.Parts[slices.IndexFunc(c.Parts, func(p *Part) bool { return strings.Contains(fmt.Sprint(p.Old, p.New), text) })]
+	c.files = c.Files
+	c.split()
+	return c, func(text string) *Hunk {
+		return c.Hunks[slices.IndexFunc(c.Hunks, func(p *Hunk) bool { return strings.Contains(fmt.Sprint(p.Old, p.New), text) })]
 	}
 }
 
 func TestMovesCommentsAndImportsAreNoParts(t *testing.T) {
 	c, _ := split(t)
 	var got []string
-	for _, p := range c.Parts {
+	for _, p := range c.Hunks {
 		got = append(got, fmt.Sprint(p.File, ":", p.Line, "/", p.Kind))
 	}
 	if want := "a.go:5/1 data:2/1 go.mod:2/1 go.mod:3/1 a.go:10/0 a.go:11/0 a.go:12/0 a.go:15/1 a.go:17/2 a.go:9/2"; strings.Join(got, " ") != want {
@@ -97,8 +90,8 @@ func TestMovesCommentsAndImportsAreNoParts(t *testing.T) {
 }
 
 func TestUndoingMendsImportsAndSums(t *testing.T) {
-	c, part := split(t)
-	texts, old := c.Undo([]*Part{part("bytes.Count"), part("y v1"), part("[2]"), part("func Gone")})
+	c, hunk := split(t)
+	texts, old := c.Undo([]*Hunk{hunk("bytes.Count"), hunk("y v1"), hunk("[2]"), hunk("func Gone")})
 	got := string(texts["a.go"]) + string(texts["go.mod"]) + string(texts["go.sum"])
 	for _, want := range []string{
 		`package p; import strings "strings"`, "_ \"unsafe\"\n\t_ \"net/http\"", "m := Added()\n\tn += strings.Count", "\nfunc Gone()",
@@ -111,14 +104,14 @@ func TestUndoingMendsImportsAndSums(t *testing.T) {
 }
 
 func TestAComplaintLeadsToThePartsThatItIsAbout(t *testing.T) {
-	c, part := split(t)
-	for complaint, want := range map[string][]*Part{
-		"./a.go:10:7: undefined: Gone":          {part("func Gone")},
-		"./a.go:11:2: undefined: m":             {part("bytes.Count"), part("return m")},
-		"go: updates to go.mod needed; to mend": {part("x v1"), part("y v1")},
+	c, hunk := split(t)
+	for complaint, want := range map[string][]*Hunk{
+		"./a.go:10:7: undefined: Gone":          {hunk("func Gone")},
+		"./a.go:11:2: undefined: m":             {hunk("bytes.Count"), hunk("return m")},
+		"go: updates to go.mod needed; to mend": {hunk("x v1"), hunk("y v1")},
 	} {
-		if got := c.Needs([]*Part{part("m := Added")}, complaint); !slices.Equal(got, want) {
-			t.Errorf("%s: got %d parts, and the wrong ones", complaint, len(got))
+		if got := c.Needs([]*Hunk{hunk("m := Added")}, complaint); !slices.Equal(got, want) {
+			t.Errorf("%s: got %d hunks, and the wrong ones", complaint, len(got))
 		}
 	}
 }

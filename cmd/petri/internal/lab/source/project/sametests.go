@@ -1,4 +1,4 @@
-package gotest
+package project
 
 import (
 	"cmp"
@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	"example.com/petri/cmd/petri/internal/lab/source/build"
 	"example.com/petri/cmd/petri/internal/lab/system/child"
 	"example.com/petri/cmd/petri/internal/lab/system/disk"
 )
@@ -23,10 +22,10 @@ func testFiles(dir string) (names []string) {
 	return names
 }
 
-// lendTests puts the first side's tests of a package into a revision's checkout.
+// lendTests puts the new side's tests of a package into a revision's checkout.
 // There is nothing to restore if the revision lacks the package.
 func (p *Project) lendTests(pkg *Package, to *Side) (restore func() error, err error) {
-	relative := p.Sides[0].Relative(pkg.Dir)
+	relative := p.New.Relative(pkg.Dir)
 	dir := filepath.Join(to.Root(), relative)
 	// A large folder that git ignores is only a link to the working tree's.
 	resolved, _ := filepath.EvalSymlinks(dir)
@@ -54,25 +53,26 @@ func (p *Project) lendTests(pkg *Package, to *Side) (restore func() error, err e
 	}, err
 }
 
-// buildOwnTests is for a side on which the borrowed tests did not build. It may
-// turn out to have no benchmarks, and then there is no program.
-func (p *Project) buildOwnTests(ctx context.Context, set *packageSet, i int, cause error) (*build.Program, error) {
-	side, lent := p.Sides[i], set.bySide[i]
+// buildOwnTests is for a package in which the borrowed tests did not build. It may
+// turn out not to be wanted with its own, and then its side lacks it.
+func (p *Project) buildOwnTests(ctx context.Context, lent *Package, cause error) error {
+	side := lent.Side
 	_, complaints := child.Excerpt(cause.Error())
-	p.warn("--same-tests: the new tests of %s do not build on %s, so it keeps its own: %s",
-		set.path, side.Name, complaints[min(1, len(complaints)-1)]) // the first line only names the package
+	p.Warn("--same-tests: the new tests of %s do not build on %s, so it keeps its own: %s",
+		lent.Twin, side.Name, complaints[min(1, len(complaints)-1)]) // the first line only names the package
 	err := lent.restore()
 	if err != nil {
-		return nil, err
+		return err
 	}
-	dir := lent.Dir
-	*lent = Package{Twin: set.path}
-	set.bySide[i] = nil
-	matched, err := side.List(ctx, dir, ".")
-	if err != nil || len(matched) == 0 || !hasBenchmarks(matched[0]) {
-		return nil, err
+	delete(side.packages, lent.Twin)
+	matched, err := side.List(ctx, lent.Dir, ".")
+	if err != nil || len(matched) == 0 || !p.wants(matched[0]) {
+		return err
 	}
-	lent.Package = matched[0]
-	set.bySide[i] = lent
-	return side.Tests(ctx, matched[0], build.Extra{})
+	own := p.newPackage(side, matched[0], lent.Twin)
+	side.packages[own.Twin] = own
+	return own.build(ctx)
 }
+
+// HasNewTests reports whether the package has been given the new side's tests.
+func (pkg *Package) HasNewTests() bool { return pkg.restore != nil }

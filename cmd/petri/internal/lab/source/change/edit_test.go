@@ -1,4 +1,4 @@
-package build
+package change
 
 import (
 	"strings"
@@ -44,11 +44,30 @@ func BenchmarkA(b *B) { helper(); print(shape{}) }
 		{"func other", "var ballast = make([]byte, 1<<30)\nfunc other", true},
 		{"func other", "var grown = grow()\nfunc grow() int { size++; return 0 }\nfunc other", true},
 	} {
-		old, new := Code{}, Code{}
-		old.Add(before)
-		new.Add(strings.Replace(before, c.old, c.new, 1))
-		if got := EditBetween(old, new).Touches("BenchmarkA"); got != c.want {
+		parse := func(text string) []*file { return []*file{newFile("p.go", []byte(text), guess)} }
+		edit := editBetween(parse(before), parse(strings.Replace(before, c.old, c.new, 1)))
+		edit.folders = []string{"."}
+		if got := edit.Touches("BenchmarkA"); got != c.want {
 			t.Errorf("%q to %q: touched is %t", c.old, c.new, got)
+		}
+	}
+}
+
+func TestOnlyABenchmarksOwnCodeChangesItsSource(t *testing.T) {
+	const before = "package p\nvar size = 10\nfunc fill() { _ = size + 1 }\nfunc BenchmarkA(b *B) { fill() }\nfunc BenchmarkB(b *B) {}\n"
+	source := func(text string) string { return ReadTests(text).Source("BenchmarkA") }
+	for _, c := range []struct {
+		old, new string
+		same     bool
+	}{
+		{"{ fill() }", "{\n\t// why\n\tfill()\n}", true},
+		{"(b *B) {}", "(b *B) { b.Skip() }", true},
+		{"= 10", "= 20", false},
+		{"+ 1", "- 1", false},
+		{"package p", "package p\nfunc init() { size++ }", false},
+	} {
+		if same := source(strings.Replace(before, c.old, c.new, 1)) == source(before); same != c.same {
+			t.Errorf("%q to %q: same is %t", c.old, c.new, same)
 		}
 	}
 }

@@ -1,9 +1,12 @@
-package build
+package change
 
 import (
+	"encoding/json"
 	"os"
 	"path/filepath"
 	"testing"
+
+	"example.com/petri/cmd/petri/internal/lab/source/build"
 )
 
 func TestWhatAChangedFileReaches(t *testing.T) {
@@ -51,12 +54,13 @@ func TestWhatAChangedFileReaches(t *testing.T) {
 			os.MkdirAll(filepath.Join(root, filepath.Dir(file)), 0o755)
 			os.WriteFile(filepath.Join(root, file), []byte(text), 0o644)
 		}
-		pkg := &Package{Dir: filepath.Join(root, "lib"), GoFiles: []string{"lib.go"}}
-		pkg.parts = []*Package{pkg}
+		pkg := &build.Package{Dir: filepath.Join(root, "lib"), GoFiles: []string{"lib.go"}}
+		pkg.Parts = []*build.Package{pkg}
 		var arguments []string
 		switch c.code {
 		case `// library`:
-			pkg.parts = append(pkg.parts, &Package{Module: &module{Version: "v1.0.0", Dir: root}, Imports: []string{"os/exec"}})
+			pkg.Parts = append(pkg.Parts, &build.Package{})
+			json.Unmarshal([]byte(`{"Module": {"Version": "v1.0.0", "Dir": "cache"}, "Imports": ["os/exec"]}`), pkg.Parts[1])
 		case `import "C"`:
 			pkg.CgoFiles = pkg.GoFiles
 		case `// link`:
@@ -64,8 +68,7 @@ func TestWhatAChangedFileReaches(t *testing.T) {
 		case `// argument`:
 			arguments = []string{"-corpus=../other/testdata"}
 		}
-		source := &Source{builder: &Builder{Dir: root}}
-		if got := source.ReachOf(pkg, arguments).Reaches(c.file); got != c.want {
+		if got := newReach(root, pkg, arguments, nil).Reaches(c.file); got != c.want {
 			t.Errorf("%s, in a package with %q: got %t", c.file, c.code, got)
 		}
 	}

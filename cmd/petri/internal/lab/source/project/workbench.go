@@ -1,4 +1,4 @@
-package gotest
+package project
 
 import (
 	"cmp"
@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 	"slices"
 
-	"example.com/petri/cmd/petri/internal/lab/source/build"
 	"example.com/petri/cmd/petri/internal/lab/system/disk"
 )
 
@@ -21,18 +20,20 @@ type Workbench struct {
 	// altered are the files that are not the new side's, and built the programs made since.
 	altered []string
 	built   map[*Package]*Package
+	// laid is the copy before any code ran in it.
+	laid disk.Snapshot
 }
 
 // NewWorkbench checks the old revision out once more, and lays the change over it.
 func (p *Project) NewWorkbench(ctx context.Context) (*Workbench, error) {
-	variant := p.Sides[1].Variant
+	variant := p.Old.Variant
 	variant.Name = "an experiment"
-	source, err := p.builder.Source(ctx, variant)
+	sources, err := p.builder.Sources(ctx, variant)
 	if err != nil {
 		return nil, err
 	}
-	w := &Workbench{project: p, side: &Side{source}, altered: source.Changes(p.Sides[0].Source)}
-	w.root, err = os.OpenRoot(source.Root())
+	w := &Workbench{project: p, side: &Side{Source: sources[0]}, altered: sources[0].Changes(p.New.Source)}
+	w.root, err = os.OpenRoot(w.side.Root())
 	return w, err
 }
 
@@ -47,24 +48,30 @@ func (w *Workbench) Remove() {
 func (w *Workbench) Set(texts map[string][]byte, old []string) error {
 	var errs []error
 	for _, pkg := range w.built {
-		os.Remove(pkg.program.Path)
+		os.Remove(pkg.Program.Path)
 	}
 	w.built = map[*Package]*Package{}
-	for _, file := range w.altered {
-		errs = append(errs, w.take(w.project.Sides[0], file))
+	if w.laid != nil { // half a change may have ruined a file
+		for _, path := range w.laid.Written(w.side.Snap()) {
+			w.altered = append(w.altered, w.side.Relative(path))
+		}
 	}
-	w.altered = old
+	for _, file := range w.altered {
+		errs = append(errs, w.take(w.project.New, file))
+	}
+	w.altered = slices.Clone(old)
 	for _, file := range old {
-		errs = append(errs, w.take(w.project.Sides[1], file))
+		errs = append(errs, w.take(w.project.Old, file))
 	}
 	for file, text := range texts {
-		w.altered = append(slices.Clip(w.altered), file)
+		w.altered = append(w.altered, file)
 		errs = append(errs, w.clear(file), w.root.WriteFile(file, text, 0o644))
 	}
+	w.laid = w.side.Snap()
 	return errors.Join(errs...)
 }
 
-// clear makes room for a file. One that is there may be a hard link to the user's.
+// clear makes room for a file. One that is there may be a link to the user's.
 func (w *Workbench) clear(file string) error {
 	w.root.RemoveAll(file)
 	return w.root.MkdirAll(filepath.Dir(file), 0o755)
@@ -83,40 +90,20 @@ func (w *Workbench) take(from *Side, file string) error {
 	return disk.Copy(original, filepath.Join(w.side.Root(), file))
 }
 
-// Build returns one of the new side's benchmarks as the workbench has it. An error is the compiler's complaint.
-func (w *Workbench) Build(ctx context.Context, like *Benchmark) (*Benchmark, error) {
-	if w.built[like.Pkg] == nil {
-		pkg, err := w.buildPackage(ctx, like)
-		if err != nil {
-			return nil, err
-		}
-		w.built[like.Pkg] = pkg
+// Build returns one of the new side's packages as the workbench has it. An error is the compiler's complaint.
+func (w *Workbench) Build(ctx context.Context, like *Package) (*Package, error) {
+	if w.built[like] != nil {
+		return w.built[like], nil
 	}
-	b := *like
-	b.Side = w.side
-	b.Pkg = w.built[like.Pkg]
-	b.Program = b.Pkg.program
-	if like.whole != nil {
-		b.whole = &wholeRun{Run: like.whole.Run, launcher: like.whole.launcher}
-	}
-	return &b, nil
-}
-
-func (w *Workbench) buildPackage(ctx context.Context, like *Benchmark) (*Package, error) {
-	matched, err := w.side.List(ctx, filepath.Join(w.side.Root(), like.Side.Relative(like.Pkg.Dir)), ".")
+	matched, err := w.side.List(ctx, filepath.Join(w.side.Root(), like.Side.Relative(like.Dir)), ".")
 	if err != nil || len(matched) == 0 {
 		return nil, cmp.Or(err, errors.New("the package is gone"))
 	}
-	pkg := &Package{Package: w.project.raced(matched[0]), Twin: like.Pkg.Twin, size: like.Pkg.size}
-	err = w.side.Furnish(w.side.ReachOf(pkg.Package, w.project.Arguments))
-	if err == nil {
-		pkg.program, err = w.project.build(ctx, w.side, pkg.Package, build.Extra{})
+	pkg := w.project.newPackage(w.side, matched[0], like.Twin)
+	err = cmp.Or(pkg.unlinkFolders(), pkg.build(ctx))
+	if err != nil {
+		return nil, err
 	}
-	return pkg, err
-}
-
-// Size is that of a program's binary, as go build makes it.
-func (b *Benchmark) Size(ctx context.Context) (int64, error) {
-	err := b.Pkg.weigh(ctx, b.Side)
-	return b.Pkg.size, err
+	w.built[like] = pkg
+	return pkg, nil
 }

@@ -1,4 +1,4 @@
-package build
+package change
 
 // A package need not be measured if no changed file can reach it. The burden of
 // proof is on that claim, since a wrong one passes a slowdown unseen.
@@ -18,7 +18,6 @@ package build
 import (
 	"go/ast"
 	gobuild "go/build"
-	"go/parser"
 	"go/token"
 	"io/fs"
 	"os"
@@ -28,60 +27,81 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
+
+	"example.com/petri/cmd/petri/internal/lab/source/build"
+	"example.com/petri/cmd/petri/internal/lab/source/syntax"
+	"example.com/petri/cmd/petri/internal/lab/system/disk"
 )
 
 // A Reach is what a package's test binary could read, by all that its source says.
 type Reach struct {
-	source *Source
+	root string
 	// dir is the package's folder, and folders are those of all its editable parts, from the root.
 	dir     string
 	folders map[string]bool
 	// compiled are its files, from the root.
 	compiled map[string]bool
+	// native is set if it has C or assembly, and libraries if it has any that are downloaded.
+	native, libraries bool
+	clues
+}
+
+// clues are what some code shows of the files that it uses.
+type clues struct {
 	// words are the parts of every string that could be a path, and kinds their extensions.
 	words, kinds map[string]bool
 	// lists is set if the code lists folders, and so finds files that it does not name.
 	lists bool
-	// execs is set if it starts programs, and native if it has C or assembly.
-	execs, native bool
+	// writes is set if it writes files, and execs if it starts programs.
+	writes, execs bool
 }
 
+func newClues() clues { return clues{words: map[string]bool{}, kinds: map[string]bool{}} }
+
+var reaches sync.Map
+
 // ReachOf reads a package's code. The arguments are those of its test binary, and the same every time.
-func (s *Source) ReachOf(p *Package, arguments []string) *Reach {
-	if p.reach != nil {
-		return p.reach
+func ReachOf(s *build.Source, p *build.Package, arguments []string) *Reach {
+	known, ok := reaches.Load(p)
+	if !ok {
+		known, _ = reaches.LoadOrStore(p, newReach(s.Root(), p, arguments, s.Inputs()))
 	}
-	r := &Reach{
-		source: s, dir: s.Relative(p.Dir),
-		folders: map[string]bool{}, compiled: map[string]bool{}, words: map[string]bool{}, kinds: map[string]bool{},
-	}
+	return known.(*Reach)
+}
+
+// newReach also takes the files that the flags of the build name.
+func newReach(root string, p *build.Package, arguments, inputs []string) *Reach {
+	r := &Reach{root: root, dir: disk.Relative(root, p.Dir), folders: map[string]bool{}, compiled: map[string]bool{}, clues: newClues()}
 	for _, argument := range arguments {
 		r.addPath(argument)
 	}
-	for _, input := range s.inputs {
-		r.compiled[s.Relative(input)] = s.Relative(input) != ""
+	for _, input := range inputs {
+		r.compiled[disk.Relative(root, input)] = disk.Within(root, input)
 	}
-	for _, part := range p.parts {
+	for _, part := range p.Parts {
 		r.execs = r.execs || slices.Contains(part.Imports, "plugin")
 		if !part.Editable() { // a library may start the program, as testscript does
 			r.execs = r.execs || slices.Contains(part.Imports, "os/exec")
+			r.libraries = true
 			continue
 		}
-		r.folders[s.Relative(part.Dir)] = true
-		r.native = r.native || part.native()
-		for _, file := range part.files() {
-			if name := s.Relative(file); !r.compiled[name] {
+		r.folders[disk.Relative(root, part.Dir)] = true
+		r.native = r.native || part.Native()
+		for _, file := range part.Files() {
+			if name := disk.Relative(root, file); !r.compiled[name] {
 				r.compiled[name] = name != ""
-				r.scan(file)
+				r.scanFile(file)
 			}
 		}
 	}
 	r.addLinks(p.Dir)
-	p.reach = r
 	return r
 }
 
 var listers = []string{"ReadDir", "Readdir", "Readdirnames", "Walk", "WalkDir", "Glob", "ParseDir", "ParseGlob", "CopyFS"}
+
+var writers = []string{"WriteFile", "Create", "CreateTemp", "OpenFile", "Mkdir", "MkdirAll", "Rename", "Remove", "RemoveAll"}
 
 // starts reports whether a name is one by which programs are started.
 func starts(name *ast.SelectorExpr) bool {
@@ -100,16 +120,22 @@ func asksGit(call *ast.CallExpr) bool {
 	return program != nil && program.Value == `"git"`
 }
 
-func (r *Reach) scan(file string) {
-	if filepath.Ext(file) != ".go" {
+func (r *clues) scanFile(name string) {
+	if filepath.Ext(name) != ".go" {
 		return
 	}
-	syntax, _ := parser.ParseFile(token.NewFileSet(), file, nil, parser.SkipObjectResolution)
-	if syntax == nil {
+	text, _ := os.ReadFile(name)
+	parsed, err := syntax.Parse(name, text)
+	if err != nil {
+		r.execs = true // so it may read anything
 		return
 	}
+	r.scan(parsed.File)
+}
+
+func (r *clues) scan(node ast.Node) {
 	var git ast.Expr
-	ast.Inspect(syntax, func(n ast.Node) bool {
+	ast.Inspect(node, func(n ast.Node) bool {
 		switch n := n.(type) {
 		case *ast.ImportSpec:
 			r.execs = r.execs || n.Path.Value == `"os/exec"` && n.Name != nil // its calls cannot be told
@@ -120,6 +146,7 @@ func (r *Reach) scan(file string) {
 			}
 		case *ast.SelectorExpr:
 			r.lists = r.lists || slices.Contains(listers, n.Sel.Name)
+			r.writes = r.writes || slices.Contains(writers, n.Sel.Name)
 			r.execs = r.execs || n != git && starts(n)
 		case *ast.BasicLit:
 			if text, err := strconv.Unquote(n.Value); err == nil && n.Kind == token.STRING {
@@ -131,7 +158,7 @@ func (r *Reach) scan(file string) {
 	})
 }
 
-func (r *Reach) addPath(text string) {
+func (r *clues) addPath(text string) {
 	const longest = 500
 	if len(text) > longest || strings.Contains(text, "\n") || strings.Contains(text, "://") {
 		return
@@ -165,7 +192,7 @@ var (
 
 // Reaches reports whether a file, given from the root, could change what the package does.
 func (r *Reach) Reaches(file string) bool {
-	inTestdata := InTestdata(file)
+	inTestdata := build.InTestdata(file)
 	switch {
 	case r.compiled[file]:
 		return true
@@ -174,7 +201,7 @@ func (r *Reach) Reaches(file string) bool {
 	case prose.MatchString(file) && !inTestdata:
 		return r.names(file) || r.namesFolder(path.Dir(file))
 	}
-	owner := r.owner(file)
+	owner := ownerOf(r.root, file)
 	foreign := owner != "." && !r.folders[owner] && !strings.HasPrefix(r.dir+"/", owner+"/")
 	// C and assembly can include a file from anywhere.
 	return !foreign || r.native || r.execs || r.namesFolder(owner)
@@ -216,11 +243,11 @@ func (r *Reach) namesFolder(dir string) bool {
 	return false
 }
 
-// owner is the folder of the nearest package above a file, or else ".".
-func (r *Reach) owner(file string) string {
+// ownerOf is the folder of the nearest package above a file, or else ".".
+func ownerOf(root, file string) string {
 	dir, _, _ := strings.Cut("/"+path.Dir(file)+"/", "/testdata/")
 	for dir = path.Clean("./" + dir); dir != "."; dir = path.Dir(dir) {
-		_, err := gobuild.ImportDir(filepath.Join(r.source.Root(), dir), 0)
+		_, err := gobuild.ImportDir(filepath.Join(root, dir), 0)
 		if err == nil {
 			break
 		}
@@ -238,11 +265,17 @@ func (r *Reach) MayEverReach(file string) bool {
 
 // ReachesAsData is Reaches for all but the Go code of its own packages, whose edits can be read.
 func (r *Reach) ReachesAsData(file string) bool {
-	ownCode := path.Ext(file) == ".go" && r.folders[path.Dir(file)] && !r.execs && !r.native && !r.words[path.Base(file)]
+	ownCode := path.Ext(file) == ".go" && r.folders[path.Dir(file)] && !isVendored(file) && !r.execs && !r.native && !r.words[path.Base(file)]
 	return !ownCode && r.Reaches(file)
 }
 
-// NamesData reports whether the code names a file that is not Go.
-func (r *Reach) NamesData(file string) bool {
-	return path.Ext(file) != ".go" && r.words[path.Base(file)]
+// Enters reports whether the code is likely to walk or to write in a folder, given as one of the side's own paths.
+func (r *Reach) Enters(folder string) bool {
+	if name := disk.Relative(r.root, folder); name != "" {
+		return r.Needs(name) || r.lists && path.Base(name) != "node_modules"
+	}
+	return (r.lists || r.writes) && r.words[".."] && r.words[filepath.Base(folder)]
 }
+
+// MayWrite reports whether the code shows any way to write a file.
+func (r *Reach) MayWrite() bool { return r.writes || r.execs || r.native || r.libraries }

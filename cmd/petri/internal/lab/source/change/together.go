@@ -1,4 +1,4 @@
-package patch
+package change
 
 import (
 	"path"
@@ -15,9 +15,9 @@ var (
 		`no field or method (\w+)|unknown field (\w+)|missing method (\w+)|label (\w+)|in call to (?:\S+\.)?(\w+)|argument to (?:\S+\.)?(\w+)`)
 )
 
-// Needs returns more parts that may have to be undone with some, which the compiler has refused. It
+// Needs returns more hunks that may have to be undone with some, which the compiler has refused. It
 // starts with the likeliest: those that add or drop a name that it complains of.
-func (c *Change) Needs(undone []*Part, complaint string) []*Part {
+func (c *Patch) Needs(undone []*Hunk, complaint string) []*Hunk {
 	names, files := map[string]bool{}, map[string]bool{}
 	for _, line := range complaintLine.FindAllStringSubmatch(complaint, -1) {
 		files[path.Base(strings.ReplaceAll(line[1], `\`, "/"))] = true
@@ -29,24 +29,24 @@ func (c *Change) Needs(undone []*Part, complaint string) []*Part {
 	for _, w := range word.FindAllString(complaint, -1) {
 		words[w] = true
 	}
-	declares := func(p *Part, names map[string]bool) bool {
+	declares := func(p *Hunk, names map[string]bool) bool {
 		return names[p.Function[strings.LastIndex(p.Function, ".")+1:]]
 	}
-	inSameDeclaration := func(p *Part) bool {
-		return slices.ContainsFunc(undone, func(u *Part) bool { return u.first > 0 && p.File == u.File && p.first == u.first })
+	inSameDeclaration := func(p *Hunk) bool {
+		return slices.ContainsFunc(undone, func(u *Hunk) bool { return u.first > 0 && p.File == u.File && p.first == u.first })
 	}
-	for _, related := range []func(*Part) bool{
-		func(p *Part) bool { return files[path.Base(p.File)] && inSameDeclaration(p) && p.alters(names) },
-		func(p *Part) bool {
+	for _, related := range []func(*Hunk) bool{
+		func(p *Hunk) bool { return files[path.Base(p.File)] && inSameDeclaration(p) && p.alters(names) },
+		func(p *Hunk) bool {
 			return declares(p, names) && (p.first == 0 || p.alters(names) || p.Line <= p.first+1)
 		},
-		func(p *Part) bool { return p.alters(names) },
-		func(p *Part) bool { return files[path.Base(p.File)] && inSameDeclaration(p) },
-		func(p *Part) bool { return declares(p, words) || p.mentions(names) },
-		func(p *Part) bool { return files[path.Base(p.File)] || len(files) == 0 && isModuleFile(p.File) },
-		func(p *Part) bool { return len(files) > 0 && path.Ext(p.File) == ".go" },
+		func(p *Hunk) bool { return p.alters(names) },
+		func(p *Hunk) bool { return files[path.Base(p.File)] && inSameDeclaration(p) },
+		func(p *Hunk) bool { return declares(p, words) || p.mentions(names) },
+		func(p *Hunk) bool { return files[path.Base(p.File)] || len(files) == 0 && isModuleFile(p.File) },
+		func(p *Hunk) bool { return len(files) > 0 && path.Ext(p.File) == ".go" },
 	} {
-		more := slices.DeleteFunc(slices.Clone(c.Parts), func(p *Part) bool { return slices.Contains(undone, p) || !related(p) })
+		more := slices.DeleteFunc(slices.Clone(c.Hunks), func(p *Hunk) bool { return slices.Contains(undone, p) || !related(p) })
 		if len(more) > 0 {
 			return more
 		}
@@ -56,8 +56,8 @@ func (c *Change) Needs(undone []*Part, complaint string) []*Part {
 
 func wordsOf(lines []string) []string { return word.FindAllString(strings.Join(lines, " "), -1) }
 
-// alters reports whether one of some names is in only one of the part's two texts.
-func (p *Part) alters(names map[string]bool) bool {
+// alters reports whether one of some names is in only one of the hunk's two texts.
+func (p *Hunk) alters(names map[string]bool) bool {
 	old, new := wordsOf(p.Old), wordsOf(p.New)
 	for name := range names {
 		if slices.Contains(old, name) != slices.Contains(new, name) {
@@ -67,6 +67,6 @@ func (p *Part) alters(names map[string]bool) bool {
 	return false
 }
 
-func (p *Part) mentions(names map[string]bool) bool {
+func (p *Hunk) mentions(names map[string]bool) bool {
 	return slices.ContainsFunc(wordsOf(slices.Concat(p.Old, p.New)), func(w string) bool { return names[w] })
 }
