@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"syscall"
 	"testing"
@@ -102,79 +103,125 @@ func (b *browser) mouse(element string, events ...string) {
 	}
 }
 
+// show opens a study's graph in a new tab.
+func (b *browser) show(s Study) {
+	_, svg := draw(b.t, s, ".svg")
+	path := filepath.Join(b.t.TempDir(), "graph.svg")
+	os.WriteFile(path, []byte(svg), 0o644)
+	b.session = ""
+	b.open(path)
+}
+
+func (b *browser) click(element string) { b.mouse(element, "mousePressed", "mouseReleased") }
+
+func (b *browser) press(keys ...string) {
+	for _, key := range keys {
+		b.call("Input.dispatchKeyEvent", object{"type": "rawKeyDown", "key": key, "windowsVirtualKeyCode": map[string]int{"Tab": 9}[key]})
+	}
+}
+
+// want holds an expression to a pattern.
+func (b *browser) want(step, expression, pattern string) {
+	b.t.Helper()
+	if got := b.eval(expression); !regexp.MustCompile(pattern).MatchString(got) {
+		b.t.Errorf("%s: got %q, want %q", step, got, pattern)
+	}
+}
+
+func byID(id string) string { return `document.getElementById("` + id + `")` }
+
+func frame(name string) string {
+	return `[...document.querySelectorAll(".f")].find(f => f.lastChild.textContent == "` + name + `")`
+}
+
+func rect(name string) string { return frame(name) + ".children[1]" }
+
+var detail = byID("detail")
+
 func TestHoverZoomAndSearch(t *testing.T) {
 	b := openBrowser(t)
-	_, svg := draw(t, Study{New: read(t, "a", withSource(t, "", "", "n += Weigh(it)"), "x.run;x.parse:3 250", "x.run;x.check:9 750")}, ".svg")
-	path := filepath.Join(t.TempDir(), "graph.svg")
-	os.WriteFile(path, []byte(svg), 0o644)
-	b.open(path)
+	b.show(Study{New: read(t, "a", withSource(t, "", "", "n += Weigh(it)"), "x.run;x.parse:3 250", "x.run;x.check:9 750")})
+	b.want("the header", `document.querySelector("header ul").innerText`, `^75.0% in x.go:9\s+25.0% in x.go:3: n \+= Weigh\(it\)$`)
 
-	frame := func(name string) string {
-		return `[...document.querySelectorAll(".f")].find(f => f.lastChild.textContent == "` + name + `")`
-	}
-	byID := func(id string) string { return `document.getElementById("` + id + `")` }
-	click := func(element string) { b.mouse(element, "mousePressed", "mouseReleased") }
-	want := func(step, expression, want string) {
-		if got := b.eval(expression); !strings.HasPrefix(got, want) {
-			t.Errorf("after %s: got %q, want %q", step, got, want)
-		}
-	}
 	parse, check := frame("x.parse"), frame("x.check")
-	b.mouse(parse+".children[1]", "mouseMoved")
-	want("hovering", byID("detail")+".textContent", "25.0 ns per op, 25.0%: x.parse")
-	click(parse + ".children[1]")
-	want("zooming", parse+`.getAttribute("width") + `+check+".style.display", "100%none")
-	click(frame("x.run") + ".children[1]")
-	click(byID("reset"))
-	want("one step back", parse+`.getAttribute("width")`, "100%")
-	click(byID("reset"))
-	want("zooming back", parse+`.getAttribute("width") + `+byID("reset")+".disabled", "25%true")
-	click(byID("search"))
+	b.mouse(rect("x.parse"), "mouseMoved")
+	b.want("hovering", detail+".textContent", "^25.0 ns per op, 25.0%: x.parse")
+	b.click(rect("x.parse"))
+	b.want("zooming", parse+`.getAttribute("width") + `+check+".style.display", "^100%none")
+	b.click(rect("x.run"))
+	b.click(byID("reset"))
+	b.want("one step back", parse+`.getAttribute("width")`, "^100%")
+	b.click(byID("reset"))
+	b.want("zooming back", parse+`.getAttribute("width") + `+byID("reset")+".disabled", "^25%true")
+	b.click(byID("search"))
 	b.call("Input.insertText", object{"text": "CHECK"})
-	want("searching", byID("matched")+".textContent + "+check+".classList", "75.0% matchedf found")
+	b.want("searching", byID("matched")+".textContent + "+check+".classList", "^75.0% matchedf found")
 	b.eval(byID("search") + `.value = ""`)
 	b.call("Input.insertText", object{"text": "weigh("})
-	want("searching the source", byID("matched")+".textContent", "25.0% matched")
+	b.want("searching the source", byID("matched")+".textContent", "^25.0% matched")
+
+	nested := read(t, "a", "/", "x.f:2 100")
+	nested.Stacks[0].Frames[0].Path = "deep/folder/x.go"
+	b.show(Study{New: nested})
+	b.click(byID("search"))
+	b.call("Input.insertText", object{"text": "folder/x.go:2"})
+	b.want("a search for a path", byID("matched")+".textContent", "100.0% matched")
+}
+
+func TestTheKeyboardGoesOnFromTheMouse(t *testing.T) {
+	const focused = "document.activeElement.lastChild.textContent"
+	b := openBrowser(t)
+	b.show(Study{New: read(t, "a", "/m", "x.run;x.parse:3 250", "x.run;x.check:9 750")})
+	b.press("Tab", "Tab", "ArrowUp", "ArrowUp") // the search box comes first
+	b.want("the arrow keys", focused, "^x.check$")
+	b.click(rect("x.parse"))
+	b.press("ArrowUp")
+	b.want("an arrow key after a click", focused, "^x.go:3$")
+	b.click(rect("x.run"))
+	b.click(rect("x.check"))
+	b.click(byID("reset"))
+	b.click(byID("reset"))
+	b.press("Tab")
+	b.want("Tab, when its last frame is hidden", focused, "^x.parse$")
+}
+
+func TestAFramesFiguresAreWholeOnAPhone(t *testing.T) {
+	b := openBrowser(t)
+	long := "x." + strings.Repeat("Long", 80)
+	b.show(Study{New: read(t, "a", "/m", long+";x.f:2 100")})
+	b.call("Emulation.setDeviceMetricsOverride", object{"width": 360, "height": 800, "deviceScaleFactor": 1, "mobile": false})
+	b.mouse(rect(long), "mouseMoved")
+	b.want("the tip", detail+".textContent", long)
+	bottom := func(element string) string { return element + ".getBoundingClientRect().bottom" }
+	b.want("its end", bottom(detail)+" <= Math.min("+bottom(byID("tip"))+", "+bottom("document.documentElement")+")", "true")
 }
 
 func TestADifferenceTellsTheTruthAboutLines(t *testing.T) {
 	b := openBrowser(t)
-	show := func(s Study) {
-		_, svg := draw(t, s, ".svg")
-		path := filepath.Join(t.TempDir(), "graph.svg")
-		os.WriteFile(path, []byte(svg), 0o644)
-		b.session = ""
-		b.open(path)
-	}
-	want := func(step, expression, want string) {
-		if got := b.eval(expression); !strings.Contains(got, want) {
-			t.Errorf("%s: got %q, want %q", step, got, want)
-		}
-	}
-	const detail = `document.getElementById("detail")`
-	frame := func(name string) string {
-		return `[...document.querySelectorAll(".f")].find(f => f.lastChild.textContent == "` + name + `")`
-	}
-	show(edited(t))
-	b.mouse(frame("x.go:2")+".children[1]", "mouseMoved")
-	want("an edited line", detail+".textContent", "n := len(x.Bytes()); in old it read: n := len(x.String())")
-	want("its figures", "Math.abs("+detail+".getBoundingClientRect().top - "+frame("x.go:2")+".children[1].getBoundingClientRect().bottom) < 9", "true")
-	b.mouse(frame("old x.go:3")+".children[1]", "mouseMoved")
-	want("a deleted line", detail+".textContent", "old x.go:3: validate(all, of, it)")
-	want("an inlined line", `JSON.parse(document.querySelector("metadata").textContent).listings[1].cells.filter(row => row.includes("x.go:5")).length`, "1")
+	b.show(edited(t))
+	b.mouse(rect("x.go:2"), "mouseMoved")
+	b.want("an edited line", detail+".textContent", regexp.QuoteMeta("n := len(x.Bytes()); in old it read: n := len(x.String())"))
+	b.want("its figures", "Math.abs("+detail+".getBoundingClientRect().top - "+rect("x.go:2")+".getBoundingClientRect().bottom) < 9", "true")
+	b.mouse(rect("old x.go:3"), "mouseMoved")
+	b.want("a deleted line", detail+".textContent", regexp.QuoteMeta("old x.go:3: validate(all, of, it)"))
+	b.want("an inlined line", `JSON.parse(document.querySelector("metadata").textContent).listings[1].cells.filter(row => row.includes("x.go:5")).length`, "^1$")
+	b.press("Tab", "Tab", "ArrowUp", "Enter")
+	b.want("the keyboard", frame("x.f")+`.getAttribute("width") + `+detail+".textContent", "100%300 ns in new")
 
-	for _, key := range []string{"Tab", "Tab", "ArrowUp", "Enter"} { // the search box comes first
-		b.call("Input.dispatchKeyEvent", object{"type": "rawKeyDown", "key": key, "windowsVirtualKeyCode": map[string]int{"Tab": 9}[key]})
-	}
-	want("the keyboard", frame("x.f")+`.getAttribute("width") + `+detail+".textContent", "100%300 ns in new")
+	b.show(scarce(t))
+	b.want("few samples", `document.querySelector("header .warning").textContent`, "under 50 samples")
+}
 
-	show(scarce(t))
-	want("few samples", `document.querySelector("header .warning").textContent`, "under 50 samples")
-
-	nested := read(t, "a", "/", "x.f:2 100")
-	nested.Stacks[0].Frames[0].Path = "deep/folder/x.go"
-	show(Study{New: nested})
-	b.mouse(`document.getElementById("search")`, "mousePressed", "mouseReleased")
-	b.call("Input.insertText", object{"text": "folder/x.go:2"})
-	want("a search for a path", `document.getElementById("matched").textContent`, "100.0% matched")
+func TestADifferenceColoursOnlyWhatIsSure(t *testing.T) {
+	b := openBrowser(t)
+	old := read(t, "old", "/m", "x.f:2 20", "x.g:5 30", "x.h:7 2")
+	b.show(Study{Old: old, New: read(t, "new", "/m", "x.f:2 200", "x.g:5 38", "x.k:9 3")})
+	coloured := `[...document.querySelectorAll(".f")].filter(f => {
+		const [r, g, b] = getComputedStyle(f.children[1]).fill.match(/\d+/g);
+		return Math.abs(r - b) > 20;
+	}).map(f => f.lastChild.textContent).join()`
+	b.want("the coloured frames", coloured, "^all,x.f,x.go:2$")
+	b.want("the header", `document.querySelector("header ul").innerText`, `^\+18.0 ns per op in x.go:2$`)
+	b.mouse(rect("x.g"), "mouseMoved")
+	b.want("a grey frame", detail+".textContent", "no sure change")
 }

@@ -10,6 +10,12 @@ import (
 	"example.com/petri/cmd/petri/internal/lab/render/human"
 )
 
+// sides are the cost of something in the two profiles of a difference.
+type sides struct {
+	old, new               float64
+	oldSamples, newSamples int64
+}
+
 // A Change is the cost of a function or a line on both sides, with all that it
 // calls outside the user's code.
 type Change struct {
@@ -24,6 +30,8 @@ type Change struct {
 	// OldSamples and NewSamples are 0 for a profile that counts exactly.
 	OldSamples int64 `json:"old_samples,omitempty"`
 	NewSamples int64 `json:"new_samples,omitempty"`
+	// OtherCopies counts the further functions that have the line, by inlining. The costs are those of all.
+	OtherCopies int `json:"other_copies,omitempty"`
 
 	// File and Number are set for one of the user's lines. Gone is if only the old side has it.
 	File   string `json:"-"`
@@ -31,6 +39,9 @@ type Change struct {
 	Gone   bool   `json:"-"`
 	// Sure is set if the difference is more than chance.
 	Sure bool `json:"-"`
+
+	// short is the Line without its folder.
+	short string
 }
 
 // Lines returns every line of a difference, those that changed most first.
@@ -63,11 +74,13 @@ func (s Study) changesIn(ofLines bool, costsOf func(*Profile) costs) (list []Cha
 		c := Change{Function: f.Function, Old: before.amount, New: after.amount, OldSamples: before.samples, NewSamples: after.samples}
 		if ofLines {
 			c.Line, c.Source, c.OldSource = f.long(), f.Text, f.was
+			c.short = f.short()
+			c.OtherCopies = len(f.functions) - 1
 		}
 		if ofLines && f.Kind == Own {
 			c.File, c.Number, c.Gone = f.Path, f.Line, f.gone
 		}
-		c.Sure = s.carries(c)
+		c.Sure = s.carries(sides{c.Old, c.New, c.OldSamples, c.NewSamples})
 		list = append(list, c)
 	}
 	slices.SortFunc(list, func(a, b Change) int {
@@ -78,24 +91,24 @@ func (s Study) changesIn(ofLines bool, costsOf func(*Profile) costs) (list []Cha
 }
 
 // carries reports whether the profiles show a change to be real.
-func (s Study) carries(c Change) bool {
-	difference := math.Abs(c.New - c.Old)
+func (s Study) carries(c sides) bool {
+	difference := math.Abs(c.new - c.old)
 	if !s.New.sampled() {
 		smallest := 0.005
 		if s.New.Unit.Measure == "bytes" {
 			smallest = 0.5
 		}
 		// Maps and pools make counts differ a little from run to run.
-		return difference >= smallest && (s.New.Unit.Type == "work" || difference > 0.02*max(c.New, c.Old))
+		return difference >= smallest && (s.New.Unit.Type == "work" || difference > 0.02*max(c.new, c.old))
 	}
 	// A count of samples varies by its square root, and the machine's speed by a tenth.
 	// If the sides were alike, each would have its share of all the samples.
 	const deviations, drift, fewest = 3.3, 0.1, 5
-	if c.New > c.Old && c.NewSamples < fewest || c.Old > c.New && c.OldSamples < fewest {
+	if c.new > c.old && c.newSamples < fewest || c.old > c.new && c.oldSamples < fewest {
 		return false // that rule does not hold for so few
 	}
 	newPrice, oldPrice := s.New.samplePrice(), s.Old.samplePrice()
-	alike := float64(c.NewSamples+c.OldSamples) / (1/newPrice + 1/oldPrice)
+	alike := float64(c.newSamples+c.oldSamples) / (1/newPrice + 1/oldPrice)
 	variance := alike * (newPrice + oldPrice)
 	if !s.New.scaled {
 		variance += 2 * math.Pow(drift*alike, 2)
@@ -124,10 +137,7 @@ func (s Study) changeListing(title string, list []Change) Listing {
 	unit := s.New.Unit
 	cells := human.Table{{"change", s.Old.Name, s.New.Name, "samples", "line", "function", "source", "old source"}}
 	for _, c := range list {
-		change, samples := unit.Format(c.New-c.Old), ""
-		if c.New > c.Old {
-			change = "+" + change
-		}
+		samples := ""
 		if s.New.sampled() {
 			samples = fmt.Sprint(c.OldSamples, " to ", c.NewSamples)
 		}
@@ -135,9 +145,24 @@ func (s Study) changeListing(title string, list []Change) Listing {
 		if c.Gone {
 			source, oldSource = "(deleted)", source
 		}
-		cells = append(cells, []string{change, unit.Format(c.Old), unit.Format(c.New), samples, c.Line, c.Function, source, oldSource})
+		cells = append(cells, []string{unit.signed(c.New - c.Old), unit.Format(c.Old), unit.Format(c.New), samples, c.Line, withCopies(c.Function, c.OtherCopies), source, oldSource})
 	}
-	return Listing{Title: title, Cells: cells.Trimmed()}
+	return Listing{Title: title, Cells: cells}
+}
+
+// highlights are the first sure changes, in a line each.
+func (s Study) highlights(d Difference) (title string, lines []string) {
+	changes := d.Lines
+	if len(changes) == 0 { // a change may be sure only as the sum of some lines
+		changes = d.Functions
+	}
+	for _, c := range changes[:min(len(changes), mostHighlights)] {
+		lines = append(lines, highlight(s.New.Unit.signed(c.New-c.Old)+s.per(), cmp.Or(c.short, c.Function), c.Source))
+	}
+	if lines == nil {
+		return s.noChange(), nil
+	}
+	return "The largest sure changes:", lines
 }
 
 // noChange is said in place of an empty list.

@@ -22,7 +22,8 @@ func TestEditedDeletedAndInlinedLinesAreShownForWhatTheyAre(t *testing.T) {
 	r, _ := draw(t, edited(t), ".svg")
 	text := strings.Join(strings.Fields(r.String()), " ")
 	for _, want := range []string{
-		"x.go:2 x.f n := len(x.Bytes()) n := len(x.String())", "old x.go:3 x.f (deleted) validate(all, of, it)", "+200 ns 200 ns 400 ns 2000 to 4000 x.go:5 x.g.func1",
+		"x.go:2 x.f n := len(x.Bytes()) n := len(x.String())", "old x.go:3 x.f (deleted) validate(all, of, it)", "+200 ns 200 ns 400 ns 2000 to 4000 x.go:5 x.g.func1 and 1 more copy",
+		"57.1% 400 ns 4000 x.go:5 x.g.func1 and 1 more copy",
 	} {
 		if !strings.Contains(text, want) {
 			t.Errorf("no %q in\n%s", want, r)
@@ -60,7 +61,7 @@ func TestWhatGotDearerIsListedBesideMuchThatGotCheaper(t *testing.T) {
 
 func TestFunctionsHaveTotalsWithAndWithoutTheirCalls(t *testing.T) {
 	r, _ := draw(t, Study{New: read(t, "a", "/m", "x.f:2 100", "x.f:3;x.g:7 200", "x.f:3;x.g:8;strconv.Itoa:1 300")}, ".svg")
-	if got := fmt.Sprint(r.Profiles[0].Functions); got != "[{x.g 50 50} {x.f 10 60}]" {
+	if got := fmt.Sprint(r.Profiles[0].Functions); got != "[{x.g 50 50 500} {x.f 10 60 100}]" {
 		t.Errorf("got %s", got)
 	}
 }
@@ -75,5 +76,32 @@ func TestTheHarnessIsNoPartOfABenchmarksMemory(t *testing.T) {
 	}
 	if err != nil || p.Total() > 0 || !strings.Contains(r.String(), "allocates nothing") {
 		t.Errorf("%v\n%s", err, r)
+	}
+}
+
+func TestALineOfOneSampleGetsNoFigure(t *testing.T) {
+	r, svg := draw(t, Study{New: read(t, "a", "/m", "x.f:2 59", "x.g:7 1")}, ".svg")
+	if text := r.String(); strings.Contains(text, "x.g ") || strings.Contains(svg, "1.7% in") || !strings.Contains(text, "one or two samples are left out") {
+		t.Errorf("got\n%s", text)
+	}
+}
+
+func TestNegativeValuesAreNamed(t *testing.T) {
+	raw := read(t, "a", "/m", "x.fillCache:2 -4096", "x.fillQueue:7 512").raw
+	raw.SampleType = []*profile.ValueType{{Type: "inuse_space", Unit: "bytes"}}
+	p, err := Read(raw, Reading{Name: "delta"})
+	var r Result
+	if err == nil {
+		err = r.Add(Study{New: p, Stem: "s"}, t.TempDir())
+	}
+	if err != nil || p.Total() != 512 || !strings.Contains(fmt.Sprint(r.Warnings), "-4.00 KiB in all, in x.fillCache (-4.00 KiB)") {
+		t.Errorf("%v, with %q", err, r.Warnings)
+	}
+}
+
+func TestAProfileOfOneOperationNamesBenchtime(t *testing.T) {
+	p, _ := Read(read(t, "a", "/m", "x.f:2 9").raw, Reading{Name: "a", Runs: 1, Benchmark: true})
+	if r, _ := draw(t, Study{New: p}, ".svg"); !strings.Contains(fmt.Sprint(r.Warnings), "-benchtime") {
+		t.Errorf("got %q", r.Warnings)
 	}
 }

@@ -19,6 +19,7 @@ const steps = [frames[0]];
 function zoomIn(chosen) {
   if (chosen !== steps.at(-1)) steps.push(chosen);
   show(chosen);
+  moveStop(chosen, true);
 }
 
 function zoomBack() {
@@ -37,6 +38,7 @@ function show(chosen) {
     f.node.setAttribute("width", (caller ? 100 : (100 * f.width) / chosen.width) + "%");
   }
   hideCutNumbers();
+  if (stop.node.style.display === "none") moveStop(chosen);
 }
 
 // A part of a line number would read as another line.
@@ -63,17 +65,30 @@ function search(text) {
   document.getElementById("matched").textContent = text ? share.toFixed(1) + "% matched" : "";
 }
 
-// The figures stand just under their frame, on whichever side it is.
+// The figures stand just under their frame, on whichever side it is, or over it if they would be cut off.
 function describe(f) {
   const tip = document.getElementById("tip");
   const detail = document.getElementById("detail");
-  tip.setAttribute("y", Number(f.node.getAttribute("y")) + Number(f.node.getAttribute("height")));
-  tip.setAttribute("visibility", "visible");
   detail.style.float = parseFloat(f.node.getAttribute("x")) > 50 ? "right" : "left";
   detail.textContent = f.detail;
+  const top = Number(f.node.getAttribute("y"));
+  const bottom = top + Number(f.node.getAttribute("height"));
+  const needed = detail.offsetHeight + 4; // with its margins
+  const room = Number(document.documentElement.getAttribute("height")) - bottom;
+  tip.setAttribute("y", needed <= room ? bottom : Math.max(0, top - needed));
+  tip.setAttribute("visibility", "visible");
 }
 
 // Only one frame at a time is a stop for Tab. The arrow keys go on from it.
+let stop = frames[0];
+
+function moveStop(f, focus = false) {
+  f.node.setAttribute("tabindex", 0);
+  if (focus) f.node.focus();
+  if (stop !== f) stop.node.removeAttribute("tabindex");
+  stop = f;
+}
+
 function neighbour(from, key) {
   const shown = frames.filter((f) => f.node.style.display !== "none");
   const row = shown.filter((f) => f.depth === from.depth);
@@ -90,10 +105,7 @@ function press(f, event) {
   const next = neighbour(f, event.key);
   if (event.key.startsWith("Arrow") || event.key === " ") event.preventDefault();
   if (event.key === "Enter" || event.key === " ") zoomIn(f);
-  if (!next) return;
-  next.node.setAttribute("tabindex", 0);
-  next.node.focus();
-  f.node.removeAttribute("tabindex");
+  if (next) moveStop(next, true);
 }
 
 frames[0]?.node.setAttribute("tabindex", 0);

@@ -50,8 +50,10 @@ type Profile struct {
 	// Runs is how many the profile covers, or 0 if that is unknown.
 	Runs int
 
-	raw  *profile.Profile
-	code *codebase
+	// negative are the stacks whose values are, with their signs turned.
+	negative []Stack
+	raw      *profile.Profile
+	code     *codebase
 	// aligned is set once its lines have the new side's places, and scaled once its total is a race's.
 	aligned, scaled bool
 }
@@ -71,6 +73,13 @@ func (u Unit) Format(amount float64) string {
 		return fmt.Sprintf("%.0f", amount)
 	}
 	return human.Number(amount)
+}
+
+func (u Unit) signed(amount float64) string {
+	if amount > 0 {
+		return "+" + u.Format(amount)
+	}
+	return u.Format(amount)
 }
 
 // words return what the unit is called after an amount, alone, and by --mode.
@@ -133,7 +142,7 @@ func Read(p *profile.Profile, r Reading) (*Profile, error) {
 	var lines []profile.Line
 	for _, s := range p.Sample {
 		lines = appendLines(lines[:0], s)
-		if len(lines) == 0 || s.Value[column] <= 0 {
+		if len(lines) == 0 || s.Value[column] == 0 {
 			continue
 		}
 		work := read.code.skipHarness(lines)
@@ -145,6 +154,9 @@ func Read(p *profile.Profile, r Reading) (*Profile, error) {
 			stack.Frames[i] = read.code.frame(line)
 		}
 		switch {
+		case stack.Cost < 0:
+			stack.Cost = -stack.Cost
+			read.negative = append(read.negative, stack)
 		case r.Benchmark && read.allocations() && isHarness(stack, lines):
 		case len(work) < len(lines) || read.Unit.Type == "work":
 			read.Stacks = append(read.Stacks, stack)

@@ -78,20 +78,38 @@ func (s Study) per() string {
 func (s Study) check() (warnings []string, err error) {
 	for _, p := range s.profiles() {
 		const fewSamples = 50
+		advice := "profile for longer, as with --duration"
+		if p.code.Benchmark && p.Runs == 1 {
+			advice += ", unless the tests set -benchtime themselves"
+		}
+		if len(p.negative) > 0 {
+			warnings = append(warnings, p.negativeWarning())
+		}
 		switch {
 		case p.Unit != s.New.Unit:
 			return nil, fmt.Errorf("%s holds %s, and %s holds %s", s.New.Name, s.New.Unit.Type, p.Name, p.Unit.Type)
 		case p.Unit.Type != "cpu":
 		case len(p.Stacks) == 0:
-			return nil, fmt.Errorf("the profile of %s is empty; profile for longer, as with --duration", p.Name)
+			return nil, fmt.Errorf("the profile of %s is empty; %s", p.Name, advice)
 		case p.samples() < fewSamples:
-			warnings = append(warnings, fmt.Sprintf("the profile of %s has under 50 samples; profile for longer, as with --duration", p.Name))
+			warnings = append(warnings, fmt.Sprintf("the profile of %s has under 50 samples; %s", p.Name, advice))
 		}
 	}
 	if s.Old != nil && s.Run == "" {
 		warnings = append(warnings, "these are totals, so they compare only if both profiles cover the same work, as with -benchtime=1000x")
 	}
 	return warnings, nil
+}
+
+// negativeWarning names what has shrunk, in a profile that is itself a difference.
+func (p *Profile) negativeWarning() string {
+	shrunk := &Profile{Stacks: p.negative}
+	var names []string
+	for _, c := range shrunk.costs(ownOrRoot, byFunction).largest() {
+		names = append(names, fmt.Sprintf("%s (%s)", c.Function, p.Unit.Format(-c.amount)))
+	}
+	return fmt.Sprintf("%s has negative values, which the graph and its totals leave out: %s in all, in %s",
+		p.Name, p.Unit.Format(-shrunk.Total()), human.Names(names))
 }
 
 // Add writes a study's files into a folder, and notes what it found.
@@ -101,6 +119,8 @@ func (r *Result) Add(s Study, dir string) error {
 		return err
 	}
 	r.Warnings = append(r.Warnings, warnings...)
+	_, what, _ := s.New.Unit.words()
+	caption := Caption{Title: s.Title + ": " + what, Date: s.Date, Commit: s.Commit, Warnings: warnings}
 	var listings []Listing
 	var totals []string
 	text := []string{s.Title}
@@ -119,22 +139,28 @@ func (r *Result) Add(s Study, dir string) error {
 		text = append(text, total)
 		if p == s.New {
 			listings = own
+			caption.highlightsTitle, caption.highlights = p.highlights(summary.Hottest)
 		}
 	}
 	if s.Old != nil {
 		align(s.New, s.Old)
 		d := Difference{s.Title, sure(s.changes(false)), sure(s.changes(true))}
 		r.Differences = append(r.Differences, d)
+		caption.highlightsTitle, caption.highlights = s.highlights(d)
 		lines := s.changeListing("Lines that changed most", d.Lines)
 		if len(d.Lines) == 0 {
 			lines = Listing{Title: "Differences", Note: s.noChange()}
 		}
 		listings = append([]Listing{s.changeListing("Functions that changed most", d.Functions), lines}, listings...)
 	}
-	_, what, _ := s.New.Unit.words()
-	caption := Caption{
-		Title: s.Title + ": " + what, Totals: strings.Join(totals, "; "), Date: s.Date, Commit: s.Commit, Warnings: warnings,
-		Listings: slices.DeleteFunc(listings, func(l Listing) bool { return len(l.Cells) < 2 && l.Note == "" }),
+	caption.Totals = strings.Join(totals, "; ")
+	for _, l := range listings {
+		if len(l.Cells) > 1 {
+			l.Cells = l.Cells.Trimmed()
+		}
+		if len(l.Cells) > 1 || l.Note != "" {
+			caption.Listings = append(caption.Listings, l)
+		}
 	}
 	report := human.Document{Conditions: text, Sections: caption.Sections()}.Text()
 	r.text += report + "\n"
@@ -145,7 +171,7 @@ func (s Study) summarize(p *Profile) (Summary, []Listing) {
 	_, _, mode := p.Unit.words()
 	summary := Summary{s.Title, p.Name, mode, p.Runs, p.Total(), p.hottest(Stack.tip), p.hottest(Stack.ownFrame), p.hottestFunctions(), ""}
 	heading := strings.TrimSpace(s.per())
-	listings := []Listing{p.phaseListing(heading), p.functionListing(heading, summary.Functions), hotListing("Hottest lines of "+p.Name, heading, summary.Hottest, p.Unit)}
+	listings := []Listing{p.phaseListing(heading), p.functionListing(heading, summary.Functions), p.hotListing("Hottest lines of "+p.Name, heading, summary.Hottest)}
 	var beneath float64 // the user's code, but not in it
 	for _, stack := range p.Stacks {
 		if stack.tip().Kind != Own && stack.ownFrame() != nil {
@@ -154,7 +180,7 @@ func (s Study) summarize(p *Profile) (Summary, []Listing) {
 	}
 	if beneath > 0.05*p.Total() {
 		const title = "Your own lines, with the libraries and runtime beneath them"
-		listings = slices.Insert(listings, 2, hotListing(title, heading, summary.OwnLines, p.Unit))
+		listings = slices.Insert(listings, 2, p.hotListing(title, heading, summary.OwnLines))
 	}
 	if p.allocations() && len(summary.Hottest) == 0 {
 		listings = []Listing{{Title: "Allocations of " + p.Name, Note: "It allocates nothing while its timer runs."}}

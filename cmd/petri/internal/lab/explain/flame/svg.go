@@ -30,6 +30,10 @@ type Caption struct {
 	Listings []Listing `json:"listings"`
 	Warnings []string  `json:"warnings"`
 	Height   int       `json:"-"`
+
+	// The highlights are for someone who opens the graph alone.
+	highlightsTitle string
+	highlights      []string
 }
 
 // Summary has the totals, and says when the profile was taken and of what.
@@ -57,7 +61,14 @@ const (
 	rowHeight    = 20
 	headerHeight = 210
 	footerHeight = 68
+	// Each highlight adds a line to the header.
+	lineHeight     = 16
+	mostHighlights = 5
 )
+
+func highlight(amount, place, source string) string {
+	return strings.TrimSuffix(amount+" in "+place+": "+clip(source), ": ")
+}
 
 var kinds = [...]struct {
 	name, colour, lineColour string
@@ -71,11 +82,16 @@ var kinds = [...]struct {
 // percent, so that it fills any window with text of the same size.
 func (s Study) svg(d drawing, caption Caption) []byte {
 	boxes, rows := d.layOut()
-	height := headerHeight + rows*rowHeight + footerHeight
+	header := headerHeight + lineHeight*(1+len(caption.highlights))
+	height := header + rows*rowHeight + footerHeight
 	metadata, _ := json.Marshal(caption) // it is only text, and comes out without < or &
 	warnings := ""
 	for _, warning := range caption.Warnings {
 		warnings += `<p class="warning">Warning: ` + escape(warning) + "</p>\n"
+	}
+	highlights := ""
+	for _, line := range caption.highlights {
+		highlights += fmt.Sprintf(`<li title="%s">%[1]s</li>`, escape(line))
 	}
 	var svg bytes.Buffer
 	fmt.Fprintf(&svg, `<svg xmlns="http://www.w3.org/2000/svg" class="petri-flame" width="100%%" height="%d">
@@ -89,11 +105,12 @@ func (s Study) svg(d drawing, caption Caption) []byte {
 <p class="controls"><input id="search" type="search" placeholder="Search frames and source" aria-label="Search frames and source"/>
 <button id="reset" disabled="">Zoom back</button> <span id="matched"></span></p>
 %[6]s<p>%s</p>
+<p class="news">%s</p><ul>%s</ul>
 <p>%s</p>
 </header></foreignObject>
 <foreignObject y="%d" width="100%%" height="%d"><footer xmlns="http://www.w3.org/1999/xhtml" >Point at a frame for its figures, and click it to zoom in. Or Tab to the graph, and use the arrow keys and Enter. Zoom back or Escape undoes one step.</footer></foreignObject>
-`, height, escape(caption.Title), strings.ReplaceAll(string(metadata), "\uffff", "?"), style, headerHeight,
-		warnings, escape(caption.Summary()), s.legend(), height-footerHeight, footerHeight)
+`, height, escape(caption.Title), strings.ReplaceAll(string(metadata), "\uffff", "?"), style, header,
+		warnings, escape(caption.Summary()), escape(caption.highlightsTitle), highlights, s.legend(), height-footerHeight, footerHeight)
 	for _, b := range boxes {
 		label := fmt.Sprintf(`<text x="4" y="14">%s</text>`, escape(b.name))
 		source := ""
@@ -107,8 +124,8 @@ func (s Study) svg(d drawing, caption Caption) []byte {
 			escape(s.describe(b)), s.colour(b), label)
 	}
 	// The figures come last, to lie over the frames. They follow the one that is pointed at, since the graph may be taller than the screen.
-	fmt.Fprintf(&svg, `<foreignObject id="tip" width="100%%" height="%d" visibility="hidden">`+
-		`<p xmlns="http://www.w3.org/1999/xhtml" id="detail" role="status"></p></foreignObject>`+"\n", footerHeight)
+	fmt.Fprintf(&svg, `<foreignObject id="tip" width="100%%" height="100%%" visibility="hidden">`+
+		`<p xmlns="http://www.w3.org/1999/xhtml" id="detail" role="status"></p></foreignObject>`+"\n")
 	fmt.Fprintf(&svg, "<script><![CDATA[\n%s]]></script>\n</svg>\n", script)
 	return svg.Bytes()
 }
@@ -123,8 +140,8 @@ func (s Study) legend() string {
 	if s.Old != nil {
 		return fmt.Sprintf("Width is the %s of both sides together. Callers are below; tips are source lines. ",
 			escape(what)) +
-			swatch(s.colour(box{new: 1}), "more in "+s.New.Name) + swatch(s.colour(box{new: 1, old: 1}), "the same") +
-			swatch(s.colour(box{old: 1}), "more in "+s.Old.Name)
+			swatch(changeColour(1), "more in "+s.New.Name) + swatch(changeColour(-1), "more in "+s.Old.Name) +
+			swatch(unsureColour, "no sure change")
 	}
 	legend := fmt.Sprintf("Width is %s. Callers are below; pale tips are source lines. ", escape(what))
 	for _, kind := range kinds {
@@ -144,23 +161,35 @@ func (s Study) describe(b box) string {
 	}
 	unit := s.New.Unit
 	if s.Old != nil {
-		return fmt.Sprintf("%s in %s, %s in %s,%s: %s", unit.Format(b.new), s.New.Name, unit.Format(b.old), s.Old.Name,
-			s.per(), name)
+		doubt := ""
+		if !s.carries(b.sides) {
+			doubt = ", which is no sure change"
+		}
+		return fmt.Sprintf("%s in %s, %s in %s,%s%s: %s", unit.Format(b.new), s.New.Name, unit.Format(b.old), s.Old.Name, s.per(), doubt, name)
 	}
 	return fmt.Sprintf("%s%s, %.1f%%: %s", unit.Format(b.new), s.per(), 100*b.share, name)
 }
 
-func (s Study) colour(n box) string {
-	lead := (n.new - n.old) / (n.new + n.old)
+func (s Study) colour(b box) string {
 	switch {
-	case s.Old != nil && lead >= 0:
-		return fmt.Sprintf("hsl(10,%.0f%%,%.0f%%)", min(85, 400*lead), 90-22*lead)
+	case s.Old != nil && s.carries(b.sides):
+		return changeColour((b.new - b.old) / (b.new + b.old))
 	case s.Old != nil:
-		return fmt.Sprintf("hsl(210,%.0f%%,%.0f%%)", min(85, -400*lead), 90+20*lead)
-	case n.line != nil:
-		return kinds[n.kind].lineColour
+		return unsureColour
+	case b.line != nil:
+		return kinds[b.kind].lineColour
 	}
-	return kinds[n.kind].colour
+	return kinds[b.kind].colour
+}
+
+const unsureColour = "#dfe2e6"
+
+// changeColour is for the new side's lead, from -1 to 1. Even the smallest can be told from grey.
+func changeColour(lead float64) string {
+	if lead > 0 {
+		return fmt.Sprintf("hsl(10,85%%,%.0f%%)", 84-16*lead)
+	}
+	return fmt.Sprintf("hsl(210,85%%,%.0f%%)", 84+16*lead)
 }
 
 var heading = regexp.MustCompile(`^<svg [^>]*class="petri-flame"[^>]* height="(\d+)">\s*<title>([^<]*)</title>(?:\s*<metadata>([^<]*)<)?`)

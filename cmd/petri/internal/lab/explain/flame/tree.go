@@ -19,8 +19,8 @@ type bar struct {
 
 // A tower is a stack as it is drawn, with its cost on each side.
 type tower struct {
-	bars     []int32
-	new, old float64
+	bars []int32
+	sides
 }
 
 // A drawing is the towers of a study, in the order in which they stand.
@@ -45,9 +45,9 @@ func (s Study) draw() drawing {
 	ofFrame := map[*Frame][]int32{}
 	for _, p := range s.profiles() {
 		for _, stack := range p.Stacks {
-			t := tower{bars: make([]int32, 0, len(stack.Frames)+2), new: stack.Cost}
+			t := tower{bars: make([]int32, 0, len(stack.Frames)+2), sides: sides{new: stack.Cost, newSamples: stack.Samples}}
 			if p != s.New {
-				t.new, t.old = 0, stack.Cost
+				t.sides = sides{old: stack.Cost, oldSamples: stack.Samples}
 			}
 			payer := stack.ownIndex()
 			for i, f := range stack.Frames {
@@ -86,17 +86,16 @@ func (d drawing) compare(i, j int32) int {
 // wide as its two costs together, so that code which only one side runs is still seen.
 type box struct {
 	bar
-	new, old float64
+	sides
 	x, share float64
 	depth    int
 }
 
-func sum(towers []tower) (new, old float64) {
+func sum(towers []tower) (s sides) {
 	for _, t := range towers {
-		new += t.new
-		old += t.old
+		s = sides{s.old + t.old, s.new + t.new, s.oldSamples + t.oldSamples, s.newSamples + t.newSamples}
 	}
-	return new, old
+	return s
 }
 
 // layOut returns the boxes in depth-first order, and how many rows they fill.
@@ -105,7 +104,7 @@ func (d drawing) layOut() (boxes []box, rows int) {
 	whole := 0.0
 	var place func(b box, towers []tower) (share float64)
 	place = func(b box, towers []tower) float64 {
-		b.new, b.old = sum(towers)
+		b.sides = sum(towers)
 		whole = max(whole, b.new+b.old)
 		b.share = (b.new + b.old) / whole
 		if !(b.share >= narrowest) || b.depth > deepest { // or there are no samples
@@ -136,7 +135,7 @@ func (d drawing) layOut() (boxes []box, rows int) {
 func (d drawing) writeFolded(file io.Writer, difference bool) error {
 	// A benchmark's line may cost a fraction of a nanosecond.
 	digits := 0
-	if total, _ := sum(d.towers); total < 1000 {
+	if sum(d.towers).new < 1000 {
 		digits = 3
 	}
 	w := bufio.NewWriter(file)
@@ -151,11 +150,11 @@ func (d drawing) writeFolded(file io.Writer, difference bool) error {
 			}
 			w.WriteString(d.bars[number].name)
 		}
-		new, old := sum(towers[:count])
+		total := sum(towers[:count])
 		if difference {
-			fmt.Fprintf(w, " %.*f", digits, old)
+			fmt.Fprintf(w, " %.*f", digits, total.old)
 		}
-		fmt.Fprintf(w, " %.*f\n", digits, new)
+		fmt.Fprintf(w, " %.*f\n", digits, total.new)
 		towers = towers[count:]
 	}
 	return w.Flush()
