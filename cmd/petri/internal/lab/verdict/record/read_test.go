@@ -43,6 +43,13 @@ func TestOneKindOfWarningIsNotRepeated(t *testing.T) {
 	}
 }
 
+func TestANameWithASmallFirstLetterIsReadAsBenchstatReadsIt(t *testing.T) {
+	run := decode(t, "Benchmarking took 3 s\nBenchmarkserver_total 1 3000001 total-bytes\n")
+	if len(run.Rows) != 1 || run.Rows[0].Name != "server_total" || len(run.Warnings) != 1 {
+		t.Errorf("%d rows, and %q", len(run.Rows), run.Warnings)
+	}
+}
+
 func TestFilesAsPeopleHaveThem(t *testing.T) {
 	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)
 	for name, c := range map[string]struct{ text, note string }{

@@ -15,8 +15,11 @@ import (
 var (
 	// heading is a line that go test writes above its results. It still counts when a whole file is indented.
 	heading = regexp.MustCompile(`^(goos|goarch|pkg|cpu): `)
-	// prose is a word that no benchmark's name can be, such as "Benchmarking".
+	// prose starts with a word that go test takes for no benchmark's name, such as "Benchmarking".
 	prose = regexp.MustCompile(`^Benchmark(\p{Ll}|\s)[^/]*$`)
+	// Other runners do write such names. A complete result counts, unless its name is plainly English.
+	complete = regexp.MustCompile(`^Benchmark\S+\s+\d+(\s+-?[\d.]+(e[-+]?\d+)?\s+\S+)+$`)
+	english  = regexp.MustCompile(`^Benchmark(s|ed|ing)\s`)
 	// damaged has a result's name, count and unit, whatever else is wrong with it.
 	damaged = regexp.MustCompile(`^Benchmark\S*\s+\d+\s.*/op\b`)
 	// stranded is a result without its name.
@@ -70,7 +73,7 @@ func (d *decoder) tidy(number int, line string) string {
 	const longest = 64<<10 - 1 // any more ends a benchfmt.Reader
 	trimmed := strings.TrimSpace(line)
 	switch {
-	case prose.MatchString(trimmed[:min(len(trimmed), len("Benchmark")+4)]) && prose.MatchString(trimmed):
+	case isProse(trimmed):
 		d.warn(number, notAResult, trimmed)
 		return ""
 	case len(line) > longest:
@@ -84,6 +87,11 @@ func (d *decoder) tidy(number int, line string) string {
 		return strings.TrimLeft(line, " \t\u00a0")
 	}
 	return strings.TrimRight(line, " ")
+}
+
+func isProse(line string) bool {
+	start := line[:min(len(line), len("Benchmark")+4)] // which spares most lines the rest
+	return prose.MatchString(start) && prose.MatchString(line) && (english.MatchString(line) || !complete.MatchString(line))
 }
 
 const (
