@@ -102,6 +102,7 @@ func TestProgressCountsTheSettledRows(t *testing.T) {
 	})
 	r.pair("x", steady(1000), steady(2000))
 	r.pair("y", steady(1000), steady(1000))
+	r.entry.Arms(record.Pairs, r.entry.Newest().Rows...)[0].Program = &shuffler{}
 	r.run(t)
 	for _, want := range []string{"sizing the samples 1/2 y", "settled 0/2 on layout 8, y", "settled 1/2 on layout 9, x"} {
 		if !slices.Contains(shown, want) {

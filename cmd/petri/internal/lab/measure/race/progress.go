@@ -1,10 +1,6 @@
 package race
 
-import (
-	"fmt"
-
-	"example.com/petri/cmd/petri/internal/lab/verdict/record"
-)
+import "fmt"
 
 // Progress is how far some long work has got.
 type Progress struct {
@@ -30,7 +26,7 @@ func (r *Race) progress(next *Group) Progress {
 		return Progress{Phase: "rounds", Done: live[0].taken, Total: r.Rounds, Detail: title}
 	}
 	p := Progress{Phase: "settled", Done: r.ended(), Total: len(r.Groups), Detail: title}
-	if !r.OneLayout && r.Way != record.Counts {
+	if r.layouts > 0 {
 		p.Detail = fmt.Sprintf("on layout %d, %s", r.layouts, title)
 	}
 	return p

@@ -159,7 +159,6 @@ func (r *Race) live() []*Group {
 func (r *Race) layout(ctx context.Context) error {
 	groups := r.due()
 	r.random.Shuffle(len(groups), func(i, j int) { groups[i], groups[j] = groups[j], groups[i] })
-	r.layouts++
 	start := r.Now()
 	err := r.shuffleCode(ctx, groups)
 	if err == nil {
@@ -194,6 +193,9 @@ func (r *Race) shuffleCode(ctx context.Context, groups []*Group) error {
 				links.Go(func() error { return a.Program.Shuffle(ctx, seed) })
 			}
 		}
+	}
+	if len(seen) > 1 {
+		r.layouts++
 	}
 	return links.Wait()
 }
