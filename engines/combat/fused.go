@@ -33,6 +33,7 @@ func (fusedEngine) Idea() string {
 	return "a blow is one fused multiply-add, on sixteen boosts in AVX-512"
 }
 func (fusedEngine) BuildsOn() string { return lanesEngine{}.Name() }
+func (e fusedEngine) Portable() bool { return e.portable || !fused.Vectorised() }
 
 // Run fights in one lane.
 func (e fusedEngine) Run(ctx context.Context, f Fight) (Outcome, error) { return runFight(ctx, e, f) }

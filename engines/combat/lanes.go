@@ -31,6 +31,7 @@ type lanesEngine struct{ portable bool }
 func (lanesEngine) Name() string     { return "lanes" }
 func (lanesEngine) Idea() string     { return "sixteen boosts at once in AVX2 lanes, without a branch" }
 func (lanesEngine) BuildsOn() string { return keysEngine{}.Name() }
+func (e lanesEngine) Portable() bool { return e.portable || !lanes.Vectorised() }
 
 // Run fights in one lane.
 func (e lanesEngine) Run(ctx context.Context, f Fight) (Outcome, error) { return runFight(ctx, e, f) }

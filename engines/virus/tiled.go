@@ -30,6 +30,7 @@ type tiledEngine struct{ portable bool }
 func (tiledEngine) Name() string     { return "tiled" }
 func (tiledEngine) Idea() string     { return "loads all four neighbouring tiles while it reads the table" }
 func (tiledEngine) BuildsOn() string { return tableEngine{}.Name() }
+func (e tiledEngine) Portable() bool { return e.portable || !tile.HasAssembly() }
 
 func (e tiledEngine) Run(ctx context.Context, p Problem) (Result, error) {
 	return runWalker(ctx, e, p)

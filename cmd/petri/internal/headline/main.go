@@ -75,7 +75,7 @@ func headline(runs []report.Run) string {
 		t := showcase[0]
 		if best := t.Rows[0]; best.VsBaseline != nil {
 			cells = append(cells, []string{
-				t.Suite, rank.Times(best.VsBaseline.Ratio), "the reference, " +
+				t.Suite, best.VsBaseline.String(), "the reference, " +
 					t.Baseline, "plain", fmt.Sprint(runs[0].Setup.Cores),
 				human.Time(best.Median) + " (" + best.Engine + ")", human.Time(t.Rows[len(t.Rows)-1].Median),
 			})
@@ -100,7 +100,7 @@ func fastestPeer(run report.Run, suite string) human.Table {
 		build = "portable"
 	}
 	return human.Table{{
-		suite, rank.Claim(p.Ratio, p.Verdict), p.Solver, build, fmt.Sprint(run.Setup.Cores),
+		suite, p.Claim(), p.Solver, build, fmt.Sprint(run.Setup.Cores),
 		human.Time(p.EngineNs) + " (" + p.Engine + ")", human.Time(p.SolverNs),
 	}}
 }

@@ -114,6 +114,7 @@ func (j job) withWork(s record.Sample) record.Sample {
 func (c Contest) engine(j job, e Engine, side side) *race.Arm {
 	row := j.row(e.Name, record.Engine, side.Setup.Cores)
 	row.Idea, row.BuildsOn = e.Idea, e.BuildsOn
+	row.Portable = e.Portable && side.Program == nil // of another build, nothing is known
 	if e.Reference {
 		row.Role = record.Reference
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"slices"
 	"time"
 
 	"example.com/petri/bench"
@@ -63,10 +64,10 @@ func (p Profiling) Study(ctx context.Context, scratch *disk.Scratch) (s flame.St
 	if err != nil {
 		return s, err
 	}
-	s = flame.Study{Title: p.Engine, Stem: fmt.Sprint(w.Puzzle, "-", p.Engine), Run: "solve", Date: time.Now()}
+	s = flame.Study{Title: p.label(p.Engine), Stem: fmt.Sprint(w.Puzzle, "-", p.Engine), Run: "solve", Date: time.Now()}
 	s.Commit = record.ShortCommit(sides[0].commit)
 	if other := cmp.Or(p.Vs, p.Against); other != "" {
-		s.Title, s.Stem = s.Title+" vs "+other, s.Stem+"-vs-"+disk.NamePart(other)
+		s.Title, s.Stem = s.Title+" vs "+cmp.Or(p.Against, p.label(p.Vs)), s.Stem+"-vs-"+disk.NamePart(other)
 	}
 	s.Title += fmt.Sprintf(": %s, input %s", w.Puzzle, w.Name)
 	s.New, err = p.take(ctx, sides[0], want)
@@ -74,6 +75,14 @@ func (p Profiling) Study(ctx context.Context, scratch *disk.Scratch) (s flame.St
 		s.Old, err = p.take(ctx, sides[1], want)
 	}
 	return s, err
+}
+
+// label marks an engine of the running binary that has to do without its assembly.
+func (p Profiling) label(engine string) string {
+	if p.Against == "" && slices.ContainsFunc(All.Engines(), func(e Engine) bool { return e.Name == engine && e.Portable }) {
+		return engine + " (portable)"
+	}
+	return engine
 }
 
 func (p Profiling) sides(ctx context.Context, scratch *disk.Scratch) ([]profiled, error) {

@@ -64,6 +64,8 @@ type Engine struct {
 	Idea      string       `json:"idea"`
 	Reference bool         `json:"reference"`
 	BuildsOn  string       `json:"builds_on,omitempty"`
+	// Portable is set if it has assembly that this processor or build cannot run.
+	Portable bool `json:"portable,omitempty"`
 }
 
 func describe[P, R any](puzzle bench.Puzzle, ladder []engines.Engine[P, R]) (described []Engine) {
@@ -74,6 +76,9 @@ func describe[P, R any](puzzle bench.Puzzle, ladder []engines.Engine[P, R]) (des
 		}
 		if heir, ok := e.(interface{ BuildsOn() string }); ok {
 			d.BuildsOn = heir.BuildsOn()
+		}
+		if twin, ok := e.(interface{ Portable() bool }); ok {
+			d.Portable = twin.Portable()
 		}
 		described = append(described, d)
 	}

@@ -4,6 +4,9 @@ import "unsafe"
 
 //go:generate go run -tags purego ./gen -out ahead_amd64.s -pkg tile
 
+// HasAssembly reports whether this build has any.
+func HasAssembly() bool { return assembly != nil }
+
 // Ahead is the Loop that loads all four neighbours while it reads the table, and
 // then picks one. It is assembly where there is any.
 func Ahead(t *Table, grid []Contents, ant Ant, leash Leash) (Ant, int64) {

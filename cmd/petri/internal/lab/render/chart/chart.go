@@ -37,7 +37,7 @@ type Chart struct {
 }
 
 // legendWidth is the room beside a plot for a legend, which never covers data.
-const legendWidth = 84
+const legendWidth = 100
 
 func sans(size vg.Length) font.Font {
 	return font.Font{Typeface: "Liberation", Variant: "Sans", Size: size}

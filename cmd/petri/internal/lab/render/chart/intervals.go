@@ -75,7 +75,7 @@ func Ladder(t rank.Table) Chart {
 	var rows intervals
 	for _, row := range timed(t) {
 		at := max(row.Median, 0.01)
-		r := interval{row.Engine, human.Time(row.Median), at, at, at, Blue}
+		r := interval{row.Label(), human.Time(row.Median), at, at, at, Blue}
 		if row.Role == record.Outside {
 			r.colour = Vermilion
 		}
@@ -87,7 +87,7 @@ func Ladder(t rank.Table) Chart {
 			r.low, r.high = max(*row.Low, 0.01), max(*row.High, 0.01)
 		}
 		if s := row.VsBaseline; s != nil {
-			r.caption += ", " + rank.Claim(s.Ratio, s.Verdict)
+			r.caption += ", " + s.Brief()
 		}
 		rows = append(rows, r)
 		p.X.Min, p.X.Max = min(p.X.Min, r.low), max(p.X.Max, r.high)

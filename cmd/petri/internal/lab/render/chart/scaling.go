@@ -6,10 +6,9 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/plot/vg"
-
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/plotter"
+	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 
 	"example.com/petri/cmd/petri/internal/lab/render/human"
@@ -33,25 +32,22 @@ func Scaling(series []rank.Table) Chart {
 			if row.Bytes == nil {
 				continue
 			}
-			if times[row.Engine] == nil {
-				engines = append(engines, row.Engine)
-			}
-			times[row.Engine] = append(times[row.Engine], plotter.XY{X: float64(t.Size), Y: max(row.Median, 1)})
-			sizes[row.Engine] = append(sizes[row.Engine], plotter.XY{X: float64(t.Size), Y: max(*row.Bytes, 1)})
+			engine := row.Label()
+			engines = human.Union(engines, engine)
+			times[engine] = append(times[engine], plotter.XY{X: float64(t.Size), Y: max(row.Median, 1)})
+			sizes[engine] = append(sizes[engine], plotter.XY{X: float64(t.Size), Y: max(*row.Bytes, 1)})
 		}
-	}
-	// There is one more shape than there are colours, so that no two of many engines have both alike.
-	shapes := []draw.GlyphDrawer{
-		draw.CircleGlyph{}, draw.SquareGlyph{}, draw.PyramidGlyph{}, draw.CrossGlyph{}, draw.RingGlyph{}, draw.BoxGlyph{},
-		draw.TriangleGlyph{}, draw.PlusGlyph{},
 	}
 	for p, points := range map[*plot.Plot]map[string]plotter.XYs{time: times, memory: sizes} {
 		for i, engine := range engines {
 			colour := LineColors[i%len(LineColors)]
-			path, marks := Line(points[engine], colour), Dots(points[engine], colour, shapes[i%len(shapes)], 3)
-			// Engines may take the same time or memory, so each is drawn a little further up and to the right.
-			p.Add(shifted{vg.Length(3*i - 3*len(engines)/2), []plot.Plotter{path, marks}, path})
-			p.Legend.Add(shorten(engine, 12), path, marks)
+			path, marks := Line(points[engine], colour), Dots(points[engine], colour, outlines[i%len(outlines)], 4)
+			// Engines may take the same time or memory, so the later lines have gaps for the earlier to show through.
+			if i >= len(engines)/2 {
+				path.Dashes = []vg.Length{vg.Length(2 + 2*(len(engines)-i)), 4}
+			}
+			p.Add(path, marks)
+			p.Legend.Add(shorten(engine, 16), path, marks)
 		}
 		logAxis(&p.X, 10, func(size float64) string {
 			if size > 1000 {
@@ -65,18 +61,27 @@ func Scaling(series []rank.Table) Chart {
 	return Chart{[]*plot.Plot{time, memory}, 380, 440}
 }
 
-// shifted draws some plotters a few points to one side.
-type shifted struct {
-	by       vg.Length
-	plotters []plot.Plotter
-	plot.DataRanger
+// An outline is a hollow mark, which hides no other. Those of gonum/plot are too thin to be seen on a dark page.
+type outline struct {
+	corners int
+	// turn is the angle of the first corner, in whole turns.
+	turn float64
 }
 
-func (s shifted) Plot(c draw.Canvas, p *plot.Plot) {
-	c.Push()
-	defer c.Pop()
-	c.Translate(vg.Point{X: s.by, Y: s.by / 3})
-	for _, plotter := range s.plotters {
-		plotter.Plot(c, p)
+// There is one fewer of these than of colours, so that no two of many engines have both alike.
+var outlines = []outline{{24, 0}, {4, 0.125}, {3, 0.25}, {4, 0}, {3, 0.75}, {3, 0}}
+
+func (o outline) DrawGlyph(c *draw.Canvas, style draw.GlyphStyle, centre vg.Point) {
+	var path vg.Path
+	for i := range o.corners {
+		y, x := math.Sincos(2 * math.Pi * (o.turn + float64(i)/float64(o.corners)))
+		corner := centre.Add(vg.Point{X: vg.Length(x), Y: vg.Length(y)}.Scale(style.Radius))
+		if i == 0 {
+			path.Move(corner)
+		}
+		path.Line(corner)
 	}
+	path.Close()
+	c.SetLineStyle(draw.LineStyle{Color: style.Color, Width: 1.3})
+	c.Stroke(path)
 }

@@ -147,7 +147,7 @@ func finding(tables []rank.Table) string {
 	for _, t := range tables {
 		best := t.Rows[0]
 		if best.Engine != first.Rows[0].Engine || t.Baseline != first.Baseline || best.VsBaseline == nil ||
-			!best.VsBaseline.Clear() {
+			!best.VsBaseline.Clear() || best.VsBaseline.Level {
 			return fmt.Sprintf("%s: no engine is clearly the fastest on all %d inputs; see the tables.", first.Suite,
 				len(tables))
 		}

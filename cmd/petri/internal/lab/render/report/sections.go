@@ -79,7 +79,7 @@ func (p *page) scaling(r Run) {
 			chart.Scaling(series[suite])))
 	}
 	if charts != nil {
-		p.chapter(r.named("Time and memory against size"), "The lines are drawn a hair apart, so that equal ones do not hide each other.", charts...)
+		p.chapter(r.named("Time and memory against size"), "Lines that coincide show through each other's gaps.", charts...)
 	}
 }
 

@@ -29,6 +29,8 @@ type Peer struct {
 	Most  float64 `json:"most"`
 	// Verdict is on the engine, from the geometric means of each block.
 	Verdict judge.Verdict `json:"verdict"`
+	// Level is as in a Speedup.
+	Level bool `json:"level,omitempty"`
 }
 
 // A duel is a solver's and an engine's rows, input by input.
@@ -84,6 +86,7 @@ func (j Ladder) peer(d *duel) Peer {
 	p.Ratio, p.Least, p.Most = p.SolverNs/p.EngineNs, slices.Min(ratios), slices.Max(ratios)
 	j.Plan.Tests = max(1, j.Plan.Tests/p.Inputs) // one test stands for one on each input
 	p.Verdict = j.speedup(overInputs(d.engine), overInputs(d.solver)).Verdict
+	p.Level = j.isLevel(p.Ratio, p.Verdict)
 	return p
 }
 

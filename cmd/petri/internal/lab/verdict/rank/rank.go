@@ -60,6 +60,7 @@ type Row struct {
 	Role         record.Role     `json:"role"`
 	Failure      *record.Failure `json:"failure,omitempty"`
 	WholeProcess bool            `json:"whole_process,omitempty"`
+	Portable     bool            `json:"portable,omitempty"`
 	Cold         bool            `json:"cold,omitempty"`
 	Sampler      record.Sampling `json:"sampler,omitempty"`
 	NoDuet       string          `json:"no_duet,omitempty"`
@@ -126,7 +127,7 @@ func (j Ladder) table(input record.Input, rows []*record.Row) Table {
 
 func measurements(row *record.Row, input record.Input) Row {
 	ranked := Row{
-		Engine: row.Engine, Role: row.Role, Failure: row.Failure, WholeProcess: row.WholeProcess,
+		Engine: row.Engine, Role: row.Role, Failure: row.Failure, WholeProcess: row.WholeProcess, Portable: row.Portable,
 		Sampler: row.Sampler, NoDuet: row.NoDuet, Cold: row.Cold, Idea: row.Idea, BuildsOn: row.BuildsOn,
 		Summary: stats.Summarize(row.Values(record.Time)),
 	}

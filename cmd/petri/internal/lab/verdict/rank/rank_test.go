@@ -8,6 +8,7 @@ import (
 
 	"example.com/petri/cmd/petri/internal/lab/verdict/judge"
 	"example.com/petri/cmd/petri/internal/lab/verdict/record"
+	"example.com/petri/cmd/petri/internal/lab/verdict/stats"
 )
 
 func row(input, engine string, role record.Role, median float64, samples int) *record.Row {
@@ -35,7 +36,7 @@ func TestRanking(t *testing.T) {
 	text := strings.Join(strings.Fields(r.Document().Text()), " ")
 	for _, want := range []string{
 		"tiled 900 ns ±0.3% 10.0x faster (9.97 to 10.0) within 10% of flat flat 901 ns",
-		"odd refused: no tiled is 10.0 times faster than the reference (map).",
+		"odd refused: no tiled is 10.0 times faster (9.97 to 10.0) than the reference (map).",
 		"differs by 0.0% (no clear difference)",
 	} {
 		if !strings.Contains(text, want) {
@@ -98,5 +99,26 @@ func TestARungFollowsTheOneThatItBuildsOnAndTheWinnerIsMarked(t *testing.T) {
 	}
 	if want := "engine, map, table, tiled (fastest)"; strings.Join(got, ", ") != want {
 		t.Errorf("got %q, want %s", got, want)
+	}
+}
+
+func TestARatioWithinALayoutsLuckIsLevel(t *testing.T) {
+	rows := []*record.Row{row("a", "flat", record.Engine, 1010, 9), row("a", "tiled", record.Engine, 1000, 9), row("a", "peer", record.Outside, 1020, 9)}
+	run := &record.Run{Inputs: []record.Input{{Suite: "virus", Name: "a"}}, Rows: rows}
+	if text := New(run).Document().Text(); strings.Contains(text, "faster") || !strings.Contains(text, "tiled is level with flat") || New(run).Peers[0].Claim() != "level" {
+		t.Errorf("on one layout:\n%s", text)
+	}
+	run.Setup.Layouts = true
+	if text := New(run).Document().Text(); !strings.Contains(text, "1.01 times faster") {
+		t.Errorf("on many layouts:\n%s", text)
+	}
+}
+
+func TestARatioFromFewRoundsHasItsInterval(t *testing.T) {
+	rows := []*record.Row{row("a", "map", record.Engine, 1000, 6), row("a", "flat", record.Engine, 200, 6), row("a", "tiled", record.Engine, 10, 6)}
+	run := &record.Run{Inputs: []record.Input{{Suite: "virus", Name: "a"}}, Rows: rows}
+	run.Setup = record.Setup{Rounds: 6, Looks: stats.Looks(), PairedOnly: true}
+	if got := New(run).Tables[0].Summary(); !strings.Contains(got, "times faster (83.5 to 142) than map") {
+		t.Errorf("got %s", got)
 	}
 }

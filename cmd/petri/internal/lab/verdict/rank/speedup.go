@@ -18,6 +18,8 @@ type Speedup struct {
 	High    *float64      `json:"high"`
 	P       float64       `json:"p"`
 	Verdict judge.Verdict `json:"verdict"`
+	// Level is set for a sure difference that could be the luck of the one layout on which it was measured.
+	Level bool `json:"level,omitempty"`
 
 	// Tied rows are surely within tie of each other, and near ones likely within near.
 	tied, near bool
@@ -29,7 +31,9 @@ func (s *Speedup) Clear() bool { return s.Verdict.Changed() }
 const (
 	// tie is how close two contestants must surely be for a race to stop on them.
 	tie = 0.10
-	// near takes its place if all rows share one layout, whose luck alone can come to 15%.
+	// luck is how much of a difference one layout of the code can make by itself.
+	luck = 0.15
+	// near takes the place of tie if all rows share one layout.
 	near = 0.20
 	// nearLevel need not be shared among the rows: being near ends their race, but is never claimed.
 	nearLevel = stats.Alpha
@@ -77,10 +81,19 @@ func (j Ladder) speedup(row, over *record.Row) *Speedup {
 		s.tied = c.Stats.Within(tie)
 		s.near = stats.Paired(times, others, nearLevel).Within(near)
 	}
+	if s.Clear() && !c.Tested { // so few blocks have no other interval than from their least ratio to their greatest
+		widest := stats.Paired(times, others, 0)
+		s.Low, s.High = stats.Finite(1+widest.Low), stats.Finite(1+widest.High)
+	}
 	if j.run.Setup.Gate != nil && (row.Sampler == record.Duet || over.Sampler == record.Duet) {
 		s.widen(timesAlone(row), timesAlone(over))
 	}
+	s.Level = j.isLevel(s.Ratio, s.Verdict)
 	return s
+}
+
+func (j Ladder) isLevel(ratio float64, v judge.Verdict) bool {
+	return v.Changed() && !j.run.Setup.Layouts && max(ratio, 1/ratio) <= 1+luck
 }
 
 // A Change is how a variant differs from the base in one unit.

@@ -18,8 +18,8 @@ func (r Ranking) Sections(layOut func(Table) human.Table) (sections []human.Sect
 			continue
 		}
 		if t.Suite != "" || len(t.Rows) > 1 {
-			summary := strings.TrimSpace(t.Summary() + " " + t.discrepancy())
-			sections = append(sections, human.Section{Title: t.Title(), Table: layOut(t), Text: summary})
+			notes := slices.DeleteFunc([]string{t.Summary(), t.discrepancy(), t.portableNote()}, func(note string) bool { return note == "" })
+			sections = append(sections, human.Section{Title: t.Title(), Table: layOut(t), Text: strings.Join(notes, " ")})
 			continue
 		}
 		if _, known := loners[t.Package]; !known {
@@ -99,13 +99,29 @@ func (t Table) Rungs() human.Table { return t.layOut(t.ByRung(), t.Winner()) }
 func (t Table) layOut(rows []Row, marked string) human.Table {
 	cells := human.Table{t.header("engine")}
 	for _, row := range rows {
-		name := row.Engine
-		if marked != "" && name == marked {
+		name := row.Label()
+		if marked != "" && row.Engine == marked {
 			name += " (fastest)"
 		}
 		cells = append(cells, t.rowCells(name, row))
 	}
 	return cells.Trimmed()
+}
+
+// Label is the contestant's name, and says if it is not all that the name promises.
+func (r Row) Label() string {
+	if r.Portable && r.Summary != nil {
+		return r.Engine + " (portable)"
+	}
+	return r.Engine
+}
+
+// portableNote is "" if no row needs one.
+func (t Table) portableNote() string {
+	if slices.ContainsFunc(t.Rows, func(row Row) bool { return row.Label() != row.Engine }) {
+		return "A portable engine ran without its assembly, which this processor or build cannot use."
+	}
+	return ""
 }
 
 func (t Table) rowCells(name string, row Row) []string {
@@ -188,64 +204,73 @@ func (t Table) Summary() string {
 	switch s := first.VsBaseline; {
 	case s == nil || s.Verdict == judge.Slower:
 		return "Nothing is clearly faster than " + baseline + "."
+	case s.Level:
+		return fmt.Sprintf("%s is level with %s: they differ by less than the luck of one layout of the code can.", first.Engine, baseline)
 	case s.Verdict == judge.Unclear:
 		return fmt.Sprintf("There is no clear difference between %s and %s.", first.Engine, baseline)
 	case s.Verdict == judge.Untested:
 		return fmt.Sprintf("%s looks %s times faster than %s, in too few rounds to be sure.",
 			first.Engine, human.Number(s.Ratio), baseline)
 	default:
-		return fmt.Sprintf("%s is %s times faster than %s.", first.Engine, human.Number(s.Ratio), baseline)
+		return fmt.Sprintf("%s is %s times faster%s than %s.", first.Engine, human.Number(s.Ratio), s.interval(), baseline)
 	}
 }
 
 func (s *Speedup) String() string {
-	switch {
-	case s == nil:
+	if s == nil {
 		return ""
-	case s.Clear() && s.Low != nil && s.High != nil:
-		low, high := *s.Low, *s.High
-		if s.Ratio < 1 {
-			low, high = 1/high, 1/low
-		}
-		return fmt.Sprintf("%s (%s to %s)", Times(s.Ratio), human.Number(low), human.Number(high))
 	}
-	return s.brief()
+	return s.Brief() + s.interval()
 }
 
-// against is brief, with the other's name.
+// interval follows a ratio that is claimed, and is "" otherwise.
+func (s *Speedup) interval() string {
+	if !s.Clear() || s.Level || s.Low == nil || s.High == nil {
+		return ""
+	}
+	low, high := *s.Low, *s.High
+	if s.Ratio < 1 {
+		low, high = 1/high, 1/low
+	}
+	return fmt.Sprintf(" (%s to %s)", human.Number(low), human.Number(high))
+}
+
+// against is Brief, with the other's name.
 func (s *Speedup) against() string {
 	switch {
 	case s.tied:
-		return s.brief() + " of " + s.Over
+		return s.Brief() + " of " + s.Over
+	case s.Level:
+		return s.Brief() + " with " + s.Over
 	case s.Verdict == judge.Unclear:
-		return s.brief() + " from " + s.Over
+		return s.Brief() + " from " + s.Over
 	case s.Verdict == judge.Untested:
-		return Times(s.Ratio) + " than " + s.Over + "?"
+		return times(s.Ratio) + " than " + s.Over + "?"
 	}
-	return s.brief() + " than " + s.Over
+	return s.Brief() + " than " + s.Over
 }
 
-// brief leaves out the interval.
-func (s *Speedup) brief() string {
-	if s.tied {
+// Brief puts the ratio into words that its verdict can carry, without the interval.
+func (s *Speedup) Brief() string {
+	switch {
+	case s.tied:
 		return "within " + human.Percent(tie)
-	}
-	return Claim(s.Ratio, s.Verdict)
-}
-
-// Claim puts a ratio into words that its verdict can carry.
-func Claim(ratio float64, verdict judge.Verdict) string {
-	switch verdict {
-	case judge.Unclear:
+	case s.Level:
+		return "level"
+	case s.Verdict == judge.Unclear:
 		return string(judge.Unclear)
-	case judge.Untested:
-		return Times(ratio) + "?"
+	case s.Verdict == judge.Untested:
+		return times(s.Ratio) + "?"
 	}
-	return Times(ratio)
+	return times(s.Ratio)
 }
 
-// Times puts a ratio of speeds into words.
-func Times(ratio float64) string {
+// Claim is how petri stands to the peer.
+func (p Peer) Claim() string {
+	return (&Speedup{Ratio: p.Ratio, Verdict: p.Verdict, Level: p.Level}).Brief()
+}
+
+func times(ratio float64) string {
 	if ratio < 1 {
 		return human.Number(1/ratio) + "x slower"
 	}
@@ -264,7 +289,7 @@ func PeerCells(peers []Peer) human.Table {
 			span = human.Number(p.Least) + "x to " + human.Number(p.Most) + "x"
 		}
 		ours := human.Time(p.EngineNs) + " (" + p.Engine + ")"
-		cells = append(cells, []string{p.Suite, Claim(p.Ratio, p.Verdict), p.Solver, theirs, ours, span,
+		cells = append(cells, []string{p.Suite, p.Claim(), p.Solver, theirs, ours, span,
 			fmt.Sprint(p.Inputs)})
 	}
 	return cells.Trimmed()

@@ -115,6 +115,8 @@ type Row struct {
 	Failure  *Failure `json:"failure,omitempty"`
 	// WholeProcess is set for an outside solver that does not time itself.
 	WholeProcess bool `json:"whole_process,omitempty"`
+	// Portable is set for an engine whose twin in plain Go ran, in place of its assembly.
+	Portable bool `json:"portable,omitempty"`
 	// Cold is set if the samples may be too short to give a long run's time.
 	Cold bool `json:"cold,omitempty"`
 	// Sampler is "" in a file that does not say. NoDuet is why a row has pairs.
