@@ -144,131 +144,108 @@ type Outcome struct {
 	Texts [aspects][]string
 }
 
-func appendNumber[T ~int | ~int64 | ~uint8 | ~uint32 | ~uint64](b []byte, n T) []byte {
-	return binary.AppendUvarint(b, uint64(n))
+// A codec encodes or decodes, so that the order of the fields is written down once.
+// A decoder gives zeros once its bytes have run out, as they may if a call has overwritten them.
+type codec struct {
+	bytes    []byte
+	decoding bool
 }
 
-func appendString(b []byte, s string) []byte { return append(appendNumber(b, len(s)), s...) }
-
-func appendList[T any](b []byte, items []T, each func([]byte, T) []byte) []byte {
-	b = appendNumber(b, len(items))
-	for _, item := range items {
-		b = each(b, item)
+func number[T ~int | ~int64 | ~uint8 | ~uint32 | ~uint64](c *codec, n *T) {
+	if !c.decoding {
+		c.bytes = binary.AppendUvarint(c.bytes, uint64(*n))
+	} else if value, size := binary.Uvarint(c.bytes); size > 0 {
+		*n, c.bytes = T(value), c.bytes[size:]
+	} else {
+		c.bytes = nil
 	}
-	return b
 }
 
-func appendFlags(b []byte, flags ...bool) []byte {
+func (c *codec) flags(flags ...*bool) {
 	bits := 0
 	for i, flag := range flags {
-		if flag {
+		if *flag {
 			bits |= 1 << i
 		}
 	}
-	return appendNumber(b, bits)
+	number(c, &bits)
+	for i := 0; i < len(flags) && c.decoding; i++ {
+		*flags[i] = bits&(1<<i) != 0
+	}
 }
 
-func appendValue(b []byte, v Value) []byte {
-	return appendList(appendString(appendNumber(append(b, byte(v.Form)), v.N), v.S), v.Items, appendValue)
+func (c *codec) string(s *string) {
+	size := uint64(len(*s))
+	if number(c, &size); c.decoding {
+		size = min(size, uint64(len(c.bytes)))
+		*s, c.bytes = string(c.bytes[:size]), c.bytes[size:]
+	} else {
+		c.bytes = append(c.bytes, *s...)
+	}
 }
 
-func appendStep(b []byte, s Step) []byte {
-	b = appendNumber(appendNumber(b, s.ID), s.Func)
-	return appendList(appendNumber(appendNumber(b, s.Times), s.Stride), s.Args, appendValue)
+func list[L ~[]T, T any](c *codec, items *L, each func(*codec, *T)) {
+	count := uint64(len(*items))
+	if number(c, &count); c.decoding && count > 0 {
+		*items = make(L, min(count, uint64(len(c.bytes))))
+	}
+	for i := range *items {
+		each(c, &(*items)[i])
+	}
+}
+
+func (c *codec) value(v *Value) {
+	number(c, &v.Form)
+	number(c, &v.N)
+	c.string(&v.S)
+	list(c, &v.Items, (*codec).value)
+}
+
+func (c *codec) step(s *Step) {
+	number(c, &s.ID)
+	number(c, &s.Func)
+	number(c, &s.Times)
+	number(c, &s.Stride)
+	list(c, &s.Args, (*codec).value)
+}
+
+func (c *codec) request(r *Request) {
+	number(c, &r.Limit)
+	c.flags(&r.Verbose)
+	list(c, &r.Known, number[uint32])
+	list(c, &r.Programs, func(c *codec, p *Program) { list(c, p, (*codec).step) })
+}
+
+func (c *codec) outcome(o *Outcome) {
+	number(c, &o.Status)
+	c.flags(&o.Warm, &o.Hot, &o.WarmShown, &o.GivenStale, &o.GaveStale)
+	number(c, &o.Took)
+	for aspect := range o.Digests {
+		number(c, &o.Digests[aspect])
+		list(c, &o.Texts[aspect], (*codec).string)
+	}
+}
+
+func (c *codec) reply(r *Reply) {
+	list(c, &r.Steps, (*codec).outcome)
+	number(c, &r.Path)
+	list(c, &r.Features, number[uint32])
+	list(c, &r.Ran, number[uint32])
+	list(c, &r.Samples, (*codec).string)
 }
 
 // Append encodes the request.
 func (r Request) Append(b []byte) []byte {
-	b = appendList(appendFlags(appendNumber(b, r.Limit), r.Verbose), r.Known, appendNumber[uint32])
-	return appendList(b, r.Programs, func(b []byte, p Program) []byte { return appendList(b, p, appendStep) })
-}
-
-func appendOutcome(b []byte, o Outcome) []byte {
-	b = appendNumber(appendFlags(append(b, byte(o.Status)), o.Warm, o.Hot, o.WarmShown, o.GivenStale, o.GaveStale), o.Took)
-	for aspect, digest := range o.Digests {
-		b = appendList(binary.LittleEndian.AppendUint64(b, digest), o.Texts[aspect], appendString)
-	}
-	return b
-}
-
-func (r Reply) append(b []byte) []byte {
-	b = appendNumber(appendList(b, r.Steps, appendOutcome), r.Path)
-	b = appendList(appendList(b, r.Features, appendNumber[uint32]), r.Ran, appendNumber[uint32])
-	return appendList(b, r.Samples, appendString)
-}
-
-// A decoder gives zeros once its bytes have run out, as they may if a call has overwritten them.
-type decoder struct{ rest []byte }
-
-func (d *decoder) number() uint64 {
-	n, size := binary.Uvarint(d.rest)
-	if size <= 0 {
-		d.rest = nil
-		return 0
-	}
-	d.rest = d.rest[size:]
-	return n
-}
-
-func (d *decoder) bytes(size uint64) []byte {
-	taken := d.rest[:min(size, uint64(len(d.rest)))]
-	d.rest = d.rest[len(taken):]
-	return taken
-}
-
-func (d *decoder) uint32() uint32 { return uint32(d.number()) }
-func (d *decoder) string() string { return string(d.bytes(d.number())) }
-
-func decodeList[T any](d *decoder, each func(*decoder) T) []T {
-	count := min(d.number(), uint64(len(d.rest)))
-	if count == 0 {
-		return nil
-	}
-	items := make([]T, count)
-	for i := range items {
-		items[i] = each(d)
-	}
-	return items
-}
-
-func (d *decoder) value() Value {
-	return Value{Form: Form(d.number()), N: d.number(), S: d.string(), Items: decodeList(d, (*decoder).value)}
-}
-
-func (d *decoder) step() Step {
-	return Step{ID: Slot(d.number()), Func: int(d.number()), Times: int(d.number()), Stride: int(d.number()), Args: decodeList(d, (*decoder).value)}
-}
-
-// DecodeRequest undoes Append.
-func DecodeRequest(message []byte) Request {
-	d := &decoder{message}
-	r := Request{Limit: time.Duration(d.number()), Verbose: d.number() != 0, Known: decodeList(d, (*decoder).uint32)}
-	r.Programs = decodeList(d, func(d *decoder) Program { return decodeList(d, (*decoder).step) })
-	return r
-}
-
-func (d *decoder) outcome() (o Outcome) {
-	o.Status = Status(d.number())
-	flags := d.number()
-	o.Warm, o.Hot, o.WarmShown = flags&1 != 0, flags&2 != 0, flags&4 != 0
-	o.GivenStale, o.GaveStale = flags&8 != 0, flags&16 != 0
-	o.Took = time.Duration(d.number())
-	for aspect := range o.Digests {
-		var digest [8]byte
-		copy(digest[:], d.bytes(8))
-		o.Digests[aspect] = binary.LittleEndian.Uint64(digest[:])
-		o.Texts[aspect] = decodeList(d, (*decoder).string)
-	}
-	return o
+	c := codec{bytes: b}
+	c.request(&r)
+	return c.bytes
 }
 
 // DecodeReplies reads those in the shared memory.
 func DecodeReplies(encoded []byte) (replies []Reply) {
-	for d := (&decoder{encoded}); len(d.rest) > 0; {
-		r := Reply{Steps: decodeList(d, (*decoder).outcome), Path: d.number()}
-		r.Features, r.Ran = decodeList(d, (*decoder).uint32), decodeList(d, (*decoder).uint32)
-		r.Samples = decodeList(d, (*decoder).string)
-		replies = append(replies, r)
+	for c := (&codec{encoded, true}); len(c.bytes) > 0; {
+		replies = append(replies, Reply{})
+		c.reply(&replies[len(replies)-1])
 	}
 	return replies
 }

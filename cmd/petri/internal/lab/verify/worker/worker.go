@@ -22,6 +22,7 @@ import (
 	"io"
 	"os"
 	"runtime/debug"
+	"slices"
 	"time"
 )
 
@@ -111,7 +112,7 @@ func serve(table Table) error {
 			message, err = readMessage(requests, message)
 		}
 		if err == nil {
-			m.answer(DecodeRequest(message), limit)
+			m.answer(message, limit)
 		}
 	}
 	return err
@@ -132,11 +133,9 @@ func readMessage(r io.Reader, buffer []byte) ([]byte, error) {
 		return nil, err
 	}
 	size := int(binary.LittleEndian.Uint32(header[:]))
-	if size > cap(buffer) {
-		buffer = make([]byte, size)
-	}
-	_, err = io.ReadFull(r, buffer[:size])
-	return buffer[:size], err
+	buffer = slices.Grow(buffer[:0], size)[:size]
+	_, err = io.ReadFull(r, buffer)
+	return buffer, err
 }
 
 // Frame puts its length before a message.
@@ -145,21 +144,21 @@ func Frame(message []byte) []byte {
 }
 
 // answer stops early if the shared memory is full, and petri then asks for the rest.
-func (m *machine) answer(r Request, limit func(time.Duration)) {
+func (m *machine) answer(message []byte, limit func(time.Duration)) {
+	var r Request
+	(&codec{message, true}).request(&r)
 	defer limit(0)
-	replies := m.shared[SharedHeader:SharedHeader]
+	replies := codec{bytes: m.shared[SharedHeader:SharedHeader]}
 	binary.LittleEndian.PutUint32(m.shared, 0)
 	for _, i := range r.Known {
 		m.blocks[i].known = true
 	}
-	var encoded []byte
 	for _, p := range r.Programs {
 		limit(r.Limit)
-		encoded = m.run(p, r.Verbose).append(encoded[:0])
-		if len(encoded) > cap(replies)-len(replies) {
+		reply := m.run(p, r.Verbose)
+		if replies.reply(&reply); len(replies.bytes) > SharedSize-SharedHeader {
 			return
 		}
-		replies = append(replies, encoded...)
-		binary.LittleEndian.PutUint32(m.shared, uint32(len(replies)))
+		binary.LittleEndian.PutUint32(m.shared, uint32(len(replies.bytes)))
 	}
 }

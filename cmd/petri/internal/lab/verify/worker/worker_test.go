@@ -13,14 +13,17 @@ import (
 func TestRequestsAndRepliesSurviveTheWire(t *testing.T) {
 	argument := Value{Form: Address, N: math.MaxUint64, S: "\x00é", Items: []Value{{Form: Zero}}}
 	request := Request{Limit: time.Second, Verbose: true, Known: []uint32{4}, Programs: []Program{{{ID: 16, Func: 3, Times: 9, Stride: -1, Args: []Value{argument}}}}}
-	if got := DecodeRequest(request.Append(nil)); !reflect.DeepEqual(got, request) {
+	var got Request
+	if (&codec{request.Append(nil), true}).request(&got); !reflect.DeepEqual(got, request) {
 		t.Errorf("got %+v, want %+v", got, request)
 	}
 	outcome := Outcome{Status: Failed, Hot: true, Took: 7}
 	outcome.Digests[Minor] = math.MaxUint64
 	outcome.Texts[Later] = []string{"a", ""}
 	reply := Reply{Steps: []Outcome{outcome}, Path: 5, Ran: []uint32{9}, Features: []uint32{1 << 30}, Samples: []string{"b"}}
-	encoded := reply.append(nil)
+	var encoder codec
+	encoder.reply(&reply)
+	encoded := encoder.bytes
 	if got := DecodeReplies(encoded); !reflect.DeepEqual(got, []Reply{reply}) {
 		t.Errorf("got %+v, want %+v", got, reply)
 	}
