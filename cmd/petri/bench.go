@@ -156,7 +156,7 @@ func (f *benchFlags) verifyFirst(ctx context.Context, o gotest.Options, x *exper
 	switch {
 	case err != nil:
 		return err
-	case v.Fails():
+	case v.Accuses():
 		return printVerification(f.resultFlags, v, d)
 	}
 	x.Out = r.Out // it has made a folder if it has written a test

@@ -15,6 +15,7 @@ import (
 	"example.com/petri/cmd/petri/internal/lab/measure/gotest"
 	"example.com/petri/cmd/petri/internal/lab/render/findings"
 	"example.com/petri/cmd/petri/internal/lab/render/human"
+	"example.com/petri/cmd/petri/internal/lab/render/unchecked"
 	"example.com/petri/cmd/petri/internal/lab/source/project"
 	"example.com/petri/cmd/petri/internal/lab/source/revision"
 	"example.com/petri/cmd/petri/internal/lab/system/disk"
@@ -52,7 +53,7 @@ func (f *differentialFlags) register(cmd *cobra.Command) {
 	flags.DurationVar(&f.budget, "budget", searchBudget, "how long to search in each package")
 	flags.Var(&f.programs, "programs", "try so many programs on each core, however long they take, in place of --budget")
 	flags.BoolVar(&f.tests, "tests", true, "run the packages' own tests first")
-	flags.BoolVar(&f.strict, "strict", false, "exit 4 if neither the search nor a test reached a changed line")
+	flags.BoolVar(&f.strict, "strict", false, "exit 4 if any of the change is unchecked")
 	flags.BoolVar(&f.unsafe, "unconfined", false, "make the calls without a wall: made-up arguments may then reach files and the network")
 	flags.StringArrayVar(&f.accept, "accept", nil, "a difference in a function that matches this `regexp` fails nothing (repeatable)")
 	flags.StringVar(&f.config, "config", "", "the policy `file` (default: the nearest "+policy.FileName+")")
@@ -66,7 +67,7 @@ func (f *differentialFlags) register(cmd *cobra.Command) {
 var pairSyntax = regexp.MustCompile(`^([\pL_][\pL\pN_]*)=([\pL_][\pL\pN_]*)$`)
 
 func (f *differentialFlags) request(changed func(string) bool) (r *verify.Request, err error) {
-	r = &verify.Request{Budget: f.budget, MostPrograms: int64(f.programs), Tests: f.tests, Strict: f.strict, Unconfined: f.unsafe}
+	r = &verify.Request{Budget: f.budget, MostPrograms: int64(f.programs), Tests: f.tests, Unconfined: f.unsafe}
 	switch {
 	case !changed("against") && f.with == nil && f.pairs == nil:
 		return nil, usagef("say what to compare the packages with: --against REVISION, --with SETTINGS or --pair OLD=NEW")
@@ -114,8 +115,8 @@ func (f *verifyFlags) runPackages(ctx context.Context, patterns []string, change
 		return err
 	}
 	err = printVerification(resultFlags{f.output, f.differential.markdown}, v, d)
-	if err == nil && r.Strict && v.Incomplete() {
-		return fmt.Errorf("%w: some changed lines were run by neither a call nor a test", gate.ErrUndecided)
+	if err == nil && f.differential.strict && len(v.Unchecked) > 0 {
+		return fmt.Errorf("%w: some of the change is unchecked", gate.ErrUndecided)
 	}
 	return err
 }
@@ -123,7 +124,7 @@ func (f *verifyFlags) runPackages(ctx context.Context, patterns []string, change
 // printVerification returns what fails the run, if anything does.
 func printVerification(out resultFlags, v *record.Verification, d human.Document) error {
 	unprinted := out.print(v, d)
-	annotate(findings.Annotations(v))
+	annotate(findings.Annotations(v) + unchecked.Annotations(v.Unchecked))
 	if v.Fails() {
 		return errors.New(d.Headline)
 	}
@@ -143,22 +144,23 @@ func compareResults(ctx context.Context, r *verify.Request, o gotest.Options) (*
 	if err != nil {
 		return nil, d, err
 	}
-	twins := gotest.Twins(project)
-	if len(twins) == 0 {
+	if len(project.Paths) == 0 {
 		return nil, d, fmt.Errorf("%s matches no package", strings.Join(o.Patterns, " "))
 	}
-	d.Conditions = []string{twins[0].Sources[0].Name + " (old) against " + twins[0].Sources[1].Name + " (new)"}
+	var warnings []string
 	if project.Range != nil {
 		r.Policy.Accept = slices.Concat(r.Policy.Accept, project.Range.Accepted)
 		r.Policy, _ = policy.New(r.Policy.Policy) // the range has checked its patterns
-		d.Warnings = slices.DeleteFunc([]string{project.Range.Note}, func(note string) bool { return note == "" })
-	} else if r.Pairs != nil || len(o.With) > 1 {
-		d.Conditions = nil // the command says it best
+		warnings = slices.DeleteFunc([]string{project.Range.Note}, func(note string) bool { return note == "" })
 	}
 	r.Cores = runtime.GOMAXPROCS(0)
 	r.Scratch = scratch
 	r.Progress = o.Progress
-	v, err := r.Run(ctx, twins)
-	d.Headline, d.Summary, d.Sections, d.Command = findings.Headline(v), findings.Summary(v), findings.Sections(v), commandLine()
+	v, err := r.Run(ctx, project)
+	d = findings.Document(v)
+	d.Command, d.Warnings = commandLine(), slices.Concat(warnings, project.Warnings)
+	if len(project.Sides) == 2 { // otherwise the command says it best
+		d.Conditions = []string{project.Sides[0].Name + " (old) against " + project.Sides[1].Name + " (new)"}
+	}
 	return v, d, err
 }

@@ -3,6 +3,7 @@ package verify
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"go/ast"
 	"go/token"
@@ -10,12 +11,12 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
-	"golang.org/x/sync/errgroup"
-
-	"example.com/petri/cmd/petri/internal/lab/measure/gotest"
 	"example.com/petri/cmd/petri/internal/lab/measure/race"
-	"example.com/petri/cmd/petri/internal/lab/source/build"
+	"example.com/petri/cmd/petri/internal/lab/render/human"
+	"example.com/petri/cmd/petri/internal/lab/source/change"
+	"example.com/petri/cmd/petri/internal/lab/source/project"
 	"example.com/petri/cmd/petri/internal/lab/verdict/record"
 	"example.com/petri/cmd/petri/internal/lab/verify/prog"
 	"example.com/petri/cmd/petri/internal/lab/verify/search"
@@ -25,64 +26,88 @@ import (
 
 // A comparison is the search of one package, from its source to its findings.
 type comparison struct {
-	*Request
-	gotest.Twin
+	*session
+	project.Twin
 	sides [2]*side
 	// named are the old and the new function of a pair, or nil.
 	named []string
-	walls walls
-	aim   *aim
+	edit  *change.Edit
 	plan  search.Search
 }
 
+// errPair is a mistake in the command.
+var errPair = errors.New("--pair")
+
 func onBothSides(work func(side int) error) error {
-	var both errgroup.Group
-	both.Go(func() error { return work(prog.Old) })
-	both.Go(func() error { return work(prog.New) })
-	return both.Wait()
+	var old error
+	var done sync.WaitGroup
+	done.Go(func() { old = work(prog.Old) })
+	new := work(prog.New)
+	done.Wait()
+	return cmp.Or(new, old) // the new side's complaint is the one that the user can mend
 }
 
-// whyNoAPI is "" for a package that a worker can import.
-func whyNoAPI(t gotest.Twin) string {
-	for i, pkg := range t.Packages {
-		switch {
-		case pkg == nil:
-			return "only the " + []string{"new", "old"}[i] + " side has it"
-		case pkg.Name == "main":
-			return "it is a program, which has no functions to call"
-		case len(pkg.GoFiles)+len(pkg.CgoFiles) == 0:
-			return "it has only tests"
-		case !pkg.Editable() || pkg.ModulePath() == "":
-			return "it is not in a module that can be edited"
-		case !pkg.Go.AtLeast("go1.21"):
-			return "a search needs go1.21 or later, and this is " + pkg.Go.Version
-		}
+// run adds all that it finds to the session.
+func (c *comparison) run(ctx context.Context) (err error) {
+	if err = cmp.Or(whyNoAPI(c.Old, "new"), whyNoAPI(c.New, "old"), c.walls.err); err != nil {
+		return err
 	}
-	return ""
+	c.Packages = human.Union(c.Packages, c.Path)
+	c.Progress(race.Progress{Phase: "building the workers", Detail: c.Path})
+	if err = c.prepare(ctx); err != nil {
+		return err
+	}
+	var result search.Result
+	if c.plan.Targets != nil {
+		c.Progress(race.Progress{Phase: "searching for differences", Detail: c.Path})
+		result, err = c.plan.Run(ctx)
+	}
+	c.Programs += result.Programs
+	c.Calls += result.Calls
+	c.Progress(race.Progress{Phase: "running the tests that were written", Detail: c.Path})
+	c.prove(ctx, c.findings(result))
+	c.noteEvidence(result)
+	return err
+}
+
+// whyNoAPI is nil for a package that a worker can import.
+func whyNoAPI(pkg *project.Package, otherSide string) error {
+	switch {
+	case pkg == nil:
+		return fmt.Errorf("only the %s side has it", otherSide)
+	case pkg.Name == "main":
+		return errors.New("it is a program, which has no functions to call")
+	case len(pkg.GoFiles)+len(pkg.CgoFiles) == 0:
+		return errors.New("it has only tests")
+	case !pkg.Editable() || pkg.ModulePath() == "":
+		return errors.New("it is not in a module that can be edited")
+	case !pkg.Go.AtLeast("go1.21"):
+		return errors.New("a search needs go1.21 or later, and this is " + pkg.Go.Version)
+	}
+	return nil
 }
 
 // prepare builds the two workers, and finds what they have in common.
-func (c *comparison) prepare(ctx context.Context) (err error) {
-	for i := range c.sides {
-		c.sides[i], err = readSide(c.Sources[i], c.Packages[i].WithoutTests())
-		if err != nil {
-			return err
-		}
+func (c *comparison) prepare(ctx context.Context) error {
+	c.sides = [2]*side{readSide(c.Old, change.Old, false), readSide(c.New, change.New, false)}
+	if c.named != nil { // a pair has one side
+		c.sides[prog.Old].which = change.New
 	}
+	c.edit = c.change.EditOf(c.Old.WithoutTests(), c.New.WithoutTests())
 	c.plan = search.Search{
-		Seeds: c.sides[prog.New].seeds(), Seed: c.Seed, Searchers: c.Cores, Budget: c.Budget, MostPrograms: c.MostPrograms,
+		Seeds: c.sides[prog.New].seeds(), Seed: c.Request.Seed, Searchers: c.Cores, Budget: c.Budget, MostPrograms: c.MostPrograms,
 		Wanted:   func(label string) bool { return c.Func == nil || c.Func.MatchString(label) },
 		Accepted: func(label string) bool { return c.Policy.AcceptsDifference(c.Path, label) },
 	}
-	c.aim = takeAim(c.sides, c.named, c.plan.Seeds)
-	c.plan.Seeds.Finish()
 	var tables [2]*host.Table
 	for i, s := range c.sides {
 		tables[i] = host.NewTable(s.declarations(), c.named)
+		tables[i].Counted, tables[i].Sizes = s.countForWorker(c.change.Parts(), c.plan.Seeds)
 	}
+	c.plan.Seeds.Finish()
 	for _, name := range c.named {
 		if !tables[prog.New].Has(name) {
-			return fmt.Errorf("--pair: %s has no function %s", c.Path, name)
+			return fmt.Errorf("%w: %s has no function %s", errPair, c.Path, name)
 		}
 	}
 	launchers, apis, err := c.launch(ctx, tables)
@@ -95,10 +120,10 @@ func (c *comparison) prepare(ctx context.Context) (err error) {
 		api.Skipped[name] = "no types were found that its type parameters take"
 	}
 	c.plan.API = api
-	for i, l := range launchers {
-		l.Setup = api.Setup(i, c.aim.weights(i))
-		c.plan.Workers[i] = l.NewRunner
-		for _, b := range c.aim.sides[i].blocks {
+	for i, weights := range weightsOf(c.sides, c.change) {
+		launchers[i].Setup = api.Setup(i, weights)
+		c.plan.Workers[i] = launchers[i].NewRunner
+		for _, b := range c.sides[i].blocks {
 			c.plan.Heat[i] = append(c.plan.Heat[i], b.heat)
 		}
 	}
@@ -108,11 +133,11 @@ func (c *comparison) prepare(ctx context.Context) (err error) {
 func (c *comparison) launch(ctx context.Context, tables [2]*host.Table) (launchers [2]host.Launcher, apis [2]worker.API, err error) {
 	var binaries [2]string
 	err = onBothSides(func(i int) (err error) {
-		if c.named == nil || i == prog.New { // a pair has one side
-			binaries[i], err = c.sides[i].BuildWorker(ctx, tables[i], c.aim.sides[i].files, c.aim.sides[i].sizes)
+		if c.named == nil || i == prog.New {
+			binaries[i], err = c.sides[i].BuildWorker(ctx, tables[i])
 		}
 		if err != nil {
-			return fmt.Errorf("cannot build %s in %s:\n%w", c.Path, c.Sources[i].Name, err)
+			return fmt.Errorf("it does not build in %s: %w", c.sides[i].Source.Name, err)
 		}
 		return nil
 	})
@@ -123,7 +148,7 @@ func (c *comparison) launch(ctx context.Context, tables [2]*host.Table) (launche
 		}
 		launchers[i] = host.Launcher{Command: c.sides[i].Command(cmp.Or(binaries[i], binaries[prog.New]), env...), Scratch: c.Scratch.Dir}
 		if apis[i], err = launchers[i].Describe(ctx); err != nil {
-			err = fmt.Errorf("%s does not start in %s: %w", c.Path, c.Sources[i].Name, err)
+			err = fmt.Errorf("it does not start in %s: %w", c.sides[i].Source.Name, err)
 		}
 	}
 	return launchers, apis, err
@@ -131,7 +156,7 @@ func (c *comparison) launch(ctx context.Context, tables [2]*host.Table) (launche
 
 func (s *side) declarations() (own []ast.Decl) {
 	for _, file := range s.packages[0] {
-		own = append(own, file.syntax.Decls...)
+		own = append(own, file.Decls...)
 	}
 	return own
 }
@@ -139,34 +164,32 @@ func (s *side) declarations() (own []ast.Decl) {
 func (s *side) seeds() *prog.Seeds {
 	seeds := prog.NewSeeds()
 	for _, name := range slices.Concat(s.Package.TestGoFiles, s.Package.XTestGoFiles) {
-		if file, err := s.readFile(filepath.Join(s.Package.Dir, name)); err == nil {
-			for _, d := range file.syntax.Decls {
+		for _, file := range s.parse([]string{filepath.Join(s.Package.Dir, name)}) {
+			for _, d := range file.Decls {
 				seeds.AddCode(d, true)
 			}
 		}
 	}
-	for _, file := range s.files() {
-		seeds.AddCode(file.syntax, false)
+	for _, file := range slices.Concat(s.packages...) {
+		seeds.AddCode(file.File.File, false)
 	}
 	seeds.AddTestdata(filepath.Join(s.Package.Dir, "testdata"))
 	return seeds
 }
 
-// leadsToChange goes by names alone.
-func (c *comparison) leadsToChange() func(name string) bool {
-	edit := build.EditBetween(c.sides[prog.Old].code, c.sides[prog.New].code)
-	known := map[string]bool{}
-	return func(name string) bool {
-		top, _, _ := strings.Cut(prog.PlainName(name), ".") // a method goes by its type
-		if _, ok := known[top]; !ok {
-			known[top] = edit.Touches(top)
-		}
-		return known[top]
-	}
+// leadsToChange goes by names alone, and a method by its type's.
+func (c *comparison) leadsToChange(label string) bool {
+	top, _, _ := strings.Cut(prog.PlainName(label), ".")
+	return c.named != nil || c.edit.Touches(top)
+}
+
+// isChanged reports whether a function's own declaration is.
+func (c *comparison) isChanged(label string) bool {
+	return partOf(c.change.Parts(), prog.PlainName(label), c.New.Side.Relative(c.New.Dir)) != nil
 }
 
 func (c *comparison) chooseTargets() error {
-	leads, plan := c.leadsToChange(), &c.plan
+	plan := &c.plan
 	var paired []*prog.Type
 	for _, f := range plan.API.Functions {
 		for i := 0; i < len(f.Results) && c.isPaired(f); i++ {
@@ -180,20 +203,20 @@ func (c *comparison) chooseTargets() error {
 			continue
 		case c.named != nil && !c.isPaired(f) && !slices.Contains(paired, f.Receiver()):
 			continue
-		case f.SetsOnlyGlobals() && !leads(f.Label):
+		case f.SetsOnlyGlobals() && !c.leadsToChange(f.Label):
 			continue // the workers would drift apart, for nothing
 		}
 		plan.Targets = append(plan.Targets, f)
-		if c.aim.changed[prog.PlainName(f.Label)] {
+		if c.isChanged(f.Label) {
 			plan.Likely = append(plan.Likely, f, f, f)
 		}
-		if leads(f.Label) {
+		if c.leadsToChange(f.Label) {
 			plan.Likely = append(plan.Likely, f)
 		}
 	}
 	if c.named != nil && !slices.ContainsFunc(plan.Targets, c.isPaired) {
 		reason := cmp.Or(plan.API.Skipped[c.named[prog.New]], "they have nothing in common that can be called")
-		return fmt.Errorf("--pair: %s cannot be held to %s: %s", c.named[prog.New], c.named[prog.Old], reason)
+		return fmt.Errorf("%w: %s cannot be held to %s: %s", errPair, c.named[prog.New], c.named[prog.Old], reason)
 	}
 	return nil
 }
@@ -202,25 +225,16 @@ func (c *comparison) isPaired(f *prog.Function) bool {
 	return c.named != nil && f.Role == worker.Function && prog.PlainName(f.Key) == c.named[prog.Old]
 }
 
-// search adds all that it finds to a result.
-func (c *comparison) search(ctx context.Context, v *record.Verification) (err error) {
-	var result search.Result
-	if c.plan.Targets != nil {
-		result, err = c.plan.Run(ctx)
+// noteEvidence says what the search has compared, and why not the rest.
+func (c *comparison) noteEvidence(result search.Result) {
+	for i, s := range c.sides {
+		for block := range result.Checked[i] {
+			c.credit(s.blocks[block].statements)
+			c.calls.Ran(s.blocks[block].statements...)
+		}
 	}
-	if err != nil {
-		return fmt.Errorf("%s: %w", c.Path, err)
-	}
-	v.Programs += result.Programs
-	v.Calls += result.Calls
-	c.Progress(race.Progress{Phase: "running the tests that were written", Detail: c.Path})
-	v.Differences = append(v.Differences, c.prove(ctx, c.findings(result))...)
-	c.noteSkipped(result, v)
-	return ctx.Err()
-}
-
-// noteSkipped says what the search has not looked at.
-func (c *comparison) noteSkipped(result search.Result, v *record.Verification) {
+	c.met = c.met || len(result.Differences) > 0
+	c.blocked = c.blocked || result.Calls == 0 && c.plan.Targets != nil
 	skipped := c.plan.API.Skipped
 	for i, t := range result.Tallies {
 		switch f := c.plan.API.Functions[i]; {
@@ -233,21 +247,16 @@ func (c *comparison) noteSkipped(result search.Result, v *record.Verification) {
 			skipped[f.Label] = "it often hangs or crashes on the old side too"
 		case t.Distrusted:
 			skipped[f.Label] = "its values make the old side fault, so it seems to have preconditions"
-		case t.Compared == 0 && c.aim.changed[prog.PlainName(f.Label)] && token.IsExported(f.Label) && slices.Contains(c.plan.Targets, f):
+		case t.Compared == 0 && c.isChanged(f.Label) && token.IsExported(f.Label) && slices.Contains(c.plan.Targets, f):
 			skipped[f.Label] = "no program got as far as calling it"
 		}
 	}
-	leads := c.leadsToChange()
-	blocked := false
-	for _, name := range slices.Sorted(maps.Keys(skipped)) {
-		if c.plan.Wanted(name) && (c.named == nil || slices.Contains(c.named, name)) {
-			changed := c.named != nil || leads(name)
-			v.Skipped = append(v.Skipped, record.SkippedFunction{Package: c.Path, Function: name, Reason: skipped[name], LeadsToChange: changed})
-			blocked = blocked || changed && skipped[name] != prog.OnlyNew
+	for _, label := range slices.Sorted(maps.Keys(skipped)) {
+		if c.plan.Wanted(label) && (c.named == nil || slices.Contains(c.named, label)) {
+			leads := c.leadsToChange(label)
+			c.Skipped = append(c.Skipped, record.SkippedFunction{Package: c.Path, Function: label, Reason: skipped[label], LeadsToChange: leads})
+			c.account.Excuse(c.New.Package, prog.PlainName(label), skipped[label])
+			c.blocked = c.blocked || leads && skipped[label] != prog.OnlyNew
 		}
 	}
-	v.NoteReach(c.aim.unreached(result.Checked), c.aim.unreached(nil))
-	entered := slices.ContainsFunc(slices.Collect(maps.Keys(result.Checked)), func(i uint32) bool { return c.plan.Heat[prog.New][i] != search.Cold })
-	// A change that no call ran has been compared if none could: it may be dead code, or a constant.
-	v.Compared = v.Compared || entered || len(result.Differences) > 0 || result.Calls > 0 && !blocked
 }

@@ -1,40 +1,112 @@
 package verify
 
 import (
+	"cmp"
 	"fmt"
 	"go/ast"
 	"go/token"
+	"hash/crc32"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"example.com/petri/cmd/petri/internal/lab/measure/count"
-	"example.com/petri/cmd/petri/internal/lab/source/linediff"
+	"example.com/petri/cmd/petri/internal/lab/source/change"
+	"example.com/petri/cmd/petri/internal/lab/source/project"
+	"example.com/petri/cmd/petri/internal/lab/source/syntax"
 	"example.com/petri/cmd/petri/internal/lab/verify/prog"
 	"example.com/petri/cmd/petri/internal/lab/verify/search"
+	"example.com/petri/cmd/petri/internal/lab/verify/worker/host"
 )
 
-// An instrumenter puts counters into one side's code; aim.go shows how.
-type instrumenter struct {
-	*aim
-	own   *instrumented
-	isNew bool
-	// theirs are the other side's declarations, and hotNames those of data that differ.
-	theirs, hotNames map[string]bool
-	named            []string
-	near             *prog.Seeds
+// The search has to know when a program has got to the change, and the account which statements have run.
+// So each side is compiled with a counter before every block of statements, on the line that it starts on:
+//
+//	func f() { petriHits[7]++; petriHeat[0] = true; x := g()             a changed function is warm
+//		if x > 0 { petriHits[8]++; petriHeat = [2]bool{true, true}; x-- }   a changed block is hot
+//
+// A constant or a type has no statements. Its change heats those that name it.
 
-	// first is the package's first block. The rest is of the file and the declaration at hand.
-	first   int
-	file    *sourceFile
-	lines   *linediff.Map
-	inserts count.Inserts
-	// differs is set if the declaration does, and whole if all of it counts as changed.
-	differs, whole, warm bool
+// A side is one of the two packages that are compared, with all that it imports and that can be edited.
+type side struct {
+	host.Subject
+	which change.Side
+	// packages have their files, the package's own first.
+	packages [][]sourceFile
+	// blocks are in the order of their counters, once it has been given those.
+	blocks []block
+}
+
+// A sourceFile has its path, and its name from the root.
+type sourceFile struct {
+	*syntax.File
+	path, name string
+}
+
+// A block is statements that run together, unless one panics.
+type block struct {
+	statements []change.Statement
+	heat       search.Heat
+}
+
+// readSide leaves out a file that petri cannot parse. It gets no counters, and so no evidence.
+func readSide(pkg *project.Package, which change.Side, withTests bool) *side {
+	s := &side{Subject: host.Subject{Source: pkg.Side.Source, Package: pkg.Package}, which: which}
+	if !withTests {
+		s.Package = pkg.WithoutTests()
+	}
+	seen := map[string]bool{} // go lists a package again when it builds it for a test
+	for _, paths := range s.Package.GoSources() {
+		paths = slices.DeleteFunc(paths, func(path string) bool { return seen[path] || strings.HasSuffix(path, "_test.go") })
+		for _, path := range paths {
+			seen[path] = true
+		}
+		s.packages = append(s.packages, s.parse(paths))
+	}
+	return s
+}
+
+func (s *side) parse(paths []string) (files []sourceFile) {
+	for _, path := range paths {
+		text, _ := s.Source.ReadFile(path)
+		if parsed, err := syntax.Parse(path, text); err == nil {
+			files = append(files, sourceFile{parsed, path, cmp.Or(s.Source.Relative(path), filepath.ToSlash(s.Source.Original(path)))})
+		}
+	}
+	return files
+}
+
+// addCounters returns files that stand in for the sources or join them. Each package's counters are numbered from 0.
+// declare gives the code that they need, from the place of the first among all blocks.
+func (s *side) addCounters(counter func(int, ast.Decl, []ast.Stmt) string, declare func(first, size int) string) map[string][]byte {
+	counted := map[string][]byte{}
+	for _, files := range s.packages {
+		first := len(s.blocks)
+		for _, f := range files {
+			inserts := count.Inserts{}
+			for _, d := range f.Decls {
+				inserts.Count(d, f.Offset, func(statements ...ast.Stmt) string {
+					var b block
+					for _, statement := range statements {
+						at := f.Positions.PositionFor(statement.Pos(), false)
+						b.statements = append(b.statements, change.Statement{Side: s.which, File: f.name, Position: count.Position{Line: at.Line, Column: at.Column}})
+					}
+					s.blocks = append(s.blocks, b)
+					return counter(len(s.blocks)-1-first, d, statements)
+				})
+			}
+			counted[f.path] = inserts.Into(f.Text)
+		}
+		if size := len(s.blocks) - first; size > 0 {
+			counted[filepath.Join(filepath.Dir(files[0].path), "petri_counters.go")] = []byte("package " + files[0].Name.Name + declare(first, size))
+		}
+	}
+	return counted
 }
 
 // The packages share these by the linker, since not all may import each other.
-const counterDeclarations = `package %s
+const workerCounters = `
 
 import _ "unsafe"
 
@@ -42,129 +114,92 @@ import _ "unsafe"
 var petriHits [%d]uint8
 
 //go:linkname petriHeat petri.heat
-var petriHeat [2]uint32
+var petriHeat [2]bool
 `
 
-func (in *instrumenter) addPackage(files []*sourceFile, otherTexts map[string][]byte) {
-	if len(files) == 0 {
-		return
-	}
-	in.first = len(in.own.blocks)
-	for _, f := range files {
-		in.file = f
-		in.lines = linediff.Match(linediff.Split(otherTexts[f.name]), linediff.Split(f.text))
-		in.inserts = count.Inserts{}
-		for _, d := range f.syntax.Decls {
-			in.addDeclaration(d)
+var heatCode = []string{search.Warm: "petriHeat[0] = true;", search.Hot: "petriHeat = [2]bool{true, true};"}
+
+// countForWorker also gives the seeds the literals that are near the change. sizes count the blocks of each package.
+func (s *side) countForWorker(parts []*change.Part, seeds *prog.Seeds) (files map[string][]byte, sizes []int) {
+	changed, data := map[change.Statement]bool{}, map[string]bool{}
+	for _, p := range parts {
+		for _, statement := range p.Statements {
+			changed[statement] = true
 		}
-		in.own.files[f.path] = in.inserts.Into(f.text)
+		data[p.Name] = data[p.Name] || !p.Function || p.Statements == nil
 	}
-	size := len(in.own.blocks) - in.first
-	declarations := fmt.Appendf(nil, counterDeclarations, files[0].syntax.Name.Name, len(in.own.sizes), size)
-	in.own.files[filepath.Join(filepath.Dir(files[0].path), "petri_counters.go")] = declarations
-	in.own.sizes = append(in.own.sizes, size)
-}
-
-func (in *instrumenter) addDeclaration(d ast.Decl) {
-	name := declaredName(d)
-	in.whole = name != "" && slices.Contains(in.named, name)
-	in.differs = in.whole || !in.theirs[in.file.tokens(d)]
-	in.warm = in.differs || in.namesHot(d, d.End())
-	if in.differs && name != "" {
-		in.changed[name] = true
-	}
-	if in.warm {
-		in.near.AddChanged(d)
-	}
-	ast.Inspect(d, func(n ast.Node) bool {
-		switch n := n.(type) {
-		case *ast.FuncDecl:
-			in.enter(n.Body)
-		case *ast.FuncLit:
-			in.enter(n.Body)
-		}
-		return true
-	})
-	for _, statements := range count.Blocks(d) {
-		in.addBlock(statements)
-	}
-}
-
-func (in *instrumenter) enter(body *ast.BlockStmt) {
-	if body != nil && in.warm {
-		in.inserts[in.file.offset(body.Lbrace)+1] += "petriHeat[0]++;"
-	}
-}
-
-// namesHot looks at a node up to some place.
-func (in *instrumenter) namesHot(node ast.Node, end token.Pos) (found bool) {
-	ast.Inspect(node, func(n ast.Node) bool {
-		if name, ok := n.(*ast.Ident); ok && name.Pos() < end && in.hotNames[name.Name] {
-			found = true
-		}
-		return !found && n != nil && n.Pos() < end
-	})
-	return found
-}
-
-func (in *instrumenter) addBlock(statements []ast.Stmt) {
-	in.inserts[in.file.offset(statements[0].Pos())] += fmt.Sprintf("petriHits[%d]++;", len(in.own.blocks)-in.first)
-	b := block{twin: in.twinOf(statements[0]), file: in.file.name}
-	if in.warm {
-		b.heat = search.Warm
-	}
-	for _, s := range statements {
-		changed := in.changedLines(s)
-		b.changed = append(b.changed, changed...)
-		if changed != nil || in.warm && in.namesHot(s, count.OwnEnd(s)) {
-			in.inserts[in.file.offset(s.Pos())] += "petriHeat[1]++;"
-			b.heat = search.Hot
-			in.near.AddChangedStatement(s, count.OwnEnd(s))
-		}
-	}
-	in.own.blocks = append(in.own.blocks, b)
-}
-
-// changedLines are among the statement's own: those before its body, and those of its
-// cases and of the conditions after its else.
-func (in *instrumenter) changedLines(s ast.Stmt) (changed []int) {
-	if !in.differs {
-		return nil
-	}
-	add := func(from, to token.Pos) {
-		for line := in.file.line(from); line <= in.file.line(to); line++ {
-			if (in.whole || in.lines.Changed(line)) && !strings.HasPrefix(in.lines.Text(line)+"//", "//") {
-				changed = append(changed, line)
+	hasNative := slices.ContainsFunc(parts, func(p *change.Part) bool { return path.Ext(p.File) == ".s" })
+	for _, f := range slices.Concat(s.packages...) {
+		for _, d := range f.Decls {
+			if function, ok := d.(*ast.FuncDecl); ok && function.Body == nil && hasNative {
+				data[function.Name.Name] = true // it is in assembly, which has no counters
 			}
 		}
 	}
-	add(s.Pos(), count.OwnEnd(s))
-	var body *ast.BlockStmt
-	switch s := s.(type) {
-	case *ast.IfStmt:
-		for next, ok := s.Else.(*ast.IfStmt); ok; next, ok = next.Else.(*ast.IfStmt) {
-			add(next.Pos(), next.Body.Pos())
+	namesData := func(node ast.Node, end token.Pos) bool {
+		for n := range ast.Preorder(node) {
+			if name, ok := n.(*ast.Ident); ok && data[name.Name] && name.Pos() < end {
+				return true
+			}
 		}
-	case *ast.SwitchStmt:
-		body = s.Body
-	case *ast.TypeSwitchStmt:
-		body = s.Body
+		return false
 	}
-	for i := 0; body != nil && i < len(body.List); i++ {
-		add(body.List[i].Pos(), body.List[i].(*ast.CaseClause).Colon)
-	}
-	return changed
+	var current ast.Decl
+	warm := false
+	files = s.addCounters(func(i int, d ast.Decl, statements []ast.Stmt) string {
+		b := &s.blocks[len(s.blocks)-1]
+		if d != current {
+			current = d
+			f, isFunction := d.(*ast.FuncDecl)
+			warm = namesData(d, d.End()) || isFunction && partOf(parts, syntax.NameOf(f), path.Dir(b.statements[0].File)) != nil
+			if warm {
+				seeds.AddChanged(d)
+			}
+		}
+		if warm {
+			b.heat = search.Warm
+		}
+		for j, statement := range statements {
+			if changed[b.statements[j]] || warm && namesData(statement, count.OwnEnd(statement)) {
+				b.heat = search.Hot
+				seeds.AddChangedStatement(statement, count.OwnEnd(statement))
+			}
+		}
+		return fmt.Sprintf("petriHits[%d]++;", i) + heatCode[b.heat]
+	}, func(_, size int) string {
+		sizes = append(sizes, size)
+		return fmt.Sprintf(workerCounters, len(sizes)-1, size)
+	})
+	return files, sizes
 }
 
-// twinOf names a statement by its line on the new side.
-func (in *instrumenter) twinOf(s ast.Stmt) string {
-	place := in.file.positions.PositionFor(s.Pos(), false)
-	line := place.Line
-	if !in.isNew {
-		line = in.lines.Old(line) // which is the other side's
+// partOf is nil unless a declaration of some folder has changed.
+func partOf(parts []*change.Part, name, folder string) *change.Part {
+	for _, p := range parts {
+		if p.Name == name && path.Dir(p.File) == folder {
+			return p
+		}
 	}
-	if line == 0 {
-		return ""
+	return nil
+}
+
+// weightsOf gives a block that both sides have the same on each, and any other 0.
+func weightsOf(sides [2]*side, c *change.Change) (weights [2][]uint32) {
+	old := map[change.Statement]int{}
+	for i, b := range sides[prog.Old].blocks {
+		old[b.statements[0]] = i
 	}
-	return fmt.Sprint(in.file.name, ":", line, ":", place.Column)
+	weights = [2][]uint32{make([]uint32, len(sides[prog.Old].blocks)), make([]uint32, len(sides[prog.New].blocks))}
+	for i, b := range sides[prog.New].blocks {
+		was := b.statements[0]
+		was.Side = sides[prog.Old].which
+		if slices.Contains(c.Files, was.File) {
+			was.Line = c.Lines(was.File).Old(was.Line)
+		}
+		if twin, ok := old[was]; ok {
+			weights[prog.New][i] = crc32.ChecksumIEEE(fmt.Append(nil, was))
+			weights[prog.Old][twin] = weights[prog.New][i]
+		}
+	}
+	return weights
 }

@@ -4,100 +4,111 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"io"
+	"fmt"
+	"go/ast"
 	"maps"
-	"os"
-	pathpkg "path"
-	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
-	"golang.org/x/tools/cover"
-
-	"example.com/petri/cmd/petri/internal/lab/measure/gotest"
 	"example.com/petri/cmd/petri/internal/lab/source/build"
+	"example.com/petri/cmd/petri/internal/lab/source/change"
+	"example.com/petri/cmd/petri/internal/lab/source/project"
 	"example.com/petri/cmd/petri/internal/lab/system/child"
 	"example.com/petri/cmd/petri/internal/lab/verdict/record"
-	"example.com/petri/cmd/petri/internal/lab/verify/prog"
+	"example.com/petri/cmd/petri/internal/lab/verify/worker/host"
 )
+
+// The package's own tests are run with counters, each of which prints a mark when it is first reached. Only
+// a run in which no test fails is evidence, since tests in parallel print into each other's output.
+// The counters could make a test fail, so the runs that blame the new side have none.
 
 // wholePackage stands for a failure that belongs to no test, as of a build or of TestMain.
 const wholePackage = "(package)"
 
+const testCounters = `
+
+var petriHits [%d]bool
+
+//go:norace
+func petriHit(i int) {
+	if !petriHits[i] {
+		petriHits[i] = true
+		println("\x01petri ran", %d+i)
+	}
+}
+`
+
+var (
+	mark          = regexp.MustCompile("\x01petri ran (\\d+)\n")
+	routineOutput = regexp.MustCompile(`^\s*(=== |--- |FAIL\b|PASS\b|ok\s|exit status)`)
+)
+
 // A suite is what became of a package's tests on one side.
 type suite struct {
-	// passed has each test that ended, by its full name. said is what the failed ones printed.
+	// passed has each test that began and was not skipped, by its full name. said is what each printed, and ran its marks.
 	passed map[string]bool
 	said   map[string]*child.Tail
+	ran    map[string][]int
+	// finished is set if the testing package has had the last word.
+	finished bool
 }
 
-// runSuite runs go test. A test that ends the process hides those after it, so they are run again without it.
-func runSuite(ctx context.Context, source *build.Source, pkg *build.Package, args ...string) suite {
-	s := suite{map[string]bool{}, map[string]*child.Tail{}}
-	var skip []string
+// runSuite leaves out some top-level tests. One that ends the process hides those after it, so they are run again without it.
+func runSuite(ctx context.Context, pkg *project.Package, counted map[string][]byte, skip ...string) *suite {
+	s := &suite{passed: map[string]bool{}, said: map[string]*child.Tail{}, ran: map[string][]int{}}
 	for range 4 {
-		own := args
+		extra := build.Extra{Files: counted, Flags: []string{"-json", "-vet=off", "-count=1", host.NoCover}}
 		if skip != nil {
-			own = append(slices.Clip(args), "-skip=^("+strings.Join(skip, "|")+")$")
+			extra.Flags = append(extra.Flags, "-skip=^("+strings.Join(skip, "|")+")$")
 		}
-		fatal := s.run(ctx, source, pkg, own)
-		if fatal == "" {
+		last := ""
+		err := pkg.Side.RunTests(ctx, pkg.Package, extra, &child.Lines{Read: func(line string) { last = cmp.Or(s.read(line), last) }})
+		if err == nil || s.finished || last == "" {
+			s.passed[wholePackage] = err == nil || s.failing() != nil
 			break
 		}
-		skip = append(skip, regexp.QuoteMeta(fatal))
+		skip = append(skip, topLevel(last))
 	}
 	return s
 }
 
-// run returns the top-level test that ended the process, if one did.
-func (s suite) run(ctx context.Context, source *build.Source, pkg *build.Package, args []string) (fatal string) {
-	hear := func(name, text string) {
-		if s.said[name] == nil {
-			s.said[name] = &child.Tail{}
-		}
-		s.said[name].Write([]byte(text))
+func topLevel(test string) string { return strings.Split(test, "/")[0] }
+
+// read takes an event of go test, and returns the test that has begun or failed with it.
+func (s *suite) read(line string) (test string) {
+	var e struct{ Action, Test, Output string }
+	if json.Unmarshal([]byte(line), &e) != nil {
+		e.Output = line + "\n"
 	}
-	finished, failures, last := false, 0, ""
-	events := &child.Lines{Read: func(line string) {
-		var e struct{ Action, Test, Output string }
-		if json.Unmarshal([]byte(line), &e) != nil {
-			e.Output = line + "\n"
-		}
-		finished = finished || e.Test == "" && (e.Output == "PASS\n" || e.Output == "FAIL\n")
-		switch {
-		case e.Test == "" || e.Action == "output":
-			if !routineOutput.MatchString(e.Output) {
-				hear(cmp.Or(e.Test, wholePackage), e.Output)
-			}
-		case e.Action == "run" || e.Action == "cont":
-			s.passed[e.Test] = false // unless it ends otherwise
-			last = e.Test
-		case e.Action == "pass":
-			s.passed[e.Test] = true
-			delete(s.said, e.Test)
-		case e.Action == "skip":
-			delete(s.passed, e.Test)
-		case e.Action == "fail":
-			failures++
-			last = e.Test
-		}
-	}}
-	err := source.RunTests(ctx, pkg, events, append([]string{"-json", "-vet=off"}, args...)...)
-	if err != nil && !finished && last != "" {
-		fatal, _, _ = strings.Cut(last, "/")
-		return fatal
+	name := cmp.Or(e.Test, wholePackage)
+	s.finished = s.finished || e.Test == "" && (e.Output == "PASS\n" || e.Output == "FAIL\n")
+	if found := mark.FindStringSubmatch(e.Output); found != nil {
+		block, _ := strconv.Atoi(found[1])
+		s.ran[name] = append(s.ran[name], block)
+		e.Output = strings.TrimSuffix(e.Output, found[0])
 	}
-	s.passed[wholePackage] = err == nil || failures > 0
+	switch {
+	case e.Test == "" || e.Action == "output":
+		if s.said[name] = cmp.Or(s.said[name], &child.Tail{}); !routineOutput.MatchString(e.Output) {
+			s.said[name].Write([]byte(e.Output))
+		}
+	case e.Action == "run" || e.Action == "cont" || e.Action == "fail":
+		s.passed[name] = false // unless it ends otherwise
+		return name
+	case e.Action == "pass":
+		s.passed[name] = true
+		delete(s.said, name)
+	case e.Action == "skip":
+		delete(s.passed, name)
+	}
 	return ""
 }
 
-var routineOutput = regexp.MustCompile(`^\s*(=== |--- |FAIL\b|PASS\b|ok\s|exit status)`)
-
 // failing leaves out a test that fails only because one below it does.
-func (s suite) failing() (names []string) {
-	all := slices.Sorted(maps.Keys(s.passed))
-	all = slices.DeleteFunc(all, func(name string) bool { return s.passed[name] })
+func (s *suite) failing() (names []string) {
+	all := slices.DeleteFunc(slices.Sorted(maps.Keys(s.passed)), func(name string) bool { return s.passed[name] })
 	for _, name := range all {
 		if !slices.ContainsFunc(all, func(other string) bool { return strings.HasPrefix(other, name+"/") }) {
 			names = append(names, name)
@@ -106,63 +117,78 @@ func (s suite) failing() (names []string) {
 	return names
 }
 
-func (s suite) fails(name string) bool {
-	passed, ended := s.passed[name]
-	return ended && !passed
+func (s *suite) fails(name string) bool {
+	passed, began := s.passed[name]
+	return began && !passed
 }
 
-// ownTests runs the package's tests on the new side. Those that fail are run again there, and on the old side.
-func ownTests(ctx context.Context, t gotest.Twin) (results []record.TestResult) {
-	first := runSuite(ctx, t.Sources[prog.New], t.Packages[prog.New])
-	failing := first.failing()
-	if failing == nil {
-		return nil
+// A tester runs those of one package. failed has the top-level ones that have failed on either side.
+type tester struct {
+	*session
+	project.Twin
+	failed []string
+}
+
+// test runs them on the new side. Those that fail are run on the old side, and again on the new.
+func (s *session) test(ctx context.Context, twin project.Twin) *tester {
+	t := &tester{session: s, Twin: twin}
+	first, old := t.cover(ctx, t.New, change.New), &suite{}
+	if first.fails(wholePackage) {
+		first = runSuite(ctx, t.New, nil)
+	}
+	if !first.finished && first.failing() == nil && len(t.New.TestGoFiles)+len(t.New.XTestGoFiles) > 0 {
+		s.Verification.Tests = append(s.Verification.Tests, record.TestResult{Package: t.Path, Name: "TestMain", Outcome: record.RunsNothing})
+	}
+	if first.failing() != nil && t.Old != nil {
+		old = runSuite(ctx, t.Old, nil)
 	}
 	// A test may fail only after others, so all run again. It has to fail every time.
-	steady := failing
-	for range 2 {
-		again := runSuite(ctx, t.Sources[prog.New], t.Packages[prog.New], "-count=1")
-		steady = slices.DeleteFunc(slices.Clone(steady), func(name string) bool { return !again.fails(name) })
+	steady := slices.DeleteFunc(first.failing(), func(name string) bool { return old.fails(name) || old.fails(wholePackage) })
+	for again := 0; again < 2 && len(steady) > 0; again++ {
+		rerun := runSuite(ctx, t.New, nil)
+		steady = slices.DeleteFunc(steady, func(name string) bool { return !rerun.fails(name) })
 	}
-	var old suite
-	if t.Packages[prog.Old] != nil {
-		old = runSuite(ctx, t.Sources[prog.Old], t.Packages[prog.Old], "-count=1")
-	}
-	for _, name := range failing {
-		r := record.TestResult{Package: t.Path, Name: name, Outcome: record.NewlyFails}
-		if said := first.said[name]; said != nil {
-			r.Output, _ = child.Excerpt(said.String())
-		}
-		switch {
-		case !slices.Contains(steady, name):
-			r.Outcome = record.Flaky
-		case old.fails(name) || old.fails(wholePackage):
+	for _, name := range first.failing() {
+		r := record.TestResult{Package: t.Path, Name: name, Outcome: record.Flaky}
+		r.Output, _ = child.Excerpt(cmp.Or(first.said[name], &child.Tail{}).String())
+		if slices.Contains(steady, name) {
+			r.Outcome = record.NewlyFails
+		} else if old.fails(name) || old.fails(wholePackage) {
 			r.Outcome = record.AlwaysFails
 		}
-		results = append(results, r)
+		s.Verification.Tests = append(s.Verification.Tests, r)
 	}
-	return results
+	for _, name := range slices.Concat(first.failing(), old.failing()) {
+		t.failed = append(t.failed, regexp.QuoteMeta(topLevel(name)))
+	}
+	return t
 }
 
-// markTested notes which of some lines the package's tests run.
-func markTested(ctx context.Context, t gotest.Twin, lines []record.Line, scratch string) {
-	source, pkg := t.Sources[prog.New], t.Packages[prog.New]
-	folders := map[string]string{}
-	for path, dir := range pkg.Folders() {
-		if slices.ContainsFunc(lines, func(l record.Line) bool { return pathpkg.Dir(l.File) == source.Relative(dir) }) {
-			folders[path] = source.Relative(dir)
+// cover gives the account what the tests run, if none of them fails.
+func (t *tester) cover(ctx context.Context, pkg *project.Package, which change.Side) *suite {
+	side := readSide(pkg, which, true)
+	hit := func(i int, _ ast.Decl, _ []ast.Stmt) string { return fmt.Sprintf("petriHit(%d);", i) }
+	s := runSuite(ctx, pkg, side.addCounters(hit, func(first, size int) string { return fmt.Sprintf(testCounters, size, first) }), t.failed...)
+	if s.failing() != nil || len(s.passed) < 2 { // one is the whole package
+		return s
+	}
+	for name := range s.passed {
+		for _, block := range s.ran[name] {
+			t.credit(side.blocks[min(block, len(side.blocks)-1)].statements)
+		}
+		if which == change.New {
+			t.account.RanTest(pkg.Package, topLevel(name))
 		}
 	}
-	profile := filepath.Join(scratch, "cover.txt")
-	defer os.Remove(profile)
-	// A test that fails has run its lines all the same.
-	source.RunTests(ctx, pkg, io.Discard, "-vet=off", "-coverprofile="+profile, "-coverpkg="+strings.Join(slices.Sorted(maps.Keys(folders)), ","))
-	files, _ := cover.ParseProfiles(profile)
-	for _, file := range files {
-		name := pathpkg.Join(folders[pathpkg.Dir(file.FileName)], pathpkg.Base(file.FileName))
-		for i, l := range lines {
-			ran := func(b cover.ProfileBlock) bool { return b.Count > 0 && b.StartLine <= l.Line && l.Line <= b.EndLine }
-			lines[i].Tested = l.Tested || l.File == name && slices.ContainsFunc(file.Blocks, ran)
-		}
+	return s
+}
+
+// coverTheRest runs the tests again if that could check more: without those that fail, and on the old side for what was deleted.
+func (t *tester) coverTheRest(ctx context.Context) {
+	if t.failed != nil && len(t.account.Unchecked()) > 0 {
+		t.cover(ctx, t.New, change.New)
+	}
+	if t.Old != nil && t.change.Needs(change.Old) && len(t.account.Unchecked()) > 0 {
+		t.cover(ctx, t.Old, change.Old)
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"go/ast"
 	"go/token"
 	"hash/crc32"
 	"maps"
@@ -16,7 +17,7 @@ import (
 	"time"
 
 	"example.com/petri/cmd/petri/internal/lab/render/human"
-	"example.com/petri/cmd/petri/internal/lab/system/child"
+	"example.com/petri/cmd/petri/internal/lab/source/syntax"
 	"example.com/petri/cmd/petri/internal/lab/system/disk"
 	"example.com/petri/cmd/petri/internal/lab/verdict/record"
 	"example.com/petri/cmd/petri/internal/lab/verify/oracle"
@@ -42,7 +43,7 @@ func (c *comparison) findings(result search.Result) (all []oracle.Finding) {
 		}
 	}
 	length := func(f oracle.Finding) int {
-		if c.aim.changed[prog.PlainName(f.Function)] {
+		if c.isChanged(f.Function) {
 			return len(f.Call)
 		}
 		return len(f.Call) + 1<<30
@@ -61,7 +62,7 @@ type proof struct {
 
 const passesOnBoth = "its test passes on the new side too"
 
-func (c *comparison) prove(ctx context.Context, findings []oracle.Finding) (differences []record.Difference) {
+func (c *comparison) prove(ctx context.Context, findings []oracle.Finding) {
 	proofs := map[int]*proof{}
 	for i, f := range findings {
 		if !f.Minor {
@@ -82,9 +83,8 @@ func (c *comparison) prove(ctx context.Context, findings []oracle.Finding) (diff
 		default:
 			d.Test, d.Unproved = c.save(p)
 		}
-		differences = append(differences, d)
+		c.Differences = append(c.Differences, d)
 	}
-	return differences
 }
 
 var notInIdentifier = regexp.MustCompile(`[^\pL\pN]`)
@@ -92,12 +92,12 @@ var notInIdentifier = regexp.MustCompile(`[^\pL\pN]`)
 // write gives a test a name that the package has for no file and no test, so that it can be copied there.
 // The name ends in a checksum, so that another run's has another, and go takes it for no system's.
 func (c *comparison) write(f oracle.Finding) *proof {
-	names := []string{c.Sources[prog.Old].Name, c.Sources[prog.New].Name}
+	names := []string{c.Old.Side.Name, c.New.Side.Name}
 	copy(names, c.named)
 	comment := fmt.Sprintf("// petri verify found that %s %s.\n// This test passes on %s, and fails on %s.",
 		f.Function, f.Kind, human.Printable(names[prog.Old]), human.Printable(names[prog.New]))
 	p := &proof{}
-	for sum := crc32.ChecksumIEEE([]byte(c.Path + f.Call)); p.name == "" || isTaken(c.sides[prog.New].Package.Dir, p.name); sum++ {
+	for sum := crc32.ChecksumIEEE([]byte(c.Path + f.Call)); p.name == "" || isTaken(c.New.Dir, p.name); sum++ {
 		p.name = fmt.Sprintf("_%s_%06x", notInIdentifier.ReplaceAllString(f.Function, ""), sum%(1<<24))
 	}
 	for side, test := range f.Tests {
@@ -155,7 +155,7 @@ func (c *comparison) runProofs(ctx context.Context, proofs []*proof) {
 		case len(proofs) > 1: // one is not to spoil the others
 			c.runProofs(ctx, []*proof{p})
 		default:
-			p.flaw = "its test does not build: " + human.FirstLine(child.Quote("", "%s", err.Error()))
+			p.flaw = "its test does not build: " + gist(err)
 		}
 	}
 }
@@ -173,7 +173,7 @@ func (c *comparison) flawOf(ctx context.Context, p *proof, binaries [2]string) s
 		return err
 	}
 	if err := run(prog.Old); err != nil {
-		return "its test fails on the old side too: " + human.FirstLine(err.Error())
+		return "its test fails on the old side too: " + gist(err)
 	}
 	switch err := run(prog.New); {
 	case err == nil:
@@ -186,15 +186,15 @@ func (c *comparison) flawOf(ctx context.Context, p *proof, binaries [2]string) s
 
 // placeOf is where the new side declares a function, or else its first changed line.
 func (c *comparison) placeOf(function string) (file string, line int) {
-	for _, f := range c.sides[prog.New].files() {
-		for _, d := range f.syntax.Decls {
-			if declaredName(d) == prog.PlainName(function) {
-				return f.name, f.line(d.Pos())
+	for _, file := range slices.Concat(c.sides[prog.New].packages...) {
+		for _, d := range file.Decls {
+			if f, ok := d.(*ast.FuncDecl); ok && syntax.NameOf(f) == prog.PlainName(function) {
+				return file.name, file.Line(d.Pos())
 			}
 		}
 	}
-	for _, l := range c.aim.unreached(nil) {
-		return l.File, l.Line
+	for _, p := range c.change.Parts() {
+		return p.File, p.Line
 	}
 	return "", 0
 }

@@ -16,6 +16,7 @@
 package verify
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -28,11 +29,12 @@ import (
 	"example.com/petri/cmd/petri/internal/lab/measure/gotest"
 	"example.com/petri/cmd/petri/internal/lab/measure/race"
 	"example.com/petri/cmd/petri/internal/lab/render/human"
+	"example.com/petri/cmd/petri/internal/lab/source/change"
+	"example.com/petri/cmd/petri/internal/lab/source/project"
 	"example.com/petri/cmd/petri/internal/lab/system/disk"
 	"example.com/petri/cmd/petri/internal/lab/verdict/gate"
 	"example.com/petri/cmd/petri/internal/lab/verdict/policy"
 	"example.com/petri/cmd/petri/internal/lab/verdict/record"
-	"example.com/petri/cmd/petri/internal/lab/verify/prog"
 	"example.com/petri/cmd/petri/internal/lab/verify/worker/host"
 )
 
@@ -47,8 +49,8 @@ type Request struct {
 	// Func, unless it is nil, chooses the functions. Pairs are of an old and a new one.
 	Func  *regexp.Regexp
 	Pairs [][]string
-	// Tests runs the packages' own. Strict also finds out which changed lines those run.
-	Tests, Strict bool
+	// Tests runs the packages' own.
+	Tests bool
 	// Unconfined makes calls where there can be no wall.
 	Unconfined bool
 	Policy     policy.Policy
@@ -56,79 +58,146 @@ type Request struct {
 	Out      string
 	Scratch  *disk.Scratch
 	Progress func(race.Progress)
+
+	// only, unless it is nil, has the packages to look at.
+	only map[string]bool
 }
 
-// Run compares the two sides of each package. There is a result after an error too.
-func (r *Request) Run(ctx context.Context, twins []gotest.Twin) (*record.Verification, error) {
-	v := record.NewVerification(r.Seed)
-	walls, err := r.walls()
-	for i := 0; i < len(twins) && err == nil; i++ {
-		err = r.verify(ctx, twins[i], walls, v)
+// A session is the work on one change. Whatever fails in it gives the account its reason, and the rest goes on.
+type session struct {
+	*Request
+	*record.Verification
+	change *change.Change
+	// account has all the evidence, and calls only that of the search.
+	account, calls *change.Account
+	// met is set once a changed statement has evidence, and blocked if something that may lead to one could not be compared.
+	met, blocked bool
+	walls        walls
+}
+
+// Run sets the new side against the old, each variant against the base, or else the Pairs against each other.
+// There is a result after an error too.
+func (r *Request) Run(ctx context.Context, p *project.Project) (v *record.Verification, err error) {
+	v = record.NewVerification(r.Seed)
+	tree := func(s *project.Side) change.Tree {
+		t := change.Tree{Source: s.Source}
+		for _, twin := range p.Twins(s, s) {
+			t.Listed = append(t.Listed, twin.New.Package)
+		}
+		return t
+	}
+	switch {
+	case p.Change != nil:
+		err = r.compare(ctx, v, p.Change, p.Twins(p.Old, p.New), true)
+	case r.Pairs != nil:
+		err = r.compare(ctx, v, change.Whole(tree(p.New), slices.Concat(r.Pairs...)), p.Twins(p.New, p.New), false)
+	}
+	for i := 0; i < len(p.With) && err == nil; i++ {
+		err = r.compare(ctx, v, change.Across(tree(p.New), tree(p.Sides[i+1])), p.Twins(p.New, p.Sides[i+1]), false)
 	}
 	v.Conclude()
 	return v, err
 }
 
-// walls are the settings under which workers and written tests confine themselves.
-type walls struct{ worker, test []string }
-
-// The memory that a worker may take, and that of a written test, which is meant to be run by hand too.
-const workerMemory, testMemory = 1 << 30, 8 << 30
-
-func (r *Request) walls() (walls, error) {
-	if runtime.GOOS == "windows" {
-		return walls{}, errors.New("a search needs Linux or macOS")
+// compare passes over what the change cannot reach, if that is one of the source.
+func (r *Request) compare(ctx context.Context, v *record.Verification, c *change.Change, twins []project.Twin, ofSource bool) (err error) {
+	s := &session{Request: r, Verification: v, change: c, account: c.Account(record.Results), calls: c.Account(record.Results), walls: r.walls()}
+	parts := c.Parts() // before a test can write to any file
+	var suites []*tester
+	for _, t := range twins {
+		both := ofSource && t.Old != nil && t.New != nil
+		reached := !both || c.Reaches(t.Old.Package, t.New.Package)
+		if reached && r.Tests && t.New != nil {
+			r.Progress(race.Progress{Phase: "running the package's tests", Detail: t.Path})
+			suites = append(suites, s.test(ctx, t))
+		}
+		switch {
+		case r.only != nil && !r.only[t.Path]:
+			s.account.ExcuseAll("results are compared only where a row has improved; --verify compares them all")
+		case !reached || both && c.EditOf(t.Old.WithoutTests(), t.New.WithoutTests()).Identical:
+			v.Identical = human.Union(v.Identical, t.Path)
+		default:
+			err = s.searchPackage(ctx, t)
+		}
+		if err = cmp.Or(ctx.Err(), err); err != nil {
+			break
+		}
 	}
-	forWorkers, err := host.Wall(workerMemory)
-	forTests, _ := host.Wall(testMemory)
-	switch {
-	case r.Unconfined:
-		return walls{}, nil
-	case err != nil:
-		return walls{}, fmt.Errorf("%w, so made-up arguments could reach your files or the network; "+
-			"--unconfined makes the calls anyway", err)
+	for _, t := range suites {
+		t.coverTheRest(ctx)
 	}
-	return walls{[]string{forWorkers}, []string{forTests}}, nil
+	left := s.account.Unchecked()
+	v.Unchecked = append(v.Unchecked, left...)
+	v.NoteUnreached(s.calls.NotRun(), s.account.NotRun())
+	// A change that no call ran has been compared if none could: it may be dead code, or a constant.
+	hasNoParts := len(parts) == 0 && (ofSource || v.Calls > 0)
+	v.Compared = v.Compared || s.met || len(left) < len(parts) || hasNoParts || !s.blocked
+	return err
 }
 
-func (r *Request) verify(ctx context.Context, t gotest.Twin, walls walls, v *record.Verification) error {
-	if r.Tests && t.Packages[prog.New] != nil && t.TestsReached {
-		r.Progress(race.Progress{Phase: "running the package's tests", Detail: t.Path})
-		v.Tests = append(v.Tests, ownTests(ctx, t)...)
-	}
-	if !t.Reached || ctx.Err() != nil {
-		v.Identical = human.Union(v.Identical, t.Path)
-		return ctx.Err()
-	}
-	if reason := whyNoAPI(t); reason != "" {
-		isNew := t.Packages[prog.Old] == nil
-		v.Skipped = append(v.Skipped, record.SkippedFunction{Package: t.Path, Function: wholePackage, Reason: reason, LeadsToChange: true})
-		v.Changed = v.Changed || !isNew
-		return nil
-	}
-	v.Changed = true
-	v.Packages = human.Union(v.Packages, t.Path)
-	pairs := r.Pairs
+// credit takes the statements that a passing test or a compared call has run.
+func (s *session) credit(statements []change.Statement) {
+	s.account.Ran(statements...)
+	s.met = s.met || s.change.Meets(statements)
+}
+
+// searchPackage returns only an error in what was asked for.
+func (s *session) searchPackage(ctx context.Context, t project.Twin) error {
+	s.Changed = s.Changed || t.Old != nil
+	pairs := s.Pairs
 	if pairs == nil {
 		pairs = [][]string{nil}
 	}
 	for _, named := range pairs {
-		c := &comparison{Request: r, Twin: t, named: named, walls: walls}
-		r.Progress(race.Progress{Phase: "building the workers", Detail: t.Path})
-		err := c.prepare(ctx)
-		if err != nil {
+		c := &comparison{session: s, Twin: t, named: named}
+		err := c.run(ctx)
+		if err == nil {
+			continue
+		}
+		if errors.Is(err, errPair) {
 			return err
 		}
-		r.Progress(race.Progress{Phase: "searching for differences", Detail: t.Path})
-		err = c.search(ctx, v)
-		if err != nil {
-			return err
+		reason := gist(err)
+		s.Skipped = append(s.Skipped, record.SkippedFunction{Package: t.Path, Function: wholePackage, Reason: reason, LeadsToChange: true})
+		s.blocked = s.blocked || t.Old != nil
+		if t.New != nil {
+			s.account.Excuse(t.New.Package, "", "no test runs all of it, and no call was made: "+reason)
 		}
 	}
-	if r.Strict && r.Tests && len(v.Unreached) > 0 {
-		markTested(ctx, t, v.Unreached, r.Scratch.Dir)
+	return nil
+}
+
+// gist is an error in one line. go starts its complaints with the names of packages.
+func gist(err error) string {
+	return human.Shorten(human.FirstLine(packageLine.ReplaceAllString(err.Error(), "")), 300)
+}
+
+var packageLine = regexp.MustCompile(`# \S+( \[\S+\])?\n`)
+
+// walls are the settings under which workers and written tests confine themselves, or else why there are none.
+type walls struct {
+	worker, test []string
+	err          error
+}
+
+// The memory that a worker may take, and that of a written test, which is meant to be run by hand too.
+const workerMemory, testMemory = 1 << 30, 8 << 30
+
+// wall is a variable so that a test can take it away.
+var wall = host.Wall
+
+func (r *Request) walls() walls {
+	forWorkers, err := wall(workerMemory)
+	forTests, _ := wall(testMemory)
+	switch {
+	case runtime.GOOS == "windows":
+		return walls{err: errors.New("a search needs Linux or macOS")}
+	case r.Unconfined:
+		return walls{}
+	case err != nil:
+		return walls{err: fmt.Errorf("%w, so made-up arguments could reach your files or the network; --unconfined makes the calls anyway", err)}
 	}
-	return ctx.Err()
+	return walls{worker: []string{forWorkers}, test: []string{forTests}}
 }
 
 // gateBudget is the time of the search by which a gate checks a gain, in all its packages together.
@@ -137,18 +206,14 @@ const gateBudget = 4 * time.Second
 // CheckGains is a gate's sequel. It makes a short search in the packages in which a row has improved.
 func CheckGains(s *gotest.Subject, cores int) experiment.Sequel {
 	return func(ctx context.Context, e race.Entry, c gate.Comparison) {
-		improved := c.ImprovedPackages()
-		twins := slices.DeleteFunc(gotest.Twins(s.Project), func(t gotest.Twin) bool { return !improved[t.Path] })
-		if len(twins) == 0 {
+		r := &Request{Cores: cores, Seed: e.Newest().Setup.Seed, Policy: *e.Policy, Out: e.Out, Scratch: e.Scratch, Progress: s.Progress}
+		if r.only = c.ImprovedPackages(); len(r.only) == 0 {
 			return
 		}
-		r := &Request{
-			Budget: max(gateBudget/time.Duration(len(twins)), time.Second), Cores: cores, Seed: e.Newest().Setup.Seed, Policy: *e.Policy,
-			Out: e.Out, Scratch: e.Scratch, Progress: s.Progress,
-		}
-		v, err := r.Run(ctx, twins)
+		r.Budget = max(gateBudget/time.Duration(len(r.only)), time.Second)
+		v, err := r.Run(ctx, s.Project)
 		if err != nil {
-			v.Failure = human.Shorten(human.FirstLine(err.Error()), 300)
+			v.Failure = gist(err)
 		}
 		e.Newest().Verification = v
 	}

@@ -109,3 +109,14 @@ func Below(node ast.Node) []ast.Stmt {
 	slices.SortFunc(all, func(a, b ast.Stmt) int { return int(a.Pos() - b.Pos()) })
 	return all
 }
+
+// Count puts a counter before each block below a node, and before each if that follows an else.
+func (in Inserts) Count(node ast.Node, offset func(token.Pos) int, counter func(...ast.Stmt) string) {
+	for _, block := range Blocks(node) {
+		in[offset(block[0].Pos())] += counter(block...)
+	}
+	for _, next := range elseIfs(node) {
+		in[offset(next.Pos())] += "{" + counter(next)
+		in[offset(next.End()-1)+1] += "}"
+	}
+}

@@ -57,13 +57,7 @@ func (in *instrumenter) addFile(s source) ([]byte, error) {
 			in.table = append(in.table, name+"\t"+symbol(d)+"\t"+strings.Join(positions, " "))
 			return fmt.Sprintf("petriAdd(&petriCounts[%d]);", len(in.table)-1)
 		}
-		for _, block := range Blocks(d) {
-			inserts[offset(block[0].Pos())] += counter(block...)
-		}
-		for _, next := range elseIfs(d) {
-			inserts[offset(next.Pos())] += "{" + counter(next)
-			inserts[offset(next.End()-1)+1] += "}"
-		}
+		inserts.Count(d, offset, counter)
 		for _, body := range emptyLoopBodies(d) {
 			inserts[offset(body.Lbrace)+1] += counter(body)
 		}

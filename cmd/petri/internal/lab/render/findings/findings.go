@@ -8,8 +8,16 @@ import (
 	"strings"
 
 	"example.com/petri/cmd/petri/internal/lab/render/human"
+	"example.com/petri/cmd/petri/internal/lab/render/unchecked"
 	"example.com/petri/cmd/petri/internal/lab/verdict/record"
 )
+
+// Document is that of petri verify. A gate's has the same pieces, and lists what is unchecked with its own.
+func Document(v *record.Verification) human.Document {
+	ending := unchecked.Ending(v.Unchecked)
+	sections := slices.Insert(Sections(v), 2, unchecked.Sections(v.Unchecked)...)
+	return human.Document{Headline: Headline(v) + ending, Summary: Summary(v) + ending, Sections: sections}
+}
 
 // Headline is the finding in a sentence.
 func Headline(v *record.Verification) string {

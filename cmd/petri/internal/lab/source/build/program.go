@@ -49,12 +49,17 @@ func (s *Source) PlainTests(ctx context.Context, pkg *Package, extra Extra) (*Pr
 	return s.buildReturning(ctx, []string{"test", "-c", "-vet=off"}, pkg, extra)
 }
 
-// RunTests runs go test as the user would, with its cache. All that it prints goes to one writer.
-func (s *Source) RunTests(ctx context.Context, pkg *Package, output io.Writer, args ...string) error {
-	own, err := s.ownCommand("test", append(args, pkg.ImportPath)...)
+// RunTests runs go test as the user would, but for something extra. All that it prints goes to one writer.
+func (s *Source) RunTests(ctx context.Context, pkg *Package, extra Extra, output io.Writer) error {
+	p := &Program{source: s, Path: filepath.Join(s.dir, fmt.Sprintf("%04d.exe", s.programs.Add(1)))}
+	own, err := s.ownCommand("test", extra.Flags...)
+	if err == nil {
+		err = p.addOverlay(extra.Files)
+	}
 	if err != nil {
 		return err
 	}
+	own = append(append(own, p.command...), pkg.ImportPath) // of two overlays, the later one counts
 	command := s.goCommand(pkg.seenFrom, own...)
 	command.Stdout, command.Stderr = output, output
 	_, err = command.Run(ctx)

@@ -107,6 +107,9 @@ func Compare(older, newer Side, p policy.Policy) Comparison {
 		c.Unchecked = append(append(c.Unchecked, newer.Unchecked...), newer.Uncompared...)
 		c.Verification = newer.Verification
 	}
+	if c.Verification != nil {
+		c.Unchecked = append(c.Unchecked, c.Verification.Unchecked...)
+	}
 	if len(c.Identical) == 0 && newer.Setup.Shard == nil { // or a rule's rows may be elsewhere
 		c.Warn(p.Without(newer.Verification).Unmatched(slices.Concat(older.Rows, newer.Rows))...)
 	}

@@ -174,6 +174,9 @@ func (d *decoder) readComment(key string, value []byte) error {
 		return appendJSON(&run.Identical, value)
 	case "not-run":
 		return appendJSON(&run.NotRun, value)
+	case "unverified":
+		run.Verification = cmp.Or(run.Verification, NewVerification(0))
+		return appendJSON(&run.Verification.Unchecked, value)
 	case "unchecked":
 		return appendJSON(&run.Unchecked, value)
 	case "uncompared":

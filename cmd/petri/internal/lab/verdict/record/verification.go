@@ -1,7 +1,6 @@
 package record
 
 import (
-	"cmp"
 	"slices"
 
 	"example.com/petri/cmd/petri/internal/lab/render/human"
@@ -15,9 +14,11 @@ type Verification struct {
 	Programs int64  `json:"programs"`
 	Seed     uint64 `json:"seed"`
 	// Differences start with the likeliest causes.
-	Differences []Difference      `json:"differences"`
-	Unreached   []Line            `json:"unreached"`
-	Skipped     []SkippedFunction `json:"skipped"`
+	Differences []Difference `json:"differences"`
+	// Unchecked are the parts of the change that have no evidence. Unreached are its lines that no call has run.
+	Unchecked []Unchecked       `json:"unchecked"`
+	Unreached []Line            `json:"unreached"`
+	Skipped   []SkippedFunction `json:"skipped"`
 	// FailedTests names those of the Tests that fail the run.
 	FailedTests []string     `json:"failed_tests"`
 	Tests       []TestResult `json:"tests"`
@@ -29,9 +30,6 @@ type Verification struct {
 	Compared bool `json:"compared"`
 	// Failure says why a gate's search could not be made.
 	Failure string `json:"failure,omitempty"`
-
-	// reached are changed lines that the search of some package has run.
-	reached map[Line]bool
 }
 
 // A Difference is one call whose outcome is not the same on two sides.
@@ -90,29 +88,25 @@ const (
 	NewlyFails  TestOutcome = "fails on the new side only"
 	AlwaysFails TestOutcome = "fails on both sides"
 	Flaky       TestOutcome = "fails now and then"
+	RunsNothing TestOutcome = "runs no test"
 )
 
 // NewVerification has empty lists, which JSON does not make null.
 func NewVerification(seed uint64) *Verification {
 	return &Verification{
 		Seed: seed, Differences: []Difference{}, Unreached: []Line{}, Skipped: []SkippedFunction{}, FailedTests: []string{},
-		Tests: []TestResult{}, Packages: []string{}, Identical: []string{}, reached: map[Line]bool{},
+		Tests: []TestResult{}, Packages: []string{}, Identical: []string{}, Unchecked: []Unchecked{},
 	}
 }
 
-// NoteReach takes the changed lines of one search, and those of them that it missed. Another may have run those.
-func (v *Verification) NoteReach(missed, changed []Line) {
-	isMissed := map[Line]bool{}
-	for _, l := range missed {
-		isMissed[l] = true
+// NoteUnreached takes the changed lines that no call has run, and those of them that no test has either.
+func (v *Verification) NoteUnreached(byCalls, byAny []Span) {
+	for _, span := range byCalls {
+		for line := span.First; line <= span.Last; line++ {
+			has := func(s Span) bool { return s.File == span.File && s.First <= line && line <= s.Last }
+			v.Unreached = append(v.Unreached, Line{span.File, line, !slices.ContainsFunc(byAny, has)})
+		}
 	}
-	for _, l := range changed {
-		v.reached[l] = v.reached[l] || !isMissed[l]
-	}
-	place := func(l Line) Line { return Line{File: l.File, Line: l.Line} }
-	v.Unreached = slices.DeleteFunc(append(v.Unreached, missed...), func(l Line) bool { return v.reached[place(l)] })
-	slices.SortStableFunc(v.Unreached, func(a, b Line) int { return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line)) })
-	v.Unreached = slices.CompactFunc(v.Unreached, func(a, b Line) bool { return place(a) == place(b) })
 }
 
 // Conclude puts what fails the run first.
@@ -134,15 +128,13 @@ func (v *Verification) Conclude() {
 	}
 }
 
-// Fails reports whether results differ, a test newly fails, or nothing of a change could be compared.
-func (v *Verification) Fails() bool {
-	return slices.ContainsFunc(v.Differences, Difference.Fails) || len(v.FailedTests) > 0 || v.Changed && !v.Compared
+// Accuses reports whether results differ, or a test newly fails.
+func (v *Verification) Accuses() bool {
+	return slices.ContainsFunc(v.Differences, Difference.Fails) || len(v.FailedTests) > 0
 }
 
-// Incomplete reports whether a changed line was run by neither the search nor a test.
-func (v *Verification) Incomplete() bool {
-	return slices.ContainsFunc(v.Unreached, func(l Line) bool { return !l.Tested })
-}
+// Fails also holds if nothing of a change could be compared.
+func (v *Verification) Fails() bool { return v.Accuses() || v.Changed && !v.Compared }
 
 // Graver is the one of two shards' that has more to say. Either may be nil.
 func (v *Verification) Graver(other *Verification) *Verification {
@@ -160,6 +152,7 @@ func (v *Verification) abridged() *Verification {
 	for i, d := range short.Differences {
 		short.Differences[i].Call = human.Shorten(d.Call, 500)
 	}
+	short.Unchecked = []Unchecked{} // each has a line of its own
 	short.Unreached = v.Unreached[:min(len(v.Unreached), 4*mostOthers)]
 	short.Skipped = v.Skipped[:min(len(v.Skipped), mostOthers)]
 	short.Tests = v.Tests[:min(len(v.Tests), mostDifferences)]

@@ -81,6 +81,9 @@ func (r *Run) writeComments(file *bytes.Buffer) {
 	}
 	if r.Verification != nil {
 		comment("verify", r.Verification.abridged())
+		for _, u := range r.Verification.Unchecked {
+			comment("unverified", u)
+		}
 	}
 	for _, input := range r.Inputs {
 		comment("input", input)

@@ -21,7 +21,7 @@ var samplePath = reflect.TypeFor[v1.Set]().PkgPath()
 
 func sampleAPI() (*API, func(worker.Program, bool) worker.Reply) {
 	consts := map[string]any{"Plain": v1.Plain, "Fancy": v1.Fancy}
-	described, start := worker.InProcess(worker.Table{Module: samplePath, Funcs: v1.Funcs, Consts: consts, Heat: new([2]uint32)})
+	described, start := worker.InProcess(worker.Table{Module: samplePath, Funcs: v1.Funcs, Consts: consts, Heat: new([2]bool)})
 	a := NewAPI([2]worker.API{described, described}, nil)
 	return a, start(a.Setup(New, nil))
 }

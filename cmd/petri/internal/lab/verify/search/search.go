@@ -53,8 +53,8 @@ type Result struct {
 	Programs, Calls int64
 	// Differences has one for each function at most.
 	Differences map[*prog.Function]*results.Difference
-	// Checked has the new side's blocks that were run by a program whose outcome was compared.
-	Checked map[uint32]bool
+	// Checked has each side's blocks that were run by a program whose outcome was compared.
+	Checked [2]map[uint32]bool
 	// Tallies are by the functions' places in the API.
 	Tallies []Tally
 }
@@ -63,6 +63,10 @@ type Result struct {
 type Tally struct {
 	Compared, Walled, Died, Unsteady int
 	Distrusted                       bool
+}
+
+func (s *Search) newResult() Result {
+	return Result{Checked: [2]map[uint32]bool{{}, {}}, Tallies: make([]Tally, len(s.API.Functions))}
 }
 
 // Run has all the searchers search.
@@ -75,12 +79,14 @@ func (s *Search) Run(ctx context.Context) (Result, error) {
 		group.Go(func() error { return searchers[i].search(ctx) })
 	}
 	err := group.Wait()
-	total := Result{Differences: found.differences, Checked: map[uint32]bool{}, Tallies: make([]Tally, len(s.API.Functions))}
+	total := s.newResult()
+	total.Differences = found.differences
 	for _, each := range searchers {
 		found.forget(each.Trust)
 		total.Programs += each.Programs
 		total.Calls += each.Calls
-		maps.Copy(total.Checked, each.Checked)
+		maps.Copy(total.Checked[prog.Old], each.Checked[prog.Old])
+		maps.Copy(total.Checked[prog.New], each.Checked[prog.New])
 		for i, t := range each.Tallies {
 			sum := &total.Tallies[i]
 			sum.Compared += t.Compared

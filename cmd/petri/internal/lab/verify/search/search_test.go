@@ -63,7 +63,7 @@ func search(t *testing.T, old, new side, source string, programs int64) (Result,
 	counters := [2][][]uint8{prog.New: {hits}}
 	for i, funcs := range []side{old, new} {
 		module := reflect.TypeFor[side]().PkgPath()
-		apis[i], starts[i] = worker.InProcess(worker.Table{Module: module, Funcs: funcs, Counters: counters[i], Heat: &[2]uint32{}})
+		apis[i], starts[i] = worker.InProcess(worker.Table{Module: module, Funcs: funcs, Counters: counters[i], Heat: &[2]bool{}})
 	}
 	s.API = prog.NewAPI(apis, []ast.Decl(file.Decls))
 	for i, start := range starts {
@@ -229,7 +229,7 @@ func TestOnlyAComparedCallChecksABlock(t *testing.T) {
 	count := func() int { calls++; return calls }
 	old := side{"Steady": func() int { return 1 }, "Unsteady": count}
 	new := side{"Steady": func() int { hits[0]++; return 1 }, "Unsteady": func() int { hits[1]++; return count() }}
-	if r, _ := search(t, old, new, "", 300); !reflect.DeepEqual(r.Checked, map[uint32]bool{0: true}) {
+	if r, _ := search(t, old, new, "", 300); !reflect.DeepEqual(r.Checked[prog.New], map[uint32]bool{0: true}) {
 		t.Errorf("checked %v", r.Checked)
 	}
 }

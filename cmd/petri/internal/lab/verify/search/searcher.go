@@ -24,9 +24,9 @@ type searcher struct {
 	// limit is the CPU time of a program on the old side. patience is how often a program may still be given more.
 	limit    time.Duration
 	patience int
-	// recent are the last programs that both workers ran. known are checked blocks that the new one has not been told of.
+	// recent are the last programs that both workers ran. known are checked blocks that a worker has not been told of.
 	recent []worker.Program
-	known  []uint32
+	known  [2][]uint32
 }
 
 const (
@@ -45,7 +45,7 @@ func newSearcher(found *findings, index uint64) *searcher {
 	dice := prog.Dice{Rand: rand.New(rand.NewPCG(found.Seed, index))}
 	return &searcher{
 		findings: found, Generator: prog.NewGenerator(found.API, found.Seeds, dice),
-		Result: Result{Checked: map[uint32]bool{}, Tallies: make([]Tally, len(found.API.Functions))},
+		Result: found.newResult(),
 		corpus: newCorpus(dice, found.Heat), costs: newCosts(found.API, dice),
 		old: found.Workers[prog.Old](), new: found.Workers[prog.New](), limit: usualLimit, patience: 2,
 	}
@@ -110,7 +110,7 @@ func (s *searcher) isWorthRunning(p worker.Program) bool {
 
 func (s *searcher) try(ctx context.Context, batch []worker.Program) error {
 	s.Programs += int64(len(batch))
-	olds, err := s.old.Run(ctx, worker.Request{Programs: batch, Limit: s.limit})
+	olds, err := s.old.Run(ctx, worker.Request{Programs: batch, Limit: s.limit, Known: s.known[prog.Old]})
 	if err != nil {
 		return err
 	}
@@ -124,8 +124,8 @@ func (s *searcher) try(ctx context.Context, batch []worker.Program) error {
 			s.noteDeath(ctx, batch[i], old)
 		}
 	}
-	news, err := s.new.Run(ctx, worker.Request{Programs: survivors, Limit: newSideGets * s.limit, Known: s.known})
-	s.known = nil
+	news, err := s.new.Run(ctx, worker.Request{Programs: survivors, Limit: newSideGets * s.limit, Known: s.known[prog.New]})
+	s.known = [2][]uint32{}
 	for i := 0; i < len(news) && err == nil; i++ {
 		d := results.Difference{Program: survivors[i], Runs: [2]host.Run{olds[i], news[i]}}
 		s.recent = append(s.recent[max(0, len(s.recent)-mostRecent):], d.Program)
@@ -140,18 +140,14 @@ func (s *searcher) try(ctx context.Context, batch []worker.Program) error {
 		if d.Kind != "" {
 			err = s.triage(ctx, d)
 		}
-		if whole || d.Kind != "" && s.differs(d.Blamed) {
-			s.check(news[i].Ran)
+		for side := 0; side < len(d.Runs) && (whole || d.Kind != "" && s.differs(d.Blamed)); side++ {
+			for _, block := range d.Runs[side].Ran {
+				s.Checked[side][block] = true
+			}
+			s.known[side] = append(s.known[side], d.Runs[side].Ran...)
 		}
 	}
 	return err
-}
-
-func (s *searcher) check(blocks []uint32) {
-	for _, block := range blocks {
-		s.Checked[block] = true
-	}
-	s.known = append(s.known, blocks...)
 }
 
 // noteDeath also raises the limit. A table that is built on first use would kill every new worker, so a

@@ -8,7 +8,7 @@ import (
 // coverage reads the counters after each program.
 type coverage struct {
 	counters [][]uint8
-	heat     *[2]uint32
+	heat     *[2]bool
 	blocks   []block
 	features []uint32
 }

@@ -106,13 +106,14 @@ func (m *machine) run(p Program, verbose bool) (r Reply) {
 }
 
 func (m *machine) step(s Step, verbose bool) (o Outcome) {
-	start, heat := time.Now(), *m.heat
+	start := time.Now()
+	*m.heat = [2]bool{}
 	m.calling.Lock()
 	m.callbacks = nil
 	m.calling.Unlock()
 	results, err := m.call(s, &o)
-	o.Warm, o.Hot = m.heat[0] != heat[0], m.heat[1] != heat[1]
-	heat = *m.heat
+	o.Warm, o.Hot = m.heat[0], m.heat[1]
+	*m.heat = [2]bool{}
 	m.observer.minor = m.observer.minor[:0]
 	switch {
 	case o.Status == Omitted:
@@ -128,7 +129,7 @@ func (m *machine) step(s Step, verbose bool) (o Outcome) {
 	default:
 		m.observeAll(&o, s, results, verbose)
 	}
-	o.WarmShown = m.heat[0] != heat[0]
+	o.WarmShown = m.heat[0]
 	o.Took = time.Since(start)
 	return o
 }

@@ -34,8 +34,8 @@ type Table struct {
 	Funcs, Types, Vars, Consts map[string]any
 	// Counters count the blocks of each instrumented package.
 	Counters [][]uint8
-	// Heat counts entries into changed functions, and into changed blocks.
-	Heat *[2]uint32
+	// Heat is set by changed functions, and by changed blocks.
+	Heat *[2]bool
 }
 
 // A Setup tells a worker what the two sides have in common. Programs name functions and

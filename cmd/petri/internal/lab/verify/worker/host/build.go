@@ -40,7 +40,7 @@ import (
 )
 
 //go:linkname heat petri.heat
-var heat [2]uint32
+var heat [2]bool
 
 %s
 func main() {
@@ -70,12 +70,12 @@ func (s Subject) workerFiles() map[string][]byte {
 	return files
 }
 
-// BuildWorker returns the binary's path. The files have counters, so many for each package.
-func (s Subject) BuildWorker(ctx context.Context, t *Table, counted map[string][]byte, sizes []int) (string, error) {
+// BuildWorker returns the binary's path.
+func (s Subject) BuildWorker(ctx context.Context, t *Table) (string, error) {
 	files := s.workerFiles()
-	maps.Copy(files, counted)
+	maps.Copy(files, t.Counted)
 	var declarations, counters string
-	for i, size := range sizes {
+	for i, size := range t.Sizes {
 		declarations += fmt.Sprintf("//go:linkname hits%d petri.hits%[1]d\nvar hits%[1]d [%d]uint8\n", i, size)
 		counters += fmt.Sprintf("hits%d[:], ", i)
 	}

@@ -34,6 +34,9 @@ type Table struct {
 	entries []entry
 	// Refused names the generic functions and types for which no types were found.
 	Refused []string
+	// Counted are the files that have counters, and Sizes count those of each package.
+	Counted map[string][]byte
+	Sizes   []int
 }
 
 // NewTable has what is exported, and any functions that are named.

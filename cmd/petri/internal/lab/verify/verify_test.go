@@ -1,0 +1,220 @@
+package verify
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+
+	"example.com/petri/cmd/petri/internal/lab/measure/race"
+	"example.com/petri/cmd/petri/internal/lab/source/project"
+	"example.com/petri/cmd/petri/internal/lab/system/disk"
+	"example.com/petri/cmd/petri/internal/lab/verdict/record"
+	"example.com/petri/cmd/petri/internal/lab/verify/worker/host"
+)
+
+// repository commits some files in a new module, and then lays others over them. It becomes the current folder.
+func repository(t testing.TB, old, new map[string]string) {
+	if _, err := exec.LookPath("git"); err != nil || testing.Short() || runtime.GOOS != "linux" {
+		t.Skip("needs git, the wall and some builds")
+	}
+	t.Chdir(t.TempDir())
+	write := func(files map[string]string) {
+		for name, text := range files {
+			if err := disk.Write(name, []byte(text)); err != nil {
+				t.Fatal(err)
+			}
+		}
+	}
+	write(map[string]string{"go.mod": "module example.com/m\n\ngo 1.23\n"})
+	write(old)
+	git(t, "init", "-q")
+	git(t, "add", "-A")
+	git(t, "-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false", "commit", "-qm", "old")
+	write(new)
+}
+
+func git(t testing.TB, args ...string) string {
+	out, err := exec.Command("git", args...).CombinedOutput()
+	if err != nil {
+		t.Fatalf("git %v: %v\n%s", args, err, out)
+	}
+	return string(out)
+}
+
+// run compares the working tree with its commit, or else the request's pairs.
+func run(t testing.TB, r Request) *record.Verification {
+	scratch, err := disk.NewScratch()
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer scratch.Remove()
+	options := project.Options{Patterns: []string{"./..."}}
+	if r.Pairs == nil {
+		options.Against = "HEAD"
+	}
+	p, err := project.Open(t.Context(), options, scratch, "")
+	if err != nil {
+		t.Fatal(err)
+	}
+	r.Scratch, r.Cores, r.Seed = scratch, 1, 1
+	if r.Progress == nil {
+		r.Progress = func(race.Progress) {}
+	}
+	v, err := r.Run(t.Context(), p)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return v
+}
+
+// A stage is a package with one harmless edit, which a call or a test would check if nothing went wrong.
+type stage struct {
+	// function has the edit. The other files are on both sides, on the old one, on the new one, and among the tests.
+	function, both, old, new, test string
+	// reason is "" if it is to be checked.
+	reason string
+}
+
+const (
+	callable   = "func Twice(n int) int { return 2 * n }"
+	uncallable = "func Twice(n uintptr) uintptr { return 2 * n }"
+)
+
+func checkStages(t *testing.T, r Request, stages map[string]stage) *record.Verification {
+	old, new := map[string]string{}, map[string]string{}
+	for name, s := range stages {
+		put := func(side map[string]string, file, text string) {
+			if text != "" {
+				side[name+"/"+file] = fmt.Sprintf("package %s\n\n%s\n", name, text)
+			}
+		}
+		put(old, "lib.go", s.function)
+		put(new, "lib.go", strings.Replace(s.function, "2 * n", "n + n", 1))
+		put(old, "both.go", s.both)
+		put(old, "lib_test.go", s.test)
+		if s.old != s.new {
+			put(old, "other.go", "// old\n"+s.old)
+			put(new, "other.go", "// new\n"+s.new)
+		}
+	}
+	repository(t, old, new)
+	before := git(t, "status", "--porcelain", "--ignored")
+	v := run(t, r)
+	if after := git(t, "status", "--porcelain", "--ignored"); after != before {
+		t.Errorf("the working tree went from\n%s\nto\n%s", before, after)
+	}
+	for _, name := range slices.Sorted(maps.Keys(stages)) {
+		got := ""
+		for _, u := range v.Unchecked {
+			if u.File == name+"/lib.go" && u.Name == "Twice" {
+				got = u.Reason
+			}
+		}
+		if want := stages[name].reason; (got == "") != (want == "") || !regexp.MustCompile(want).MatchString(got) {
+			t.Errorf("%s is unchecked for the reason %q, want %q", name, got, want)
+		}
+	}
+	return v
+}
+
+func TestAStageOfTheSearchThatFailsChecksNothing(t *testing.T) {
+	v := checkStages(t, Request{MostPrograms: 50}, map[string]stage{
+		"sound":    {function: callable, both: "import \"os\"\nfunc init() { os.WriteFile(\"mark\", nil, 0o644) }"},
+		"build":    {function: callable, old: "var _ int = \"\"", reason: "does not build in HEAD"},
+		"parse":    {function: callable, new: "func (", reason: "does not build in"},
+		"start":    {function: callable, both: "func init() { panic(\"no store\") }", reason: "does not start.*no store"},
+		"argument": {function: uncallable, reason: "no way is known to make a uintptr"},
+		"wall":     {function: "import \"os\"\nfunc Twice(n int) int { os.ReadFile(\"lib.go\"); return 2 * n }", reason: "meets the wall"},
+		"unsteady": {function: "import \"math/rand\"\nfunc Twice(n int) int { return rand.Int() + 2 * n }", reason: "does not always repeat"},
+		"main":     {function: "func main() { Twice(1) }\n" + callable, reason: "it is a program"},
+	})
+	if v.Fails() {
+		t.Errorf("harmless edits fail: %+v", v)
+	}
+}
+
+func TestOnlyAPassingTestChecksAnything(t *testing.T) {
+	wall = func(uint64) (string, error) { return "", errors.New("no wall") }
+	defer func() { wall = host.Wall }()
+	test := func(body string) string { return "import \"testing\"\nfunc TestTwice(t *testing.T) { " + body + " }" }
+	v := checkStages(t, Request{Tests: true}, map[string]stage{
+		"passes": {function: callable, test: "import \"os\"\n" + test("Twice(1); os.WriteFile(\"lib.go\", nil, 0o644); os.Mkdir(\"out\", 0o755)")},
+		"masked": {function: callable, test: test("Twice(1); t.Fail()") + "\nfunc TestLater(t *testing.T) { Twice(2) }"},
+		"fails":  {function: callable, test: test("Twice(1); t.Fail()") + "\nfunc TestOther(t *testing.T) {}", reason: "no wall"},
+		"skips":  {function: callable, test: test("Twice(1); t.Skip()") + "\nfunc TestOther(t *testing.T) {}", reason: "no wall"},
+		"idle":   {function: callable, test: test("Twice(1)") + "\nfunc TestMain(*testing.M) { Twice(1) }", reason: "no wall"},
+	})
+	idle := record.TestResult{Package: "example.com/m/idle", Name: "TestMain", Outcome: record.RunsNothing}
+	if v.Calls > 0 || v.Fails() || !slices.Contains(v.Tests, idle) {
+		t.Errorf("without a wall: %+v", v)
+	}
+}
+
+func TestADifferenceIsReportedWithoutItsTest(t *testing.T) {
+	const flags = "package flags\nimport \"flag\"\nfunc init() { flag.Parse() }\n"
+	wrong := strings.Replace(callable, "*", "+", 1)
+	repository(t,
+		map[string]string{"flags/lib.go": flags + callable, "v1/lib.go": "package v1\n" + callable, "file": ""},
+		map[string]string{"flags/lib.go": flags + wrong, "v1/lib.go": "package v1\n" + wrong})
+	v := run(t, Request{MostPrograms: 20, Out: "file/run"})
+	for i, want := range []string{"its test fails on the old side too", "its test could not be kept"} {
+		if i >= len(v.Differences) || !v.Differences[i].Fails() || !strings.HasPrefix(v.Differences[i].Unproved, want) {
+			t.Errorf("want %q among %+v", want, v.Differences)
+		}
+	}
+}
+
+func TestATestTakesNoNameThatThePackageHas(t *testing.T) {
+	dir := t.TempDir()
+	os.WriteFile(filepath.Join(dir, "Petri_Parse_01_test.go"), nil, 0o644)
+	os.WriteFile(filepath.Join(dir, "own_windows_test.go"), []byte("func TestPetri_Parse_02(t *testing.T)"), 0o644)
+	for name, want := range map[string]bool{"_Parse_01": true, "_Parse_02": true, "_Parse_03": false} {
+		if isTaken(dir, name) != want {
+			t.Errorf("%s is taken: %t", name, !want)
+		}
+	}
+}
+
+const benchmarked = `package lib
+
+import (
+	"strconv"
+	"strings"
+)
+
+func Slow(list string) (sum int, err error) {
+	for _, item := range strings.Split(list, ",") {
+		n, err := strconv.Atoi(item)
+		if err != nil {
+			return 0, err
+		}
+		sum += n
+	}
+	return sum, nil
+}
+
+func Fast(list string) (int, error) { return Slow(list) }
+
+var examples = []string{"1,2,3", "-40,2"}
+`
+
+// BenchmarkSearch is of one searcher, on a function that costs next to nothing. An operation is a program on both sides.
+func BenchmarkSearch(b *testing.B) {
+	repository(b, map[string]string{"lib.go": benchmarked}, nil)
+	timeTheSearch := func(p race.Progress) {
+		if b.StopTimer(); strings.HasPrefix(p.Phase, "searching") {
+			b.ResetTimer()
+			b.StartTimer()
+		}
+	}
+	v := run(b, Request{Pairs: [][]string{{"Slow", "Fast"}}, MostPrograms: int64(b.N), Progress: timeTheSearch})
+	b.ReportMetric(float64(v.Programs)/b.Elapsed().Seconds(), "programs/s")
+}
