@@ -118,7 +118,11 @@ func unreachedText(v *record.Verification) string {
 	if spans == nil {
 		return ""
 	}
-	return "Changed, but reached by no call: " + record.SpanNames(spans) + "."
+	var names []string
+	for _, span := range spans {
+		names = append(names, span.String())
+	}
+	return "Changed, but reached by no call: " + human.Names(names) + "."
 }
 
 // skippedTable has a row for each reason. Functions that may lead to the change come first in it.

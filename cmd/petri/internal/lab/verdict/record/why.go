@@ -1,10 +1,6 @@
 package record
 
-import (
-	"fmt"
-
-	"example.com/petri/cmd/petri/internal/lab/render/human"
-)
+import "fmt"
 
 // A Cause is the kind of a finding.
 type Cause string
@@ -81,13 +77,4 @@ func (s Span) String() string {
 // Proved reports whether there is an explanation, and it has a cause.
 func (e *Explanation) Proved() bool {
 	return e != nil && len(e.Findings) > 0 && e.Findings[0].Kind == Edit
-}
-
-// SpanNames lists a few of some spans, and counts the rest.
-func SpanNames(spans []Span) string {
-	var names []string
-	for _, span := range spans {
-		names = append(names, span.String())
-	}
-	return human.Names(names)
 }
