@@ -226,6 +226,7 @@ func (f *benchFlags) experiment(progress *meter) (x experiment.Experiment, err e
 func (f *benchFlags) run(ctx context.Context, args []string) error {
 	progress := newMeter()
 	defer progress.clear()
+	defer f.removeStages()
 	patterns, err := f.patterns(ctx, args)
 	err = cmp.Or(f.check(), err)
 	if err != nil {

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"example.com/petri/bench"
+	"example.com/petri/cmd/petri/internal/lab/system/disk"
 	"example.com/petri/cmd/petri/internal/puzzles"
 	"example.com/petri/cmd/petri/internal/puzzles/outside"
 )
@@ -21,6 +22,8 @@ type contestFlags struct {
 	answers, inputName string
 	part               int
 	timeout            time.Duration
+	// scratch has the solvers' copies of the current folder.
+	scratch *disk.Scratch
 }
 
 func (f *contestFlags) register(cmd *cobra.Command, timeout time.Duration) {
@@ -79,9 +82,25 @@ func (f *contestFlags) solvers() (solvers []outside.Solver, err error) {
 			return nil, err
 		}
 		solver.Habits = habits
+		if f.scratch == nil {
+			f.scratch, err = disk.NewScratch()
+		}
+		if err == nil {
+			err = solver.Stage(f.scratch)
+		}
+		if err != nil {
+			return nil, err
+		}
 		solvers = append(solvers, solver)
 	}
 	return solvers, nil
+}
+
+// removeStages is for when the solvers have run.
+func (f *contestFlags) removeStages() {
+	if f.scratch != nil {
+		f.scratch.Remove()
+	}
 }
 
 func (f *contestFlags) habits() (h outside.Habits, err error) {

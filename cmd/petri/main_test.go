@@ -79,7 +79,7 @@ func unchanged(ts *testscript.TestScript, _ bool, _ []string) {
 }
 
 func describeFiles(ts *testscript.TestScript) (text string) {
-	files := disk.Snap(func(path string) bool { return filepath.Base(path) == disk.RunsFolder }, ts.MkAbs("."))
+	files := disk.Snap(func(path string) bool { return filepath.Base(path) == disk.RunsFolder || filepath.Base(path) == ".tmp" }, ts.MkAbs("."))
 	for _, path := range slices.Sorted(maps.Keys(files)) {
 		if text += path; !files[path].IsDir() {
 			text += fmt.Sprint(" ", files[path].Size(), files[path].Mode(), files[path].ModTime())

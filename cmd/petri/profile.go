@@ -13,7 +13,7 @@ import (
 
 	"example.com/petri/bench"
 	"example.com/petri/cmd/petri/internal/lab/explain/flame"
-	"example.com/petri/cmd/petri/internal/lab/explain/why"
+	"example.com/petri/cmd/petri/internal/lab/explain/profiling"
 	"example.com/petri/cmd/petri/internal/lab/measure/gotest"
 	"example.com/petri/cmd/petri/internal/lab/system/disk"
 	"example.com/petri/cmd/petri/internal/puzzles"
@@ -123,7 +123,7 @@ func (f *profileFlags) packageStudier(patterns []string) studier {
 		if err != nil {
 			return err
 		}
-		return why.Profiling{Mode: f.mode, Duration: f.duration, Warn: f.progress.notef}.Run(ctx, project, keep)
+		return profiling.Request{Mode: f.mode, Duration: f.duration, Warn: f.progress.notef}.Run(ctx, project, keep)
 	}
 }
 

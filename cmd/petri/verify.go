@@ -79,6 +79,7 @@ func (f *verifyFlags) run(ctx context.Context, paths []string) (err error) {
 		return usagef("--cases must be at least 1, and so must --inputs without a file")
 	}
 	progress := newMeter()
+	defer f.removeStages()
 	v := puzzles.Verification{Seed: f.seed, Cases: int(f.cases), Inputs: int(f.inputs)}
 	v.Contest, err = f.contest(progress)
 	if err == nil {

@@ -26,7 +26,8 @@ type Solver struct {
 	// Puzzle is the only one that it solves, or "" for whichever is asked.
 	Puzzle bench.Puzzle
 	Habits
-	argv []string
+	argv  []string
+	stage *stage
 }
 
 // Habits are where a solver departs from the usual.
@@ -104,19 +105,21 @@ type Attempt struct {
 // FixedFileHint is for a solver that does not seem to read its input.
 const FixedFileHint = "if it opens a fixed file, name that with --input-name PATH"
 
-// Try runs the solver on an input and checks its answers.
+// Try runs the solver on an input and checks its answers. It has to have been staged.
 func (s Solver) Try(ctx context.Context, input []byte, want bench.Answer, limit time.Duration) (Attempt, error) {
 	wanted := s.parts(want)
 	if slices.Contains(wanted, "") {
 		return Attempt{Failure: &record.Failure{Status: record.Refused,
 			Detail: "a part of this input has no number for an answer"}}, nil
 	}
+	s.stage.Lock()
+	defer s.stage.Unlock()
 	scratch, err := os.MkdirTemp("", "petri-")
 	if err != nil {
 		return Attempt{}, err
 	}
 	defer os.RemoveAll(scratch)
-	command, err := s.stage(scratch, input)
+	command, err := s.command(scratch, input)
 	if err != nil {
 		return Attempt{}, err
 	}

@@ -12,22 +12,24 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"example.com/petri/cmd/petri/internal/lab/explain/flame"
+	"example.com/petri/cmd/petri/internal/lab/explain/profiling"
 	"example.com/petri/cmd/petri/internal/lab/measure/gotest"
 	"example.com/petri/cmd/petri/internal/lab/render/human"
 	"example.com/petri/cmd/petri/internal/lab/source/build"
+	"example.com/petri/cmd/petri/internal/lab/source/project"
 	"example.com/petri/cmd/petri/internal/lab/verdict/record"
 )
 
 // gather takes the profiles and the counts. It goes on after a part fails, since any other may have the answer.
 func (x *explaining) gather(ctx context.Context) *record.Explanation {
-	const patience, profiling = 2 * time.Minute, 2 * time.Second // for builds without a cache, and for slow benchmarks
+	const patience, duration = 2 * time.Minute, 2 * time.Second // for builds without a cache, and for slow benchmarks
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	e := &record.Explanation{Findings: []record.Finding{}, Command: x.command()}
 	var err error
 	switch {
 	case x.Runs == nil:
-		err = errors.Join(x.restore(ctx), x.gatherWork(ctx), x.gatherMemory(ctx), x.gatherTime(ctx, profiling), x.gatherDecisions(ctx))
+		err = errors.Join(x.restore(ctx), x.gatherWork(ctx), x.gatherMemory(ctx), x.gatherTime(ctx, duration), x.gatherDecisions(ctx))
 		e.Findings = Explain(x.evidence)
 	case x.row.Lead().Unit == record.Size:
 		var grown []record.Finding
@@ -77,18 +79,9 @@ func (x *explaining) both(work func(side int, b *gotest.Benchmark) error) error 
 	return sides.Wait()
 }
 
-func (x *explaining) study(recordings [2]recording, mode string) (s flame.Study, err error) {
-	s = newStudy(x.sides)
-	s.New, err = read(x.sides[0], recordings[0], mode, x.sides[0].Side.Root())
-	if err == nil {
-		s.Old, err = read(x.sides[1], recordings[1], mode, x.sides[1].Side.Root())
-	}
-	return s, err
-}
-
 // lineChanges also keeps the new calls, and the study for the graph if it is of the unit that regressed.
-func (x *explaining) lineChanges(recordings [2]recording, mode, unit string) ([]flame.Change, error) {
-	s, err := x.study(recordings, mode)
+func (x *explaining) lineChanges(recordings []profiling.Recording, mode, unit string) ([]flame.Change, error) {
+	s, err := profiling.Study(x.sides, recordings, mode, func(pkg *project.Package) string { return pkg.Side.Root() })
 	if err != nil {
 		return nil, err
 	}
@@ -107,9 +100,9 @@ func (x *explaining) lineChanges(recordings [2]recording, mode, unit string) ([]
 }
 
 func (x *explaining) gatherWork(ctx context.Context) error {
-	recordings, err := recordWork(ctx, x.sides, false) // a library's lines are not the user's to mend
+	recordings, err := profiling.Work(ctx, x.sides, false) // a library's lines are not the user's to mend
 	if err == nil {
-		x.evidence.Work, err = x.lineChanges([2]recording(recordings), "work", record.Work)
+		x.evidence.Work, err = x.lineChanges(recordings, "work", record.Work)
 	}
 	return err
 }
@@ -134,9 +127,9 @@ func (x *explaining) gatherMemory(ctx context.Context) error {
 	}
 	const mostRuns = 2048 // recording an allocation takes a hundred times as long as making it
 	runs := min(x.runsFor(0, 5*time.Millisecond), x.runsFor(1, 5*time.Millisecond), mostRuns)
-	var recordings [2]recording
+	recordings := make([]profiling.Recording, len(x.sides))
 	err := x.both(func(i int, b *gotest.Benchmark) (err error) {
-		recordings[i], err = recordMemory(ctx, b, runs)
+		recordings[i], err = profiling.Memory(ctx, b, runs)
 		return err
 	})
 	if err == nil {
@@ -152,9 +145,9 @@ func (x *explaining) gatherTime(ctx context.Context, d time.Duration) error {
 	if x.row.Sampler != record.Duet {
 		d /= 2
 	}
-	var recordings [2]recording
+	recordings := make([]profiling.Recording, len(x.sides))
 	err := x.both(func(i int, b *gotest.Benchmark) (err error) {
-		recordings[i], err = recordTime(ctx, b, x.runsFor(i, d))
+		recordings[i], err = profiling.Time(ctx, b, x.runsFor(i, d))
 		return err
 	})
 	if err == nil {

@@ -95,3 +95,18 @@ func TestASearchThatRunsOutProvesNothing(t *testing.T) {
 }
 
 const brokenBuild = -1
+
+func TestPartsThatOnlyWorkTogetherAreNoCause(t *testing.T) {
+	for _, guilty := range "abhip" {
+		pair := strings.Replace("aip", string(guilty), "", 1)[:2]
+		found, _, err := search(func(undone string) float64 {
+			if strings.Contains(undone, pair[:1]) != strings.Contains(undone, pair[1:]) {
+				return brokenBuild
+			}
+			return adding(map[rune]float64{guilty: 1})(undone)
+		}, nil, 100)
+		if want := string(guilty) + "100"; found != want || err != nil {
+			t.Errorf("with %s together: got %q, %v; want %s", pair, found, err, want)
+		}
+	}
+}

@@ -1,4 +1,4 @@
-// Package why finds the cause of a regression, and profiles benchmarks.
+// Package why finds the cause of a regression.
 //
 // It first gathers evidence: profiles, counts and the compiler's decisions. Those can only guess, so they
 // serve to choose experiments, in which parts of the change are undone and raced again; see halve.go.

@@ -3,6 +3,7 @@ package count
 import (
 	"go/parser"
 	"go/token"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -69,12 +70,31 @@ func TestAFileOfAnOverlayIsCountedUnderTheNameThatItStandsFor(t *testing.T) {
 		os.WriteFile(filepath.Join(dir, name), []byte("package p\nfunc F() { F() }\n"), 0o644)
 	}
 	compile := []string{"compile", "-o", filepath.Join(work, "_pkg_.a"), "-trimpath", files[0] + "=>/p/x.go", "-p", "m/p"}
-	if argv, _ := withCounters(slices.Concat(compile, files)); !slices.Equal(argv, slices.Concat(compile, files)) {
+	if argv, _ := withCounters(slices.Concat(compile, files), io.Discard); !slices.Equal(argv, slices.Concat(compile, files)) {
 		t.Errorf("a package without the mark got %q", argv)
 	}
-	argv, err := withCounters(slices.Concat(compile, []string{Mark()}, files))
+	argv, err := withCounters(slices.Concat(compile, []string{Mark()}, files), io.Discard)
 	declared, _ := os.ReadFile(argv[len(argv)-1])
 	if err != nil || argv[len(argv)-2] != files[1] || !strings.Contains(string(declared), `"m/p", "x.go\tF\t2:12",`) {
 		t.Errorf("%v; %q, with\n%s", err, argv, declared)
+	}
+}
+
+func TestAFileThatCannotBeParsedIsCompiledAsItIsAndListed(t *testing.T) {
+	dir := t.TempDir()
+	argv := []string{"compile", "-o", filepath.Join(dir, "work", "a.a"), "-trimpath", "", "-p", "lib", Mark()}
+	os.Mkdir(filepath.Join(dir, "work"), 0o755)
+	for _, file := range [][2]string{{"generic.go", "func (b Box) To[T any]() { print() }"}, {"future.go", "func F() { a ?? b }"}} {
+		argv = append(argv, filepath.Join(dir, file[0]))
+		os.WriteFile(filepath.Join(dir, file[0]), []byte("package lib\n"+file[1]), 0o644)
+	}
+	var log strings.Builder
+	argv, err := withCounters(argv, &log)
+	generic, _ := os.ReadFile(argv[len(argv)-3])
+	if err != nil || !strings.Contains(string(generic), "[T any]() { petriAdd") || filepath.Base(argv[len(argv)-2]) != "future.go" {
+		t.Errorf("got %q, %v, and %s", argv, err, generic)
+	}
+	if got := Uncounted("# lib\n" + log.String()); !slices.Equal(got, []string{"lib/future.go"}) {
+		t.Errorf("uncounted: %q", got)
 	}
 }

@@ -4,11 +4,11 @@ import (
 	"bytes"
 	"fmt"
 	"go/ast"
-	"go/parser"
-	"go/token"
 	"go/types"
 	"path/filepath"
 	"strings"
+
+	"example.com/petri/cmd/petri/internal/lab/source/syntax"
 )
 
 // An instrumenter gives the files of one package their counters.
@@ -32,13 +32,12 @@ type source struct {
 
 // addFile returns the text with its counters.
 func (in *instrumenter) addFile(s source) ([]byte, error) {
-	files := token.NewFileSet()
-	file, err := parser.ParseFile(files, s.path, s.text, parser.SkipObjectResolution)
+	file, err := syntax.Parse(s.path, s.text)
 	if err != nil {
 		return nil, err
 	}
 	in.packageName = file.Name.Name
-	offset := files.File(file.Pos()).Offset
+	offset := file.Offset
 	inserts := Inserts{}
 	for _, d := range file.Decls {
 		if in.importPath+"."+symbol(d) == preemption {
@@ -48,7 +47,7 @@ func (in *instrumenter) addFile(s source) ([]byte, error) {
 			name := s.name
 			var positions []string
 			for _, statement := range statements {
-				p := files.PositionFor(statement.Pos(), s.generated)
+				p := file.Positions.PositionFor(statement.Pos(), s.generated)
 				positions = append(positions, fmt.Sprint(p.Line, ":", p.Column))
 				if s.generated {
 					name = filepath.Base(p.Filename)

@@ -4,9 +4,11 @@ import (
 	"crypto/sha256"
 	_ "embed"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 )
@@ -25,12 +27,12 @@ const markPrefix = "-petri.count="
 // Mark is the compiler's flag for a package that is to be counted. It never reaches the compiler. But
 // go's cache goes by it, and so keeps apart what has counters, and what another petri has given them.
 func Mark() string {
-	return fmt.Sprintf("%s%.8x", markPrefix, sha256.Sum256([]byte(blocksSource+instrumentSource)))
+	return fmt.Sprintf("%s%.8x", markPrefix, sha256.Sum256([]byte(blocksSource+instrumentSource+runtime.Version())))
 }
 
 // RunTool runs one of go's tools, and returns its exit status.
 func RunTool(argv []string) int {
-	argv, err := withCounters(argv)
+	argv, err := withCounters(argv, os.Stdout)
 	tool := exec.Command(argv[0], argv[1:]...)
 	tool.Stdin, tool.Stdout, tool.Stderr = os.Stdin, os.Stdout, os.Stderr
 	if err == nil {
@@ -45,7 +47,7 @@ func RunTool(argv []string) int {
 
 // withCounters replaces the sources in a marked call of the compiler. The copies lie
 // beside its output, and go removes them with that.
-func withCounters(argv []string) ([]string, error) {
+func withCounters(argv []string, remarks io.Writer) ([]string, error) {
 	mark := slices.IndexFunc(argv, func(word string) bool { return strings.HasPrefix(word, markPrefix) })
 	if mark < 0 {
 		return argv, nil
@@ -64,8 +66,18 @@ func withCounters(argv []string) ([]string, error) {
 		if strings.HasSuffix(s.name, "_test.go") || strings.HasPrefix(s.name, "_") { // cgo's and go test's own start so
 			continue
 		}
+		var err error
+		s.text, err = os.ReadFile(s.path)
+		if err != nil {
+			return argv, err
+		}
+		text, unparsed := in.addFile(s)
+		if unparsed != nil { // the compiler may be of a later release
+			fmt.Fprintf(remarks, "%s%s/%s\n", uncountedRemark, in.importPath, s.name)
+			continue
+		}
 		argv[i] = filepath.Join(work, fmt.Sprintf("counted%d.go", i))
-		err := in.rewrite(s, argv[i])
+		err = os.WriteFile(argv[i], text, 0o644)
 		if err != nil {
 			return argv, err
 		}
@@ -77,16 +89,17 @@ func withCounters(argv []string) ([]string, error) {
 	return append(argv, added), os.WriteFile(added, in.declare(), 0o644)
 }
 
-func (in *instrumenter) rewrite(s source, to string) (err error) {
-	s.text, err = os.ReadFile(s.path)
-	if err != nil {
-		return err
+// uncountedRemark goes among what the compiler prints, which go keeps in its cache and prints again.
+const uncountedRemark = "petri cannot parse "
+
+// Uncounted finds the files that have no counters, in what go has printed of a build.
+func Uncounted(log string) (files []string) {
+	for line := range strings.Lines(log) {
+		if file, ok := strings.CutPrefix(strings.TrimSpace(line), uncountedRemark); ok {
+			files = append(files, file)
+		}
 	}
-	text, err := in.addFile(s)
-	if err != nil {
-		return err
-	}
-	return os.WriteFile(to, text, 0o644)
+	return files
 }
 
 // overlaidNames reads -trimpath, in which go tells the compiler what each file of an overlay stands for.

@@ -81,7 +81,7 @@ func (s *Subject) buildCountersAhead(ctx context.Context, binaries []binary, edi
 
 func (s *Subject) excuse(pkg *project.Package, reason string) {
 	if new := s.New.Package(pkg.Twin); s.account != nil && new != nil {
-		s.account.Excuse(new.Package, "", human.FirstLine(reason))
+		s.account.Excuse(new.Package, "", reason)
 	}
 }
 

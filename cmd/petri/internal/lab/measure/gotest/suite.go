@@ -64,16 +64,17 @@ type memory struct {
 
 // Open makes the sides that the options name. All that it makes goes into scratch, and out holds the results.
 func Open(ctx context.Context, o Options, scratch *disk.Scratch, out string) (*Suite, error) {
+	stage, wait := openStage(ctx, o.Runs, scratch, out)
 	p, err := project.Open(ctx, o.forProject(), scratch, out)
-	if err != nil {
+	if err = cmp.Or(err, wait()); err != nil {
 		return nil, err
 	}
-	return newSuite(p, o, scratch)
+	return newSuite(p, o, scratch, stage)
 }
 
-func newSuite(p *project.Project, o Options, scratch *disk.Scratch) (*Suite, error) {
+func newSuite(p *project.Project, o Options, scratch *disk.Scratch, stage *stage) (*Suite, error) {
 	s := &Suite{Project: p, Runs: o.Runs, Bench: o.Bench, Cores: o.Cores, Limit: o.Limit, Progress: o.Progress}
-	s.memory = &memory{scratch: scratch, found: map[discoveryKey]discovery{}}
+	s.memory = &memory{scratch: scratch, stage: stage, found: map[discoveryKey]discovery{}}
 	if s.Runs != nil {
 		return s, s.checkProgram()
 	}

@@ -1,6 +1,7 @@
 package gotest
 
 import (
+	"cmp"
 	"context"
 	"path"
 	"slices"
@@ -26,11 +27,12 @@ type Timeline struct {
 
 // OpenTimeline follows the first parents of a range. Its last commit says which packages there are.
 func OpenTimeline(ctx context.Context, o Options, since revision.Spec, scratch *disk.Scratch, out string) (*Timeline, error) {
+	stage, wait := openStage(ctx, o.Runs, scratch, out)
 	line, err := project.OpenTimeline(ctx, o.forProject(), since, scratch, out)
-	if err != nil {
+	if err = cmp.Or(err, wait()); err != nil {
 		return nil, err
 	}
-	suite, err := newSuite(line.Last, o, scratch)
+	suite, err := newSuite(line.Last, o, scratch, stage)
 	if err == nil && len(suite.Paths) == 0 {
 		err = suite.NoMatch()
 	}

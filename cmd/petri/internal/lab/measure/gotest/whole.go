@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"os"
 	"runtime"
 	"slices"
 	"strings"
@@ -22,6 +21,7 @@ import (
 	"example.com/petri/cmd/petri/internal/lab/source/change"
 	"example.com/petri/cmd/petri/internal/lab/source/project"
 	"example.com/petri/cmd/petri/internal/lab/system/child"
+	"example.com/petri/cmd/petri/internal/lab/system/disk"
 	"example.com/petri/cmd/petri/internal/lab/verdict/record"
 )
 
@@ -67,22 +67,25 @@ func (s *Suite) checkProgram() error {
 	return nil
 }
 
-func (s *Suite) openStage(ctx context.Context) (err error) {
-	if s.stage != nil {
-		return nil
+// openStage works in the background, beside the checkouts. The function that it returns waits for it.
+func openStage(ctx context.Context, runs []program.Run, scratch *disk.Scratch, out string) (s *stage, wait func() error) {
+	s = &stage{builds: map[*build.Program]*wholeBuild{}}
+	var work errgroup.Group
+	if runs == nil {
+		return s, work.Wait
 	}
-	here, _ := os.Getwd()
-	beside, _ := s.scratch.Beside(here, "")
-	own := &stage{builds: map[*build.Program]*wholeBuild{}}
-	own.Folder, err = program.NewFolder(beside, s.IsPetris, s.Runs)
-	if err != nil {
+	work.Go(func() (err error) {
+		s.Folder, err = program.NewFolder(scratch, out, runs)
+		if err != nil {
+			return err
+		}
+		return s.Prepare(1)
+	})
+	work.Go(func() (err error) {
+		s.launcher, err = program.NewLauncher(ctx, scratch.Dir)
 		return err
-	}
-	var setUp errgroup.Group
-	setUp.Go(func() error { return own.Prepare(1) })
-	own.launcher, err = program.NewLauncher(ctx, s.scratch.Dir)
-	s.stage = own
-	return cmp.Or(err, setUp.Wait())
+	})
+	return s, work.Wait
 }
 
 // wholeBenchmark is one side's part in a row, which has not run yet.
@@ -116,7 +119,7 @@ func blameProgram(err error) error {
 
 // start makes the first run, while nothing else runs. It is not timed.
 func (w *wholeRun) start(ctx context.Context) (program.Outcome, error) {
-	r, err := w.build.RunAlone(ctx, w.Run, nil)
+	r, err := w.build.RunAlone(ctx, w.Run)
 	return r.Outcome, blameProgram(err)
 }
 
@@ -181,7 +184,6 @@ func (w *wholeRun) hear(ctx context.Context, o program.Outcome) error {
 
 func (s *Subject) enterProgram(ctx context.Context, path string, edit *change.Edit) error {
 	var work errgroup.Group
-	work.Go(func() error { return s.openStage(ctx) })
 	sizes := make([]int64, len(s.Sides))
 	binaries := s.binaries(path, s.Cores[0])
 	for i, b := range binaries {
@@ -262,9 +264,9 @@ func (s *Subject) startRun(ctx context.Context, b *Benchmark, counted bool) erro
 		return err
 	}
 	var trace count.Trace
-	counter.whole.build.Limit *= countersCost
-	r, err := counter.whole.build.RunAlone(ctx, counter.whole.Run, &child.Lines{Read: trace.Read})
-	counter.whole.build.Limit = s.Limit
+	player := counter.whole.build.Player
+	player.Limit, player.Stderr = countersCost*s.Limit, &child.Lines{Read: trace.Read}
+	r, err := player.Run(ctx, counter.whole.Run)
 	if err != nil || r.Status != program.Success {
 		s.excuse(b.Pkg, "the program does not end well, so it may not do the work that you mean to time")
 		return ctx.Err()

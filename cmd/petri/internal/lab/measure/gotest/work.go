@@ -16,6 +16,8 @@ import (
 
 	"example.com/petri/cmd/petri/internal/lab/measure/count"
 	"example.com/petri/cmd/petri/internal/lab/measure/race"
+	"example.com/petri/cmd/petri/internal/lab/render/human"
+	"example.com/petri/cmd/petri/internal/lab/source/syntax"
 	"example.com/petri/cmd/petri/internal/lab/verdict/record"
 )
 
@@ -70,6 +72,10 @@ func (s *Subject) countingArm(t *tally, side *counted) *race.Arm {
 		Prepare: func(ctx context.Context) error {
 			t.prepare(ctx, len(s.entry.Fields) > 1)
 			s.noteDependence(side.Benchmark)
+			if side.counter != nil && side.counter.Uncounted != nil {
+				s.entry.Newest().Warn("petri cannot parse %s, so no statement there is counted%s",
+					human.Names(side.counter.Uncounted), syntax.Advice(side.Pkg.Go.Version))
+			}
 			return side.err
 		},
 		Take: func(ctx context.Context, _ int) (race.Taken, error) {

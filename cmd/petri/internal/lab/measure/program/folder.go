@@ -43,9 +43,9 @@ type Folder struct {
 	views, idle  []*view
 }
 
-// NewFolder makes its views in scratch, without the paths that skip chooses.
-func NewFolder(scratch string, skip func(path string) bool, runs []Run) (f *Folder, err error) {
-	f = &Folder{scratch: scratch, skip: skip, hot: map[string]bool{}, written: map[string]bool{}}
+// NewFolder makes its views in scratch. They leave out petri's results, which go to out.
+func NewFolder(scratch *disk.Scratch, out string, runs []Run) (f *Folder, err error) {
+	f = &Folder{hot: map[string]bool{}, written: map[string]bool{}}
 	f.typed, err = os.Getwd()
 	if err == nil {
 		f.here, err = filepath.EvalSymlinks(f.typed)
@@ -53,6 +53,7 @@ func NewFolder(scratch string, skip func(path string) bool, runs []Run) (f *Fold
 	if err != nil {
 		return nil, err
 	}
+	f.scratch, _ = scratch.Beside(f.here+string(filepath.Separator), out) // by a name that is not that of the sources' folder
 	tops := []string{f.here}
 	f.watched = []string{repositoryAround(f.here)}
 	for _, run := range runs {
@@ -63,6 +64,7 @@ func NewFolder(scratch string, skip func(path string) bool, runs []Run) (f *Fold
 		}
 	}
 	f.tops = disk.Outermost(tops)
+	f.skip = scratch.OwnFiles(out, tops...)
 	return f, nil
 }
 
@@ -109,9 +111,6 @@ func (f *Folder) inView(word string, m disk.Mirror) string {
 	}
 	for _, here := range []string{f.here, f.typed} {
 		if rest, ok := strings.CutPrefix(path, here); ok && (rest == "" || os.IsPathSeparator(rest[0])) {
-			if m == "" {
-				return flag + f.here + rest
-			}
 			return flag + m.Path(f.here) + rest
 		}
 	}
@@ -178,7 +177,11 @@ func (f *Folder) addView() error {
 		}
 	}
 	v.files = disk.Snap(nil, string(v.Mirror))
-	v.settle(slices.Collect(maps.Keys(v.files)))
+	for path, info := range v.files {
+		if info.IsDir() {
+			v.settle(path)
+		}
+	}
 	if len(f.views) == 0 {
 		f.findHot(v)
 	}
@@ -216,7 +219,7 @@ func (f *Folder) findHot(v *view) {
 	if len(copied) > fewFiles {
 		copied = nil
 	}
-	if len(named) > fewFiles && len(f.named) > 0 {
+	if len(named) > fewFiles {
 		named = nil
 	}
 	for _, path := range slices.Concat(copied, named) {

@@ -21,8 +21,10 @@ type Player struct {
 	Path  string
 	Env   []string
 	Limit time.Duration
-	// Source is the private folder in which it was built. What is below that stands for the user's own path.
+	// Source is the private folder in which it was built, if any. What is below that stands for the user's own path.
 	Source string
+	// Stderr, unless it is nil, gets all of the standard error.
+	Stderr io.Writer
 
 	launcher *Launcher
 	folder   *Folder
@@ -72,15 +74,15 @@ func (p *Player) homeSettings() (settings []string) {
 }
 
 // Run may be called while others run.
-func (p *Player) Run(ctx context.Context, r Run) (Result, error) { return p.run(ctx, r, false, nil) }
+func (p *Player) Run(ctx context.Context, r Run) (Result, error) { return p.run(ctx, r, false) }
 
 // RunAlone is for the first run, while nothing else runs. It finds out what the program touches, and fails
-// if that is a file of the user's. Unless stderr is nil, it gets the program's standard error.
-func (p *Player) RunAlone(ctx context.Context, r Run, stderr io.Writer) (result Result, err error) {
+// if that is a file of the user's.
+func (p *Player) RunAlone(ctx context.Context, r Run) (result Result, err error) {
 	err = p.folder.Prepare(1) // which finds the links to watch
 	if err == nil {
 		err = p.folder.guard(func() error {
-			result, err = p.run(ctx, r, true, stderr)
+			result, err = p.run(ctx, r, true)
 			return err
 		})
 	}
@@ -95,7 +97,7 @@ type Crash struct {
 
 func (c *Crash) Error() string { return c.Cause.Error() }
 
-func (p *Player) run(ctx context.Context, r Run, alone bool, stderr io.Writer) (result Result, err error) {
+func (p *Player) run(ctx context.Context, r Run, alone bool) (result Result, err error) {
 	temp, err := disk.Temp()
 	if err != nil {
 		return result, err
@@ -105,12 +107,16 @@ func (p *Player) run(ctx context.Context, r Run, alone bool, stderr io.Writer) (
 	if err != nil {
 		return result, err
 	}
-	hide := strings.NewReplacer(filepath.Dir(p.Path)+string(filepath.Separator), "", string(v.Mirror), "", string(p.home), "", temp, os.TempDir(), p.Source, "")
+	private := []string{filepath.Dir(p.Path) + string(filepath.Separator), "", string(v.Mirror), "", string(p.home), "", temp, os.TempDir()}
+	if p.Source != "" {
+		private = append(private, p.Source, "")
+	}
+	hide := strings.NewReplacer(private...)
 	printed := &output{hide: hide}
 	var complaint child.Tail
 	command := child.Command{
 		Argv: []string{p.Path}, Dir: v.Path(p.folder.here), Env: slices.Concat(disk.TempSettings(temp), r.Env, p.Env),
-		Stdout: printed, Stderr: cmp.Or[io.Writer](stderr, &complaint), Limit: p.Limit,
+		Stdout: printed, Stderr: cmp.Or[io.Writer](p.Stderr, &complaint), Limit: p.Limit,
 	}
 	for _, word := range r.Args {
 		command.Argv = append(command.Argv, p.folder.inView(word, v.Mirror))

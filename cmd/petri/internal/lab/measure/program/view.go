@@ -60,7 +60,7 @@ func (v *view) restore(paths []string) error {
 			return fmt.Errorf("cannot put %s back for the next run: %w", v.Original(path), err)
 		}
 	}
-	v.settle(append(parents, paths...))
+	v.settle(append(parents, paths...)...)
 	return nil
 }
 
@@ -87,7 +87,7 @@ func (v *view) restoreOne(path string) error {
 }
 
 // settle notes some of the known paths anew. A folder is dated back, since a change in this very tick of the clock would not show.
-func (v *view) settle(paths []string) {
+func (v *view) settle(paths ...string) {
 	past := time.Now().Add(-time.Minute)
 	for _, path := range paths {
 		if v.files[path] == nil {

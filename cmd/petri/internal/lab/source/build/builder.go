@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -27,7 +26,10 @@ type Builder struct {
 	Out     string
 	// Tags are added to those of every variant.
 	Tags string
+	// OnlyBuilds spares the working tree its copy, since no code will run there.
+	OnlyBuilds bool
 
+	isPetris func(path string) bool
 	// repository and ignored are known once a revision was asked for.
 	repository *revision.Repository
 	ignored    []string
@@ -113,20 +115,10 @@ func (b *Builder) findTops(ctx context.Context) {
 		}
 		tops = append(tops, dir)
 	}
+	b.isPetris = b.Scratch.OwnFiles(b.Out, b.Dirs...)
 	b.tops = disk.Outermost(tops)
 	copies, same := b.Scratch.Beside(b.tops[0], b.Out)
 	b.copies, b.elsewhere = copies, !same
-}
-
-// IsPetris reports whether a path of the working tree holds only what petri writes.
-func (b *Builder) IsPetris(path string) bool {
-	return filepath.Base(path) == disk.RunsFolder || path == b.Out && !b.holdsCode(path) || b.Scratch.Holds(path)
-}
-
-// holdsCode is for a folder that the user has chosen for the results, as with --out . it may.
-func (b *Builder) holdsCode(dir string) bool {
-	sources, _ := fs.Glob(os.DirFS(dir), "*.go")
-	return sources != nil || slices.ContainsFunc(b.Dirs, func(own string) bool { return disk.Within(dir, own) })
 }
 
 // open makes the side's copy in a new folder.
@@ -151,7 +143,7 @@ func (s *Source) checkOut(ctx context.Context, dir string) (err error) {
 	for _, path := range b.ignored {
 		full := filepath.Join(b.tops[0], path)
 		ignored[full] = true
-		if !b.IsPetris(full) && !disk.Within(full, b.Scratch.Dir) {
+		if !b.isPetris(full) && !disk.Within(full, b.Scratch.Dir) {
 			borrowed = append(borrowed, path)
 		}
 	}
@@ -159,10 +151,13 @@ func (s *Source) checkOut(ctx context.Context, dir string) (err error) {
 	case s.Revision != nil:
 		s.checkout, err = b.repository.CheckOut(ctx, *s.Revision, dir)
 		s.Commit = s.Revision.Commit
+	case b.OnlyBuilds:
+		s.checkout.Root = b.tops[0]
+		borrowed = nil
 	case b.repository != nil:
-		s.checkout, err = b.repository.CopyTree(ctx, dir, func(path string) bool { return ignored[path] || b.IsPetris(path) })
+		s.checkout, err = b.repository.CopyTree(ctx, dir, func(path string) bool { return ignored[path] || b.isPetris(path) })
 	default:
-		s.checkout, err = revision.CopyFolders(dir, b.tops, func(path string) bool { return filepath.Base(path) == ".git" || b.IsPetris(path) })
+		s.checkout, err = revision.CopyFolders(dir, b.tops, func(path string) bool { return filepath.Base(path) == ".git" || b.isPetris(path) })
 		s.checkout.Link(b.tops[0]) // for code that asks git where it is
 	}
 	if err != nil {
@@ -182,7 +177,7 @@ func (s *Source) checkOut(ctx context.Context, dir string) (err error) {
 // file is often left out of git. Its absolute paths are turned to the copy.
 func (s *Source) shareWorkspace(ctx context.Context) error {
 	work, top := s.builder.workspace, s.checkout.Root
-	if work == "" {
+	if work == "" || s.checkout.Mirror == "" {
 		return nil
 	}
 	own := s.checkout.Path(work)

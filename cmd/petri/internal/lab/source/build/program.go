@@ -18,6 +18,8 @@ import (
 // A Program is a binary that can be linked again in other layouts.
 type Program struct {
 	Path string
+	// Uncounted are the files that were to get counters, and that petri cannot parse.
+	Uncounted []string
 
 	source    *Source
 	toolchain *Toolchain

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"example.com/petri/cmd/petri/internal/lab/measure/count"
 	"example.com/petri/cmd/petri/internal/lab/system/child"
 )
 
@@ -52,6 +53,7 @@ func (p *Program) link(ctx context.Context, seed uint32) error {
 	command.Stderr = &log
 	_, err := command.Run(ctx)
 	p.step = findLinkStep(log.String())
+	p.Uncounted = count.Uncounted(log.String())
 	if err != nil { // again, for a complaint that is not buried in commands
 		_, err = p.source.Go(ctx, p.dir, slices.Concat(p.command, rest)...)
 	}

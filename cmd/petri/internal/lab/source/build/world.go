@@ -20,7 +20,7 @@ func (s *Source) Changes(other *Source) []string {
 		ignored[path] = true
 	}
 	changes := disk.Differences(s.Root(), other.Root(), func(path string) bool {
-		return ignored[path] || s.builder.IsPetris(filepath.Join(s.checkout.Root, path))
+		return ignored[path] || s.builder.isPetris(filepath.Join(s.checkout.Root, path))
 	})
 	for i, path := range changes {
 		changes[i] = filepath.ToSlash(path)

@@ -85,7 +85,8 @@ func (a *Account) Unchecked() []record.Unchecked {
 		u := record.Unchecked{File: p.File, Line: p.Line, Name: p.Name, Function: p.Function, Question: a.question}
 		folder := path.Dir(p.File)
 		u.Reason = cmp.Or(p.hopeless, a.reasons[symbol{folder, p.Name}], a.reasons[symbol{folder, ""}], a.stopped, a.notRun(p, missed))
-		if i := slices.IndexFunc(missed, func(s Statement) bool { return s.Side == New }); i >= 0 && len(missed) < len(p.Statements) {
+		u.Reason = human.Shorten(human.FirstLine(u.Reason), 400)
+		if i := slices.IndexFunc(missed, func(s Statement) bool { return s.Side == New }); i >= 0 && a.enters(p) {
 			u.Line = missed[i].Line
 		}
 		left = append(left, u)
@@ -111,7 +112,7 @@ func (a *Account) notRun(p *Part, missed []Statement) string {
 		return who + " uses it"
 	case lines[New] == nil:
 		return fmt.Sprintf("%s ran what it has lost: the old side's%s %s", who, noun(lines[Old]), human.Names(lines[Old]))
-	case len(missed) == len(p.Statements) && !a.enters(p):
+	case !a.enters(p):
 		return who + " runs it"
 	}
 	return fmt.Sprintf("%s runs its changed%s %s", who, noun(lines[New]), human.Names(lines[New]))

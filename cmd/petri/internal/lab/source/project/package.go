@@ -46,8 +46,11 @@ func (pkg *Package) Reach() *change.Reach {
 
 // unlinkFolders gives the side a copy of each linked folder that the package may enter. A program is not run there.
 func (pkg *Package) unlinkFolders() error {
+	if pkg.options.Programs {
+		return nil
+	}
 	for _, original := range pkg.Side.Linked() {
-		if pkg.options.Programs || !pkg.Reach().Enters(pkg.Side.Path(original)) {
+		if !pkg.Reach().Enters(pkg.Side.Path(original)) {
 			continue
 		}
 		err := pkg.Side.Unlink(original)
@@ -141,6 +144,7 @@ func (pkg *Package) Plain(ctx context.Context) (path string, size int64, err err
 // Statements are those of a count that lie in the repository.
 func (pkg *Package) Statements(side change.Side, c count.Count) (own []change.Statement) {
 	folders := pkg.Folders()
+	folders["main"] = pkg.Dir // which is all that the compiler calls a program
 	for site := range c.Times {
 		if file := pkg.Side.Relative(filepath.Join(folders[site.Package], site.File)); file != "" {
 			own = append(own, change.Statement{Side: side, File: file, Position: site.Position})

@@ -88,7 +88,7 @@ func (p *Project) Twins(old, new *Side) (twins []Twin) {
 
 // newProject has no sides yet. All that it makes goes into scratch, and out holds the results.
 func newProject(o Options, scratch *disk.Scratch, out string) (*Project, error) {
-	p := &Project{Options: o, builder: &build.Builder{Scratch: scratch, Tags: o.Tags}}
+	p := &Project{Options: o, builder: &build.Builder{Scratch: scratch, Out: out, Tags: o.Tags, OnlyBuilds: o.Programs}}
 	for _, arg := range o.Patterns {
 		q, err := queryOf(arg)
 		if err != nil {
@@ -96,10 +96,6 @@ func newProject(o Options, scratch *disk.Scratch, out string) (*Project, error) 
 		}
 		p.queries = append(p.queries, q)
 		p.builder.Dirs = human.Union(p.builder.Dirs, q.dir)
-	}
-	if isFolder(out) {
-		results, _ := queryOf(out) // for its full path
-		p.builder.Out = results.dir
 	}
 	return p, nil
 }
@@ -218,6 +214,3 @@ func (p *Project) twinOf(ctx context.Context, path string, side *Side, wanted []
 func (p *Project) Warn(format string, args ...any) {
 	p.Warnings = human.Union(p.Warnings, fmt.Sprintf(format, args...))
 }
-
-// IsPetris reports whether a path of the user's holds only what petri writes.
-func (p *Project) IsPetris(path string) bool { return p.builder.IsPetris(path) }

@@ -61,7 +61,7 @@ type extraction struct {
 func (x extraction) git(more []string, args ...string) child.Command {
 	// Git LFS would otherwise store what it fetches in the user's repository.
 	storage := "lfs.storage=" + filepath.Join(x.top, ".git", "lfs")
-	return command(x.top, slices.Concat(x.env, more), append([]string{"-c", "index.sparse=false", "-c", storage}, args...)...)
+	return command(x.top, slices.Concat(x.env, more), append([]string{"-c", "index.sparse=false", "-c", "checkout.workers=0", "-c", storage}, args...)...)
 }
 
 // extract goes through an index of its own. git archive would obey export-ignore,

@@ -65,7 +65,7 @@ func (c Checkout) Borrow(ignored []string) (borrowed []string, err error) {
 			return nil
 		}
 		borrowed = append(borrowed, path)
-		size, small := sizeOf(from)
+		size, small := disk.SizeOf(from)
 		if small && size <= room || filepath.Ext(path) == ".go" || c.embeds(path) {
 			room -= size
 			return disk.Copy(from, to)
@@ -77,29 +77,6 @@ func (c Checkout) Borrow(ignored []string) (borrowed []string, err error) {
 		err = borrow(ignored[i])
 	}
 	return borrowed, err
-}
-
-// sizeOf gives up on what is not small.
-func sizeOf(path string) (size int64, small bool) {
-	const mostBytes, mostFiles = 64 << 20, 2000
-	files := 0
-	small = true
-	filepath.WalkDir(path, func(_ string, entry fs.DirEntry, err error) error {
-		var info fs.FileInfo
-		if err == nil {
-			info, err = entry.Info()
-		}
-		if err == nil {
-			size += info.Size()
-			files++
-		}
-		if err != nil || size > mostBytes || files > mostFiles || entry.Name() == "node_modules" {
-			small = false
-			return fs.SkipAll
-		}
-		return nil
-	})
-	return size, small
 }
 
 var embedLine = regexp.MustCompile(`(?m)^\s*//go:embed\s(.*)$`)

@@ -150,3 +150,26 @@ func Outermost(paths []string) (tops []string) {
 	}
 	return tops
 }
+
+// SizeOf gives up on what is not small, and so not worth a copy that may never be used.
+func SizeOf(path string) (size int64, small bool) {
+	const mostBytes, mostFiles = 64 << 20, 2000
+	files := 0
+	small = true
+	filepath.WalkDir(path, func(_ string, entry fs.DirEntry, err error) error {
+		var info fs.FileInfo
+		if err == nil {
+			info, err = entry.Info()
+		}
+		if err == nil {
+			size += info.Size()
+			files++
+		}
+		if err != nil || size > mostBytes || files > mostFiles || entry.Name() == "node_modules" {
+			small = false
+			return fs.SkipAll
+		}
+		return nil
+	})
+	return size, small
+}

@@ -7,11 +7,14 @@ import (
 )
 
 // A Mirror is a scratch folder that stands for the root of the file system. It gives a
-// program a view in which a few files differ.
+// program a view in which a few files differ. The mirror "" is the file system itself.
 type Mirror string
 
 // Path returns the place in the mirror of an absolute path.
 func (m Mirror) Path(original string) string {
+	if m == "" {
+		return original
+	}
 	return filepath.Join(string(m), strings.TrimPrefix(original, filepath.VolumeName(original)))
 }
 
@@ -31,7 +34,7 @@ func (m Mirror) Link(dir string) {
 
 // Original is the reverse of Path. It leaves a path outside the mirror as it is.
 func (m Mirror) Original(path string) string {
-	if !Within(string(m), path) {
+	if m == "" || !Within(string(m), path) {
 		return path
 	}
 	return filepath.Join(filepath.VolumeName(path), string(filepath.Separator), path[len(m):])

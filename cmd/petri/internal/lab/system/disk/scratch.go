@@ -10,6 +10,7 @@ import (
 	"os/signal"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"syscall"
@@ -19,7 +20,9 @@ import (
 // A Scratch is the temporary folders of one run. Their paths have no symlink, as go reports paths.
 type Scratch struct {
 	// Dir is in the system's place for temporary files.
-	Dir    string
+	Dir string
+
+	mu     sync.Mutex
 	others []string
 }
 
@@ -49,12 +52,15 @@ func (s *Scratch) Beside(path string, lastResort string) (dir string, same bool)
 	cache, _ := os.UserCacheDir()
 	name := fmt.Sprintf(".petri-%.3x", sha256.Sum256([]byte(path))) // go passes over a folder of such a name
 	for _, parent := range []string{os.TempDir(), "/var/tmp", cache, lastResort} {
-		parent, err := filepath.EvalSymlinks(parent)
-		if err != nil || !filepath.IsAbs(parent) || !sameDevice(parent, path) {
+		real, _ := filepath.Abs(parent)
+		real, err := filepath.EvalSymlinks(real)
+		if err != nil || parent == "" || !sameDevice(real, path) {
 			continue
 		}
-		dir, err := claim(filepath.Join(parent, name), func(dir string) error { return os.Mkdir(dir, 0o700) })
+		dir, err := claim(filepath.Join(real, name), func(dir string) error { return os.Mkdir(dir, 0o700) })
 		if err == nil {
+			s.mu.Lock()
+			defer s.mu.Unlock()
 			s.others = append(s.others, dir)
 			return dir, true
 		}
@@ -80,9 +86,26 @@ func TempSettings(dir string) []string {
 	return []string{"TMPDIR=" + dir, "TMP=" + dir, "TEMP=" + dir, "GOTMPDIR=" + dir}
 }
 
-// Holds reports whether a path lies in one of the folders.
+// Holds reports whether a clean, full path lies in one of the folders.
 func (s *Scratch) Holds(path string) bool {
-	return Within(s.Dir, path) || slices.ContainsFunc(s.others, func(dir string) bool { return Within(dir, path) })
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	holds := func(dir string) bool { return path == dir || strings.HasPrefix(path, dir+string(filepath.Separator)) }
+	return holds(s.Dir) || slices.ContainsFunc(s.others, holds)
+}
+
+// OwnFiles returns whether a path of the user's holds only what petri writes. The results go
+// to out, which is not petri's own if it holds code, or one of some folders.
+func (s *Scratch) OwnFiles(out string, folders ...string) func(path string) bool {
+	if out != "" {
+		out, _ = filepath.Abs(out)
+		out, _ = filepath.EvalSymlinks(out)
+	}
+	sources, _ := fs.Glob(os.DirFS(out), "*.go")
+	if sources != nil || slices.ContainsFunc(folders, func(folder string) bool { return Within(out, folder) }) {
+		out = ""
+	}
+	return func(path string) bool { return filepath.Base(path) == RunsFolder || path == out || s.Holds(path) }
 }
 
 // Remove deletes them all.

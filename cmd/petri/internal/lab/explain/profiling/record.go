@@ -1,4 +1,4 @@
-package why
+package profiling
 
 import (
 	"cmp"
@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"path/filepath"
 	"regexp"
 	"time"
 
@@ -19,19 +20,27 @@ import (
 	"example.com/petri/cmd/petri/internal/lab/verdict/record"
 )
 
-// A recording is a raw profile, and the operations that it covers.
-type recording struct {
+// A Recording is a raw profile, and the operations that it covers.
+type Recording struct {
 	raw  *profile.Profile
 	runs int
 }
 
-// read shows paths from a folder.
-func read(b *gotest.Benchmark, r recording, mode, dir string) (*flame.Profile, error) {
-	reading := flame.Reading{Name: b.Side.Name, Mode: mode, Runs: r.runs, Dir: dir, GoRoot: b.Pkg.Go.Root, Modules: b.Pkg.Modules()}
+// read shows paths from a folder. The working tree's become the user's own again, so that pprof finds the source of a saved profile.
+func (r Recording) read(b *gotest.Benchmark, mode, dir string) (*flame.Profile, error) {
+	reading := flame.Reading{Name: b.Side.Name, Mode: mode, Runs: r.runs, Dir: dir, GoRoot: b.Pkg.Go.Root, Modules: b.Pkg.Modules(), Benchmark: true}
 	if mode == "cpu" {
 		reading.Binary = b.Path
 	}
-	reading.Benchmark = true
+	if b.Side.Revision == nil {
+		reading.Dir = b.Side.Original(dir)
+		for path, folder := range reading.Modules {
+			reading.Modules[path] = b.Side.Original(folder)
+		}
+		for _, f := range r.raw.Function {
+			f.Filename = filepath.ToSlash(b.Side.Original(filepath.FromSlash(f.Filename)))
+		}
+	}
 	return flame.Read(r.raw, reading)
 }
 
@@ -42,17 +51,17 @@ func takeProfiled(ctx context.Context, b *gotest.Benchmark, mode string, runs in
 	return b.TakeWith(ctx, runs, []string{"-test.memprofilerate=1", "-test.memprofile=" + b.Path + ".pprof"}, harness.MemoryProfile)
 }
 
-func recordOnce(ctx context.Context, b *gotest.Benchmark, mode string, runs int) (recording, error) {
+func recordOnce(ctx context.Context, b *gotest.Benchmark, mode string, runs int) (Recording, error) {
 	taken, err := takeProfiled(ctx, b, mode, runs)
 	if err != nil {
-		return recording{}, blame(b, err)
+		return Recording{}, blame(b, err)
 	}
 	raw, err := flame.Parse(b.Path + ".pprof")
 	if err != nil {
-		return recording{}, blame(b, err)
+		return Recording{}, blame(b, err)
 	}
 	raw.FilterSamplesByName(nil, regexp.MustCompile(regexp.QuoteMeta(harness.OwnFunction)), nil, nil)
-	return recording{raw, taken.Runs}, nil
+	return Recording{raw, taken.Runs}, nil
 }
 
 func blame(b *gotest.Benchmark, err error) error {
@@ -76,8 +85,8 @@ func runsFor(ctx context.Context, b *gotest.Benchmark, mode string, d time.Durat
 	return runs, blame(b, err)
 }
 
-// recordTime adds the first call of a b.N benchmark to its operations. One with b.Loop has none.
-func recordTime(ctx context.Context, b *gotest.Benchmark, runs int) (recording, error) {
+// Time adds the first call of a b.N benchmark to its operations. One with b.Loop has none.
+func Time(ctx context.Context, b *gotest.Benchmark, runs int) (Recording, error) {
 	r, err := recordOnce(ctx, b, "cpu", runs)
 	if err != nil {
 		return r, err
@@ -91,9 +100,9 @@ func recordTime(ctx context.Context, b *gotest.Benchmark, runs int) (recording, 
 	return r, nil
 }
 
-// recordMemory takes a short run from a long one. That leaves what B/op counts,
+// Memory takes a short run from a long one. That leaves what B/op counts,
 // on whichever goroutine, without the process's start and the benchmark's set-up.
-func recordMemory(ctx context.Context, b *gotest.Benchmark, runs int) (recording, error) {
+func Memory(ctx context.Context, b *gotest.Benchmark, runs int) (Recording, error) {
 	const few = 2
 	short, err := recordOnce(ctx, b, "mem", few)
 	if err != nil {
@@ -105,11 +114,11 @@ func recordMemory(ctx context.Context, b *gotest.Benchmark, runs int) (recording
 	}
 	short.raw.Scale(-1)
 	raw, err := profile.Merge([]*profile.Profile{long.raw, short.raw})
-	return recording{raw, long.runs - short.runs}, blame(b, err)
+	return Recording{raw, long.runs - short.runs}, blame(b, err)
 }
 
-// recordWork counts all sides in one window. Unless deep is set, it leaves out the libraries.
-func recordWork(ctx context.Context, sides []*gotest.Benchmark, deep bool) ([]recording, error) {
+// Work counts all sides in one window. Unless deep is set, it leaves out the libraries.
+func Work(ctx context.Context, sides []*gotest.Benchmark, deep bool) ([]Recording, error) {
 	counters := make([]*gotest.Benchmark, len(sides))
 	var builds errgroup.Group
 	for i, b := range sides {
@@ -134,19 +143,19 @@ func recordWork(ctx context.Context, sides []*gotest.Benchmark, deep bool) ([]re
 		}
 		window = window.Shared(own)
 	}
-	var recordings []recording
+	var recordings []Recording
 	for _, b := range counters {
 		c, _, err := b.Count(ctx, window)
 		if err != nil {
 			return nil, blame(b, err)
 		}
-		recordings = append(recordings, recording{c.Profile(b.Pkg.Folders()), c.Operations})
+		recordings = append(recordings, Recording{c.Profile(b.Pkg.Folders()), c.Operations})
 	}
 	return recordings, nil
 }
 
 // add joins another recording of the same binary.
-func (r *recording) add(other recording) (err error) {
+func (r *Recording) add(other Recording) (err error) {
 	if r.raw == nil {
 		*r = other
 		return nil
