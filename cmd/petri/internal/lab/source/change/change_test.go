@@ -382,6 +382,7 @@ func TestIdenticalNeedsProof(t *testing.T) {
 		"generic":  {"type B int\n" + strings.Repeat("func (B) _[T any]() {}\n", 12) + "func G() int { return «1|2» }", false},
 		"globbed":  {"import \"path/filepath\"\nvar _, _ = filepath.Glob(\"rules/*.txt\")\n-- @/rules/en.txt --\n«a|b»", false},
 		"embedded": {"import _ \"embed\"\n//go:embed a.md\nvar s string\n-- @/a.md --\n«a|b»", false},
+		"assembly": {"-- @/a.s --\n// «a|b»", false},
 		"tags":     {"-- @/b.go --\n//go:build «plan9|!plan9»\n\npackage p\nfunc init() {}", false},
 	}
 	var archive string
