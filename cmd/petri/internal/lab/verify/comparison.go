@@ -9,6 +9,7 @@ import (
 	"go/token"
 	"maps"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -18,6 +19,8 @@ import (
 	"example.com/petri/cmd/petri/internal/lab/source/change"
 	"example.com/petri/cmd/petri/internal/lab/source/project"
 	"example.com/petri/cmd/petri/internal/lab/verdict/record"
+	"example.com/petri/cmd/petri/internal/lab/verify/extras"
+	"example.com/petri/cmd/petri/internal/lab/verify/oracle/results"
 	"example.com/petri/cmd/petri/internal/lab/verify/prog"
 	"example.com/petri/cmd/petri/internal/lab/verify/search"
 	"example.com/petri/cmd/petri/internal/lab/verify/worker"
@@ -58,7 +61,7 @@ func (c *comparison) run(ctx context.Context) (err error) {
 		return err
 	}
 	var result search.Result
-	if c.plan.Targets != nil {
+	if c.plan.Targets != nil || c.plan.Data != nil {
 		c.Progress(race.Progress{Phase: "searching for differences", Detail: c.Path})
 		result, err = c.plan.Run(ctx)
 	}
@@ -101,7 +104,8 @@ func (c *comparison) prepare(ctx context.Context) error {
 	}
 	var tables [2]*host.Table
 	for i, s := range c.sides {
-		tables[i] = host.NewTable(s.declarations(), c.named)
+		tables[i] = host.NewTable(s.declarations(), c.named, c.isChanged)
+		tables[i].Extras = slices.Concat(c.finder(i).Errors(), extras.Switched(s.syntax()))
 		tables[i].Counted, tables[i].Sizes = s.countForWorker(c.change.Parts(), c.plan.Seeds)
 	}
 	c.plan.Seeds.Finish()
@@ -115,6 +119,13 @@ func (c *comparison) prepare(ctx context.Context) error {
 		return err
 	}
 	api := prog.NewAPI(apis, c.sides[prog.New].declarations())
+	// Only a worker can say which types are lacking, so those take a second build. Without them, the first will do.
+	if c.addExtras(api, tables) {
+		if better, apis, err := c.launch(ctx, tables); err == nil {
+			launchers, api = better, prog.NewAPI(apis, c.sides[prog.New].declarations())
+		}
+	}
+	api.Parallel = slices.ContainsFunc(slices.Concat(c.sides[prog.New].packages...), func(f sourceFile) bool { return goesParallel.Match(f.Text) })
 	api.Sealed = c.named != nil
 	for _, name := range tables[prog.New].Refused {
 		api.Skipped[name] = "no types were found that its type parameters take"
@@ -128,6 +139,30 @@ func (c *comparison) prepare(ctx context.Context) error {
 		}
 	}
 	return c.chooseTargets()
+}
+
+var goesParallel = regexp.MustCompile(`(?m)^\s*go [\w(]|GOMAXPROCS\(|\.Go\(func`)
+
+func (c *comparison) finder(side int) extras.Finder {
+	return extras.Finder{Subject: c.sides[side].Subject, Side: side, Folders: c.sides[side].Package.Folders()}
+}
+
+// addExtras reports whether it has found a way to make anything that is lacking.
+func (c *comparison) addExtras(api *prog.API, tables [2]*host.Table) (found bool) {
+	lacking := api.Lacking(c.leadsToChange)
+	for i, table := range tables {
+		more := c.finder(i).For(api, lacking, c.plan.Seeds)
+		table.Extras = append(table.Extras, more...)
+		found = found || len(more) > 0
+	}
+	return found
+}
+
+func (s *side) syntax() (own []*ast.File) {
+	for _, file := range s.packages[0] {
+		own = append(own, file.File.File)
+	}
+	return own
 }
 
 func (c *comparison) launch(ctx context.Context, tables [2]*host.Table) (launchers [2]host.Launcher, apis [2]worker.API, err error) {
@@ -197,9 +232,12 @@ func (c *comparison) chooseTargets() error {
 		}
 	}
 	for _, f := range plan.API.Functions {
-		public := f.Role == worker.Function || f.Role == worker.Method && f.Receiver().Own
+		isData := (f.Role == worker.Constant || f.Role == worker.Variable) && f.Import == nil
 		switch {
-		case !public || !f.Callable || !plan.Wanted(f.Label):
+		case isData && c.named == nil && plan.Wanted(f.Label) && (c.isChanged(f.Label) || f.Role == worker.Variable && c.leadsToChange(f.Label)):
+			plan.Data = append(plan.Data, f)
+			continue
+		case !f.IsOwn() || !f.Callable || !plan.Wanted(f.Label):
 			continue
 		case c.named != nil && !c.isPaired(f) && !slices.Contains(paired, f.Receiver()):
 			continue
@@ -238,18 +276,27 @@ func (c *comparison) noteEvidence(result search.Result) {
 	skipped := c.plan.API.Skipped
 	for i, t := range result.Tallies {
 		switch f := c.plan.API.Functions[i]; {
-		case !f.IsLibrary() || result.Differences[f] != nil:
-		case t.Walled > 0:
+		case t.Compared > 0 && t.Unsteady == 0 && slices.Contains(c.plan.Data, f) && f.Results[0].IsPlain():
+			c.account.Compared(c.New.Package, f.Name)
+		case !f.IsOwn() || result.Differences[f] != nil:
+		case t.Walled[prog.Old] > 0:
 			skipped[f.Label] = "it meets the wall: it reaches for a file, the network or another process"
+		case t.Walled[prog.New] > 0:
+			skipped[f.Label] = "it meets the wall on the new side only: it now reaches for a file, the network or another process"
 		case t.Unsteady > 0:
-			skipped[f.Label] = "the old side does not always repeat itself"
-		case t.Died > t.Compared/10:
+			skipped[f.Label] = results.ErrUnsteady.Error()
+		case t.Died[prog.Old] > t.Compared/10:
 			skipped[f.Label] = "it often hangs or crashes on the old side too"
+		case t.Died[prog.New] > t.Compared/10:
+			skipped[f.Label] = "it often takes too long on the new side, though petri could not show that it hangs"
 		case t.Distrusted:
 			skipped[f.Label] = "its values make the old side fault, so it seems to have preconditions"
 		case t.Compared == 0 && c.isChanged(f.Label) && token.IsExported(f.Label) && slices.Contains(c.plan.Targets, f):
 			skipped[f.Label] = "no program got as far as calling it"
 		}
+	}
+	for _, field := range result.Hidden {
+		skipped[field] = "the old side does not repeat this field, so all but it were compared"
 	}
 	for _, label := range slices.Sorted(maps.Keys(skipped)) {
 		if c.plan.Wanted(label) && (c.named == nil || slices.Contains(c.named, label)) {

@@ -71,7 +71,7 @@ func (c *comparison) prove(ctx context.Context, findings []oracle.Finding) {
 	}
 	c.runProofs(ctx, slices.SortedFunc(maps.Values(proofs), func(a, b *proof) int { return cmp.Compare(a.name, b.name) }))
 	for i, f := range findings {
-		d := record.Difference{Package: c.Path, Function: f.Function, Kind: f.Kind, Call: f.Call, Minor: f.Minor, Accepted: c.plan.Accepted(f.Function)}
+		d := record.Difference{Package: c.Path, Function: f.Function, Kind: f.Kind, Call: f.Call, Minor: f.Minor, Accepted: c.plan.Accepted(f.Function) || c.plan.Accepted(f.Shown)}
 		d.Old, d.New = excerpts(f.Old, f.New)
 		d.File, d.Line = c.placeOf(f.Function)
 		switch p := proofs[i]; {
@@ -178,7 +178,7 @@ func (c *comparison) flawOf(ctx context.Context, p *proof, binaries [2]string) s
 	switch err := run(prog.New); {
 	case err == nil:
 		return passesOnBoth
-	case host.DeathOf(err).Death == host.Walled || host.DeathOf(err).Death == host.Starved:
+	case host.DeathOf(err).Death == host.Walled:
 		return "its test meets the wall"
 	}
 	return ""

@@ -21,6 +21,8 @@ import (
 type Finding struct {
 	// Kind says what, in words that follow the Function's label.
 	Function, Kind string
+	// Shown is the function in whose call it shows, which may be a later one.
+	Shown string
 	// Call is Go code, whose last line has the Old and the New value.
 	Call, Old, New string
 	// A Minor one fails nothing, and has no tests.
@@ -35,14 +37,21 @@ type Finding struct {
 type Test struct {
 	Printer *prog.Printer
 	Body    string
+	// Hidden are more fields that its observer is not to show.
+	Hidden []string
 }
 
 // File has the test as TestPetri and a name. That name is in all that it declares, so that several such files can stand in one package.
 func (t Test) File(name, comment string) []byte {
-	p, body, observer := t.Printer, t.Body, ""
+	p := t.Printer
+	body, rest := strings.Join(append(slices.Clip(p.Locals), t.Body), "\n"), strings.Join(p.Declarations, "\n\n")+"\n"
 	if p.UsesObserver {
-		body = fmt.Sprintf("see := &petriObserver{hidden: %#v, sealed: %t}\n", p.API.Hidden(p.Side), p.API.Sealed) + body
-		observer = observerSource(p)
+		hidden := p.API.Hidden(p.Side)
+		for _, field := range t.Hidden {
+			hidden[field] = true
+		}
+		body = fmt.Sprintf("see := &petriObserver{hidden: %#v, sealed: %t, patience: time.Second / 4}\n", hidden, p.API.Sealed) + body
+		rest += observerSource(p)
 	}
 	p.Use("testing")
 	pkg, imports := p.Name, ""
@@ -55,7 +64,7 @@ func (t Test) File(name, comment string) []byte {
 		}
 		imports += fmt.Sprintf(" %q\n", imported)
 	}
-	code := fmt.Appendf(nil, "%s\n\npackage %s\n\nimport (\n%s)\n\nfunc TestPetri%s(t *testing.T) {\n%s\n}\n%s", comment, pkg, imports, name, body, observer)
+	code := fmt.Appendf(nil, "%s\n\npackage %s\n\nimport (\n%s)\n\nfunc TestPetri%s(t *testing.T) {\n%s\n}\n\n%s", comment, pkg, imports, name, body, rest)
 	code = ownName.ReplaceAll(code, []byte("${0}"+name))
 	if formatted, err := format.Source(code); err == nil { // or the compiler will say why not
 		return formatted
@@ -63,7 +72,7 @@ func (t Test) File(name, comment string) []byte {
 	return code
 }
 
-var ownName = regexp.MustCompile(`\bpetri(Observer|Shape|Say)\b`)
+var ownName = regexp.MustCompile(`\b(petri(Observer|Shape|Say|Request|Recorder|Files)|` + worker.StubPrefix + `\w+)\b`)
 
 // observerSource is the worker's own way of showing values.
 func observerSource(p *prog.Printer) string {

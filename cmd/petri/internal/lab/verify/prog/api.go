@@ -51,6 +51,7 @@ type Type struct {
 
 type field struct {
 	name, tag string
+	embedded  bool
 	*Type
 }
 
@@ -86,12 +87,19 @@ func (f *Function) SetsOnlyGlobals() bool {
 }
 
 // IsLibrary reports whether its steps run the code under test.
-func (f *Function) IsLibrary() bool { return f.Role <= worker.Invoke }
+func (f *Function) IsLibrary() bool { return f.Role <= worker.Drain }
+
+func hasReceiver(f *worker.Func) bool { return f.Role >= worker.Method && f.Role <= worker.Setter }
+
+// IsOwn reports whether it is a function of the package, or a method that its module declares.
+func (f *Function) IsOwn() bool {
+	return f.Role == worker.Function || f.Role == worker.Method && f.Receiver().Own
+}
 
 // Receiver is nil for what is no method.
 func (f *Function) Receiver() *Type {
 	switch {
-	case f.Role != worker.Method && f.Role != worker.Setter && f.Role != worker.Invoke:
+	case !hasReceiver(f.Func):
 		return nil
 	case f.Params[0].Kind == reflect.Pointer:
 		return f.Params[0].elem
@@ -106,12 +114,16 @@ type API struct {
 	Skipped map[string]string
 	// Sealed is as in a worker.Setup.
 	Sealed bool
+	// Errors are the variables that an error is held against, the package's own first.
+	Errors []*Function
+	// Parallel is set if programs are to be tried with several processors too.
+	Parallel bool
 
 	sides    [2]worker.API
 	types    map[string]*Type
 	typeList []*Type
-	// dynamic are the types that an empty interface is given.
-	dynamic []*Type
+	// dynamic are the types that an empty interface is given, and ownDynamic those of the package.
+	dynamic, ownDynamic []*Type
 	// zeroUsable has the names of the types whose docs speak of their zero value.
 	zeroUsable map[string]bool
 }
@@ -128,9 +140,16 @@ func NewAPI(sides [2]worker.API, source []ast.Decl) *API {
 			a.skip(sides[Old], f, "only the old side has it")
 		}
 	}
-	a.dynamic = a.lookUp(sides[New].Dynamic)
 	a.findMakers()
+	a.findDynamic()
 	a.findTokens(source)
+	for _, own := range []bool{true, false} {
+		for _, f := range a.Functions {
+			if f.Role == worker.Variable && f.Results[0].key == "error" && (f.Import == nil) == own && len(a.Errors) < 64 { // each is a bit
+				a.Errors = append(a.Errors, f)
+			}
+		}
+	}
 	return a
 }
 
@@ -138,7 +157,7 @@ func NewAPI(sides [2]worker.API, source []ast.Decl) *API {
 func (a *API) keepSharedTypes() {
 	for key, new := range a.sides[New].Types {
 		old := a.sides[Old].Types[key]
-		if old != nil && old.Kind == new.Kind && old.Len == new.Len && old.Variadic == new.Variadic && slices.Equal(partsOf(old), partsOf(new)) {
+		if old != nil && old.Kind == new.Kind && old.Len == new.Len && old.Dir == new.Dir && old.Variadic == new.Variadic && slices.Equal(partsOf(old), partsOf(new)) {
 			a.types[key] = &Type{Type: new, sides: [2]*worker.Type{old, new}, key: key}
 		}
 	}
@@ -156,7 +175,7 @@ func (a *API) keepSharedTypes() {
 		for _, f := range t.Fields {
 			same := func(other worker.Field) bool { return other.Name == f.Name && other.Type == f.Type }
 			if !lost(f.Type) && slices.ContainsFunc(t.sides[Old].Fields, same) {
-				t.fields = append(t.fields, field{f.Name, f.Tag, a.types[f.Type]})
+				t.fields = append(t.fields, field{f.Name, f.Tag, f.Embedded, a.types[f.Type]})
 			}
 		}
 	}
@@ -174,7 +193,7 @@ func (a *API) lookUp(keys []string) (types []*Type) {
 }
 
 func nameOf(side worker.API, f *worker.Func) string {
-	if f.Role != worker.Method && f.Role != worker.Setter && f.Role != worker.Invoke {
+	if !hasReceiver(f) {
 		return f.Name
 	}
 	receiver := side.Types[f.In[0]]
@@ -209,7 +228,7 @@ func (a *API) addFunction(key string) {
 		a.skip(a.sides[New], new, "its signature, or a type in it, differs between the sides")
 		return
 	}
-	if last := len(f.Results) - 1; last >= 0 && f.IsLibrary() && f.Results[last].key == "error" {
+	if last := len(f.Results) - 1; last >= 0 && (f.IsLibrary() || f.Role == worker.Maker) && f.Results[last].key == "error" {
 		f.Results = f.Results[:last]
 		f.Fails = true
 	}
@@ -224,6 +243,9 @@ func (a *API) Setup(side int, weights []uint32) worker.Setup {
 		if f.tokensOut != nil {
 			s.Tokens[f.Index] = f.tokensOut
 		}
+	}
+	for _, f := range a.Errors {
+		s.Errors = append(s.Errors, f.Index)
 	}
 	for _, t := range a.typeList {
 		s.Types = append(s.Types, t.key)
@@ -284,3 +306,25 @@ func (t *Type) isBytes() bool   { return t.Kind == reflect.Slice && t.elem.key =
 func (t *Type) isText() bool    { return t.Kind == reflect.String || t.isBytes() }
 func (t *Type) isAny() bool     { return t.Kind == reflect.Interface && t.Methods == nil && !t.Private }
 func (t *Type) isScalar() bool  { return t.Kind <= reflect.Complex128 || t.Kind == reflect.String }
+
+// yielded are the types that an iterator gives, or nil for any other type.
+func (t *Type) yielded() []*Type {
+	if t.Kind != reflect.Func || len(t.Params) != 1 || len(t.out) != 0 {
+		return nil
+	}
+	if yield := t.Params[0]; yield.Kind == reflect.Func && !yield.Variadic && len(yield.out) == 1 && yield.out[0].key == "bool" {
+		return yield.Params
+	}
+	return nil
+}
+
+// IsPlain reports whether looking at a value shows all of it.
+func (t *Type) IsPlain() bool {
+	return t.isScalar() || t.hasString() || t.literal && t.Kind != reflect.Func && t.Kind != reflect.Chan && t.Kind != reflect.Interface &&
+		(t.elem == nil || t.elem == t || t.elem.Kind == reflect.Struct && t.elem.literal || t.elem.isScalar() || t.elem.isBytes())
+}
+
+// Finishers are the methods by which a stream writes out what it holds back.
+func (t *Type) Finishers() []*Function {
+	return slices.DeleteFunc(slices.Clone(t.methods), func(f *Function) bool { return f.Name != "Close" && f.Name != "Flush" })
+}

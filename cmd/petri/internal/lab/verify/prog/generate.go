@@ -27,6 +27,9 @@ type Generator struct {
 	calling  string
 	inMethod bool
 	cursor   int
+	// liked are the texts that suit the argument at hand. lastDynamic is what an empty interface was last given.
+	liked       []string
+	lastDynamic *Type
 }
 
 // NewGenerator gives the same programs for the same dice and the same lessons.
@@ -78,7 +81,9 @@ func (g *Generator) call(f *Function, receiver *worker.Value, depth int) worker.
 }
 
 func (g *Generator) argument(f *Function, i, depth int) worker.Value {
-	if f.IsLibrary() {
+	g.liked = g.seeds.likedBy(f, i)
+	defer func() { g.liked = nil }()
+	if f.IsLibrary() || f.Role == worker.Maker {
 		g.calling, _, _ = strings.Cut(f.Name, "[")
 		g.inMethod = f.Role != worker.Function
 	}
@@ -98,6 +103,8 @@ func (g *Generator) argument(f *Function, i, depth int) worker.Value {
 		return g.reference(t, depth)
 	case t.isAny():
 		return g.dynamic(0)
+	case t.Kind == reflect.Chan && t.Dir == reflect.SendDir && t.literal && g.api.twoWay(t) != nil: // so that what is sent can be received
+		return g.reference(g.api.twoWay(t), depth)
 	case t.literal && !t.isScalar() && t.Kind != reflect.Func && depth <= deepest:
 		return g.reference(t, depth)
 	}
@@ -113,6 +120,9 @@ func (f *Function) canFill() bool {
 // Generate makes a program around a call of one function.
 func (g *Generator) Generate(f *Function) worker.Program {
 	g.begin()
+	if g.api.Parallel && g.Chance(parallelChance) {
+		g.add(worker.Step{Func: slices.IndexFunc(g.api.Functions, func(f *Function) bool { return f.Role == worker.Setting })})
+	}
 	var receiver *worker.Value
 	if t := f.Receiver(); t != nil {
 		receiver = new(g.reference(f.Params[0], 0))
@@ -125,13 +135,29 @@ func (g *Generator) Generate(f *Function) worker.Program {
 		g.call(f, receiver, 0)
 	}
 	g.followUp()
+	g.finishStreams()
 	return g.program
+}
+
+// finishStreams closes or flushes the last thing that can be, since only then does it show all that it was given.
+func (g *Generator) finishStreams() {
+	for _, s := range slices.Backward(g.program) {
+		for i, t := range g.api.resultsOf(s) {
+			if finishers := t.Base().Finishers(); len(finishers) > 0 && g.api.Functions[s.Func].IsLibrary() {
+				m := Pick(g.Dice, finishers)
+				if form, ok := m.Params[0].passes[t]; ok && g.Chance(often) {
+					g.call(m, &worker.Value{Form: form, N: uint64(s.ID) + uint64(i)}, 1)
+				}
+				return
+			}
+		}
+	}
 }
 
 // followUp goes on using what the last call gave, or was given.
 func (g *Generator) followUp() {
 	last := g.program[len(g.program)-1]
-	if g.api.Functions[last.Func].Role == worker.Helper {
+	if g.api.Functions[last.Func].Role >= worker.Helper {
 		return // its methods are not the library's
 	}
 	type held struct {
@@ -143,15 +169,15 @@ func (g *Generator) followUp() {
 		values = append(values, held{last.ID + worker.Slot(i), t})
 	}
 	for _, v := range last.Args {
-		if t := g.api.TypeOfSlot(g.program, worker.Slot(v.N)); v.IsReference() && t != nil && t.Base().Own {
+		if t := g.api.TypeOfSlot(g.program, worker.Slot(v.N)); v.IsReference() && t != nil && (t.Base().Own || t.Kind == reflect.Chan) {
 			values = append(values, held{worker.Slot(v.N), t})
 		}
 	}
 	values = slices.DeleteFunc(values, func(h held) bool { return h.Base().methods == nil })
 	for tries := 0; len(values) > 0 && tries < 8; tries++ {
 		h := Pick(g.Dice, values)
-		// A function that was returned has shown nothing until it is called.
-		if !g.Chance(followUpChance) && (tries > 0 || h.Base().hasString() || h.Base().literal && h.Kind != reflect.Func) {
+		// A function or a channel has shown nothing until it is used.
+		if !g.Chance(followUpChance) && (tries > 0 || h.Base().hasString() || h.Base().literal && h.Kind != reflect.Func && h.Kind != reflect.Chan) {
 			return
 		}
 		m := Pick(g.Dice, h.Base().methods)
@@ -189,7 +215,7 @@ func (g *Generator) Learn(p worker.Program, r worker.Reply, novel bool) {
 		if r.Steps[i].Status != worker.Returned {
 			return
 		}
-		if !f.IsLibrary() {
+		if !f.IsLibrary() && f.Role != worker.Maker && f.Source == "" {
 			continue
 		}
 		var slots []worker.Slot

@@ -13,9 +13,11 @@ import (
 
 // findMakers works out which functions can be called, and where their arguments come from.
 func (a *API) findMakers() {
-	for _, f := range a.Functions {
-		for _, t := range f.Results {
-			t.copied = t.copied || f.IsLibrary()
+	for range 3 { // a function that was returned may return another
+		for _, f := range a.Functions {
+			for _, t := range f.Results {
+				t.copied = t.copied || f.IsOwn() || f.Role == worker.Maker || f.IsLibrary() && f.Params[0].copied
+			}
 		}
 	}
 	for _, t := range a.typeList {
@@ -45,7 +47,7 @@ func (a *API) findMakers() {
 	}
 	for _, f := range a.Functions {
 		if i := slices.IndexFunc(f.Params, func(t *Type) bool { return !t.makeable }); !f.Callable && i >= 0 {
-			spelt := (&Printer{Side: New}).typeName(f.Params[i])
+			spelt := (&Printer{API: a, Side: New}).typeName(f.Params[i])
 			a.skip(a.sides[New], f.Func, "no way is known to make a "+spelt)
 		}
 	}
@@ -68,6 +70,8 @@ func (a *API) passesAs(t *Type) map[*Type]worker.Form {
 				passes[other.elem] = worker.Address
 			}
 		}
+	case t.Kind == reflect.Chan && a.twoWay(t) != nil:
+		passes[a.twoWay(t)] = worker.Same
 	// A struct with private fields may not be copied, unless its library does so itself.
 	case pointer != nil && (t.copied || !t.isOpaque()):
 		passes[pointer] = worker.Pointee
@@ -84,13 +88,13 @@ func (t *Type) isOpaque() bool {
 }
 
 func (a *API) isLiteral(t *Type) bool {
-	if !t.isNameable() {
+	if !t.isNameable() && t.Kind != reflect.Func { // a function's literal needs no name
 		return false
 	}
 	switch t.Kind {
 	case reflect.Uintptr:
 		return false
-	case reflect.Slice, reflect.Array:
+	case reflect.Slice, reflect.Array, reflect.Chan:
 		return t.elem.makeable
 	case reflect.Map:
 		return t.elem.makeable && t.mapKey.makeable
@@ -99,7 +103,8 @@ func (a *API) isLiteral(t *Type) bool {
 	case reflect.Struct:
 		return !t.isOpaque()
 	case reflect.Func:
-		return !t.Variadic && !a.isOption(t) && !slices.ContainsFunc(slices.Concat(t.Params, t.out), func(part *Type) bool { return !part.isNameable() })
+		return !a.isOption(t) && !slices.ContainsFunc(t.yielded(), func(item *Type) bool { return !item.makeable }) &&
+			!slices.ContainsFunc(slices.Concat(t.Params, t.out), func(part *Type) bool { return !part.isNameable() })
 	}
 	return t.isScalar() || t.isAny()
 }
@@ -116,8 +121,6 @@ func (t *Type) isNameable() bool {
 	}
 	parts := slices.Concat(t.Params, t.out)
 	switch t.Kind {
-	case reflect.Chan:
-		return false
 	case reflect.Interface:
 		return t.isAny()
 	case reflect.Struct:
@@ -134,7 +137,16 @@ func (t *Type) isNameable() bool {
 func (a *API) canCall(f *Function) bool {
 	switch f.Role {
 	case worker.Identity:
-		return f.Params[0].literal
+		return f.Params[0].literal && f.Params[0].isNameable()
+	case worker.Invoke, worker.Drain: // what petri has made itself has nothing to show
+		if !f.Params[0].copied && f.Params[0].Kind != reflect.Chan {
+			return false
+		}
+	case worker.Method:
+		isReal := func(m maker) bool { return !m.Results[m.result].Base().Local }
+		if t := f.Params[0]; t.Kind == reflect.Interface && !t.copied && !(t.Own && slices.ContainsFunc(t.makers, isReal)) {
+			return false
+		}
 	case worker.New:
 		return a.mayStartFromZero(f.Results[0].elem)
 	case worker.Setter: // any other struct gets its fields in a literal
@@ -190,10 +202,13 @@ func (a *API) admit(f *Function) {
 		receiver.methods = append(receiver.methods, f)
 	}
 	for i, result := range f.Results {
-		if f.Role == worker.Variable && result.Base().Path == "" { // a table of the package's is not the caller's to change
+		if f.Role == worker.Variable && result.Base().Path == "" && result.key != "error" { // a table of the package's is not the caller's to change
 			continue
 		}
 		for _, t := range result.passedAs {
+			if f.Role == worker.Drain || f.Role == worker.Maker && t.Kind == reflect.Interface && t.key == "error" {
+				continue
+			}
 			t.makers = append(t.makers, maker{f, i})
 			t.makeable = true
 		}
@@ -204,4 +219,59 @@ func (a *API) admit(f *Function) {
 func (t *Type) isEnum() bool {
 	far := func(c *Function) bool { return max(c.Number, -c.Number) > 4*int64(len(t.constants)) }
 	return len(t.constants) > 1 && !slices.ContainsFunc(t.constants, far)
+}
+
+// findDynamic chooses what an empty interface is given.
+func (a *API) findDynamic() {
+	for _, t := range a.lookUp(a.sides[New].Dynamic) {
+		if t != nil && t.Kind != reflect.Interface && t.isNameable() {
+			a.dynamic = append(a.dynamic, t)
+		}
+	}
+	for _, t := range a.typeList {
+		if t.Base().Own && t.makeable && t.isNameable() && t.Base().Kind != reflect.Interface && t.Base().Kind != reflect.Func {
+			a.ownDynamic = append(a.ownDynamic, t)
+		}
+	}
+}
+
+// Lacking are the named types that some wanted functions take, and for which the package has no maker but new.
+func (a *API) Lacking(wanted func(label string) bool) (lacking []*Type) {
+	var add func(t *Type)
+	add = func(t *Type) {
+		isMade := func(m maker) bool { return m.Role != worker.New && m.Receiver() != t.Base() }
+		switch {
+		case t == nil || slices.Contains(lacking, t.Base()):
+		case t.Base().Name == "":
+			add(t.elem)
+			add(t.mapKey)
+			for _, item := range t.yielded() {
+				add(item)
+			}
+		case !t.Base().literal && !slices.ContainsFunc(t.makers, isMade):
+			lacking = append(lacking, t.Base())
+		}
+	}
+	for _, f := range a.Functions {
+		if f.IsOwn() && wanted(f.Label) || f.IsLibrary() && !f.IsOwn() && f.Params[0].copied {
+			for _, t := range f.Params {
+				add(t)
+				for i := 0; t.isAny() && i < len(a.dynamic); i++ {
+					add(a.dynamic[i])
+				}
+			}
+		}
+	}
+	return lacking
+}
+
+// On is the type as one side has it.
+func (t *Type) On(side int) *worker.Type { return t.sides[side] }
+
+// twoWay is the plain channel of the same elements, or nil.
+func (a *API) twoWay(t *Type) *Type {
+	if i := slices.IndexFunc(a.typeList, func(c *Type) bool { return c.Dir == reflect.BothDir && c.elem == t.elem && c.Name == "" }); i >= 0 {
+		return a.typeList[i]
+	}
+	return nil
 }

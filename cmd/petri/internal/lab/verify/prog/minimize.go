@@ -91,6 +91,7 @@ func (m *minimizer) minimizeValue(t *Type, v worker.Value, try func(worker.Value
 		smaller = true
 		return true
 	}
+	offerItems := func(items []worker.Value) bool { return offer(worker.Value{N: v.N, Items: items}) }
 	switch {
 	case v.Form != worker.Literal:
 	case t.isInteger():
@@ -119,10 +120,12 @@ func (m *minimizer) minimizeValue(t *Type, v worker.Value, try func(worker.Value
 		}
 		minimizeList([]byte(v.S), 1, func(text []byte) bool { return offer(worker.Value{N: v.N, S: string(text)}) })
 	case t.Kind == reflect.Slice && offer(worker.Value{Form: worker.Zero}):
-	case t.Kind == reflect.Slice || t.Kind == reflect.Array:
-		minimizeList(v.Items, 1, func(items []worker.Value) bool { return offer(worker.Value{Items: items}) })
+	case t.Kind == reflect.Slice || t.Kind == reflect.Array || t.Kind == reflect.Chan:
+		minimizeList(v.Items, 1, offerItems)
 	case t.Kind == reflect.Map:
-		minimizeList(v.Items, 2, func(items []worker.Value) bool { return offer(worker.Value{Items: items}) })
+		minimizeList(v.Items, 2, offerItems)
+	case t.yielded() != nil:
+		minimizeList(v.Items, len(t.yielded()), offerItems)
 	}
 	for i := 0; i < len(v.Items); i++ {
 		withItem := func(item worker.Value) bool {

@@ -43,6 +43,9 @@ func (g *Generator) Mutate(from worker.Program, f *Function) worker.Program {
 	if len(g.program) > 0 && g.Chance(callAgainChance) {
 		g.followUp()
 	}
+	if g.Chance(seldom) {
+		g.finishStreams()
+	}
 	if len(g.program) > 1 && g.Chance(rarely) {
 		g.repeatFrom(1 + g.IntN(len(g.program)-1))
 	}
@@ -128,7 +131,7 @@ func (g *Generator) vary(t *Type, v worker.Value, depth int) worker.Value {
 		v.S = g.edit(v.S)
 	case t.isInteger():
 		v.N = fit(t, g.nearby(v.N))
-	case len(v.Items) == 0:
+	case len(v.Items) == 0 || t.Kind == reflect.Func && t.yielded() == nil:
 		return g.literal(t, depth)
 	case t.Kind == reflect.Slice && g.Chance(evenly):
 		i := g.IntN(len(v.Items))

@@ -28,6 +28,9 @@ type Printer struct {
 	// Noting has callbacks add their calls to a list named calls. UsesObserver is set once the code needs one, named see.
 	Noting, UsesObserver bool
 
+	// Declarations are what the code needs beside it, and Locals what it needs before it, in its function.
+	Declarations, Locals []string
+
 	// names are those of slots, and inlined the code of those that are used once.
 	names, inlined map[worker.Slot]string
 	// unused has each variable, and is set until it is used.
@@ -37,10 +40,11 @@ type Printer struct {
 }
 
 // takenName matches what a test may need for its own variables, and for packages of the standard library.
-var takenName = regexp.MustCompile(`^([avr]\d+|[it]|err|got|want|see|calls|done|` +
-	`big|bufio|bytes|context|crc32|fmt|iotest|math|rand|reflect|sort|strconv|strings|testing|time)$`)
+var takenName = regexp.MustCompile(`^([avr]\d+|[cint]|err|got|want|see|calls|done|` +
+	`worker|big|bufio|bytes|context|crc32|errors|fmt|fs|fstest|http|httptest|io|iotest|math|rand|reflect|runtime|sort|strconv|strings|sync|testing|time)$`)
 
-func (p *Printer) qualifier(name, path string) string {
+// Qualifier stands before a name of some package.
+func (p *Printer) Qualifier(name, path string) string {
 	if p.Inside && path == p.Path {
 		return ""
 	}
@@ -60,7 +64,7 @@ func (p *Printer) qualifier(name, path string) string {
 }
 
 // Use imports a package of the standard library.
-func (p *Printer) Use(path string) { p.qualifier(pathpkg.Base(path), path) }
+func (p *Printer) Use(path string) { p.Qualifier(pathpkg.Base(path), path) }
 
 // Plain writes what the observer has shown of a value as Go, if == can compare the two. Otherwise it is "".
 func (p *Printer) Plain(t *Type, shown string) string {
@@ -76,8 +80,13 @@ func (p *Printer) Plain(t *Type, shown string) string {
 func (p *Printer) typeName(t *Type) string {
 	own := t.sides[p.Side]
 	switch {
+	case own.Local:
+		p.declare(t)
+		return own.Name
+	case t.Kind == reflect.Func && !t.isNameable():
+		return "func" + p.signature(t)
 	case own.Path != "":
-		return p.qualifier(own.Package, own.Path) + own.Name
+		return p.Qualifier(own.Package, own.Path) + own.Name
 	case t.key == "uint8":
 		return "byte"
 	case own.Name != "":
@@ -92,14 +101,24 @@ func (p *Printer) typeName(t *Type) string {
 		return "map[" + p.typeName(t.mapKey) + "]" + p.typeName(t.elem)
 	case t.Kind == reflect.Func:
 		return "func" + p.signature(t)
+	case t.Kind == reflect.Chan:
+		return t.Dir.String() + " " + p.typeName(t.elem)
 	case t.Kind == reflect.Struct:
-		var fields []string
-		for _, f := range t.fields {
-			fields = append(fields, strings.TrimSuffix(f.name+" "+p.typeName(f.Type)+" "+strconv.Quote(f.tag), ` ""`))
-		}
-		return "struct{" + strings.Join(fields, "; ") + "}"
+		return p.structure(t)
 	}
 	return strings.Replace(t.key, "interface {}", "interface{}", 1)
+}
+
+func (p *Printer) structure(t *Type) string {
+	var fields []string
+	for _, f := range t.fields {
+		code := p.typeName(f.Type)
+		if !f.embedded {
+			code = f.name + " " + code
+		}
+		fields = append(fields, strings.TrimSuffix(code+" "+strconv.Quote(f.tag), ` ""`))
+	}
+	return "struct{" + strings.Join(fields, "; ") + "}"
 }
 
 // signature names its parameters a0, a1, and its results r0, r1.
@@ -111,13 +130,19 @@ func (p *Printer) signature(t *Type) string {
 		}
 		return "(" + strings.Join(parts, ", ") + ")"
 	}
-	return strings.TrimSuffix(list("a", t.Params)+" "+list("r", t.out), " ()")
+	parameters := list("a", t.Params)
+	if t.Variadic {
+		last := fmt.Sprint("a", len(t.Params)-1, " ")
+		at := strings.LastIndex(parameters, last+"[]")
+		parameters = parameters[:at] + last + "..." + parameters[at+len(last+"[]"):]
+	}
+	return strings.TrimSuffix(parameters+" "+list("r", t.out), " ()")
 }
 
 // convert gives some code a type, where its place does not.
 func (p *Printer) convert(t *Type, code string) string {
 	name := p.typeName(t)
-	if strings.HasPrefix(name, "*") || strings.HasPrefix(name, "func") {
+	if strings.HasPrefix(name, "*") || strings.HasPrefix(name, "func") || t.Kind == reflect.Chan {
 		name = "(" + name + ")"
 	}
 	return name + "(" + code + ")"
@@ -150,10 +175,12 @@ func (p *Printer) value(t *Type, v worker.Value, typed bool) string {
 			return p.convert(t, held)
 		}
 		return held
+	case t.Kind == reflect.Chan:
+		return p.channel(t, v)
 	case t.Kind == reflect.Func && typed:
-		return p.convert(t, p.callback(t, v.N))
+		return p.convert(t, p.callback(t, v))
 	case t.Kind == reflect.Func:
-		return p.callback(t, v.N)
+		return p.callback(t, v)
 	case t.Kind == reflect.Pointer && t.elem.Kind == reflect.Struct && v.Items[0].Form == worker.Literal:
 		return "&" + p.value(t.elem, v.Items[0], true)
 	case t.Kind == reflect.Pointer:
@@ -245,47 +272,12 @@ func (p *Printer) items(t *Type, v worker.Value) (items []string) {
 	return items
 }
 
-// callback does what the worker's does.
-func (p *Printer) callback(t *Type, seed uint64) string {
-	var pointers, body []string
-	for i := range t.Params {
-		pointers = append(pointers, fmt.Sprint("&a", i))
-	}
-	arguments := strings.Join(pointers, ", ")
-	if seed != worker.OrderSeed && p.Noting && (len(t.out) == 0 || p.quiet) {
-		body = append(body, "calls = append(calls, see.show("+arguments+"))")
-	}
-	for i, result := range t.out {
-		code := ""
-		switch first := slices.Index(t.Params, result); {
-		case seed == worker.OrderSeed && result.Kind == reflect.Bool:
-			code = "see.order(&a0, &a1) < 0"
-		case seed == worker.OrderSeed:
-			code = "see.order(&a0, &a1)"
-		case result.Kind == reflect.Bool && seed == 0:
-			code = "true"
-		case result.Kind == reflect.Bool:
-			code = strings.TrimSuffix(fmt.Sprintf("see.choose(%d, %s", seed, arguments), ", ") + ") == true"
-		case first >= 0:
-			code = fmt.Sprint("a", first)
-		default:
-			continue
-		}
-		body = append(body, fmt.Sprintf("r%d = %s", i, code))
-	}
-	if len(t.out) > 0 {
-		body = append(body, "return")
-	}
-	code := "func" + p.signature(t) + " { " + strings.Join(body, "; ") + " }"
-	p.UsesObserver = p.UsesObserver || strings.Contains(code, "see.")
-	return code
-}
-
 // expression is a step's call. In a repeated one, i counts the times.
 func (p *Printer) expression(step worker.Step) string {
 	f := p.API.Functions[step.Func]
 	name := f.sides[p.Side].Name
 	p.quiet = !slices.ContainsFunc(f.Results, func(t *Type) bool { return t.Kind != reflect.Bool })
+	isPrintf := f.Variadic && f.Params[len(f.Params)-1].elem.isAny()
 	var args []string
 	for i, v := range step.Args {
 		t := f.Params[i]
@@ -296,14 +288,16 @@ func (p *Printer) expression(step worker.Step) string {
 		case step.Times > 1 && v.Form == worker.Literal && t.Kind == reflect.String:
 			p.Use("strconv")
 			code += " + " + p.convert(t, "strconv.Itoa(i)")
-		case f.Variadic && i == len(f.Params)-1 && code == "nil":
+		case isPrintf && i == len(f.Params)-2 && t.key == "string": // go test would have vet refuse a made-up format
+			code = "string([]byte(" + code + "))"
+		case f.Variadic && i == len(f.Params)-1 && code == "nil" && !isPrintf:
 			continue
 		case f.Variadic && i == len(f.Params)-1:
 			code += "..."
 		}
 		args = append(args, code)
 	}
-	if f.Receiver() != nil {
+	if f.Receiver() != nil && f.Role != worker.Drain {
 		args[0] = strings.TrimLeft(args[0], "&*")
 	}
 	switch f.Role {
@@ -312,14 +306,20 @@ func (p *Printer) expression(step worker.Step) string {
 	case worker.New:
 		return "new(" + p.typeName(f.Results[0].elem) + ")"
 	case worker.Constant, worker.Variable:
-		return p.qualifier(p.Name, p.Path) + name
+		return p.NameOf(f)
+	case worker.Drain:
+		p.UsesObserver = true
+		return "see.drain(" + args[0] + ")"
 	case worker.Setter:
 		return args[0] + "." + name + " = " + args[1]
 	case worker.Invoke:
 		return args[0] + "(" + strings.Join(args[1:], ", ") + ")"
 	case worker.Method:
 		return args[0] + "." + name + "(" + strings.Join(args[1:], ", ") + ")"
-	case worker.Helper:
+	case worker.Helper, worker.Setting:
+		if f.Source != "" && !slices.Contains(p.Declarations, f.Source) {
+			p.Declarations = append(p.Declarations, f.Source)
+		}
 		for _, path := range f.Import {
 			p.Use(path)
 		}
@@ -328,5 +328,14 @@ func (p *Printer) expression(step worker.Step) string {
 		}
 		return strings.ReplaceAll(name, "\x00", "%")
 	}
-	return p.qualifier(p.Name, p.Path) + name + "(" + strings.Join(args, ", ") + ")"
+	return p.NameOf(f) + "(" + strings.Join(args, ", ") + ")"
+}
+
+// NameOf is that of a function, a constant or a variable, with its package.
+func (p *Printer) NameOf(f *Function) string {
+	own := f.sides[p.Side]
+	if own.Package != "" {
+		return p.Qualifier(own.Package, own.Import[0]) + own.Name
+	}
+	return p.Qualifier(p.Name, p.Path) + own.Name
 }

@@ -19,7 +19,7 @@ import (
 
 var samplePath = reflect.TypeFor[v1.Set]().PkgPath()
 
-func sampleAPI() (*API, func(worker.Program, bool) worker.Reply) {
+func sampleAPI() (*API, func(worker.Request) []worker.Reply) {
 	consts := map[string]any{"Plain": v1.Plain, "Fancy": v1.Fancy}
 	described, start := worker.InProcess(worker.Table{Module: samplePath, Funcs: v1.Funcs, Consts: consts, Heat: new([2]bool)})
 	a := NewAPI([2]worker.API{described, described}, nil)
@@ -33,7 +33,7 @@ func programs(t *testing.T, seed uint64, count int) (a *API, all []worker.Progra
 	seeds.Finish()
 	g := NewGenerator(a, seeds, Dice{rand.New(rand.NewPCG(seed, 0))})
 	targets := slices.DeleteFunc(slices.Clone(a.Functions), func(f *Function) bool {
-		return !f.IsLibrary() || !f.Callable || f.Receiver() != nil && !f.Receiver().Own
+		return !f.IsOwn() || !f.Callable
 	})
 	for len(all) < count {
 		p := g.Generate(Pick(g.Dice, targets))
@@ -44,7 +44,7 @@ func programs(t *testing.T, seed uint64, count int) (a *API, all []worker.Progra
 			if err := a.validate(p); err != nil {
 				t.Fatalf("%v in %+v", err, p)
 			}
-			reply := run(p, false)
+			reply := run(worker.Request{Programs: []worker.Program{p}})[0]
 			g.Learn(p, reply, true)
 			all, replies = append(all, p), append(replies, reply)
 			parent, before := p, encode(p)
@@ -106,7 +106,7 @@ func TestProgramsAreValidAndCallAllThatCanBeCalled(t *testing.T) {
 			returned[f.Label] = returned[f.Label] || o.Status == worker.Returned
 		}
 	}
-	for _, label := range strings.Fields("Labelled NewSet Configure Copy Encode Sort Set.Add Set.Split Set.Each Set.Label") {
+	for _, label := range strings.Fields("Labelled NewSet Configure Copy Encode Sort Walk Pipe Logf Set.Add Set.Split Set.Each Set.Label") {
 		if !returned[label] {
 			t.Errorf("%s has never returned", label)
 		}
@@ -152,8 +152,8 @@ func TestScriptsAreValidGo(t *testing.T) {
 	for path, name := range p.Imports {
 		fmt.Fprintf(&head, "import %s %q\n", name, path)
 	}
-	const observer = "var see interface{ order(a, b any) int; choose(int, ...any) bool }\n"
-	text := "package x\n" + head.String() + observer + body.String()
+	const observer = "var see interface{ order(a, b any) int; choose(int, ...any) bool; drain(any) string }\n"
+	text := "package x\n" + head.String() + observer + strings.Join(slices.Concat(p.Locals, p.Declarations), "\n") + "\n" + body.String()
 
 	files, from := token.NewFileSet(), sampleImporter{Importer: importer.Default()}
 	check := func(path, file string, text any) (*types.Package, error) {

@@ -36,7 +36,7 @@ func (p *Printer) Script(program worker.Program, ran []worker.Outcome, focus Foc
 	for i, step := range slices.Backward(program) {
 		f := p.API.Functions[step.Func]
 		omitted := i < len(ran) && ran[i].Status == worker.Omitted
-		needed[i] = !omitted && (uses[step.ID] > 0 || f.IsLibrary() || f.Role == worker.Setter)
+		needed[i] = !omitted && (uses[step.ID] > 0 || len(f.Results) > 1 || f.IsLibrary() || f.Role == worker.Setter || f.Role == worker.Setting)
 		for j := 0; needed[i] && j < len(step.Args); j++ {
 			countUses(uses, step.Args[j], step.Times > 1 || j == 0 && f.Receiver() != nil)
 		}
@@ -45,11 +45,11 @@ func (p *Printer) Script(program worker.Program, ran []worker.Outcome, focus Foc
 		if i == focus.Step {
 			s.Call = len(s.Lines)
 		}
-		switch {
+		switch f := p.API.Functions[step.Func]; {
 		case !needed[i]:
 		case step.Times > 1:
 			s.Lines = append(s.Lines, fmt.Sprintf("for i := 0; i < %d; i++ { %s }", step.Times, p.expression(step)))
-		case uses[step.ID] == 1 && !p.API.Functions[step.Func].IsLibrary():
+		case uses[step.ID] == 1 && !f.IsLibrary() && !f.Fails && len(f.Results) == 1:
 			p.inlined[step.ID] = p.expression(step)
 		default:
 			s.Lines = append(s.Lines, p.statement(step, uses, i == focus.Step && focus.Error))

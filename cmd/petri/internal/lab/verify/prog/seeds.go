@@ -12,8 +12,10 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"example.com/petri/cmd/petri/internal/lab/system/disk"
+	"example.com/petri/cmd/petri/internal/lab/verify/worker"
 )
 
 // Seeds are the literals of a package, of its tests and of its testdata. Whatever its
@@ -31,13 +33,42 @@ type Seeds struct {
 	constants map[string]ast.Expr
 	// byName has the places among texts of those that a test holds, for each name that it mentions.
 	byName map[string][]int
+	// byMaker has texts for the makers of other packages, by their names, and byPattern those that match each.
+	byMaker, byPattern map[string][]string
+	matching           sync.Mutex
 }
 
 const longestSeed = 32 << 10
 
 // NewSeeds has none yet.
 func NewSeeds() *Seeds {
-	return &Seeds{near: &Seeds{near: &Seeds{}}, constants: map[string]ast.Expr{}, byName: map[string][]int{}}
+	return &Seeds{near: &Seeds{near: &Seeds{}}, constants: map[string]ast.Expr{}, byName: map[string][]int{},
+		byMaker: map[string][]string{}, byPattern: map[string][]string{}}
+}
+
+// AddForMaker takes the texts of a test that names a maker, for that maker alone.
+func (s *Seeds) AddForMaker(name string, test ast.Node) {
+	own := NewSeeds()
+	own.AddCode(test, false)
+	s.byMaker[name] = append(s.byMaker[name], own.texts...)
+}
+
+// likedBy has the texts that suit one parameter, if anything is known of those. The alternatives of a pattern are such texts themselves.
+func (s *Seeds) likedBy(f *Function, parameter int) []string {
+	if f.Role == worker.Maker {
+		return s.byMaker[f.Name]
+	}
+	pattern := f.Likes[parameter]
+	if pattern == "" {
+		return nil
+	}
+	s.matching.Lock()
+	defer s.matching.Unlock()
+	if s.byPattern[pattern] == nil {
+		suits := regexp.MustCompile("^(" + pattern + ")$")
+		s.byPattern[pattern] = slices.DeleteFunc(slices.Concat(s.texts, strings.Split(pattern, "|")), func(text string) bool { return !suits.MatchString(text) })
+	}
+	return s.byPattern[pattern]
 }
 
 // AddChanged takes the literals of a declaration that has changed.

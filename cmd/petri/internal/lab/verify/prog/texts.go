@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
@@ -32,6 +33,12 @@ func (g *Generator) text() string {
 	all, own := g.seeds.texts, g.seeds.byName[g.calling]
 	var s string
 	switch roll := g.Roll(); {
+	case len(g.liked) > 0 && g.Chance(mostly):
+		s = Pick(g.Dice, g.liked)
+	case roll.Takes(runWeight): // a count may wrap, and another argument be what it counts
+		c := byte(g.number())
+		g.echoes = append(g.echoes, uint64(c), uint64(c), uint64(c))
+		return strings.Repeat(string([]byte{c}), g.length(600))
 	case roll.Takes(numeralWeight):
 		return strconv.FormatInt(int64(g.number()), 10)
 	case roll.Takes(noiseWeight) || len(all) == 0:
@@ -197,8 +204,30 @@ func (g *Generator) editOnce(s string) string {
 		return g.grow(s)
 	case roll.Takes(nestWeight):
 		return g.nest(s)
+	case roll.Takes(retypeWeight) && strings.Contains(s, `":`):
+		return g.retype(s, at)
 	}
 	return g.stretch(s, at)
+}
+
+var (
+	jsonKey    = regexp.MustCompile(`":\s*`)
+	jsonScalar = regexp.MustCompile(`^("(\\.|[^"\\])*"|[^,\]}\s]*)`)
+	jsonValues = []string{"null", "true", "0", "-1", "1234567890", "1.5", "1e3", `""`, `"a"`, "[]", "[1]", "{}", `{"a":1}`}
+)
+
+// retype gives a key of some JSON a value of another kind, or adds a key that the package knows.
+func (g *Generator) retype(s string, at int) string {
+	value := Pick(g.Dice, jsonValues)
+	if opened := strings.IndexByte(s[at:], '{') + 1; opened > 0 && len(g.seeds.words) > 0 && g.Chance(sometimes) {
+		return s[:at+opened] + strconv.Quote(Pick(g.Dice, g.seeds.words)) + ":" + value + "," + s[at+opened:]
+	}
+	from := Pick(g.Dice, jsonKey.FindAllStringIndex(s, 50))[1]
+	to := from + len(jsonScalar.FindString(s[from:]))
+	if strings.HasPrefix(s[from:], "[") || strings.HasPrefix(s[from:], "{") {
+		to = closing(s, from)
+	}
+	return s[:from] + value + s[to:]
 }
 
 // digits stand in for a number in a text.

@@ -46,6 +46,9 @@ func (g *Generator) reference(t *Type, depth int) worker.Value {
 	if plain := t.Base().identity; !fromCalls && plain != nil {
 		return g.result(t, maker{plain, 0}, depth)
 	}
+	if len(t.makers) == 0 {
+		return g.literal(t, depth)
+	}
 	m := Pick(g.Dice, t.makers)
 	// One that needs a value of the same type to start from would lead round in circles.
 	for tries := 0; tries < 20 && (g.Distrusted[m.Function] || m.needs(t.Base()) && g.Chance(mostly)); tries++ {
@@ -110,8 +113,20 @@ func (g *Generator) literal(t *Type, depth int) (v worker.Value) {
 		if t.isBytes() && g.Chance(seldom) {
 			v.N = g.Uint64N(1 << g.IntN(8))
 		}
+	case t.yielded() != nil:
+		for range g.IntN(6) {
+			for _, item := range t.yielded() {
+				v.Items = append(v.Items, g.value(item, depth+1))
+			}
+		}
 	case t.Kind == reflect.Func:
 		v.N = g.callbackSeed(t)
+		v.Items = g.answers(t, v.N, depth)
+	case t.Kind == reflect.Chan:
+		v.Items = g.elements(t, depth+1)
+		if t.Dir == reflect.SendDir || t.Dir == reflect.BothDir && g.Chance(evenly) {
+			v.N, v.Items = 400, nil
+		}
 	case t.Kind == reflect.Interface:
 		return g.dynamic(depth)
 	case t.Kind == reflect.Pointer:
@@ -119,7 +134,7 @@ func (g *Generator) literal(t *Type, depth int) (v worker.Value) {
 	case t.Kind == reflect.Struct:
 		for _, f := range t.fields {
 			item := worker.Value{Form: worker.Zero}
-			if g.Chance(often - seldom*depth) {
+			if g.Chance(often-seldom*depth) && !(f.embedded && t.Local) || t.Local && f.Kind == reflect.Func {
 				item = g.value(f.Type, depth+1)
 			}
 			v.Items = append(v.Items, item)
@@ -152,25 +167,54 @@ func (g *Generator) callbackSeed(t *Type) uint64 {
 	return Pick(g.Dice, []uint64{0, 0, 1, 3, 7})
 }
 
+// answers are for the results that a callback cannot take from its arguments. A number is small, since it is often a length or an index.
+func (g *Generator) answers(t *Type, seed uint64, depth int) (items []worker.Value) {
+	for _, result := range t.out {
+		isCount := result.key == "int" && len(t.Params) > 0 && t.Params[0].isBytes()
+		switch {
+		case seed == worker.OrderSeed || isCount || result.Kind == reflect.Bool || result.key == "error" || slices.Contains(t.Params, result):
+			items = append(items, worker.Value{Form: worker.Zero})
+		case result.isInteger() && !result.isEnum():
+			items = append(items, worker.Value{N: g.Uint64N(6)})
+		default:
+			items = append(items, g.value(result, depth+2))
+		}
+	}
+	return items
+}
+
 // dynamic is what an empty interface holds: some data, or a place for a decoder to put some.
 func (g *Generator) dynamic(depth int) worker.Value {
 	t := Pick(g.Dice, g.api.dynamic)
-	if depth == 0 && g.Chance(decoderPlaceShare) {
-		if g.Chance(often) {
+	switch {
+	case depth > 3:
+		t = Pick(g.Dice, g.api.dynamic[:3])
+	case depth == 0 && g.lastDynamic != nil && len(g.program) > 0 && g.Chance(evenly): // what was encoded is decoded
+		t = g.lastDynamic
+	case len(g.api.ownDynamic) > 0 && g.Chance(seldom):
+		t = Pick(g.Dice, g.api.ownDynamic)
+	}
+	if !t.makeable {
+		t = g.api.dynamic[0]
+	}
+	if depth == 0 {
+		g.lastDynamic = t
+	}
+	if depth == 0 && t.identity != nil && g.Chance(decoderPlaceShare) {
+		place := worker.Value{Form: worker.Zero}
+		if g.Chance(sometimes) {
+			place = g.literal(t, 1)
+		} else if g.Chance(evenly) {
 			t = g.api.types[Pick(g.Dice, []string{"interface {}", "map[string]interface {}"})]
 		}
-		empty := g.add(worker.Step{Func: t.identity.Index, Args: []worker.Value{{Form: worker.Zero}}})
-		return worker.Value{Form: worker.Address, N: uint64(empty)}
+		return worker.Value{Form: worker.Address, N: uint64(g.add(worker.Step{Func: t.identity.Index, Args: []worker.Value{place}}))}
 	}
 	if len(g.program) > 0 && g.Chance(seldom) {
 		if s := Pick(g.Dice, g.program); len(g.api.resultsOf(s)) > 0 {
 			return worker.Value{Form: worker.Same, N: uint64(s.ID)}
 		}
 	}
-	if depth > 3 {
-		t = Pick(g.Dice, g.api.dynamic[:3])
-	}
-	return worker.Value{N: uint64(t.index), Items: []worker.Value{g.literal(t, depth+1)}}
+	return worker.Value{N: uint64(t.index), Items: []worker.Value{g.renew(t, depth+1)}}
 }
 
 func (g *Generator) elements(t *Type, depth int) (items []worker.Value) {
@@ -210,6 +254,10 @@ func (a *API) typeOfItem(t *Type, v worker.Value, i int) *Type {
 		return t.fields[i].Type
 	case t.Kind == reflect.Interface:
 		return a.typeList[v.N]
+	case t.yielded() != nil:
+		return t.yielded()[i%len(t.yielded())]
+	case t.Kind == reflect.Func:
+		return t.out[i]
 	case t.Kind == reflect.Map && i%2 == 0:
 		return t.mapKey
 	}

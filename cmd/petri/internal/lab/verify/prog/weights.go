@@ -13,6 +13,7 @@ const (
 	callAgainChance   = 15 // a buffer or a cache that is kept shows only in a later call
 	followUpChance    = 60 // what a call gave is used again
 	reuseValueChance  = 45 // the same value twice finds faults of aliasing
+	parallelChance    = 25 // it runs on several processors, where the package starts goroutines
 	decoderPlaceShare = 45 // an empty interface is given a place to fill, and not data
 )
 
@@ -30,6 +31,7 @@ const (
 const (
 	numeralWeight, noiseWeight, saidWeight        = 7, 8, 10
 	learnedWeight, nextSeedWeight, ownTestsWeight = 10, 20, 25
+	runWeight                                     = 2
 )
 
 // Words. The rest are awkward ones.
@@ -46,7 +48,7 @@ const (
 	insertWeight, replaceWeight, overwriteWeight, flipWeight = 13, 6, 10, 6
 	deleteWeight, truncateWeight, renumberWeight, dropWeight = 7, 5, 13, 4
 	spliceWeight, adjoinWeight, appendWeight                 = 8, 8, 4
-	growWeight, nestWeight                                   = 6, 5
+	growWeight, nestWeight, retypeWeight                     = 5, 3, 4
 )
 
 // Digits in a text. The rest are a number like the old one.

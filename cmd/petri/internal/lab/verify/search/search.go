@@ -14,6 +14,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"example.com/petri/cmd/petri/internal/lab/render/human"
 	"example.com/petri/cmd/petri/internal/lab/verify/oracle/results"
 	"example.com/petri/cmd/petri/internal/lab/verify/prog"
 	"example.com/petri/cmd/petri/internal/lab/verify/worker/host"
@@ -28,6 +29,8 @@ type Search struct {
 	Heat    [2][]Heat
 	// Targets are the functions that programs are made around, and Likely those whose code seems to lead to the change.
 	Targets, Likely []*prog.Function
+	// Data are constants and variables, each of which is looked at once.
+	Data []*prog.Function
 	// Wanted says by its label whether a function's differences are asked for, and Accepted whether they are known.
 	Wanted, Accepted func(label string) bool
 
@@ -55,14 +58,18 @@ type Result struct {
 	Differences map[*prog.Function]*results.Difference
 	// Checked has each side's blocks that were run by a program whose outcome was compared.
 	Checked [2]map[uint32]bool
+	// Hidden are the fields that the old side does not repeat, and that were not compared from then on.
+	Hidden []string
 	// Tallies are by the functions' places in the API.
 	Tallies []Tally
 }
 
 // A Tally counts the calls of a function that were compared, and those that were not.
 type Tally struct {
-	Compared, Walled, Died, Unsteady int
-	Distrusted                       bool
+	Compared, Unsteady int
+	// These are by the side that met the wall, or died. The new side is given only what the old one has survived.
+	Walled, Died [2]int
+	Distrusted   bool
 }
 
 func (s *Search) newResult() Result {
@@ -85,13 +92,16 @@ func (s *Search) Run(ctx context.Context) (Result, error) {
 		found.forget(each.Trust)
 		total.Programs += each.Programs
 		total.Calls += each.Calls
+		total.Hidden = human.Union(total.Hidden, each.Hidden...)
 		maps.Copy(total.Checked[prog.Old], each.Checked[prog.Old])
 		maps.Copy(total.Checked[prog.New], each.Checked[prog.New])
 		for i, t := range each.Tallies {
 			sum := &total.Tallies[i]
 			sum.Compared += t.Compared
-			sum.Walled += t.Walled
-			sum.Died += t.Died
+			for side := range t.Died {
+				sum.Walled[side] += t.Walled[side]
+				sum.Died[side] += t.Died[side]
+			}
 			sum.Unsteady += t.Unsteady
 			sum.Distrusted = sum.Distrusted || each.Distrusted[s.API.Functions[i]]
 		}
@@ -163,7 +173,7 @@ func (f *findings) isNews(m results.Mismatch, claim bool) bool {
 // isOpen reports whether a mismatch says more of its function than is known.
 func (f *findings) isOpen(m results.Mismatch) bool {
 	known := f.differences[m.Blamed]
-	return f.Wanted(m.Blamed.Label) && (known == nil || known.Kind.IsMinor() && !m.Kind.IsMinor())
+	return (f.Wanted(m.Blamed.Label) || f.Wanted(m.Shown.Label)) && (known == nil || known.Kind.IsMinor() && !m.Kind.IsMinor())
 }
 
 // settle takes what has become of a claim, which may be nil.
@@ -175,7 +185,7 @@ func (f *findings) settle(claimed results.Mismatch, d *results.Difference) {
 		return
 	}
 	f.differences[d.Blamed] = d
-	if !d.Kind.IsMinor() && !f.Accepted(d.Blamed.Label) {
+	if !d.Kind.IsMinor() && !f.Accepted(d.Blamed.Label) && !f.Accepted(d.Shown.Label) {
 		f.failed = cmp.Or(f.failed, time.Now())
 	}
 }

@@ -1,14 +1,19 @@
 package search
 
 import (
+	"bytes"
 	"context"
+	"fmt"
 	"go/ast"
 	"go/parser"
 	"go/token"
 	"io"
+	"iter"
+	"maps"
 	"math/big"
 	"math/rand/v2"
 	"reflect"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -27,25 +32,31 @@ type side map[string]any
 
 // A local worker never dies, and its calls take no time, so no clock decides what is found.
 type local struct {
-	run func(worker.Program, bool) worker.Reply
+	run func(worker.Request) []worker.Reply
 }
 
 func (l local) Stop() error { return nil }
 
 func (l local) Run(_ context.Context, r worker.Request) (runs []host.Run, _ error) {
-	for _, p := range r.Programs {
-		reply := l.run(p, r.Verbose)
-		reply.Features = slices.Clone(reply.Features)
-		for i := range reply.Steps {
-			reply.Steps[i].Took = 0
+	for len(r.Programs) > 0 {
+		for _, reply := range l.run(r) {
+			for i := range reply.Steps {
+				reply.Steps[i].Took = 0
+			}
+			runs = append(runs, host.Run{Reply: reply})
+			r.Programs = r.Programs[1:]
 		}
-		runs = append(runs, host.Run{Reply: reply})
 	}
 	return runs, nil
 }
 
 // hits are the new side's counters.
 var hits = make([]uint8, 2)
+
+// heat is set by the functions that stand for changed ones.
+var heat [2]bool
+
+var eof = worker.Other{Func: worker.Func{Role: worker.Variable, Name: "EOF", Package: "io", Import: []string{"io"}}, Value: &io.EOF}
 
 // search also takes some source, for the names of parameters and for seeds.
 func search(t *testing.T, old, new side, source string, programs int64) (Result, *prog.API) {
@@ -59,18 +70,19 @@ func search(t *testing.T, old, new side, source string, programs int64) (Result,
 	s.Wanted = func(string) bool { return true }
 	s.Accepted = func(string) bool { return false }
 	var apis [2]worker.API
-	var starts [2]func(worker.Setup) func(worker.Program, bool) worker.Reply
+	var starts [2]func(worker.Setup) func(worker.Request) []worker.Reply
 	counters := [2][][]uint8{prog.New: {hits}}
 	for i, funcs := range []side{old, new} {
 		module := reflect.TypeFor[side]().PkgPath()
-		apis[i], starts[i] = worker.InProcess(worker.Table{Module: module, Funcs: funcs, Counters: counters[i], Heat: &[2]bool{}})
+		apis[i], starts[i] = worker.InProcess(worker.Table{Module: module, Funcs: funcs, Counters: counters[i], Heat: &heat, Others: []worker.Other{eof}})
 	}
 	s.API = prog.NewAPI(apis, []ast.Decl(file.Decls))
+	s.API.Parallel = strings.Contains(source, "several processors")
 	for i, start := range starts {
 		s.Workers[i] = func() host.Runner { return local{start(s.API.Setup(i, make([]uint32, len(hits))))} }
 	}
 	for _, f := range s.API.Functions {
-		if f.Callable && (f.Role == worker.Function || f.Role == worker.Method && f.Receiver().Own) {
+		if f.Callable && f.IsOwn() {
 			s.Targets = append(s.Targets, f)
 		}
 	}
@@ -111,7 +123,51 @@ func (s *Stack) Pop() {
 	}
 }
 
+type Order struct{ Made, Total int }
+
+type Stream struct {
+	w    io.Writer
+	held []byte
+	lazy bool
+}
+
+func (s *Stream) Put(c byte) {
+	if s.held = append(s.held, c); !s.lazy {
+		s.Flush()
+	}
+}
+
+func (s *Stream) Flush() {
+	s.w.Write(s.held)
+	s.held = nil
+}
+
+func channelOf(n int) <-chan int {
+	c := make(chan int, 1)
+	c <- n
+	close(c)
+	return c
+}
+
+func count(next func() (string, error), most int) (n int) {
+	for _, err := next(); err == nil && n < most; _, err = next() {
+		n++
+	}
+	return n
+}
+
+func hasPointer(v any) bool {
+	s := reflect.Indirect(reflect.ValueOf(v))
+	for i := 0; s.Kind() == reflect.Struct && i < s.NumField(); i++ {
+		if s.Field(i).Kind() == reflect.Pointer && !s.Field(i).IsNil() && s.Type().Field(i).IsExported() {
+			return true
+		}
+	}
+	return false
+}
+
 func TestEachKindOfFaultIsFoundAndMinimized(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1)) // as in a worker
 	kept := make([]byte, 64)
 	for name, c := range map[string]struct {
 		old, new any
@@ -161,12 +217,68 @@ func TestEachKindOfFaultIsFoundAndMinimized(t *testing.T) {
 			func() *Stack { return &Stack{} }, func() *Stack { return &Stack{forgets: true} },
 			"Stack.Max gives another result: v1 := lib.F(); v1.Push(1); v1.Pop(); v1.Max() was 0, is 1",
 		},
+		"an iterator": {
+			func(all iter.Seq[int]) int { return len(slices.Collect(all)) }, func(all iter.Seq[int]) int { return min(len(slices.Collect(all)), 1) },
+			"lib.F(func(a0 func(a0 int) (r0 bool)) { _ = a0(0) && a0(0) }) was 2, is 1",
+		},
+		"a channel as an argument": {
+			func(c <-chan int) int { return len(c) }, func(c <-chan int) int { return 0 },
+			"c <- 0; close(c)",
+		},
+		"a channel as a result": {
+			func() <-chan int { return channelOf(1) }, func() <-chan int { return channelOf(2) },
+			"F gives another result: v1 := lib.F(); see.drain(v1)",
+		},
+		"a reader as a result": {
+			func() *strings.Reader { return strings.NewReader("a") }, func() *strings.Reader { return strings.NewReader("b") },
+			"F gives another result: v1 := lib.F(); see.drain(v1)",
+		},
+		"a stream of answers": {
+			func(next func() (string, error)) int { return count(next, 9) }, func(next func() (string, error)) int { return count(next, 1) },
+			"F gives another result",
+		},
+		"a pointer in a struct": {
+			func(v any) bool { return hasPointer(v) }, func(v any) bool { return false },
+			"F gives another result",
+		},
+		"a long run": {
+			func(b []byte, c byte) int { return bytes.Count(b, []byte{c}) }, func(b []byte, c byte) int { return int(uint8(bytes.Count(b, []byte{c}))) },
+			"was 256, is 0",
+		},
+		"beside the end": {
+			func(s string) (string, error) { return s, io.EOF }, func(s string) (string, error) { return "", io.EOF },
+			"F gives another result",
+		},
+		"beside another error": {
+			func() (int, error) { return 1, io.ErrNoProgress }, func() (int, error) { return 0, io.ErrNoProgress },
+			"or other results beside it: lib.F() was 1, error",
+		},
+		"an error that is wrapped": {
+			func() error { return fmt.Errorf("%w", io.EOF) }, func() error { return fmt.Errorf("%v", io.EOF) },
+			"F gives an error that no longer is, or wraps, what it did",
+		},
+		"a lost order": {
+			func(m map[int]bool) []int { return slices.Sorted(maps.Keys(m)) }, func(m map[int]bool) []int { return slices.Collect(maps.Keys(m)) },
+			"F gives another result, now and then",
+		},
+		"several processors": {
+			func() int { return 1 }, func() int { return runtime.GOMAXPROCS(0) },
+			"runtime.GOMAXPROCS(3)); lib.F() was 1, is 3",
+		},
+		"a field beside a time": {
+			func() Order { return Order{rand.Int(), 1} }, func() Order { return Order{rand.Int(), 2} },
+			"was {Total: 1}, is {Total: 2}",
+		},
+		"a stream that holds back": {
+			func(w io.Writer) *Stream { return &Stream{w: w} }, func(w io.Writer) *Stream { return &Stream{w: w, lazy: true} },
+			"writes at other moments",
+		},
 		"nil for empty": {
 			func() []int { return nil }, func() []int { return []int{} },
 			"F differs in a detail",
 		},
 	} {
-		found := findingsOf(search(t, side{"F": c.old}, side{"F": c.new}, "const limit = 77", 1500))
+		found := findingsOf(search(t, side{"F": c.old}, side{"F": c.new}, "const limit = 77 // "+name, 1500))
 		if len(found) != 1 || !strings.Contains(tell(found[0]), c.want) {
 			t.Errorf("%s: want only %q, and have %d findings", name, c.want, len(found))
 			for _, f := range found {
@@ -231,5 +343,19 @@ func TestOnlyAComparedCallChecksABlock(t *testing.T) {
 	new := side{"Steady": func() int { hits[0]++; return 1 }, "Unsteady": func() int { hits[1]++; return count() }}
 	if r, _ := search(t, old, new, "", 300); !reflect.DeepEqual(r.Checked[prog.New], map[uint32]bool{0: true}) {
 		t.Errorf("checked %v", r.Checked)
+	}
+}
+
+func TestADifferenceIsLaidOnTheFunctionThatMadeIt(t *testing.T) {
+	upper := func(b []byte) {
+		for i := range b {
+			b[i] &^= ' '
+		}
+	}
+	old := side{"Upper": upper, "Trim": func(b []byte) []byte { return bytes.Clone(b) }}
+	new := side{"Upper": upper, "Trim": func(b []byte) []byte { heat[0] = true; return b }}
+	found := findingsOf(search(t, old, new, `const word = "abc"`, 1500))
+	if len(found) != 1 || found[0].Function != "Trim" || found[0].Minor {
+		t.Errorf("found %+v", found)
 	}
 }

@@ -21,12 +21,15 @@ type searcher struct {
 	corpus   corpus
 	costs    costs
 	old, new host.Runner
+	starts   [2]func() host.Runner
 	// limit is the CPU time of a program on the old side. patience is how often a program may still be given more.
 	limit    time.Duration
 	patience int
 	// recent are the last programs that both workers ran. known are checked blocks that a worker has not been told of.
 	recent []worker.Program
 	known  [2][]uint32
+	// outdated is set once the rest of a batch was run with a field that is now hidden.
+	outdated bool
 }
 
 const (
@@ -43,18 +46,37 @@ const dropKnownChance, dropTroubleChance = 80, 99
 
 func newSearcher(found *findings, index uint64) *searcher {
 	dice := prog.Dice{Rand: rand.New(rand.NewPCG(found.Seed, index))}
-	return &searcher{
+	s := &searcher{
 		findings: found, Generator: prog.NewGenerator(found.API, found.Seeds, dice),
 		Result: found.newResult(),
 		corpus: newCorpus(dice, found.Heat), costs: newCosts(found.API, dice),
-		old: found.Workers[prog.Old](), new: found.Workers[prog.New](), limit: usualLimit, patience: 2,
+		limit: usualLimit, patience: 2,
 	}
+	for side, start := range found.Workers {
+		s.starts[side] = func() host.Runner { return hiding{start(), &s.Hidden} }
+	}
+	s.old, s.new = s.starts[prog.Old](), s.starts[prog.New]()
+	return s
+}
+
+// A hiding worker leaves out the fields that its searcher has found to be unsteady.
+type hiding struct {
+	host.Runner
+	fields *[]string
+}
+
+func (h hiding) Run(ctx context.Context, r worker.Request) ([]host.Run, error) {
+	r.Hidden = *h.fields
+	return h.Runner.Run(ctx, r)
 }
 
 func (s *searcher) search(ctx context.Context) (err error) {
 	defer s.old.Stop()
 	defer s.new.Stop()
-	for over := false; !over && err == nil; {
+	for i := 0; i < len(s.Data) && err == nil; i++ {
+		err = s.try(ctx, []worker.Program{{{ID: worker.MostResults, Func: s.Data[i].Index}}})
+	}
+	for over := s.Targets == nil; !over && err == nil; {
 		// Early batches are small, since each program may teach the next something.
 		batch := make([]worker.Program, min(8+s.Programs/16, 96))
 		for i := range batch {
@@ -100,7 +122,7 @@ func (s *searcher) target() *prog.Function {
 func (s *searcher) isWorthRunning(p worker.Program) bool {
 	for _, step := range p {
 		t := s.Tallies[step.Func]
-		troubles := t.Walled+t.Unsteady > 2+t.Compared/500
+		troubles := t.Walled[prog.Old]+t.Walled[prog.New]+t.Unsteady > 2+t.Compared/500
 		if troubles && s.Chance(dropTroubleChance) || s.differs(s.API.Functions[step.Func]) && s.Chance(dropKnownChance) {
 			return false
 		}
@@ -121,12 +143,13 @@ func (s *searcher) try(ctx context.Context, batch []worker.Program) error {
 			olds[len(survivors)] = old
 			survivors = append(survivors, batch[i])
 		} else {
-			s.noteDeath(ctx, batch[i], old)
+			s.noteDeath(ctx, prog.Old, batch[i], old)
 		}
 	}
 	news, err := s.new.Run(ctx, worker.Request{Programs: survivors, Limit: newSideGets * s.limit, Known: s.known[prog.New]})
 	s.known = [2][]uint32{}
-	for i := 0; i < len(news) && err == nil; i++ {
+	s.outdated = false
+	for i := 0; i < len(news) && err == nil && !s.outdated; i++ {
 		d := results.Difference{Program: survivors[i], Runs: [2]host.Run{olds[i], news[i]}}
 		s.recent = append(s.recent[max(0, len(s.recent)-mostRecent):], d.Program)
 		var whole bool
@@ -135,7 +158,7 @@ func (s *searcher) try(ctx context.Context, batch []worker.Program) error {
 			s.learn(d)
 		} else {
 			s.costs.note(d.Program, news[i], newSideGets*s.limit)
-			s.noteDeath(ctx, d.Program, news[i])
+			s.noteDeath(ctx, prog.New, d.Program, news[i])
 		}
 		if d.Kind != "" {
 			err = s.triage(ctx, d)
@@ -152,14 +175,14 @@ func (s *searcher) try(ctx context.Context, batch []worker.Program) error {
 
 // noteDeath also raises the limit. A table that is built on first use would kill every new worker, so a
 // few programs get more time, and the limit follows if they need it only once.
-func (s *searcher) noteDeath(ctx context.Context, p worker.Program, r host.Run) {
+func (s *searcher) noteDeath(ctx context.Context, side int, p worker.Program, r host.Run) {
 	t := &s.Tallies[p[r.At].Func]
 	if r.Death == host.Walled {
-		t.Walled++
+		t.Walled[side]++
 		return
 	}
-	t.Died++
-	if r.Death != host.Hung || s.patience == 0 || t.Compared > 0 || t.Died < 3 {
+	t.Died[side]++
+	if r.Death != host.Hung || s.patience == 0 || t.Compared > 0 || t.Died[side] < 3 {
 		return
 	}
 	s.patience--
@@ -175,7 +198,7 @@ func (s *searcher) learn(d results.Difference) {
 	old, new, warm := d.Runs[prog.Old], d.Runs[prog.New], false
 	for i := range min(len(old.Steps), len(new.Steps)) {
 		f, x, y := s.API.Functions[d.Program[i].Func], &old.Steps[i], &new.Steps[i]
-		if x.Status == worker.Omitted || !f.IsLibrary() {
+		if x.Status == worker.Omitted || !f.IsLibrary() && !slices.Contains(s.Data, f) {
 			continue
 		}
 		s.Calls++
@@ -195,22 +218,31 @@ func (s *searcher) triage(ctx context.Context, raw results.Difference) error {
 	if !s.isNews(raw.Mismatch, false) || s.Doubts(raw.Program) {
 		return nil
 	}
-	t := results.Triage{API: s.API, Old: s.old, Fresh: s.Workers, Limit: newSideGets * s.limit}
+	t := results.Triage{API: s.API, Old: s.old, Fresh: s.starts, Limit: newSideGets * s.limit}
 	passed, err := t.Screen(ctx, raw)
 	if passed && s.isNews(raw.Mismatch, true) {
 		var confirmed *results.Difference
 		confirmed, err = t.Confirm(ctx, raw, s.recent)
+		if confirmed != nil {
+			confirmed.Hidden = slices.Clone(s.Hidden)
+		}
 		s.settle(raw.Mismatch, confirmed)
 		if confirmed == nil { // they may have drifted apart
 			s.old.Stop()
 			s.new.Stop()
 		}
 	}
-	if errors.Is(err, results.ErrUnsteady) {
-		s.Tallies[raw.Blamed.Index].Unsteady++
-		return nil
+	if !errors.Is(err, results.ErrUnsteady) {
+		return err
 	}
-	return err
+	// One field, such as a time, is to hide only itself.
+	if fields := t.UnsteadyFields(ctx, raw.Program); fields != nil {
+		s.Hidden = append(s.Hidden, fields...)
+		s.outdated = true
+	} else {
+		s.Tallies[raw.Blamed.Index].Unsteady++
+	}
+	return nil
 }
 
 // probeFindings tries the very values that they start from, since a precondition may be broken only rarely.

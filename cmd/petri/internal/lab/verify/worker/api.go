@@ -2,7 +2,9 @@ package worker
 
 import (
 	"fmt"
+	"io"
 	"reflect"
+	"runtime"
 	"strings"
 )
 
@@ -22,8 +24,12 @@ type Func struct {
 	Name     string
 	In, Out  []string
 	Variadic bool
-	// Import is what a helper's format needs.
-	Import []string
+	// Import is what a helper's format needs, and Source its declaration, if it has one.
+	// For a maker or a variable of another package, Import has that package's path, and Package its name.
+	Import          []string
+	Source, Package string
+	// Likes are, for some of a helper's parameters, patterns of the texts that suit them.
+	Likes map[int]string
 	// Number is the value of an integer constant.
 	Number int64
 }
@@ -36,13 +42,22 @@ const (
 	Function Role = iota // pkg.F(x)
 	Method               // v.M(x)
 	Invoke               // v(x), for a function that a call has returned
+	Drain                // all that a channel or a reader gives
 	Setter               // v.Field = x
+	Setting              // changes the process, until the program ends
 	Constant             // pkg.C
 	Variable             // pkg.V
 	New                  // new(T)
 	Identity             // v := x, which gives a literal a name
 	Helper               // makes a value of a standard type
+	Maker                // other.F(x), which makes a value that the package takes
 )
+
+// An Other is something from outside the package: a maker, a helper, or a pointer to a variable or to a type.
+type Other struct {
+	Func
+	Value any
+}
 
 // A Type is a reflect.Type as data. It names others by their keys.
 type Type struct {
@@ -50,21 +65,29 @@ type Type struct {
 	// Name, Package and Path are "" for a type without a name. Own types are of the module under test.
 	Name, Package, Path string
 	Own                 bool
-	Elem, Key           string
-	Len                 int
-	In, Out             []string
-	Variadic            bool
+	// Local types are petri's own, which a test has to declare.
+	Local     bool
+	Dir       reflect.ChanDir
+	Elem, Key string
+	Len       int
+	In, Out   []string
+	Variadic  bool
 	// Fields are the exported ones, and Private is set if there are others.
 	Fields  []Field
 	Private bool
 	// Methods are the exported ones of an interface, or of a pointer to the type.
 	Methods []string
+	// Signatures are the types of those of an interface.
+	Signatures []string
 	// Implements are the interfaces that it does, of those that have methods.
 	Implements []string
 }
 
 // A Field is one of a struct.
-type Field struct{ Name, Type, Tag string }
+type Field struct {
+	Name, Type, Tag string
+	Embedded        bool
+}
 
 // PairsVariable names, in JSON, the function that is to stand in for each of some others.
 const PairsVariable = "PETRI_PAIRS"
@@ -85,7 +108,9 @@ type callable struct {
 	role Role
 	// quiet is set if it has no result but an error or a bool, so that its callbacks are what it is for.
 	quiet bool
-	call  func(args []reflect.Value) []reflect.Value
+	// counts is set for a Read or a Write, whose count holds beside an error. sibling is for a maker of the same module.
+	counts, sibling bool
+	call            func(args []reflect.Value) []reflect.Value
 }
 
 var errorType = reflect.TypeOf((*error)(nil)).Elem()
@@ -126,6 +151,11 @@ func newCatalogue(table Table, pairs map[string]string) *catalogue {
 	for _, value := range dynamic {
 		c.Dynamic = append(c.Dynamic, c.key(reflect.TypeOf(value)))
 	}
+	for _, o := range table.Others {
+		c.addOther(o)
+	}
+	const several = "defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(3))"
+	c.addFunc(several, Func{Role: Setting, Name: several, Import: []string{"runtime"}}, reflect.ValueOf(func() { runtime.GOMAXPROCS(3) }))
 	c.findImplementations()
 	return c
 }
@@ -144,7 +174,41 @@ func (c *catalogue) swapResults(one, other reflect.Type) {
 }
 
 func (c *catalogue) owns(t reflect.Type) bool {
-	return strings.HasPrefix(t.PkgPath()+"/", c.module+"/")
+	return c.isInModule(t.PkgPath()) && !isLocal(t)
+}
+
+func (c *catalogue) isInModule(path string) bool { return strings.HasPrefix(path+"/", c.module+"/") }
+
+func isLocal(t reflect.Type) bool {
+	return t == reflect.TypeOf(Base{}) || strings.HasPrefix(t.Name(), StubPrefix)
+}
+
+// StubPrefix starts the name of a type that petri has written to stand in for an interface.
+const StubPrefix = "PetriStub"
+
+func (c *catalogue) addOther(o Other) {
+	value, key := reflect.ValueOf(o.Value), o.Name
+	if o.Package != "" {
+		key = strings.Replace(o.Import[0], c.module, "~", 1) + "." + o.Name
+	}
+	switch {
+	case o.Role == Variable && value.Type().Elem() == errorType:
+		c.addValue(key, o.Func, value.Elem())
+	case o.Role == Identity:
+		c.Dynamic = append(c.Dynamic, c.key(value.Type().Elem()))
+	case o.Role == New:
+		c.key(value.Type().Elem())
+	case o.Role != Variable:
+		c.addFunc(key, o.Func, value)
+	}
+}
+
+// addDrain is for a channel that can be received from, and for a reader that is not the library's own.
+func (c *catalogue) addDrain(key string, t reflect.Type) {
+	isReader := t.Implements(reflect.TypeOf((*io.Reader)(nil)).Elem()) && (t.Kind() == reflect.Interface || t.Kind() == reflect.Pointer)
+	if isReader && !c.owns(t) && (t.Kind() == reflect.Interface || !c.owns(t.Elem())) || t.Kind() == reflect.Chan && t.ChanDir()&reflect.RecvDir != 0 {
+		c.add("<-"+key, Func{Role: Drain, Name: "drain"}, []reflect.Type{t}, []reflect.Type{reflect.TypeOf("")}, nil)
+	}
 }
 
 func (c *catalogue) add(key string, f Func, in, out []reflect.Type, call func([]reflect.Value) []reflect.Value) {
@@ -154,7 +218,9 @@ func (c *catalogue) add(key string, f Func, in, out []reflect.Type, call func([]
 		quiet = quiet && (t == errorType || t.Kind() == reflect.Bool)
 	}
 	c.Funcs[key] = &f
-	c.calls[key] = callable{in, f.Role, quiet, call}
+	counts := len(out) == 2 && out[0].Kind() >= reflect.Int && out[0].Kind() <= reflect.Int64 &&
+		(strings.HasPrefix(f.Name, "Write") || f.Name == "Read" || f.Name == "ReadAt" || f.Name == "ReadFrom")
+	c.calls[key] = callable{in, f.Role, quiet, counts, f.Role == Maker && c.isInModule(f.Import[0]), call}
 }
 
 func signature(t reflect.Type) (in, out []reflect.Type) {
@@ -227,7 +293,7 @@ func (c *catalogue) key(t reflect.Type) string {
 		return key
 	}
 	key := c.spell(t)
-	d := &Type{Kind: t.Kind(), Name: t.Name(), Path: t.PkgPath(), Own: c.owns(t)}
+	d := &Type{Kind: t.Kind(), Name: t.Name(), Path: t.PkgPath(), Own: c.owns(t), Local: isLocal(t)}
 	c.keys[t], c.types[key], c.Types[key] = key, t, d
 	if d.Path != "" {
 		d.Package, _, _ = strings.Cut(t.String(), ".")
@@ -238,6 +304,9 @@ func (c *catalogue) key(t reflect.Type) string {
 		d.Elem = c.key(t.Elem())
 	case reflect.Pointer, reflect.Slice:
 		d.Elem = c.key(t.Elem())
+	case reflect.Chan:
+		d.Dir, d.Elem = t.ChanDir(), c.key(t.Elem())
+		c.key(reflect.ChanOf(reflect.BothDir, t.Elem()))
 	case reflect.Map:
 		d.Key, d.Elem = c.key(t.Key()), c.key(t.Elem())
 	case reflect.Func:
@@ -248,6 +317,7 @@ func (c *catalogue) key(t reflect.Type) string {
 		c.addFields(key, t, d)
 	}
 	c.addMethods(key, t, d)
+	c.addDrain(key, t)
 	c.add("= "+key, Func{Role: Identity}, []reflect.Type{t}, []reflect.Type{t}, func(args []reflect.Value) []reflect.Value { return args })
 	return key
 }
@@ -260,7 +330,7 @@ func (c *catalogue) addFields(key string, t reflect.Type, d *Type) {
 			d.Private = true
 			continue
 		}
-		d.Fields = append(d.Fields, Field{field.Name, c.key(field.Type), string(field.Tag)})
+		d.Fields = append(d.Fields, Field{field.Name, c.key(field.Type), string(field.Tag), field.Anonymous})
 		if d.Own {
 			set := func(args []reflect.Value) []reflect.Value {
 				args[0].Elem().Field(field.Index[0]).Set(args[1])
@@ -289,6 +359,9 @@ func (c *catalogue) addMethods(key string, t reflect.Type, d *Type) {
 			continue
 		}
 		d.Methods = append(d.Methods, m.Name)
+		if t.Kind() == reflect.Interface {
+			d.Signatures = append(d.Signatures, c.key(m.Type))
+		}
 		f := Func{Role: Method, Name: m.Name}
 		switch {
 		case t.Kind() == reflect.Interface && (d.Own || callableInterfaces[t.PkgPath()]):

@@ -3,8 +3,10 @@ package worker
 import (
 	"bytes"
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"hash/crc32"
+	"io"
 	"reflect"
 	"runtime"
 	"slices"
@@ -21,7 +23,10 @@ type machine struct {
 	fields map[reflect.Type][]int
 	// tokens are as in the Setup.
 	tokens map[int][]int
+	errors []int
 	shared []byte
+	// unsettled is set once a program has changed a setting.
+	unsettled bool
 	coverage
 
 	// slots hold the results so far, and touched are those that the running step was given.
@@ -49,8 +54,8 @@ type slot struct {
 func (s *slot) isShown() bool { return s != nil && !s.spoiled && !s.private }
 
 func newMachine(c *catalogue, setup Setup, table Table, shared []byte) *machine {
-	m := &machine{fields: map[reflect.Type][]int{}, tokens: setup.Tokens, shared: shared, coverage: newCoverage(table, setup.Weights)}
-	m.observer = petriObserver{hidden: setup.Hidden, sealed: setup.Sealed}
+	m := &machine{fields: map[reflect.Type][]int{}, tokens: setup.Tokens, errors: setup.Errors, shared: shared, coverage: newCoverage(table, setup.Weights)}
+	m.observer = petriObserver{hidden: setup.Hidden, sealed: setup.Sealed, patience: 2 * time.Millisecond}
 	m.callbackObserver = m.observer
 	for _, key := range setup.Funcs {
 		m.funcs = append(m.funcs, c.calls[key])
@@ -66,6 +71,15 @@ func newMachine(c *catalogue, setup Setup, table Table, shared []byte) *machine 
 	return m
 }
 
+func (m *machine) hide(fields []string) {
+	for _, field := range fields {
+		if !m.observer.hidden[field] {
+			m.observer.hidden[field] = true
+			m.observer.shapes, m.callbackObserver.shapes = nil, nil
+		}
+	}
+}
+
 // find takes the latest, since a program that was joined of two may have a step twice.
 func (m *machine) find(id Slot) *slot {
 	for i := len(m.slots) - 1; i >= 0; i-- {
@@ -78,6 +92,10 @@ func (m *machine) find(id Slot) *slot {
 
 func (m *machine) run(p Program, verbose bool) (r Reply) {
 	m.slots = m.slots[:0]
+	m.observer.fields = nil
+	if verbose {
+		m.observer.fields = map[string]uint32{}
+	}
 	r.Steps = make([]Outcome, 0, len(p))
 	made := make([][]*slot, len(p))
 	warm, failed, panicked := false, false, false
@@ -98,6 +116,13 @@ func (m *machine) run(p Program, verbose bool) (r Reply) {
 		m.observe(&r.Steps[i], Later, made[i], verbose)
 		r.Steps[i].GaveStale = slices.ContainsFunc(made[i], func(s *slot) bool { return s.stale })
 	}
+	if m.unsettled {
+		m.unsettled = false
+		runtime.GOMAXPROCS(1)
+	}
+	for field, sum := range m.observer.fields {
+		r.Fields = append(r.Fields, fmt.Sprint(field, " ", sum))
+	}
 	m.harvest(&r, warm, failed, p.Size())
 	if r.Features != nil {
 		r.Samples = m.samples()
@@ -111,28 +136,39 @@ func (m *machine) step(s Step, verbose bool) (o Outcome) {
 	m.calling.Lock()
 	m.callbacks = nil
 	m.calling.Unlock()
-	results, err := m.call(s, &o)
+	results, complaint := m.call(s, &o)
 	o.Warm, o.Hot = m.heat[0], m.heat[1]
 	*m.heat = [2]bool{}
 	m.observer.minor = m.observer.minor[:0]
+	first := len(m.slots)
 	switch {
 	case o.Status == Omitted:
 		return o
-	case o.Status >= Panicked || o.Status == Failed:
-		for _, s := range m.touched {
+	case o.Status == Returned || o.Promised:
+		m.observeAll(&o, s, results, verbose)
+	case o.Status == Failed && m.funcs[s.Func].role != Maker:
+		for _, v := range results {
+			if beside := addressable(v).Addr().Interface(); !v.IsZero() {
+				complaint += Beside + m.observer.show(beside)
+			}
+		}
+	}
+	if o.Status != Returned {
+		for _, s := range append(m.touched, m.slots[first:]...) {
 			s.spoiled = true
 		}
-		o.Digests[Minor] = digest([]byte(err))
+		o.Digests[Minor] = digest([]byte(complaint))
 		if verbose {
-			o.Texts[Minor] = []string{err}
+			o.Texts[Minor] = []string{complaint}
 		}
-	default:
-		m.observeAll(&o, s, results, verbose)
 	}
 	o.WarmShown = m.heat[0]
 	o.Took = time.Since(start)
 	return o
 }
+
+// Beside stands between the text of an error and each result that comes with it, where those are no promise.
+const Beside = "\x00"
 
 // call sets the outcome's status, and returns the text of any error or panic.
 func (m *machine) call(s Step, o *Outcome) (results []reflect.Value, complaint string) {
@@ -149,6 +185,7 @@ func (m *machine) call(s Step, o *Outcome) (results []reflect.Value, complaint s
 	}()
 	f := m.funcs[s.Func]
 	m.quiet = f.quiet
+	m.unsettled = m.unsettled || f.role == Setting
 	args := make([]reflect.Value, len(f.in))
 	for time := 0; time < max(s.Times, 1); time++ {
 		m.touched = m.touched[:0]
@@ -158,34 +195,48 @@ func (m *machine) call(s Step, o *Outcome) (results []reflect.Value, complaint s
 			}
 			args[i] = m.build(f.in[i], x)
 		}
-		results = f.call(args)
+		if f.role == Drain {
+			results = []reflect.Value{reflect.ValueOf(m.observer.drain(args[0].Interface()))}
+		} else {
+			results = f.call(args)
+		}
 	}
 	o.Status = Returned
-	if s.Times > 1 {
+	last := len(results) - 1
+	switch {
+	case s.Times > 1:
 		return nil, ""
+	case last < 0 || f.role > Invoke && f.role != Maker || results[last].Type() != errorType:
+		return results, ""
+	case results[last].IsNil():
+		return results[:last], ""
 	}
-	if last := len(results) - 1; last >= 0 && f.role <= Invoke && results[last].Type() == errorType {
-		if !results[last].IsNil() {
-			o.Status = Failed
-			return nil, petriSay(results[last].Interface().(error).Error)
+	err := results[last].Interface().(error)
+	complaint = petriSay(err.Error)
+	petriSay(func() string { // an Unwrap may panic
+		for i, variable := range m.errors {
+			if known, _ := m.funcs[variable].call(nil)[0].Interface().(error); known != nil && errors.Is(err, known) {
+				o.Errors |= 1 << i
+			}
 		}
-		results = results[:last]
-	}
-	return results, ""
+		return ""
+	})
+	o.Status, o.Promised = Failed, f.role != Maker && last > 0 && (f.counts || err == io.EOF)
+	return results[:last], complaint
 }
 
 func (m *machine) observeAll(o *Outcome, s Step, results []reflect.Value, verbose bool) {
-	first := len(m.slots)
+	f, first := m.funcs[s.Func], len(m.slots)
 	for i, v := range results {
-		m.slots = append(m.slots, &slot{id: s.ID + Slot(i), value: addressable(v), private: slices.Contains(m.tokens[s.Func], i)})
+		m.slots = append(m.slots, &slot{id: s.ID + Slot(i), value: addressable(v), private: f.sibling || slices.Contains(m.tokens[s.Func], i)})
 	}
-	if role := m.funcs[s.Func].role; role == Identity || role == Helper {
+	if f.role >= Identity {
 		return // no code of the library's has run
 	}
 	m.observe(o, Results, m.slots[first:], verbose)
 	given := make([]*slot, len(s.Args))
 	for i, x := range s.Args {
-		if x.IsReference() {
+		if x.IsReference() && f.role != Drain && (o.Status == Returned || f.counts) {
 			given[i] = m.find(Slot(x.N))
 		}
 	}

@@ -6,10 +6,12 @@ package worker
 import (
 	"fmt"
 	"hash/crc32"
+	"io"
 	"math"
 	"reflect"
 	"sort"
 	"strconv"
+	"time"
 )
 
 // A petriObserver shows what a caller can see of a value: never a private field or an address.
@@ -22,6 +24,12 @@ type petriObserver struct {
 	exact bool
 	// raw leaves strings unquoted, which is enough for a digest and far quicker.
 	raw bool
+
+	// patience is how long drain waits for a channel.
+	patience time.Duration
+	// fields, unless it is nil, sums up what each field has shown that holds no other. structs counts those that were looked into.
+	fields  map[string]uint32
+	structs int
 
 	text   []byte
 	minor  []byte
@@ -142,6 +150,9 @@ func (o *petriObserver) lookBehind(v reflect.Value, depth int) {
 		o.write(held.String() + "(")
 		o.look(v.Elem(), depth+1)
 		o.write(")")
+	case v.Kind() == reflect.Interface && v.Type().NumMethod() == 0 && v.Elem().Kind() == reflect.Ptr:
+		o.write("&")
+		o.look(v.Elem(), depth+1)
 	default:
 		o.look(v.Elem(), depth+1)
 	}
@@ -200,9 +211,39 @@ func (o *petriObserver) lookAtFields(v reflect.Value, depth int) {
 	for i, f := range shape.fields {
 		o.separate(i)
 		o.write(f.Name + ": ")
+		o.structs++
+		start, structs := len(o.text), o.structs
 		o.look(v.Field(f.Index[0]), depth+1)
+		if o.fields != nil && structs == o.structs {
+			o.fields[v.Type().String()+"."+f.Name] += crc32.ChecksumIEEE(o.text[start:])
+		}
 	}
 	o.write("}")
+}
+
+// drain takes what a channel or a reader gives, up to a limit, and says how that ended.
+func (o *petriObserver) drain(source interface{}) string {
+	if r, ok := source.(io.Reader); ok {
+		text, err := io.ReadAll(io.LimitReader(r, 1<<16))
+		return fmt.Sprint(o.show(&text), ", then ", o.show(&err))
+	}
+	const most = 300
+	c := reflect.ValueOf(source)
+	items := reflect.New(reflect.SliceOf(c.Type().Elem()))
+	for end := "more"; ; {
+		timer := time.NewTimer(o.patience)
+		chosen, item, open := reflect.Select([]reflect.SelectCase{{Dir: reflect.SelectRecv, Chan: c}, {Dir: reflect.SelectRecv, Chan: reflect.ValueOf(timer.C)}})
+		timer.Stop()
+		if chosen == 1 {
+			end = "nothing"
+		} else if !open {
+			end = "it is closed"
+		} else if items.Elem().Len() < most {
+			items.Elem().Set(reflect.Append(items.Elem(), item))
+			continue
+		}
+		return o.show(items.Interface()) + ", then " + end
+	}
 }
 
 func petriSay(words func() string) (said string) {

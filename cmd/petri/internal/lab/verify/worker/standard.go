@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"context"
+	"errors"
 	"io"
 	"math/big"
 	"math/rand"
@@ -55,10 +56,11 @@ var helpers = []struct {
 	{"time.UTC", []string{"time"}, func() *time.Location { return time.UTC }},
 	{"rand.New(rand.NewSource(%s))", []string{"math/rand"}, func(seed int64) *rand.Rand { return rand.New(rand.NewSource(seed)) }},
 	{"context.Background()", []string{"context"}, context.Background},
+	{"errors.New(%s)", []string{"errors"}, errors.New},
 }
 
 // callableInterfaces are the packages whose interfaces a library is likely to implement itself.
-var callableInterfaces = map[string]bool{"io": true, "hash": true, "fmt": true, "sort": true, "encoding": true, "crypto/cipher": true}
+var callableInterfaces = map[string]bool{"io": true, "hash": true, "fmt": true, "sort": true, "encoding": true, "crypto/cipher": true, "net/http": true}
 
 // A record is something for an encoder to write and a decoder to fill.
 type record = struct {
@@ -70,7 +72,31 @@ type record = struct {
 	F bool
 }
 
+// A tagged value has what a plain record lacks: pointers, an interface, a struct within, and tags for the usual codecs.
+type tagged = struct {
+	Name  string `json:"name" yaml:"name" toml:"name" xml:"name,attr"`
+	Count *int   `json:"count,omitempty" yaml:"count,omitempty" toml:"count,omitempty" msgpack:",omitempty"`
+	Text  *string
+	Any   any
+	Inner *struct{ A string }
+	Data  []byte `json:"data,omitempty" yaml:"data,flow"`
+}
+
+// Base is there to be embedded.
+type Base struct {
+	ID   uint16
+	Note string
+}
+
+type embedding = struct {
+	Base
+	List []*Base
+	By   map[string]Base
+	Skip int `json:"-" yaml:"-" toml:"-"`
+}
+
 // dynamic has a value of each type that is offered to an empty interface.
 var dynamic = []any{
 	"", []byte{}, 0, int64(0), uint64(0), 0.0, false, []any{}, map[string]any{}, []int{}, []string{}, record{}, []record{},
+	tagged{}, embedding{}, map[string]*int{}, map[int]string{}, [2]uint8{}, float32(0), int8(0), time.Time{},
 }

@@ -1,8 +1,10 @@
 package worker
 
 import (
+	"io"
 	"math"
 	"reflect"
+	"slices"
 	"strconv"
 )
 
@@ -79,42 +81,96 @@ func (m *machine) fill(v reflect.Value, x Value) {
 		m.fill(v.Elem(), x.Items[0])
 	case t.Kind() == reflect.Interface:
 		v.Set(m.build(m.types[x.N], x.Items[0]))
+	case t.Kind() == reflect.Chan:
+		v.Set(m.channel(t.Elem(), x).Convert(t))
+	case t.Kind() == reflect.Func && isIterator(t):
+		v.Set(m.iterator(t, x.Items))
 	case t.Kind() == reflect.Func:
-		v.Set(m.callback(t, uint32(x.N)))
+		v.Set(m.callback(t, uint32(x.N), x.Items))
 	}
 }
 
-// callback depends on its arguments alone, so a library may call it when it likes. Its calls
-// are noted only where they must be the point: it has no results, or its caller has none.
-// With OrderSeed it compares. Otherwise each of its results is its first argument of that
-// type, or a choice for a bool, or else zero.
-func (m *machine) callback(t reflect.Type, seed uint32) reflect.Value {
-	noted := t.NumOut() == 0 || m.quiet
+// channel is closed unless it has room to spare.
+func (m *machine) channel(element reflect.Type, x Value) reflect.Value {
+	c := reflect.MakeChan(reflect.ChanOf(reflect.BothDir, element), len(x.Items)+int(x.N))
+	for _, item := range x.Items {
+		c.Send(m.build(element, item))
+	}
+	if x.N == 0 {
+		c.Close()
+	}
+	return c
+}
+
+func isIterator(t reflect.Type) bool {
+	if t.NumIn() != 1 || t.NumOut() != 0 || t.In(0).Kind() != reflect.Func {
+		return false
+	}
+	yield := t.In(0)
+	return yield.NumIn() > 0 && !yield.IsVariadic() && yield.NumOut() == 1 && yield.Out(0) == reflect.TypeOf(true)
+}
+
+func (m *machine) iterator(t reflect.Type, items []Value) reflect.Value {
+	width := t.In(0).NumIn()
+	values := make([]reflect.Value, len(items))
+	for i, item := range items {
+		values[i] = m.build(t.In(0).In(i%width), item)
+	}
+	return reflect.MakeFunc(t, func(yield []reflect.Value) []reflect.Value {
+		for i := 0; i < len(values) && yield[0].Call(values[i : i+width])[0].Bool(); {
+			i += width
+		}
+		return nil
+	})
+}
+
+// callback depends on its arguments alone, so a library may call it when it likes. Its calls are noted
+// only where they must be the point: it has no result but an error, or its caller has none.
+//
+// With OrderSeed it compares. Otherwise a bool is a choice, and an error is io.EOF where that choice is false.
+// Any other result is its answer if it has one, or its first argument of that type, or the length of the
+// bytes that it was given, or else zero. One without arguments is a stream, whose choice is true seed+1 times.
+func (m *machine) callback(t reflect.Type, seed uint32, items []Value) reflect.Value {
+	noted := t.NumOut() == 0 || t.NumOut() == 1 && t.Out(0) == errorType || m.quiet
+	answers := make([]reflect.Value, t.NumOut())
+	for i, item := range items {
+		if item.Form != Zero {
+			answers[i] = m.build(t.Out(i), item)
+		}
+	}
+	times := uint32(0)
 	return reflect.MakeFunc(t, func(args []reflect.Value) (results []reflect.Value) {
 		m.calling.Lock() // it may be called from several goroutines
 		defer m.calling.Unlock()
+		see := &m.callbackObserver
 		pointers := make([]any, len(args))
 		for i, arg := range args {
 			pointers[i] = addressable(arg).Addr().Interface()
 		}
 		if seed != OrderSeed && noted && len(m.callbacks) < MostCallbacks {
-			m.callbacks = append(m.callbacks, m.callbackObserver.show(pointers...))
+			m.callbacks = append(m.callbacks, see.show(pointers...))
 		}
-		for i := 0; i < t.NumOut(); i++ {
+		times++
+		choice := func() bool {
+			return len(args) == 0 && times <= seed+1 || len(args) > 0 && see.choose(seed, pointers...)
+		}
+		for i := range answers {
 			result := reflect.New(t.Out(i)).Elem()
-			switch {
+			switch like := slices.IndexFunc(args, func(arg reflect.Value) bool { return arg.Type() == t.Out(i) }); {
 			case seed == OrderSeed && result.Kind() == reflect.Bool:
-				result.SetBool(m.callbackObserver.order(pointers[0], pointers[1]) < 0)
+				result.SetBool(see.order(pointers[0], pointers[1]) < 0)
 			case seed == OrderSeed:
-				result.SetInt(int64(m.callbackObserver.order(pointers[0], pointers[1])))
+				result.SetInt(int64(see.order(pointers[0], pointers[1])))
 			case result.Kind() == reflect.Bool:
-				result.SetBool(m.callbackObserver.choose(seed, pointers...))
-			default:
-				for j := len(args) - 1; j >= 0; j-- {
-					if t.In(j) == t.Out(i) {
-						result.Set(args[j])
-					}
-				}
+				result.SetBool(choice())
+			case answers[i].IsValid():
+				result.Set(answers[i])
+			case like >= 0:
+				result.Set(args[like])
+			case t.Out(i) == errorType && !choice():
+				result.Set(reflect.ValueOf(io.EOF))
+			case t.Out(i) == reflect.TypeOf(0) && len(args) > 0 && t.In(0) == reflect.TypeOf([]byte{}):
+				result.SetInt(int64(args[0].Len()))
 			}
 			results = append(results, result)
 		}

@@ -52,7 +52,8 @@ type Value struct {
 	N uint64
 	// S is a string, or bytes.
 	S string
-	// Items are elements, fields, keys and values in turn, or what a pointer or an interface holds.
+	// Items are elements, fields, keys and values in turn, what a pointer, an interface or a channel holds,
+	// what an iterator yields, or a callback's answers.
 	Items []Value
 }
 
@@ -80,6 +81,8 @@ type Request struct {
 	Verbose bool
 	// Known are blocks of which petri needs to hear no more.
 	Known []uint32
+	// Hidden are more fields that are not to be shown.
+	Hidden []string
 }
 
 // A Reply is what one program did.
@@ -95,6 +98,8 @@ type Reply struct {
 	Samples []string
 	// Ran are the blocks that the program ran, but for those that are Known.
 	Ran []uint32
+	// Fields has, in a verbose reply, each field that was shown, with a digest of all its values after a space.
+	Fields []string
 }
 
 // FeatureBits are the low bits of a feature, which hold the logarithm of the count.
@@ -108,7 +113,7 @@ const (
 	// Omitted steps lacked an earlier result: it was nil, or a failed call had touched it.
 	Omitted Status = iota
 	Returned
-	// Failed calls returned an error. Nothing else is promised of them.
+	// Failed calls returned an error. Little else is promised of them.
 	Failed
 	Panicked
 	// Faulted is a panic of the runtime's, as for a nil pointer.
@@ -138,8 +143,12 @@ type Outcome struct {
 	Warm, Hot, WarmShown bool
 	// GivenStale and GaveStale are set, in a verbose reply, if an argument was a stale view, or a result has become one.
 	GivenStale, GaveStale bool
-	Took                  time.Duration
-	Digests               [aspects]uint64
+	// Promised is set if a call has failed, and its results count even so.
+	Promised bool
+	// Errors has a bit for each of the Setup's that its error is, or wraps.
+	Errors  uint64
+	Took    time.Duration
+	Digests [aspects]uint64
 	// Texts has those of each value, in a verbose reply.
 	Texts [aspects][]string
 }
@@ -213,12 +222,14 @@ func (c *codec) request(r *Request) {
 	number(c, &r.Limit)
 	c.flags(&r.Verbose)
 	list(c, &r.Known, number[uint32])
+	list(c, &r.Hidden, (*codec).string)
 	list(c, &r.Programs, func(c *codec, p *Program) { list(c, p, (*codec).step) })
 }
 
 func (c *codec) outcome(o *Outcome) {
 	number(c, &o.Status)
-	c.flags(&o.Warm, &o.Hot, &o.WarmShown, &o.GivenStale, &o.GaveStale)
+	c.flags(&o.Warm, &o.Hot, &o.WarmShown, &o.GivenStale, &o.GaveStale, &o.Promised)
+	number(c, &o.Errors)
 	number(c, &o.Took)
 	for aspect := range o.Digests {
 		number(c, &o.Digests[aspect])
@@ -231,6 +242,7 @@ func (c *codec) reply(r *Reply) {
 	number(c, &r.Path)
 	list(c, &r.Features, number[uint32])
 	list(c, &r.Ran, number[uint32])
+	list(c, &r.Fields, (*codec).string)
 	list(c, &r.Samples, (*codec).string)
 }
 

@@ -32,6 +32,7 @@ type Table struct {
 	Module string
 	// Each has the package's names: its functions, pointers to its types and variables, and its constants.
 	Funcs, Types, Vars, Consts map[string]any
+	Others                     []Other
 	// Counters count the blocks of each instrumented package.
 	Counters [][]uint8
 	// Heat is set by changed functions, and by changed blocks.
@@ -48,6 +49,8 @@ type Setup struct {
 	Hidden map[string]bool
 	// Tokens are, for some functions, the results that mean something only to the library.
 	Tokens map[int][]int
+	// Errors are the places of the variables that an error may be, or wrap.
+	Errors []int
 	// Sealed keeps values in interfaces from being looked into.
 	Sealed bool
 	// Weights are the same for the counters of a block that both sides have, and 0 for others.
@@ -119,10 +122,14 @@ func serve(table Table) error {
 }
 
 // InProcess returns a table's API, and the means to run programs on it with no wall and no limit. It is for petri's own tests.
-func InProcess(table Table) (API, func(Setup) func(p Program, verbose bool) Reply) {
+func InProcess(table Table) (API, func(Setup) func(Request) []Reply) {
 	c := newCatalogue(table, nil)
-	return c.API, func(s Setup) func(Program, bool) Reply {
-		return newMachine(c, s, table, make([]byte, SharedHeader)).run
+	return c.API, func(s Setup) func(Request) []Reply {
+		m := newMachine(c, s, table, make([]byte, SharedSize/8))
+		return func(r Request) []Reply {
+			m.answer(r.Append(nil), func(time.Duration) {})
+			return DecodeReplies(m.shared[SharedHeader:][:binary.LittleEndian.Uint32(m.shared)])
+		}
 	}
 }
 
@@ -150,13 +157,14 @@ func (m *machine) answer(message []byte, limit func(time.Duration)) {
 	defer limit(0)
 	replies := codec{bytes: m.shared[SharedHeader:SharedHeader]}
 	binary.LittleEndian.PutUint32(m.shared, 0)
+	m.hide(r.Hidden)
 	for _, i := range r.Known {
 		m.blocks[i].known = true
 	}
 	for _, p := range r.Programs {
 		limit(r.Limit)
 		reply := m.run(p, r.Verbose)
-		if replies.reply(&reply); len(replies.bytes) > SharedSize-SharedHeader {
+		if replies.reply(&reply); len(replies.bytes) > len(m.shared)-SharedHeader {
 			return
 		}
 		binary.LittleEndian.PutUint32(m.shared, uint32(len(replies.bytes)))

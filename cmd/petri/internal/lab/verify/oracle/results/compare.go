@@ -22,35 +22,42 @@ const (
 	otherCallbacks Kind = "calls back differently"
 	otherArguments Kind = "leaves its arguments in another state"
 	changedLater   Kind = "gives a result that later calls change differently"
+	lostError      Kind = "gives an error that no longer is, or wraps, what it did"
+	otherValue     Kind = "has another value"
 
-	otherText  Kind = "has another text for an error or a panic"
-	panicGone  Kind = "no longer panics"
-	otherTrait Kind = "differs in a detail, such as nil against empty"
+	otherText    Kind = "has another text for an error or a panic, or other results beside it"
+	panicGone    Kind = "no longer panics"
+	otherTrait   Kind = "differs in a detail, such as nil against empty"
+	otherMoment  Kind = "writes at other moments"
+	otherVersion Kind = "names another version"
 )
 
 // IsMinor holds for the kinds that fail nothing.
-func (k Kind) IsMinor() bool { return k == otherText || k == panicGone || k == otherTrait }
+func (k Kind) IsMinor() bool {
+	return slices.Contains([]Kind{otherText, panicGone, otherTrait, otherMoment, otherVersion}, k)
+}
 
 // A Mismatch is the gravest thing that differs in one program. It has no Kind if nothing does.
 type Mismatch struct {
-	Kind   Kind
-	Blamed *prog.Function
-	step   int
-	aspect worker.Aspect
+	Kind Kind
+	// Blamed is the function that made the difference, and Shown the one in whose call it shows.
+	Blamed, Shown *prog.Function
+	step          int
+	aspect        worker.Aspect
 }
 
 // Compare stops at the first difference that is not minor, since all after it may depend on it.
 // It also reports whether it has compared all that the program did.
 func Compare(a *prog.API, p worker.Program, old, new host.Run) (minor Mismatch, whole bool) {
 	at := func(step int, k Kind, aspect worker.Aspect) Mismatch {
-		return Mismatch{k, a.Functions[p[step].Func], step, aspect}
+		return blame(a, p, old, new, Mismatch{Kind: k, step: step, aspect: aspect})
 	}
 	switch {
-	case old.Death != host.Alive || new.Death == host.Walled || new.Death == host.Starved:
+	case old.Death != host.Alive || new.Death == host.Walled || new.Death == host.Lost:
 		return minor, false
 	case new.Death != host.Alive && (new.At >= len(old.Steps) || old.Steps[new.At].Status >= worker.Panicked):
 		return minor, false // the old side did not get through that step either
-	case new.Death == host.Hung:
+	case new.Death == host.Hung || new.Death == host.Starved:
 		return at(new.At, newHang, 0), false
 	case new.Death == host.Crashed:
 		return at(new.At, newCrash, 0), false
@@ -63,10 +70,12 @@ func Compare(a *prog.API, p worker.Program, old, new host.Run) (minor Mismatch, 
 		case x.GivenStale:
 			return minor, false
 		case k == "":
+		case len(p) == 1 && isData(a.Functions[p[i].Func]):
+			return at(i, k, aspect), true
 		case !a.Functions[p[i].Func].IsLibrary() || x.Status == worker.Omitted || y.Status == worker.Omitted:
 			return minor, false // the two were not given the same
 		case !k.IsMinor():
-			return blameString(at(i, k, aspect), x, y), false
+			return at(i, k, aspect), false
 		case minor.Kind == "":
 			minor = at(i, k, aspect)
 		}
@@ -76,7 +85,7 @@ func Compare(a *prog.API, p worker.Program, old, new host.Run) (minor Mismatch, 
 	}
 	for i := range steps {
 		if x := &old.Steps[i]; x.Digests[worker.Later] != new.Steps[i].Digests[worker.Later] && !x.GaveStale {
-			return blameLater(a, p, at(i, changedLater, worker.Later)), false
+			return at(i, changedLater, worker.Later), false
 		}
 	}
 	return minor, true
@@ -92,6 +101,10 @@ func compareOutcomes(old, new *worker.Outcome) (Kind, worker.Aspect) {
 		return panicGone, worker.Minor
 	case old.Status != new.Status && !oldPanics:
 		return otherError, worker.Minor
+	case old.Errors&^new.Errors != 0:
+		return lostError, worker.Minor
+	case old.Promised != new.Promised:
+		return otherText, worker.Minor
 	}
 	for aspect, k := range aspectKinds {
 		if old.Digests[aspect] != new.Digests[aspect] {
@@ -105,31 +118,6 @@ func compareOutcomes(old, new *worker.Outcome) (Kind, worker.Aspect) {
 		return otherTrait, worker.Minor
 	}
 	return otherText, worker.Minor
-}
-
-// blameString lays a difference on the String method by which it was seen, if only that ran changed code.
-func blameString(m Mismatch, old, new *worker.Outcome) Mismatch {
-	if old.Warm || new.Warm || !old.WarmShown && !new.WarmShown {
-		return m
-	}
-	for _, t := range slices.Concat(m.Blamed.Results, m.Blamed.Params) {
-		if method := t.Base().Stringer(); method != nil {
-			m.Blamed = method
-			break
-		}
-	}
-	return m
-}
-
-// blameLater passes from a literal, which has no name of its own, to the last call.
-func blameLater(a *prog.API, p worker.Program, m Mismatch) Mismatch {
-	for i := len(p) - 1; i > m.step && !m.Blamed.IsLibrary(); i-- {
-		m.Blamed = a.Functions[p[i].Func]
-	}
-	if !m.Blamed.IsLibrary() {
-		return Mismatch{}
-	}
-	return m
 }
 
 // repeats reports whether one side did the same twice, as far as a mismatch depends on it.

@@ -37,7 +37,7 @@ func TestWhatCountsAsADifference(t *testing.T) {
 		"a crash":           {returned, host.Run{Death: host.Crashed}, newCrash},
 		"a hang, for panic": {did(worker.Panicked), host.Run{Death: host.Hung}, ""},
 		"the wall":          {returned, host.Run{Death: host.Walled}, ""},
-		"no memory":         {returned, host.Run{Death: host.Starved}, ""},
+		"no memory":         {returned, host.Run{Death: host.Starved}, newHang},
 		"the old one hangs": {host.Run{Death: host.Hung}, returned, ""},
 	} {
 		if got, _ := Compare(a, worker.Program{{}}, c.old, c.new); got.Kind != c.want {

@@ -3,6 +3,7 @@ package results
 import (
 	"cmp"
 	"fmt"
+	"math/bits"
 	"regexp"
 	"slices"
 	"strconv"
@@ -27,28 +28,48 @@ type sighting struct {
 func (d *Difference) Finding(printers [2]prog.Printer) oracle.Finding {
 	s := d.sighting()
 	s.slotType = printers[prog.New].API.TypeOfSlot(d.Program, s.slot)
-	f := oracle.Finding{Function: d.Blamed.Label, Kind: string(d.Kind), Old: s.old, New: s.new, Minor: d.Kind.IsMinor()}
+	f := oracle.Finding{Function: d.Blamed.Label, Shown: d.Shown.Label, Kind: string(d.Kind), Old: s.old, New: s.new, Minor: d.Kind.IsMinor()}
 	if d.Kind == newHang {
-		f.Disproved = "takes far longer"
+		f.Disproved = "takes far more time or memory"
+	}
+	if d.Sometimes {
+		f.Kind += ", now and then"
+	}
+	if d.Shown != d.Blamed {
+		f.Kind = "is why " + d.Shown.Label + " " + f.Kind
+	}
+	if d.Kind == lostError {
+		s.old += ", which is " + printers[prog.New].API.Errors[s.lost()].Name
+		f.Old = s.old
 	}
 	steps := d.Program
-	if d.Kind != changedLater {
+	if d.aspect != worker.Later {
 		steps = steps[:d.step+1]
 	}
 	for side, p := range printers {
 		p.Noting = d.Kind == otherCallbacks
-		script := p.Script(steps, d.Runs[prog.Old].Steps, prog.Focus{Step: d.step, Error: d.Kind == otherError, Slot: s.slot})
+		script := p.Script(steps, d.Runs[prog.Old].Steps, prog.Focus{Step: d.step, Error: d.aspect == worker.Minor && (d.Kind == otherError || d.Kind == lostError), Slot: s.slot})
 		f.Call = s.display(script)
-		f.Tests[side] = oracle.Test{Printer: &p, Body: s.testBody(&p, script)}
+		f.Tests[side] = oracle.Test{Printer: &p, Body: s.testBody(&p, script), Hidden: d.Hidden}
+		if d.Sometimes {
+			f.Tests[side].Body = fmt.Sprintf("for n := 0; n < %d && !t.Failed(); n++ {\n%s\n}", 4*manyRuns, f.Tests[side].Body)
+		}
 	}
 	return f
+}
+
+// lost is the place of the first error that only the old side's is, or wraps.
+func (s sighting) lost() int {
+	return bits.TrailingZeros64(s.Runs[prog.Old].Steps[s.step].Errors &^ s.Runs[prog.New].Steps[s.step].Errors)
 }
 
 func (d *Difference) sighting() sighting {
 	step, old := d.Program[d.step], d.Runs[prog.Old].Steps[d.step]
 	s := sighting{Difference: d, old: describe(old), new: d.Runs[prog.New].LastWords}
-	if d.Kind == newHang {
+	if death := d.Runs[prog.New].Death; death == host.Hung {
 		s.new = "does not return"
+	} else if death == host.Starved {
+		s.new = "runs out of memory"
 	}
 	if d.Runs[prog.New].Death != host.Alive {
 		return s
@@ -56,12 +77,13 @@ func (d *Difference) sighting() sighting {
 	new := d.Runs[prog.New].Steps[d.step]
 	s.new = describe(new)
 	before, after := old.Texts[d.aspect], new.Texts[d.aspect]
-	for at := 0; old.Status == worker.Returned && new.Status == worker.Returned && at < min(len(before), len(after)); at++ {
+	hasValues := old.Status == worker.Returned && new.Status == worker.Returned || old.Promised && d.aspect != worker.Minor
+	for at := 0; hasValues && at < min(len(before), len(after)); at++ {
 		s.old, s.new = before[at], after[at]
-		switch d.Kind {
-		case otherResult, changedLater:
+		switch d.aspect {
+		case worker.Results, worker.Later:
 			s.slot = step.ID + worker.Slot(at)
-		case otherArguments:
+		case worker.Arguments:
 			s.slot = worker.Slot(step.Args[at].N)
 		}
 		if s.old != s.new {
@@ -74,7 +96,8 @@ func (d *Difference) sighting() sighting {
 func describe(o worker.Outcome) string {
 	switch o.Status {
 	case worker.Failed:
-		return "error " + strconv.Quote(strings.Join(o.Texts[worker.Minor], ""))
+		texts := strings.Split(strings.Join(o.Texts[worker.Minor], ""), worker.Beside)
+		return strings.Join(append(texts[1:], "error "+strconv.Quote(texts[0])), ", ")
 	case worker.Panicked, worker.Faulted:
 		return "panic: " + strings.Join(o.Texts[worker.Minor], "")
 	}
@@ -84,6 +107,9 @@ func describe(o worker.Outcome) string {
 // bytesLiteral is how a printer ends some bytes. A reader needs no more than the conversion.
 var bytesLiteral = regexp.MustCompile(`\)\[:(\d+):\d+\]`)
 
+// formatLiteral is how it hides a format from vet.
+var formatLiteral = regexp.MustCompile(`string\(\[\]byte\(("(\\.|[^"\\])*")\)\)`)
+
 // display is the script as a person would write it.
 func (s sighting) display(script prog.Script) string {
 	lines := slices.Clone(script.Lines)
@@ -92,12 +118,12 @@ func (s sighting) display(script prog.Script) string {
 	switch {
 	case s.slotType != nil && s.slotType.Base().Stringer() != nil && s.slotType.Base().Fields == nil:
 		lines = append(lines, script.Variable+".String()")
-	case isNamed && (s.Kind == otherResult || s.Kind == otherError):
+	case isNamed && s.aspect != worker.Later && s.aspect != worker.Arguments:
 		lines[last] = call
 	case script.Variable != "":
 		lines = append(lines, script.Variable)
 	}
-	return bytesLiteral.ReplaceAllString(strings.Join(lines, "\n"), ")")
+	return formatLiteral.ReplaceAllString(bytesLiteral.ReplaceAllString(strings.Join(lines, "\n"), ")"), "$1")
 }
 
 // hangTest waits three seconds for what took the old side a moment.
@@ -106,11 +132,18 @@ go func() {
 %s
 close(done)
 }()
+var memory runtime.MemStats
+for start := time.Now(); time.Since(start) < 3*time.Second; {
 select {
 case <-done:
-case <-time.After(3 * time.Second):
-t.Fatal("it has not returned")
-}`
+return
+case <-time.After(5 * time.Millisecond):
+}
+if runtime.ReadMemStats(&memory); memory.HeapAlloc > 2<<30 {
+panic("it has not returned, and has taken 2 GiB")
+}
+}
+t.Fatal("it has not returned")`
 
 func (s sighting) testBody(p *prog.Printer, script prog.Script) string {
 	calls := strings.Join(script.Lines, "\n")
@@ -122,7 +155,11 @@ func (s sighting) testBody(p *prog.Printer, script prog.Script) string {
 		return calls + "\nif err == nil {\nt.Error(\"got no error, want one\")\n}"
 	case s.Kind == otherError:
 		return calls + "\nif err != nil {\nt.Error(err)\n}"
+	case s.Kind == lostError:
+		p.Use("errors")
+		return calls + fmt.Sprintf("\nif want := %s; !errors.Is(err, want) {\nt.Errorf(\"got %%v, want %%v\", err, want)\n}", p.NameOf(p.API.Errors[s.lost()]))
 	case s.Kind == newHang:
+		p.Use("runtime")
 		p.Use("time")
 		return fmt.Sprintf(hangTest, calls)
 	case s.Kind == newPanic || s.Kind == newCrash:

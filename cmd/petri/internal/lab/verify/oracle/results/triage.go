@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 	"time"
 
 	"example.com/petri/cmd/petri/internal/lab/verify/prog"
@@ -23,6 +24,9 @@ type Difference struct {
 	Mismatch
 	Program worker.Program
 	Runs    [2]host.Run
+	// Hidden are the fields that were not looked at. Sometimes is set if the new side does not always differ.
+	Hidden    []string
+	Sometimes bool
 }
 
 // A Triage tells true differences from the rest.
@@ -35,7 +39,9 @@ type Triage struct {
 
 	// workers have run nothing but the programs of one triage. Its first error ends all its work.
 	workers [2]host.Runner
-	err     error
+	// sometimes gives the new side many runs in which to differ.
+	sometimes bool
+	err       error
 }
 
 // ErrUnsteady is for a mismatch in what the old side does not repeat itself.
@@ -65,6 +71,10 @@ func (t *Triage) Confirm(ctx context.Context, raw Difference, recent []worker.Pr
 		t.workers[side] = t.Fresh[side]()
 		defer t.workers[side].Stop()
 	}
+	if raw.Runs[prog.New].Death == host.Alive && !raw.Kind.IsMinor() {
+		again, _ := t.workers[prog.New].Run(ctx, worker.Request{Programs: slices.Repeat([]worker.Program{raw.Program}, manyRuns), Limit: t.Limit})
+		t.sometimes = slices.ContainsFunc(again, func(r host.Run) bool { return r.Death == host.Alive && !raw.repeats(again[0], r) })
+	}
 	d := t.reproduce(ctx, raw.Program, raw.Mismatch)
 	if d == nil && raw.Kind != newHang {
 		d = t.reproduce(ctx, slices.Concat(recent...), raw.Mismatch)
@@ -90,7 +100,7 @@ func (t *Triage) repeatOld(ctx context.Context, d Difference, times int) error {
 }
 
 func (t *Triage) try(ctx context.Context, p worker.Program, limit time.Duration, fresh bool) Difference {
-	d := Difference{Program: p}
+	d := Difference{Program: p, Sometimes: t.sometimes}
 	for side, w := range t.workers {
 		if fresh {
 			w.Stop()
@@ -103,7 +113,34 @@ func (t *Triage) try(ctx context.Context, p worker.Program, limit time.Duration,
 		}
 	}
 	d.Mismatch, _ = Compare(t.API, p, d.Runs[prog.Old], d.Runs[prog.New])
+	if t.sometimes && d.Kind == "" {
+		var again []host.Run
+		again, t.err = t.workers[prog.New].Run(ctx, worker.Request{Programs: slices.Repeat([]worker.Program{p}, manyRuns), Limit: limit, Verbose: true})
+		for i := 0; i < len(again) && d.Kind == ""; i++ {
+			d.Runs[prog.New] = again[i]
+			d.Mismatch, _ = Compare(t.API, p, d.Runs[prog.Old], again[i])
+		}
+	}
 	return d
+}
+
+// manyRuns all but surely show a map of two keys in its rarer order.
+const manyRuns = 64
+
+// UnsteadyFields are the few that differ between two runs of a program on the old side. If they are many, it is not for their own sake.
+func (t *Triage) UnsteadyFields(ctx context.Context, p worker.Program) (fields []string) {
+	const few = 2
+	runs, _ := t.Old.Run(ctx, worker.Request{Programs: []worker.Program{p, p}, Limit: t.Limit, Verbose: true})
+	for i := 0; len(runs) == 2 && i < len(runs[0].Fields) && len(runs[0].Fields) == len(runs[1].Fields); i++ {
+		if shown := runs[0].Fields[i]; !slices.Contains(runs[1].Fields, shown) {
+			fields = append(fields, shown[:strings.LastIndex(shown, " ")])
+		}
+	}
+	if len(fields) > few {
+		return nil
+	}
+	slices.Sort(fields)
+	return fields
 }
 
 // reproduce is nil unless fresh processes always differ in the same way. Of a coin, six turns would let one toss in 2,000 through.
@@ -138,8 +175,11 @@ func (t *Triage) minimize(ctx context.Context, d *Difference, fresh bool) (small
 			return false
 		}
 		tried := t.try(ctx, p, t.Limit, fresh)
+		if t.sometimes {
+			effort += manyRuns * tryEffort / 8
+		}
 		effort += tryEffort + 2*tried.Runs[prog.Old].Took().Truncate(tryEffort)
-		if slices.ContainsFunc(tried.Runs[:], func(r host.Run) bool { return r.Death == host.Hung }) {
+		if slices.ContainsFunc(tried.Runs[:], func(r host.Run) bool { return r.Death == host.Hung || r.Death == host.Starved }) {
 			effort += t.Limit
 		} else if fresh || tried.Runs[prog.New].Death != host.Alive {
 			effort += startEffort

@@ -42,10 +42,12 @@ import (
 //go:linkname heat petri.heat
 var heat [2]bool
 
+var others []worker.Other
+
 %s
 func main() {
 	names := func() map[string]interface{} { return map[string]interface{}{} }
-	t := worker.Table{Module: %q, Funcs: names(), Types: names(), Vars: names(), Consts: names(), Heat: &heat}
+	t := worker.Table{Module: %q, Funcs: names(), Types: names(), Vars: names(), Consts: names(), Others: others, Heat: &heat}
 	t.Counters = [][]uint8{%s}
 	subject.PetriTable(t.Funcs, t.Types, t.Vars, t.Consts)
 	worker.Serve(t)
@@ -83,7 +85,11 @@ func (s Subject) BuildWorker(ctx context.Context, t *Table) (string, error) {
 	files[filepath.Join(s.Package.Dir, workerFolder, "main", "main.go")] = main
 	for {
 		files[filepath.Join(s.Package.Dir, tableFile)] = t.source(s.Package.Name)
-		program, err := s.Source.Beside(ctx, s.Package, s.workerPath()+"/main", build.Extra{Files: files, Flags: []string{NoCover}})
+		all := maps.Clone(files)
+		for i, extra := range t.Extras {
+			all[filepath.Join(s.Package.Dir, workerFolder, "main", fmt.Sprintf("petri_extra%d.go", i))] = extra.source(s.workerPath())
+		}
+		program, err := s.Source.Beside(ctx, s.Package, s.workerPath()+"/main", build.Extra{Files: all, Flags: []string{NoCover}})
 		if err == nil {
 			return program.Path, nil
 		}

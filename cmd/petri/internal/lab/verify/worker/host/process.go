@@ -28,6 +28,7 @@ const (
 	Hung
 	Crashed
 	Starved // it ran out of the memory that the wall allows
+	Lost    // it stopped answering, or petri was stopped
 	Walled  // it tried a system call that the wall does not allow
 )
 
@@ -209,8 +210,10 @@ func DeathOf(err error) Run {
 	switch {
 	case says("bad system call"):
 		r.Death = Walled
-	case says("out of memory") || says("cannot allocate memory") || errors.Is(err, context.Canceled):
+	case says("out of memory") || says("cannot allocate memory"):
 		r.Death = Starved
+	case errors.Is(err, context.Canceled):
+		r.Death = Lost
 	case says("signal: killed"):
 		r.Death = Hung
 	}

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"go/ast"
 	"go/token"
+	"go/types"
+	"maps"
 	"regexp"
 	"slices"
 	"strconv"
@@ -34,17 +36,18 @@ type Table struct {
 	entries []entry
 	// Refused names the generic functions and types for which no types were found.
 	Refused []string
+	Extras  []Extra
 	// Counted are the files that have counters, and Sizes count those of each package.
 	Counted map[string][]byte
 	Sizes   []int
 }
 
-// NewTable has what is exported, and any functions that are named.
-func NewTable(source []ast.Decl, named []string) *Table {
+// NewTable has what is exported, and any functions that are named. Of the constants without a type, which may fit none, it has the changed ones.
+func NewTable(source []ast.Decl, named []string, changed func(name string) bool) *Table {
 	t := &Table{}
 	for _, d := range source {
 		if group, ok := d.(*ast.GenDecl); ok {
-			t.addGroup(group)
+			t.addGroup(group, changed)
 		} else if f, ok := d.(*ast.FuncDecl); ok && f.Recv == nil && (f.Name.IsExported() || slices.Contains(named, f.Name.Name)) {
 			t.add(entry{"funcs", f.Name.Name, "%s", f.Type.TypeParams, 0})
 		}
@@ -71,7 +74,7 @@ func (t *Table) StandIn(old, new string) string {
 	return worker.PairsVariable + "=" + string(encoded)
 }
 
-func (t *Table) addGroup(group *ast.GenDecl) {
+func (t *Table) addGroup(group *ast.GenDecl, changed func(string) bool) {
 	typed := false // a constant without a type or a value has those of the one before
 	for _, spec := range group.Specs {
 		switch spec := spec.(type) {
@@ -84,7 +87,7 @@ func (t *Table) addGroup(group *ast.GenDecl) {
 			for _, name := range spec.Names {
 				if name.IsExported() && group.Tok == token.VAR {
 					t.add(entry{list: "vars", name: name.Name, format: "&%s"})
-				} else if name.IsExported() && typed {
+				} else if name.IsExported() && (typed || changed(name.Name)) {
 					t.add(entry{list: "consts", name: name.Name, format: "%s"})
 				}
 			}
@@ -106,24 +109,41 @@ func (e entry) instance() string {
 		return e.name
 	}
 	element := elementTypes[e.tried]
-	var arguments []string
+	var names, arguments []string
 	for _, parameter := range e.parameters.List {
-		constraint := parameter.Type
+		for _, name := range parameter.Names {
+			names = append(names, name.Name)
+		}
+	}
+	other := regexp.MustCompile(`\b(` + strings.Join(names, "|") + `)\b`)
+	for _, parameter := range e.parameters.List {
+		constraint, argument := parameter.Type, element
 		if tilde, ok := constraint.(*ast.UnaryExpr); ok {
 			constraint = tilde.X
 		}
-		argument := element
 		switch constraint.(type) {
-		case *ast.ArrayType:
-			argument = "[]" + element
-		case *ast.MapType:
-			argument = "map[" + element + "]" + element
-		case *ast.StarExpr:
-			argument = "*" + element
+		case *ast.ArrayType, *ast.MapType, *ast.StarExpr, *ast.FuncType, *ast.ChanType:
+			argument = other.ReplaceAllString(types.ExprString(constraint), element)
 		}
 		arguments = append(arguments, slices.Repeat([]string{argument}, len(parameter.Names))...)
 	}
 	return e.name + "[" + strings.Join(arguments, ",") + "]"
+}
+
+// An Extra gives a worker something from outside its package. Each has a file, so that one that is refused can be left out.
+type Extra struct {
+	worker.Func
+	// Value is Go code, which needs the Imports, by their paths, and the Declarations.
+	Value, Declarations string
+	Imports             map[string]string
+}
+
+func (e Extra) source(workerPath string) []byte {
+	text := fmt.Appendf(nil, "package main\nimport worker %q\n", workerPath)
+	for _, path := range slices.Sorted(maps.Keys(e.Imports)) {
+		text = fmt.Appendf(text, "import %s %q\n", e.Imports[path], path)
+	}
+	return fmt.Appendf(text, "func init() { others = append(others, worker.Other{Func: %#v, Value: %s}) }\n%s\n", e.Func, e.Value, e.Declarations)
 }
 
 const tableFile = "petri_table.go"
@@ -163,7 +183,13 @@ func (t *Table) mend(complaint string) bool {
 			t.Refused = append(t.Refused, e.name)
 		}
 	}
-	mended := !slices.Equal(kept, t.entries)
-	t.entries = kept
+	var extras []Extra
+	for i, extra := range t.Extras {
+		if !strings.Contains(complaint, fmt.Sprintf("petri_extra%d.go:", i)) {
+			extras = append(extras, extra)
+		}
+	}
+	mended := !slices.Equal(kept, t.entries) || len(extras) < len(t.Extras)
+	t.entries, t.Extras = kept, extras
 	return mended
 }

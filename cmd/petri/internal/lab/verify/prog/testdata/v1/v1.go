@@ -3,6 +3,7 @@ package v1
 
 import (
 	"io"
+	"iter"
 	"math/big"
 	"time"
 )
@@ -51,6 +52,15 @@ func Encode(v any, x *big.Int, t time.Time) any                { return v }
 func Sort(list []string, less func(a, b string) bool) []string { return list }
 func Poke(p uintptr)                                           {}
 
+type step func(int) (string, error)
+
+func Walk(items iter.Seq2[Name, int], next func() (Options, bool), s step) {}
+func Pipe(in <-chan Name, out chan<- int) <-chan []byte                    { return closed }
+func Logf(log func(string, ...any), format string, args ...any)            {}
+
+var closed = func() chan []byte { c := make(chan []byte); close(c); return c }()
+
 var Funcs = map[string]any{
 	"Labelled": Labelled, "NewSet": NewSet, "Configure": Configure, "Copy": Copy, "Encode": Encode, "Sort": Sort, "Poke": Poke,
+	"Walk": Walk, "Pipe": Pipe, "Logf": Logf,
 }
