@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -150,14 +151,17 @@ func (f *benchFlags) packageSubject(ctx context.Context, patterns []string, x *e
 
 // verifyFirst ends the command if results differ. Otherwise the gate's result will have what was found.
 func (f *benchFlags) verifyFirst(ctx context.Context, o gotest.Options, x *experiment.Experiment, progress *meter) error {
-	r := &verify.Request{Budget: searchBudget, Seed: x.Seed, Tests: true, Policy: x.Policy, Out: x.Out}
+	r := &verify.Request{Seed: x.Seed, Tests: true, Races: true, Timeout: testTimeout, Policy: x.Policy, Out: x.Out}
 	v, d, err := compareResults(ctx, r, o)
 	progress.clear()
 	switch {
 	case err != nil:
 		return err
 	case v.Accuses():
-		return printVerification(f.resultFlags, v, d)
+		return printVerification(f.resultFlags, r.Out, v, d)
+	}
+	if r.Out != "" {
+		os.Remove(filepath.Join(r.Out, record.VerificationFile)) // an earlier run's
 	}
 	x.Out = r.Out // it has made a folder if it has written a test
 	x.Sequels = append(x.Sequels, func(_ context.Context, e race.Entry, _ gate.Comparison) { e.Newest().Verification = v })

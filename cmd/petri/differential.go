@@ -28,20 +28,21 @@ import (
 // differentialFlags are those of petri verify for packages.
 type differentialFlags struct {
 	packageFlags
-	accept, with, pairs   []string
-	config, function      string
-	budget                time.Duration
-	programs              count
-	tests, strict, unsafe bool
-	markdown              bool
+	accept, with, pairs          []string
+	config, function             string
+	budget                       time.Duration
+	programs                     count
+	tests, races, strict, unsafe bool
+	markdown                     bool
 }
 
 // differentialOnly are the flags that only packages take.
 var differentialOnly = []string{
-	"against", "with", "pair", "func", "budget", "programs", "tests", "strict", "unconfined", "accept", "config", "tags", "markdown",
+	"against", "with", "pair", "func", "budget", "programs", "tests", "races", "strict", "unconfined", "accept", "config", "tags", "markdown",
 }
 
-const searchBudget = 10 * time.Second
+// testTimeout is how long a test, or an outside solver, may take.
+const testTimeout = 30 * time.Second
 
 func (f *differentialFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
@@ -50,9 +51,10 @@ func (f *differentialFlags) register(cmd *cobra.Command) {
 	flags.StringArrayVar(&f.pairs, "pair", nil, "compare two functions of one package, as `OLD=NEW` (repeatable)")
 	flags.StringVar(&f.function, "func", "", "only the functions that match this `regexp`, as Parse or Decimal.Add")
 	flags.StringVar(&f.tags, "tags", "", "build `tags`, as in go test")
-	flags.DurationVar(&f.budget, "budget", searchBudget, "how long to search in each package")
+	flags.DurationVar(&f.budget, "budget", 0, "CPU time to search on each core, in all packages together (default 10s, or 20s for several)")
 	flags.Var(&f.programs, "programs", "try so many programs on each core, however long they take, in place of --budget")
 	flags.BoolVar(&f.tests, "tests", true, "run the packages' own tests first")
+	flags.BoolVar(&f.races, "races", true, "look for new data races too")
 	flags.BoolVar(&f.strict, "strict", false, "exit 4 if any of the change is unchecked")
 	flags.BoolVar(&f.unsafe, "unconfined", false, "make the calls without a wall: made-up arguments may then reach files and the network")
 	flags.StringArrayVar(&f.accept, "accept", nil, "a difference in a function that matches this `regexp` fails nothing (repeatable)")
@@ -67,11 +69,11 @@ func (f *differentialFlags) register(cmd *cobra.Command) {
 var pairSyntax = regexp.MustCompile(`^([\pL_][\pL\pN_]*)=([\pL_][\pL\pN_]*)$`)
 
 func (f *differentialFlags) request(changed func(string) bool) (r *verify.Request, err error) {
-	r = &verify.Request{Budget: f.budget, MostPrograms: int64(f.programs), Tests: f.tests, Unconfined: f.unsafe}
+	r = &verify.Request{Budget: f.budget, MostPrograms: int64(f.programs), Tests: f.tests, Races: f.races, Unconfined: f.unsafe}
 	switch {
 	case !changed("against") && f.with == nil && f.pairs == nil:
 		return nil, usagef("say what to compare the packages with: --against REVISION, --with SETTINGS or --pair OLD=NEW")
-	case f.budget <= 0:
+	case f.budget <= 0 && changed("budget"):
 		return nil, usagef("--budget must be more than 0")
 	}
 	if _, err := revision.ParseSpec(f.against); err != nil && changed("against") {
@@ -103,6 +105,7 @@ func (f *verifyFlags) runPackages(ctx context.Context, patterns []string, change
 		return err
 	}
 	r.Seed = f.seed
+	r.Timeout = f.timeout
 	r.Out = f.dir
 	options := f.differential.options(patterns, 0, progress.show)
 	options.With, err = parseVariants(f.differential.with)
@@ -114,16 +117,21 @@ func (f *verifyFlags) runPackages(ctx context.Context, patterns []string, change
 	if err != nil {
 		return err
 	}
-	err = printVerification(resultFlags{f.output, f.differential.markdown}, v, d)
+	err = printVerification(resultFlags{f.output, f.differential.markdown}, r.Out, v, d)
 	if err == nil && f.differential.strict && len(v.Unchecked) > 0 {
 		return fmt.Errorf("%w: some of the change is unchecked", gate.ErrUndecided)
 	}
 	return err
 }
 
-// printVerification returns what fails the run, if anything does.
-func printVerification(out resultFlags, v *record.Verification, d human.Document) error {
+// printVerification also saves it, if the run has a folder. It returns what fails the run, if anything does.
+func printVerification(out resultFlags, dir string, v *record.Verification, d human.Document) error {
 	unprinted := out.print(v, d)
+	if dir != "" {
+		if err := (record.SavedVerification{Command: d.Command, Conditions: d.Conditions, Verification: *v}).Save(dir); err != nil {
+			notef("%v", err)
+		}
+	}
 	annotate(findings.Annotations(v) + unchecked.Annotations(v.Unchecked))
 	if v.Fails() {
 		return errors.New(d.Headline)

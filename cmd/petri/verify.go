@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
-	"time"
 
 	"github.com/kballard/go-shellquote"
 	"github.com/spf13/cobra"
@@ -45,25 +44,26 @@ and only the engines that --engine names. A disagreement is shrunk, and the smal
 		},
 	}
 	f.output.register(cmd)
-	f.contestFlags.register(cmd, 30*time.Second)
+	f.contestFlags.register(cmd, testTimeout)
 	cmd.Flags().Uint64Var(&f.seed, "seed", 1, "seed of the random problems or programs")
 	cmd.Flags().Var(&f.cases, "cases", "random problems of each kind for an engine")
 	cmd.Flags().Var(&f.inputs, "inputs", "generated inputs of each puzzle for an outside solver")
 	cmd.Flags().StringVar(&f.dir, "out", "", "`folder` for failing inputs and written tests (default: a new one in petri-runs)")
+	cmd.Flags().Lookup("timeout").Usage = "stop a test that is silent for longer, or a contestant that takes longer on one input"
 	f.differential.register(cmd)
 	groupFlags(cmd,
-		flagGroup{"What to compare", "against with pair func tags tests"},
+		flagGroup{"What to compare", "against with pair func tags tests races"},
 		flagGroup{"What fails", "strict accept config"},
-		flagGroup{"How to search", "budget programs seed unconfined"},
+		flagGroup{"How to search", "budget programs seed timeout unconfined"},
 		flagGroup{"What to print and keep", "markdown json out"},
-		flagGroup{"For the puzzles", "puzzle engine cases exec inputs answers input-name part timeout"},
+		flagGroup{"For the puzzles", "puzzle engine cases exec inputs answers input-name part"},
 	)
 	return cmd
 }
 
 // dispatch tells packages from puzzle inputs, as petri bench does.
 func (f *verifyFlags) dispatch(ctx context.Context, args []string, changed func(string) bool) error {
-	enginesOnly := append([]string{"cases", "inputs", "timeout"}, puzzleOnly...)
+	enginesOnly := append([]string{"cases", "inputs"}, puzzleOnly...)
 	patterns, err := f.differential.split(args, changed, enginesOnly, differentialOnly, false)
 	switch {
 	case err != nil:

@@ -13,6 +13,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
+	"time"
 
 	"example.com/petri/cmd/petri/internal/lab/measure/race"
 	"example.com/petri/cmd/petri/internal/lab/render/human"
@@ -20,6 +22,8 @@ import (
 	"example.com/petri/cmd/petri/internal/lab/source/project"
 	"example.com/petri/cmd/petri/internal/lab/verdict/record"
 	"example.com/petri/cmd/petri/internal/lab/verify/extras"
+	"example.com/petri/cmd/petri/internal/lab/verify/oracle"
+	"example.com/petri/cmd/petri/internal/lab/verify/oracle/races"
 	"example.com/petri/cmd/petri/internal/lab/verify/oracle/results"
 	"example.com/petri/cmd/petri/internal/lab/verify/prog"
 	"example.com/petri/cmd/petri/internal/lab/verify/search"
@@ -33,9 +37,13 @@ type comparison struct {
 	project.Twin
 	sides [2]*side
 	// named are the old and the new function of a pair, or nil.
-	named []string
-	edit  *change.Edit
-	plan  search.Search
+	named  []string
+	edit   *change.Edit
+	plan   search.Search
+	tables [2]*host.Table
+	// spent is the CPU time of its workers.
+	budget time.Duration
+	spent  atomic.Int64
 }
 
 // errPair is a mistake in the command.
@@ -52,7 +60,7 @@ func onBothSides(work func(side int) error) error {
 
 // run adds all that it finds to the session.
 func (c *comparison) run(ctx context.Context) (err error) {
-	if err = cmp.Or(whyNoAPI(c.Old, "new"), whyNoAPI(c.New, "old"), c.walls.err); err != nil {
+	if err = cmp.Or(whyNoAPI(c.Twin), c.walls.err); err != nil {
 		return err
 	}
 	c.Packages = human.Union(c.Packages, c.Path)
@@ -63,18 +71,31 @@ func (c *comparison) run(ctx context.Context) (err error) {
 	var result search.Result
 	if c.plan.Targets != nil || c.plan.Data != nil {
 		c.Progress(race.Progress{Phase: "searching for differences", Detail: c.Path})
+		before := c.plan.Spent()
 		result, err = c.plan.Run(ctx)
+		c.searched += (c.plan.Spent() - before) / time.Duration(c.Cores)
 	}
+	found := c.findings(result)
+	fails := slices.ContainsFunc(found, func(f oracle.Finding) bool { return !f.Minor && !c.accepts(f) })
+	if c.Races && result.Corpus != nil && !fails { // a wrong result is mended first
+		c.Progress(race.Progress{Phase: "looking for data races", Detail: c.Path})
+		found = append(found, c.findRaces(ctx, result.Corpus)...)
+	}
+	c.Capped = c.Capped || result.Capped
 	c.Programs += result.Programs
 	c.Calls += result.Calls
 	c.Progress(race.Progress{Phase: "running the tests that were written", Detail: c.Path})
-	c.prove(ctx, c.findings(result))
+	c.prove(ctx, found)
 	c.noteEvidence(result)
 	return err
 }
 
-// whyNoAPI is nil for a package that a worker can import.
-func whyNoAPI(pkg *project.Package, otherSide string) error {
+// whyNoAPI is nil for a package that both sides' workers can import.
+func whyNoAPI(t project.Twin) error {
+	return cmp.Or(whyNoImport(t.Old, "new"), whyNoImport(t.New, "old"))
+}
+
+func whyNoImport(pkg *project.Package, otherSide string) error {
 	switch {
 	case pkg == nil:
 		return fmt.Errorf("only the %s side has it", otherSide)
@@ -98,11 +119,12 @@ func (c *comparison) prepare(ctx context.Context) error {
 	}
 	c.edit = c.change.EditOf(c.Old.WithoutTests(), c.New.WithoutTests())
 	c.plan = search.Search{
-		Seeds: c.sides[prog.New].seeds(), Seed: c.Request.Seed, Searchers: c.Cores, Budget: c.Budget, MostPrograms: c.MostPrograms,
+		Seeds: c.sides[prog.New].seeds(), Seed: c.Request.Seed, Searchers: c.Cores, Budget: c.budget, MostPrograms: c.MostPrograms,
+		Spent:    func() time.Duration { return time.Duration(c.spent.Load()) + worker.CPUTime() },
 		Wanted:   func(label string) bool { return c.Func == nil || c.Func.MatchString(label) },
 		Accepted: func(label string) bool { return c.Policy.AcceptsDifference(c.Path, label) },
 	}
-	var tables [2]*host.Table
+	tables := &c.tables
 	for i, s := range c.sides {
 		tables[i] = host.NewTable(s.declarations(), c.named, c.isChanged)
 		tables[i].Extras = slices.Concat(c.finder(i).Errors(), extras.Switched(s.syntax()))
@@ -114,14 +136,21 @@ func (c *comparison) prepare(ctx context.Context) error {
 			return fmt.Errorf("%w: %s has no function %s", errPair, c.Path, name)
 		}
 	}
-	launchers, apis, err := c.launch(ctx, tables)
+	launchers, apis, err := c.launch(ctx)
 	if err != nil {
 		return err
 	}
+	if !c.proved && !c.Unconfined {
+		if err = launchers[prog.New].ProveWall(ctx); err != nil {
+			c.walls.err = refusal(err)
+			return c.walls.err
+		}
+		c.proved = true
+	}
 	api := prog.NewAPI(apis, c.sides[prog.New].declarations())
 	// Only a worker can say which types are lacking, so those take a second build. Without them, the first will do.
-	if c.addExtras(api, tables) {
-		if better, apis, err := c.launch(ctx, tables); err == nil {
+	if c.addExtras(api) {
+		if better, apis, err := c.launch(ctx); err == nil {
 			launchers, api = better, prog.NewAPI(apis, c.sides[prog.New].declarations())
 		}
 	}
@@ -148,9 +177,9 @@ func (c *comparison) finder(side int) extras.Finder {
 }
 
 // addExtras reports whether it has found a way to make anything that is lacking.
-func (c *comparison) addExtras(api *prog.API, tables [2]*host.Table) (found bool) {
+func (c *comparison) addExtras(api *prog.API) (found bool) {
 	lacking := api.Lacking(c.leadsToChange)
-	for i, table := range tables {
+	for i, table := range c.tables {
 		more := c.finder(i).For(api, lacking, c.plan.Seeds)
 		table.Extras = append(table.Extras, more...)
 		found = found || len(more) > 0
@@ -165,28 +194,64 @@ func (s *side) syntax() (own []*ast.File) {
 	return own
 }
 
-func (c *comparison) launch(ctx context.Context, tables [2]*host.Table) (launchers [2]host.Launcher, apis [2]worker.API, err error) {
+// launch builds the two workers, and asks each for its API.
+func (c *comparison) launch(ctx context.Context) (launchers [2]host.Launcher, apis [2]worker.API, err error) {
 	var binaries [2]string
 	err = onBothSides(func(i int) (err error) {
 		if c.named == nil || i == prog.New {
-			binaries[i], err = c.sides[i].BuildWorker(ctx, tables[i])
+			binaries[i], err = c.build(ctx, i, c.tables[i])
 		}
-		if err != nil {
-			return fmt.Errorf("it does not build in %s: %w", c.sides[i].Source.Name, err)
-		}
-		return nil
+		return err
 	})
 	for i := 0; i < len(c.sides) && err == nil; i++ {
-		env := c.walls.worker
-		if c.named != nil && i == prog.New {
-			env = append(slices.Clip(env), tables[i].StandIn(c.named[prog.Old], c.named[prog.New]))
-		}
-		launchers[i] = host.Launcher{Command: c.sides[i].Command(cmp.Or(binaries[i], binaries[prog.New]), env...), Scratch: c.Scratch.Dir}
+		launchers[i] = c.launcher(i, cmp.Or(binaries[i], binaries[prog.New]), c.walls.worker)
 		if apis[i], err = launchers[i].Describe(ctx); err != nil {
 			err = fmt.Errorf("it does not start in %s: %w", c.sides[i].Source.Name, err)
 		}
 	}
 	return launchers, apis, err
+}
+
+func (c *comparison) build(ctx context.Context, side int, table *host.Table, flags ...string) (string, error) {
+	binary, err := c.sides[side].BuildWorker(ctx, table, flags...)
+	if err != nil {
+		return "", fmt.Errorf("it does not build in %s: %w", c.sides[side].Source.Name, err)
+	}
+	return binary, nil
+}
+
+func (c *comparison) launcher(side int, binary string, env []string) host.Launcher {
+	if c.named != nil && side == prog.New {
+		env = append(slices.Clip(env), c.tables[side].StandIn(c.named[prog.Old], c.named[prog.New]))
+	}
+	return host.Launcher{Command: c.sides[side].Command(binary, env...), Scratch: c.Scratch.Dir, Spent: &c.spent}
+}
+
+// findRaces lists them as unchecked where the detector cannot be built or run.
+func (c *comparison) findRaces(ctx context.Context, corpus []worker.Program) []oracle.Finding {
+	const mostPairs = 150 // of a search that is ended by a count
+	var until time.Duration
+	d := races.Detector{API: c.plan.API, Printers: c.printers()}
+	d.Start = func(ctx context.Context, side int) (host.Runner, error) {
+		table := *c.tables[side]
+		table.Counted, table.Sizes = nil, nil
+		binary, err := c.build(ctx, side, &table, "-race")
+		l := c.launcher(side, binary, c.walls.test)
+		l.Setup = c.plan.API.Setup(side, nil)
+		until = cmp.Or(until, c.plan.Spent()+max(c.budget/4, time.Second))
+		return l.NewRunner(), err
+	}
+	d.IsOver = func(pairs int) bool {
+		return c.MostPrograms > 0 && pairs >= mostPairs || c.MostPrograms == 0 && pairs > 0 && c.plan.Spent() > until
+	}
+	found, pairs, err := d.Run(ctx, corpus)
+	c.RacePairs += pairs
+	if err != nil {
+		u := record.Unchecked{Name: "races in " + c.New.Name, Question: record.Results, Reason: "the race detector cannot be used: " + gist(err)}
+		u.File, u.Line = c.placeOf("")
+		c.unraced = append(c.unraced, u)
+	}
+	return slices.DeleteFunc(found, func(f oracle.Finding) bool { return !c.plan.Wanted(f.Function) })
 }
 
 func (s *side) declarations() (own []ast.Decl) {
@@ -274,6 +339,16 @@ func (c *comparison) noteEvidence(result search.Result) {
 	c.met = c.met || len(result.Differences) > 0
 	c.blocked = c.blocked || result.Calls == 0 && c.plan.Targets != nil
 	skipped := c.plan.API.Skipped
+	called := map[string]bool{}
+	for i, f := range c.plan.API.Functions {
+		if name := prog.PlainName(f.Label); f.IsOwn() && !called[name] && i < len(result.Tallies) && result.Tallies[i].Compared > 0 {
+			called[name] = true
+			c.Functions++
+			if c.isChanged(name) {
+				c.ChangedCalled = append(c.ChangedCalled, name)
+			}
+		}
+	}
 	for i, t := range result.Tallies {
 		switch f := c.plan.API.Functions[i]; {
 		case t.Compared > 0 && t.Unsteady == 0 && slices.Contains(c.plan.Data, f) && f.Results[0].IsPlain():

@@ -29,16 +29,19 @@ import (
 // Each finding comes with a plain Go test, which petri runs on both sides, behind the same wall as
 // the workers. One whose test proves nothing has been seen all the same, and is reported with the reason.
 
-// findings puts first a function that was itself changed, and then short programs.
-func (c *comparison) findings(result search.Result) (all []oracle.Finding) {
-	var printers [2]prog.Printer
+func (c *comparison) printers() (printers [2]prog.Printer) {
 	for i, s := range c.sides {
 		inside := slices.ContainsFunc(c.named, func(name string) bool { return !token.IsExported(name) })
 		printers[i] = prog.Printer{API: c.plan.API, Side: i, Name: s.Package.Name, Path: s.Package.ImportPath, Inside: inside}
 	}
+	return printers
+}
+
+// findings puts first a function that was itself changed, and then short programs.
+func (c *comparison) findings(result search.Result) (all []oracle.Finding) {
 	for d := range maps.Values(result.Differences) {
 		// The two sides are built in different folders, which is no change of theirs.
-		if f := d.Finding(printers); !strings.Contains(f.Old+f.New, filepath.Base(c.Scratch.Dir)) {
+		if f := d.Finding(c.printers()); !strings.Contains(f.Old+f.New, filepath.Base(c.Scratch.Dir)) {
 			all = append(all, f)
 		}
 	}
@@ -52,15 +55,20 @@ func (c *comparison) findings(result search.Result) (all []oracle.Finding) {
 	return all
 }
 
+func (c *comparison) accepts(f oracle.Finding) bool {
+	return c.plan.Accepted(f.Function) || c.plan.Accepted(f.Shown)
+}
+
 // A proof is one finding's test, in each side's names.
 type proof struct {
 	name  string
 	files [2][]byte
+	race  bool
 	// flaw says why it proves nothing, if it does not.
 	flaw string
 }
 
-const passesOnBoth = "its test passes on the new side too"
+const passesOnBoth, failsOnBoth = "its test passes on the new side too", "its test fails on the old side too"
 
 func (c *comparison) prove(ctx context.Context, findings []oracle.Finding) {
 	proofs := map[int]*proof{}
@@ -69,15 +77,19 @@ func (c *comparison) prove(ctx context.Context, findings []oracle.Finding) {
 			proofs[i] = c.write(f)
 		}
 	}
-	c.runProofs(ctx, slices.SortedFunc(maps.Values(proofs), func(a, b *proof) int { return cmp.Compare(a.name, b.name) }))
+	all := slices.SortedFunc(maps.Values(proofs), func(a, b *proof) int { return cmp.Compare(a.name, b.name) })
+	c.runProofs(ctx, slices.DeleteFunc(slices.Clone(all), func(p *proof) bool { return p.race }))
+	c.runProofs(ctx, slices.DeleteFunc(all, func(p *proof) bool { return !p.race }), "-race")
 	for i, f := range findings {
-		d := record.Difference{Package: c.Path, Function: f.Function, Kind: f.Kind, Call: f.Call, Minor: f.Minor, Accepted: c.plan.Accepted(f.Function) || c.plan.Accepted(f.Shown)}
+		d := record.Difference{Package: c.Path, Function: f.Function, Kind: f.Kind, Call: f.Call, Minor: f.Minor, Race: f.Race, Accepted: c.accepts(f)}
 		d.Old, d.New = excerpts(f.Old, f.New)
 		d.File, d.Line = c.placeOf(f.Function)
 		switch p := proofs[i]; {
 		case p == nil:
 		case p.flaw == passesOnBoth && f.Disproved != "":
 			d.Kind, d.Minor = f.Disproved, true
+		case f.Race && strings.HasPrefix(p.flaw, failsOnBoth):
+			d.Kind, d.Minor, d.Old = "has a data race, which may not be new", true, "its test fails too"
 		case p.flaw != "":
 			d.Unproved = p.flaw
 		default:
@@ -96,7 +108,7 @@ func (c *comparison) write(f oracle.Finding) *proof {
 	copy(names, c.named)
 	comment := fmt.Sprintf("// petri verify found that %s %s.\n// This test passes on %s, and fails on %s.",
 		f.Function, f.Kind, human.Printable(names[prog.Old]), human.Printable(names[prog.New]))
-	p := &proof{}
+	p := &proof{race: f.Race}
 	for sum := crc32.ChecksumIEEE([]byte(c.Path + f.Call)); p.name == "" || isTaken(c.New.Dir, p.name); sum++ {
 		p.name = fmt.Sprintf("_%s_%06x", notInIdentifier.ReplaceAllString(f.Function, ""), sum%(1<<24))
 	}
@@ -135,7 +147,7 @@ func (r *Request) save(p *proof) (path, flaw string) {
 	return path, ""
 }
 
-func (c *comparison) runProofs(ctx context.Context, proofs []*proof) {
+func (c *comparison) runProofs(ctx context.Context, proofs []*proof, flags ...string) {
 	if len(proofs) == 0 {
 		return
 	}
@@ -145,7 +157,7 @@ func (c *comparison) runProofs(ctx context.Context, proofs []*proof) {
 		for _, p := range proofs {
 			files = append(files, p.files[side])
 		}
-		binaries[side], err = c.sides[side].BuildTests(ctx, files)
+		binaries[side], err = c.sides[side].BuildTests(ctx, files, flags...)
 		return err
 	})
 	for _, p := range proofs {
@@ -153,7 +165,7 @@ func (c *comparison) runProofs(ctx context.Context, proofs []*proof) {
 		case err == nil:
 			p.flaw = c.flawOf(ctx, p, binaries)
 		case len(proofs) > 1: // one is not to spoil the others
-			c.runProofs(ctx, []*proof{p})
+			c.runProofs(ctx, []*proof{p}, flags...)
 		default:
 			p.flaw = "its test does not build: " + gist(err)
 		}
@@ -173,7 +185,7 @@ func (c *comparison) flawOf(ctx context.Context, p *proof, binaries [2]string) s
 		return err
 	}
 	if err := run(prog.Old); err != nil {
-		return "its test fails on the old side too: " + gist(err)
+		return failsOnBoth + ": " + gist(err)
 	}
 	switch err := run(prog.New); {
 	case err == nil:

@@ -9,6 +9,7 @@
 //
 //	prog     the API that both sides have; making, mutating, minimizing and printing programs
 //	worker   the interpreter; worker/host builds, confines and drives it
+//	extras   what a worker needs from other packages
 //	search   which programs are worth trying
 //	oracle   what counts as a finding, with a package for each question
 //
@@ -16,7 +17,6 @@
 package verify
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -40,7 +40,7 @@ import (
 
 // A Request says how to look for differences.
 type Request struct {
-	// Budget is the search's time in each package, on so many Cores.
+	// Budget is the search's CPU time on each of so many Cores, in all packages together. 0 is the usual one.
 	Budget time.Duration
 	Cores  int
 	Seed   uint64
@@ -49,8 +49,9 @@ type Request struct {
 	// Func, unless it is nil, chooses the functions. Pairs are of an old and a new one.
 	Func  *regexp.Regexp
 	Pairs [][]string
-	// Tests runs the packages' own.
-	Tests bool
+	// Tests runs the packages' own, each of which may be silent for Timeout. Races looks for new data races.
+	Tests, Races bool
+	Timeout      time.Duration
 	// Unconfined makes calls where there can be no wall.
 	Unconfined bool
 	Policy     policy.Policy
@@ -73,6 +74,11 @@ type session struct {
 	// met is set once a changed statement has evidence, and blocked if something that may lead to one could not be compared.
 	met, blocked bool
 	walls        walls
+	// searched is the CPU time that each core has spent on that.
+	searched time.Duration
+	// proved is set once the wall has been. unraced are the packages in which races could not be looked for.
+	proved  bool
+	unraced []record.Unchecked
 }
 
 // Run sets the new side against the old, each variant against the base, or else the Pairs against each other.
@@ -104,6 +110,7 @@ func (r *Request) compare(ctx context.Context, v *record.Verification, c *change
 	s := &session{Request: r, Verification: v, change: c, account: c.Account(record.Results), calls: c.Account(record.Results), walls: r.walls()}
 	parts := c.Parts() // before a test can write to any file
 	var suites []*tester
+	var searched []project.Twin
 	for _, t := range twins {
 		both := ofSource && t.Old != nil && t.New != nil
 		reached := !both || c.Reaches(t.Old.Package, t.New.Package)
@@ -117,17 +124,15 @@ func (r *Request) compare(ctx context.Context, v *record.Verification, c *change
 		case !reached || both && c.EditOf(t.Old.WithoutTests(), t.New.WithoutTests()).Identical:
 			v.Identical = human.Union(v.Identical, t.Path)
 		default:
-			err = s.searchPackage(ctx, t)
-		}
-		if err = cmp.Or(ctx.Err(), err); err != nil {
-			break
+			searched = append(searched, t)
 		}
 	}
+	err = s.searchAll(ctx, searched)
 	for _, t := range suites {
 		t.coverTheRest(ctx)
 	}
 	left := s.account.Unchecked()
-	v.Unchecked = append(v.Unchecked, left...)
+	v.Unchecked = append(append(v.Unchecked, left...), s.unraced...)
 	v.NoteUnreached(s.calls.NotRun(), s.account.NotRun())
 	// A change that no call ran has been compared if none could: it may be dead code, or a constant.
 	hasNoParts := len(parts) == 0 && (ofSource || v.Calls > 0)
@@ -142,14 +147,13 @@ func (s *session) credit(statements []change.Statement) {
 }
 
 // searchPackage returns only an error in what was asked for.
-func (s *session) searchPackage(ctx context.Context, t project.Twin) error {
-	s.Changed = s.Changed || t.Old != nil
+func (s *session) searchPackage(ctx context.Context, t project.Twin, budget time.Duration) error {
 	pairs := s.Pairs
 	if pairs == nil {
 		pairs = [][]string{nil}
 	}
 	for _, named := range pairs {
-		c := &comparison{session: s, Twin: t, named: named}
+		c := &comparison{session: s, Twin: t, named: named, budget: budget / time.Duration(len(pairs))}
 		err := c.run(ctx)
 		if err == nil {
 			continue
@@ -180,7 +184,7 @@ type walls struct {
 	err          error
 }
 
-// The memory that a worker may take, and that of a written test, which is meant to be run by hand too.
+// The memory that a worker may take, and that of a written test, which is meant to be run by hand too, or of the race detector.
 const workerMemory, testMemory = 1 << 30, 8 << 30
 
 // wall is a variable so that a test can take it away.
@@ -195,9 +199,13 @@ func (r *Request) walls() walls {
 	case r.Unconfined:
 		return walls{}
 	case err != nil:
-		return walls{err: fmt.Errorf("%w, so made-up arguments could reach your files or the network; --unconfined makes the calls anyway", err)}
+		return walls{err: refusal(err)}
 	}
 	return walls{worker: []string{forWorkers}, test: []string{forTests}}
+}
+
+func refusal(noWall error) error {
+	return fmt.Errorf("%w, so made-up arguments could reach your files or the network; --unconfined makes the calls anyway", noWall)
 }
 
 // gateBudget is the time of the search by which a gate checks a gain, in all its packages together.
@@ -206,11 +214,10 @@ const gateBudget = 4 * time.Second
 // CheckGains is a gate's sequel. It makes a short search in the packages in which a row has improved.
 func CheckGains(s *gotest.Subject, cores int) experiment.Sequel {
 	return func(ctx context.Context, e race.Entry, c gate.Comparison) {
-		r := &Request{Cores: cores, Seed: e.Newest().Setup.Seed, Policy: *e.Policy, Out: e.Out, Scratch: e.Scratch, Progress: s.Progress}
+		r := &Request{Budget: gateBudget, Cores: cores, Seed: e.Newest().Setup.Seed, Policy: *e.Policy, Out: e.Out, Scratch: e.Scratch, Progress: s.Progress}
 		if r.only = c.ImprovedPackages(); len(r.only) == 0 {
 			return
 		}
-		r.Budget = max(gateBudget/time.Duration(len(r.only)), time.Second)
 		v, err := r.Run(ctx, s.Project)
 		if err != nil {
 			v.Failure = gist(err)

@@ -12,11 +12,14 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"example.com/petri/cmd/petri/internal/lab/measure/race"
 	"example.com/petri/cmd/petri/internal/lab/source/project"
 	"example.com/petri/cmd/petri/internal/lab/system/disk"
+	"example.com/petri/cmd/petri/internal/lab/verdict/policy"
 	"example.com/petri/cmd/petri/internal/lab/verdict/record"
+	"example.com/petri/cmd/petri/internal/lab/verify/worker"
 	"example.com/petri/cmd/petri/internal/lab/verify/worker/host"
 )
 
@@ -142,19 +145,20 @@ func TestAStageOfTheSearchThatFailsChecksNothing(t *testing.T) {
 }
 
 func TestOnlyAPassingTestChecksAnything(t *testing.T) {
-	wall = func(uint64) (string, error) { return "", errors.New("no wall") }
+	wall = func(uint64) (string, error) { return worker.WallVariable + "=", nil }
 	defer func() { wall = host.Wall }()
+	const holes = "does not hold: a worker could write a file, and reach the network, and start a program"
 	test := func(body string) string { return "import \"testing\"\nfunc TestTwice(t *testing.T) { " + body + " }" }
-	v := checkStages(t, Request{Tests: true}, map[string]stage{
-		"passes": {function: callable, test: "import \"os\"\n" + test("Twice(1); os.WriteFile(\"lib.go\", nil, 0o644); os.Mkdir(\"out\", 0o755)")},
+	v := checkStages(t, Request{Tests: true, MostPrograms: 10}, map[string]stage{
+		"passes": {function: callable, test: "import \"os\"\n" + test("Twice(1); os.WriteFile(\"../go.sum\", nil, 0o644); os.Remove(\"lib_test.go\"); os.Mkdir(\"out\", 0o755)")},
 		"masked": {function: callable, test: test("Twice(1); t.Fail()") + "\nfunc TestLater(t *testing.T) { Twice(2) }"},
-		"fails":  {function: callable, test: test("Twice(1); t.Fail()") + "\nfunc TestOther(t *testing.T) {}", reason: "no wall"},
-		"skips":  {function: callable, test: test("Twice(1); t.Skip()") + "\nfunc TestOther(t *testing.T) {}", reason: "no wall"},
-		"idle":   {function: callable, test: test("Twice(1)") + "\nfunc TestMain(*testing.M) { Twice(1) }", reason: "no wall"},
+		"fails":  {function: callable, test: test("Twice(1); t.Fail()") + "\nfunc TestOther(t *testing.T) {}", reason: holes},
+		"skips":  {function: callable, test: test("Twice(1); t.Skip()") + "\nfunc TestOther(t *testing.T) {}", reason: holes},
+		"idle":   {function: callable, test: test("Twice(1)") + "\nfunc TestMain(*testing.M) { Twice(1) }", reason: holes},
 	})
 	idle := record.TestResult{Package: "example.com/m/idle", Name: "TestMain", Outcome: record.RunsNothing}
 	if v.Calls > 0 || v.Fails() || !slices.Contains(v.Tests, idle) {
-		t.Errorf("without a wall: %+v", v)
+		t.Errorf("behind a wall with holes: %+v", v)
 	}
 }
 
@@ -169,6 +173,76 @@ func TestADifferenceIsReportedWithoutItsTest(t *testing.T) {
 		if i >= len(v.Differences) || !v.Differences[i].Fails() || !strings.HasPrefix(v.Differences[i].Unproved, want) {
 			t.Errorf("want %q among %+v", want, v.Differences)
 		}
+	}
+}
+
+func TestATestThatNoLongerEndsFails(t *testing.T) {
+	wall = func(uint64) (string, error) { return "", errors.New("no wall") }
+	defer func() { wall = host.Wall }()
+	const tests = "package m\nimport \"testing\"\nfunc TestWait(*testing.T) { Wait() }\nfunc TestAfter(*testing.T) {}"
+	repository(t,
+		map[string]string{"m.go": "package m\nfunc Wait() {}", "m_test.go": tests},
+		map[string]string{"m.go": "package m\nimport \"time\"\nfunc Wait() { time.Sleep(time.Hour) }"})
+	if v := run(t, Request{Tests: true, Timeout: 2 * time.Second}); !slices.Equal(v.FailedTests, []string{"TestWait"}) || v.Passed != 1 {
+		t.Errorf("%+v", v)
+	}
+}
+
+const needy = `package lib
+
+import (
+	"net/netip"
+
+	"example.com/m/internal/code"
+)
+
+const Limit = 64
+
+type Source interface{ Read() ([]string, error) }
+
+func Count(s Source) (n int) {
+	for fields, err := s.Read(); err == nil && n < 99; fields, err = s.Read() {
+		n += len(fields) + 1
+	}
+	return n
+}
+
+func Covers(a, b netip.Prefix) bool { return a.Bits() <= b.Bits() && a.Contains(b.Addr()) }
+
+func Run(p *code.Program) int { return len(p.Ops()) }
+
+var buffer []byte
+
+func Quote(s string) string { return "'" + s + "'" }
+
+type Stack struct{ n, most int }
+
+func (s *Stack) Push() { s.n++ }
+`
+
+// The differences are accepted, so that the search goes on to races.
+func TestArgumentsFromElsewhereAndANewRaceAreProved(t *testing.T) {
+	if _, err := exec.LookPath("gcc"); err != nil {
+		t.Skip("the race detector needs a C compiler")
+	}
+	faults := strings.NewReplacer("n += len", "n = len", "<=", "<", "len(p.Ops())", "len(p.Ops()) % 3", "64", "32", "s.n++", "s.n++; s.most++",
+		`return "'" + s + "'"`, `buffer = append(buffer[:0], "'"+s+"'"...); return string(buffer)`)
+	repository(t, map[string]string{
+		"lib/lib.go":            needy,
+		"internal/code/code.go": "package code\ntype Program struct{ ops string }\nfunc New(s string) *Program { return &Program{s} }\nfunc (p *Program) Ops() string { return p.ops }",
+		"m.go":                  "package m\nimport \"example.com/m/internal/code\"\nfunc Compile(s string) *code.Program { return code.New(s) }",
+	}, map[string]string{"lib/lib.go": faults.Replace(needy)})
+	accepting, _ := policy.New(record.Policy{Accept: []string{"Count|Covers|Run|Limit"}})
+	var got []string
+	for _, d := range run(t, Request{MostPrograms: 1500, Races: true, Policy: accepting, Out: t.TempDir()}).Differences {
+		if got = append(got, d.Function+" "+d.Kind); d.Test == "" {
+			t.Errorf("%+v has no test", d)
+		}
+	}
+	slices.Sort(got)
+	want := []string{"Count gives another result", "Covers gives another result", "Limit has another value", "Quote has a new data race", "Run gives another result"}
+	if !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
 	}
 }
 

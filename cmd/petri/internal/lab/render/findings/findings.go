@@ -22,8 +22,11 @@ func Document(v *record.Verification) human.Document {
 // Headline is the finding in a sentence.
 func Headline(v *record.Verification) string {
 	var news []string
-	if failing := failing(v); failing != nil {
+	if failing := failing(v, false); failing != nil {
 		news = append(news, "Results differ in "+human.Names(failing))
+	}
+	if racing := failing(v, true); racing != nil {
+		news = append(news, "New data race in "+human.Names(racing))
 	}
 	if len(v.FailedTests) > 0 {
 		news = append(news, "Tests newly fail: "+human.Names(v.FailedTests))
@@ -74,10 +77,12 @@ func Sections(v *record.Verification) []human.Section {
 	for _, t := range v.Tests {
 		tests.Table = append(tests.Table, []string{qualified(v, t.Package, t.Name), string(t.Outcome), t.Output})
 	}
-	return []human.Section{
-		major, tests, minor,
-		{Text: unreachedText(v), Fold: minor.Fold}, {Title: "Functions that were skipped, in whole or in part:", Table: skippedTable(v), Fold: minor.Fold},
+	if v.Capped {
+		major.Text = "More functions seem to differ than are reported. Mend these, and search again."
 	}
+	limits := skipped(v)
+	limits.Fold = minor.Fold
+	return []human.Section{major, tests, minor, {Text: unreachedText(v), Fold: minor.Fold}, limits, {Text: effort(v)}}
 }
 
 func qualified(v *record.Verification, pkg, name string) string {
@@ -125,23 +130,51 @@ func unreachedText(v *record.Verification) string {
 	return "Changed, but reached by no call: " + human.Names(names) + "."
 }
 
-// skippedTable has a row for each reason. Functions that may lead to the change come first in it.
-func skippedTable(v *record.Verification) human.Table {
+// skipped has a line for each of the first few reasons, with the functions that may lead to the change. The others are counted.
+func skipped(v *record.Verification) (s human.Section) {
+	const mostReasons, mostNames, longestName = 6, 4, 40
 	var reasons []string
 	names := map[string][]string{}
-	for _, leads := range []bool{true, false} {
-		for _, s := range v.Skipped {
-			if s.LeadsToChange == leads {
-				reasons = human.Union(reasons, s.Reason)
-				names[s.Reason] = append(names[s.Reason], qualified(v, s.Package, s.Function))
-			}
+	others := 0
+	for _, f := range v.Skipped {
+		if f.LeadsToChange && (names[f.Reason] != nil || len(reasons) < mostReasons) {
+			reasons = human.Union(reasons, f.Reason)
+			names[f.Reason] = append(names[f.Reason], human.Shorten(qualified(v, f.Package, f.Function), longestName))
+		} else {
+			others++
 		}
 	}
-	table := human.Table{{"why", "functions"}}
 	for _, reason := range reasons {
-		table = append(table, []string{reason, human.Names(names[reason])})
+		place := strings.Join(names[reason][:min(len(names[reason]), mostNames)], ", ")
+		if more := len(names[reason]) - mostNames; more > 0 {
+			place += fmt.Sprintf(" and %d more", more)
+		}
+		s.Findings = append(s.Findings, human.Finding{Place: place, Detail: reason})
 	}
-	return table
+	if reasons != nil {
+		s.Title = "Skipped in whole or in part, though they may lead to the change:"
+	}
+	if reasons != nil && others > 0 {
+		s.Text = fmt.Sprintf("--json has %d more.", others)
+	}
+	return s
+}
+
+// effort says what was done.
+func effort(v *record.Verification) string {
+	var sentences []string
+	if v.Passed > 0 {
+		sentences = append(sentences, human.Count(v.Passed, "test")+" passed.")
+	}
+	if called := "The search called " + human.Count(v.Functions, "function"); v.ChangedCalled != nil {
+		sentences = append(sentences, called+", and of the changed ones "+human.Names(v.ChangedCalled)+".")
+	} else if v.Functions > 0 {
+		sentences = append(sentences, called+", of which none has itself changed.")
+	}
+	if v.RacePairs > 0 {
+		sentences = append(sentences, human.Count(v.RacePairs, "pair")+" of programs ran under the race detector.")
+	}
+	return strings.Join(sentences, " ")
 }
 
 // Annotations put each difference on its function, as commands to a GitHub Actions runner.
@@ -155,9 +188,9 @@ func Annotations(v *record.Verification) (commands string) {
 	return commands
 }
 
-func failing(v *record.Verification) (functions []string) {
+func failing(v *record.Verification, races bool) (functions []string) {
 	for _, d := range v.Differences {
-		if d.Fails() {
+		if d.Fails() && d.Race == races {
 			functions = append(functions, d.Function)
 		}
 	}

@@ -27,6 +27,8 @@ func (r Run) prefix() string {
 // news tells one report from another, in a few words.
 func (c Contents) news() string {
 	switch {
+	case c.verifications != nil:
+		return c.verifications[0].document().Headline
 	case c.histories != nil:
 		return c.histories[0].Summary()
 	case c.Runs == nil:

@@ -24,9 +24,10 @@ type Contents struct {
 	// Runs start with the folder's own, if it has one.
 	Runs []Run
 	// Gaps name the shards that are missing.
-	Gaps      []string
-	histories []*history.History
-	graphs    []graph
+	Gaps          []string
+	histories     []*history.History
+	verifications []verification
+	graphs        []graph
 	// sources are what the user named.
 	sources []string
 }
@@ -62,7 +63,7 @@ func loadFolder(dir string) (c Contents, err error) {
 		}
 		return nil
 	})
-	if errors.Is(err, fs.ErrNotExist) || err == nil && c.Runs == nil && c.graphs == nil && c.histories == nil {
+	if errors.Is(err, fs.ErrNotExist) || err == nil && c.Runs == nil && c.graphs == nil && c.histories == nil && c.verifications == nil {
 		err = fmt.Errorf("%s holds no %s and no flame graph; petri bench --out DIR writes one, and so does go test -bench",
 			dir, record.FileName)
 	}
@@ -115,6 +116,13 @@ func (c *Contents) addRun(dir, name string) error {
 		h.Out = dir
 		c.histories = append(c.histories, h)
 	}
+	v, err := record.LoadVerification(dir)
+	if err != nil {
+		return err
+	}
+	if v != nil {
+		c.verifications = append(c.verifications, verification{v})
+	}
 	run, err := experiment.Load(filepath.Join(dir, record.FileName))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
@@ -144,6 +152,7 @@ func Load(sources ...string) (all Contents, err error) {
 			all.Runs = append(all.Runs, run)
 		}
 		all.histories = append(all.histories, c.histories...)
+		all.verifications = append(all.verifications, c.verifications...)
 		all.graphs = append(all.graphs, c.graphs...)
 	}
 	return all, all.joinShards()
@@ -171,6 +180,9 @@ func (c Contents) Comment() (text string) {
 	for _, run := range c.Runs {
 		text += run.Document().Markdown()
 	}
+	for _, v := range c.verifications {
+		text += v.document().Markdown()
+	}
 	for _, h := range c.histories {
 		text += h.Document().Markdown()
 	}
@@ -180,8 +192,15 @@ func (c Contents) Comment() (text string) {
 // Status is nil if every run passes. Otherwise it is the gravest of their errors.
 func (c Contents) Status(strict bool) error {
 	var regression, undecided error
+	var statuses []error
+	for _, v := range c.verifications {
+		statuses = append(statuses, v.status(strict))
+	}
 	for _, run := range c.Runs {
-		switch err := run.Status(strict); {
+		statuses = append(statuses, run.Status(strict))
+	}
+	for _, err := range statuses {
+		switch {
 		case errors.Is(err, gate.ErrRegression):
 			regression = cmp.Or(regression, err)
 		case errors.Is(err, gate.ErrUndecided):

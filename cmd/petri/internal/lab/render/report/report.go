@@ -102,6 +102,9 @@ func compose(c Contents, dir, prefix string) human.Document {
 	}
 	p.opening(c)
 	contentsAt := len(p.Sections)
+	for _, v := range c.verifications {
+		p.verification(v)
+	}
 	for _, h := range c.histories {
 		p.history(h)
 	}

@@ -13,6 +13,14 @@ type Verification struct {
 	Calls    int64  `json:"calls"`
 	Programs int64  `json:"programs"`
 	Seed     uint64 `json:"seed"`
+	// Functions counts those that were called, and ChangedCalled names the changed ones among them.
+	Functions     int      `json:"functions,omitempty"`
+	ChangedCalled []string `json:"changed_called,omitempty"`
+	// RacePairs were run under the race detector, and Passed counts the packages' own tests that did.
+	RacePairs int `json:"race_pairs,omitempty"`
+	Passed    int `json:"passed_tests,omitempty"`
+	// Capped is set if more functions seemed to differ than are reported.
+	Capped bool `json:"capped,omitempty"`
 	// Differences start with the likeliest causes.
 	Differences []Difference `json:"differences"`
 	// Unchecked are the parts of the change that have no evidence. Unreached are its lines that no call has run.
@@ -44,6 +52,8 @@ type Difference struct {
 	New      string `json:"new"`
 	Minor    bool   `json:"minor"`
 	Accepted bool   `json:"accepted"`
+	// Race is set for a data race, whose test needs -race.
+	Race bool `json:"race,omitempty"`
 	// Test is the path of the file that proves it. A minor one has none, and Unproved says why another has none.
 	Test     string `json:"test"`
 	Unproved string `json:"unproved,omitempty"`
@@ -89,6 +99,7 @@ const (
 	AlwaysFails TestOutcome = "fails on both sides"
 	Flaky       TestOutcome = "fails now and then"
 	RunsNothing TestOutcome = "runs no test"
+	TooSlow     TestOutcome = "was not waited for"
 )
 
 // NewVerification has empty lists, which JSON does not make null.
@@ -154,6 +165,7 @@ func (v *Verification) abridged() *Verification {
 	}
 	short.Unchecked = []Unchecked{} // each has a line of its own
 	short.Unreached = v.Unreached[:min(len(v.Unreached), 4*mostOthers)]
+	short.ChangedCalled = v.ChangedCalled[:min(len(v.ChangedCalled), mostOthers)]
 	short.Skipped = v.Skipped[:min(len(v.Skipped), mostOthers)]
 	short.Tests = v.Tests[:min(len(v.Tests), mostDifferences)]
 	short.Identical = v.Identical[:min(len(v.Identical), mostOthers)]

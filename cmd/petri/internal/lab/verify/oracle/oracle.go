@@ -25,8 +25,8 @@ type Finding struct {
 	Shown string
 	// Call is Go code, whose last line has the Old and the New value.
 	Call, Old, New string
-	// A Minor one fails nothing, and has no tests.
-	Minor bool
+	// A Minor one fails nothing, and has no tests. Those of a Race need the race detector.
+	Minor, Race bool
 	// Tests are to pass on the old side and fail on the new. Each is in its side's names.
 	Tests [2]Test
 	// Disproved, if it is set, is the minor Kind that is left if the test passes on the new side.

@@ -55,25 +55,26 @@ func (g *Generator) Mutate(from worker.Program, f *Function) worker.Program {
 // repeatFrom does the program's last steps again, on what the first time has left behind.
 func (g *Generator) repeatFrom(at int) {
 	renamed := map[worker.Slot]worker.Slot{}
-	var rename func(values []worker.Value) []worker.Value
-	rename = func(values []worker.Value) []worker.Value {
-		values = slices.Clone(values)
-		for i, v := range values {
-			step := worker.Slot(v.N).Step()
-			if id, ok := renamed[step]; ok && v.IsReference() {
-				values[i].N += uint64(id - step)
-			}
-			values[i].Items = rename(v.Items)
-		}
-		return values
-	}
 	for _, s := range g.program[at:] {
-		s.Args = rename(s.Args)
+		s.Args = Rename(s.Args, renamed)
 		if g.Chance(sometimes) {
 			s = g.varied(s)
 		}
 		renamed[s.ID] = g.add(s)
 	}
+}
+
+// Rename gives values that refer to the results of other steps.
+func Rename(values []worker.Value, steps map[worker.Slot]worker.Slot) []worker.Value {
+	values = slices.Clone(values)
+	for i, v := range values {
+		step := worker.Slot(v.N).Step()
+		if id, ok := steps[step]; ok && v.IsReference() {
+			values[i].N += uint64(id - step)
+		}
+		values[i].Items = Rename(v.Items, steps)
+	}
+	return values
 }
 
 // receiverFor is nil unless the program has one for a method.

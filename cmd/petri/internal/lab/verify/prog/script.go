@@ -24,6 +24,8 @@ type Script struct {
 	// Call is the line of the step in focus, and Variable the name of the slot in focus.
 	Call     int
 	Variable string
+	// Lanes has that of each line.
+	Lanes []uint8
 }
 
 // Script leaves out the steps that a run has omitted, and the literals that nothing uses. One that is used once stands in its place.
@@ -53,6 +55,9 @@ func (p *Printer) Script(program worker.Program, ran []worker.Outcome, focus Foc
 			p.inlined[step.ID] = p.expression(step)
 		default:
 			s.Lines = append(s.Lines, p.statement(step, uses, i == focus.Step && focus.Error))
+		}
+		if len(s.Lanes) < len(s.Lines) {
+			s.Lanes = append(s.Lanes, step.Lane)
 		}
 	}
 	s.Variable = p.names[focus.Slot]
@@ -104,4 +109,14 @@ func (p *Printer) statement(step worker.Step, uses map[worker.Slot]int, keepsErr
 		return code
 	}
 	return strings.Join(names, ", ") + " := " + code
+}
+
+var (
+	exactBytes   = regexp.MustCompile(`\)\[:(\d+):\d+\]`)
+	hiddenFormat = regexp.MustCompile(`string\(\[\]byte\(("(\\.|[^"\\])*")\)\)`)
+)
+
+// ForReading leaves out of some code what only a test needs: the capacity of bytes, and what hides a format from vet.
+func ForReading(code string) string {
+	return hiddenFormat.ReplaceAllString(exactBytes.ReplaceAllString(code, ")"), "$1")
 }

@@ -142,3 +142,23 @@ func (c *corpus) noteHeat(f *prog.Function, hot bool) {
 		c.hotFunctions = append(c.hotFunctions, f)
 	}
 }
+
+// nearest are the smallest programs of each changed block, then of each block of a changed function, and then some others that got there.
+func (c *corpus) nearest() (programs []worker.Program) {
+	const others = 100
+	seen := map[*worker.Step]bool{}
+	add := func(p worker.Program) {
+		if p != nil && !seen[&p[0]] {
+			seen[&p[0]] = true
+			programs = append(programs, p)
+		}
+	}
+	for _, s := range slices.Concat(c.hotShelves, c.shelves) {
+		add(s.least)
+		add(s.leastFailed)
+	}
+	for _, p := range c.warm[:min(len(c.warm), others)] {
+		add(p)
+	}
+	return programs
+}

@@ -12,6 +12,8 @@ import (
 type costs struct {
 	prog.Dice
 	api *prog.API
+	// timed is set unless they go by deaths alone.
+	timed bool
 	// usual is for each function with modest arguments, and large for each of its parameters with a large one.
 	usual []cost
 	large [][]cost
@@ -33,8 +35,8 @@ func (c cost) accepts(d prog.Dice, fair time.Duration) bool {
 	return mean <= fair || d.Int64N(int64(mean)) < int64(fair)
 }
 
-func newCosts(a *prog.API, d prog.Dice) costs {
-	c := costs{Dice: d, api: a, usual: make([]cost, len(a.Functions))}
+func newCosts(a *prog.API, d prog.Dice, timed bool) costs {
+	c := costs{Dice: d, api: a, timed: timed, usual: make([]cost, len(a.Functions))}
 	for _, f := range a.Functions {
 		c.large = append(c.large, make([]cost, len(f.Params)+1)) // the last is for a step that is repeated
 	}
@@ -61,8 +63,10 @@ func (c costs) eachLarge(s worker.Step, use func(*cost)) (found bool) {
 func (c costs) note(p worker.Program, r host.Run, limit time.Duration) {
 	took := func(i int) time.Duration {
 		switch {
-		case r.Death == host.Alive && i < len(r.Steps):
+		case r.Death == host.Alive && i < len(r.Steps) && c.timed:
 			return r.Steps[i].Took
+		case r.Death == host.Alive && i < len(r.Steps):
+			return time.Microsecond
 		case r.Death != host.Alive && i == r.At:
 			return limit + 10*time.Millisecond
 		}

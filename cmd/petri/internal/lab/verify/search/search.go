@@ -17,6 +17,7 @@ import (
 	"example.com/petri/cmd/petri/internal/lab/render/human"
 	"example.com/petri/cmd/petri/internal/lab/verify/oracle/results"
 	"example.com/petri/cmd/petri/internal/lab/verify/prog"
+	"example.com/petri/cmd/petri/internal/lab/verify/worker"
 	"example.com/petri/cmd/petri/internal/lab/verify/worker/host"
 )
 
@@ -36,8 +37,10 @@ type Search struct {
 
 	Seed      uint64
 	Searchers int
-	Budget    time.Duration
-	// MostPrograms, if it is set, ends each searcher in place of the Budget.
+	// Budget is the CPU time of each searcher. Spent gives that of all, with their workers, since any moment.
+	Budget time.Duration
+	Spent  func() time.Duration
+	// MostPrograms, if it is set, ends each searcher in place of the Budget. No clock decides anything then, and searchers share nothing.
 	MostPrograms int64
 }
 
@@ -60,6 +63,10 @@ type Result struct {
 	Checked [2]map[uint32]bool
 	// Hidden are the fields that the old side does not repeat, and that were not compared from then on.
 	Hidden []string
+	// Corpus has small programs that run the change, the nearest first.
+	Corpus []worker.Program
+	// Capped is set if more functions seemed to differ than are reported.
+	Capped bool
 	// Tallies are by the functions' places in the API.
 	Tallies []Tally
 }
@@ -78,18 +85,30 @@ func (s *Search) newResult() Result {
 
 // Run has all the searchers search.
 func (s *Search) Run(ctx context.Context) (Result, error) {
-	found := &findings{Search: s, start: time.Now(), differences: map[*prog.Function]*results.Difference{}, attempts: map[attempt]int{}}
+	var found *findings
 	searchers := make([]*searcher, s.Searchers)
 	group, ctx := errgroup.WithContext(ctx)
 	for i := range searchers {
+		if i == 0 || s.MostPrograms > 0 {
+			found = &findings{Search: s, start: time.Now(), before: s.Spent(), differences: map[*prog.Function]*results.Difference{}, attempts: map[attempt]int{}}
+		}
 		searchers[i] = newSearcher(found, uint64(i))
 		group.Go(func() error { return searchers[i].search(ctx) })
 	}
 	err := group.Wait()
 	total := s.newResult()
-	total.Differences = found.differences
+	total.Differences = map[*prog.Function]*results.Difference{}
 	for _, each := range searchers {
-		found.forget(each.Trust)
+		for _, other := range searchers {
+			each.forget(other.Trust)
+		}
+		for f, d := range each.differences {
+			if known := total.Differences[f]; known == nil || known.Kind.IsMinor() && !d.Kind.IsMinor() {
+				total.Differences[f] = d
+			}
+		}
+		total.Corpus = append(total.Corpus, each.corpus.nearest()...)
+		total.Capped = total.Capped || each.capped
 		total.Programs += each.Programs
 		total.Calls += each.Calls
 		total.Hidden = human.Union(total.Hidden, each.Hidden...)
@@ -112,14 +131,16 @@ func (s *Search) Run(ctx context.Context) (Result, error) {
 // findings are all that searchers share.
 type findings struct {
 	*Search
-	start time.Time
+	start  time.Time
+	before time.Duration
 
 	mu          sync.Mutex
 	differences map[*prog.Function]*results.Difference
-	// attempts counts the triages of each kind, and busy are those under way. failed is when the run first had a reason to fail.
+	// attempts counts the triages of each kind, and busy are those under way. failed is the time spent when the run first had a reason to fail.
 	attempts map[attempt]int
 	busy     []attempt
-	failed   time.Time
+	failed   time.Duration
+	capped   bool
 }
 
 type attempt struct {
@@ -138,7 +159,14 @@ func (f *findings) isOver(programs int64) bool {
 
 // isLate reports whether the time is up. Once the run has failed, only a little more is spent on other differences.
 func (f *findings) isLate() bool {
-	return f.MostPrograms == 0 && (time.Since(f.start) > f.Budget || !f.failed.IsZero() && time.Since(f.failed) > f.Budget/5)
+	spent := f.spent()
+	return f.MostPrograms == 0 && (spent > f.Budget || f.failed > 0 && spent > f.failed+f.Budget/5)
+}
+
+// spent is CPU time, so that a busy machine searches as far, but for a limit on the clock.
+func (f *findings) spent() time.Duration {
+	const slowest = 4 // times as long as on a quiet machine
+	return max((f.Spent()-f.before)/time.Duration(f.Searchers), time.Since(f.start)/slowest)
 }
 
 // differs reports whether a function is known to, in more than a minor way.
@@ -162,6 +190,7 @@ func (f *findings) isNews(m results.Mismatch, claim bool) bool {
 			room--
 		}
 	}
+	f.capped = f.capped || f.isOpen(m) && room <= 0 && !a.minor
 	news := f.isOpen(m) && room > 0 && f.attempts[a] < attempts && !slices.Contains(f.busy, a) && !f.isLate()
 	if news && claim {
 		f.busy = append(f.busy, a)
@@ -186,7 +215,7 @@ func (f *findings) settle(claimed results.Mismatch, d *results.Difference) {
 	}
 	f.differences[d.Blamed] = d
 	if !d.Kind.IsMinor() && !f.Accepted(d.Blamed.Label) && !f.Accepted(d.Shown.Label) {
-		f.failed = cmp.Or(f.failed, time.Now())
+		f.failed = cmp.Or(f.failed, f.spent())
 	}
 }
 
@@ -198,7 +227,7 @@ func (f *findings) forget(trust prog.Trust) (kept []*results.Difference) {
 		if d := f.differences[function]; d != nil && trust.Doubts(d.Program) {
 			delete(f.differences, function)
 			delete(f.attempts, attempt{function, d.Kind.IsMinor()})
-			f.failed = time.Time{}
+			f.failed = 0
 		} else if d != nil {
 			kept = append(kept, d)
 		}

@@ -64,7 +64,7 @@ func search(t *testing.T, old, new side, source string, programs int64) (Result,
 	if err != nil {
 		t.Fatal(err)
 	}
-	s := Search{Seeds: prog.NewSeeds(), Seed: 1, Searchers: 1, MostPrograms: programs}
+	s := Search{Seeds: prog.NewSeeds(), Seed: 1, Searchers: 1, MostPrograms: programs, Spent: worker.CPUTime}
 	s.Seeds.AddCode(file, false)
 	s.Seeds.Finish()
 	s.Wanted = func(string) bool { return true }

@@ -3,6 +3,7 @@ package search
 import (
 	"context"
 	"errors"
+	"math/bits"
 	"math/rand/v2"
 	"slices"
 	"time"
@@ -25,6 +26,8 @@ type searcher struct {
 	// limit is the CPU time of a program on the old side. patience is how often a program may still be given more.
 	limit    time.Duration
 	patience int
+	// slow is the time that a call of some functions gets on top of that, by their places in the API.
+	slow map[int]time.Duration
 	// recent are the last programs that both workers ran. known are checked blocks that a worker has not been told of.
 	recent []worker.Program
 	known  [2][]uint32
@@ -49,25 +52,25 @@ func newSearcher(found *findings, index uint64) *searcher {
 	s := &searcher{
 		findings: found, Generator: prog.NewGenerator(found.API, found.Seeds, dice),
 		Result: found.newResult(),
-		corpus: newCorpus(dice, found.Heat), costs: newCosts(found.API, dice),
-		limit: usualLimit, patience: 2,
+		corpus: newCorpus(dice, found.Heat), costs: newCosts(found.API, dice, found.MostPrograms == 0),
+		limit: usualLimit, patience: 2, slow: map[int]time.Duration{},
 	}
 	for side, start := range found.Workers {
-		s.starts[side] = func() host.Runner { return hiding{start(), &s.Hidden} }
+		s.starts[side] = func() host.Runner { return own{start(), s} }
 	}
 	s.old, s.new = s.starts[prog.Old](), s.starts[prog.New]()
 	return s
 }
 
-// A hiding worker leaves out the fields that its searcher has found to be unsteady.
-type hiding struct {
+// A searcher's own worker leaves out the fields that it has found to be unsteady.
+type own struct {
 	host.Runner
-	fields *[]string
+	searcher *searcher
 }
 
-func (h hiding) Run(ctx context.Context, r worker.Request) ([]host.Run, error) {
-	r.Hidden = *h.fields
-	return h.Runner.Run(ctx, r)
+func (o own) Run(ctx context.Context, r worker.Request) ([]host.Run, error) {
+	r.Hidden, r.Patient = o.searcher.Hidden, o.searcher.MostPrograms > 0
+	return o.Runner.Run(ctx, r)
 }
 
 func (s *searcher) search(ctx context.Context) (err error) {
@@ -78,11 +81,19 @@ func (s *searcher) search(ctx context.Context) (err error) {
 	}
 	for over := s.Targets == nil; !over && err == nil; {
 		// Early batches are small, since each program may teach the next something.
-		batch := make([]worker.Program, min(8+s.Programs/16, 96))
-		for i := range batch {
-			batch[i] = s.next()
+		var batch []worker.Program
+		for size := min(8+s.Programs/16, 96); int64(len(batch)) < size && err == nil; {
+			p := s.next()
+			if s.limitOf(p) == s.limit {
+				batch = append(batch, p)
+			} else {
+				err = s.try(ctx, []worker.Program{p})
+				break
+			}
 		}
-		err = s.try(ctx, batch)
+		if err == nil && batch != nil {
+			err = s.try(ctx, batch)
+		}
 		if err == nil && s.isOver(s.Programs) {
 			err = s.probeFindings(ctx)
 			over = s.isOver(s.Programs)
@@ -130,15 +141,17 @@ func (s *searcher) isWorthRunning(p worker.Program) bool {
 	return len(p) <= 3*prog.LongProgram && !s.Doubts(p) && s.costs.affords(p)
 }
 
+// try takes programs that have the same limit.
 func (s *searcher) try(ctx context.Context, batch []worker.Program) error {
+	limit := s.limitOf(batch[0])
 	s.Programs += int64(len(batch))
-	olds, err := s.old.Run(ctx, worker.Request{Programs: batch, Limit: s.limit, Known: s.known[prog.Old]})
+	olds, err := s.old.Run(ctx, worker.Request{Programs: batch, Limit: limit, Known: s.known[prog.Old]})
 	if err != nil {
 		return err
 	}
 	var survivors []worker.Program
 	for i, old := range olds {
-		s.costs.note(batch[i], old, s.limit)
+		s.costs.note(batch[i], old, limit)
 		if old.Death == host.Alive {
 			olds[len(survivors)] = old
 			survivors = append(survivors, batch[i])
@@ -146,7 +159,7 @@ func (s *searcher) try(ctx context.Context, batch []worker.Program) error {
 			s.noteDeath(ctx, prog.Old, batch[i], old)
 		}
 	}
-	news, err := s.new.Run(ctx, worker.Request{Programs: survivors, Limit: newSideGets * s.limit, Known: s.known[prog.New]})
+	news, err := s.new.Run(ctx, worker.Request{Programs: survivors, Limit: newSideGets * limit, Known: s.known[prog.New]})
 	s.known = [2][]uint32{}
 	s.outdated = false
 	for i := 0; i < len(news) && err == nil && !s.outdated; i++ {
@@ -157,7 +170,7 @@ func (s *searcher) try(ctx context.Context, batch []worker.Program) error {
 		if news[i].Death == host.Alive {
 			s.learn(d)
 		} else {
-			s.costs.note(d.Program, news[i], newSideGets*s.limit)
+			s.costs.note(d.Program, news[i], newSideGets*limit)
 			s.noteDeath(ctx, prog.New, d.Program, news[i])
 		}
 		if d.Kind != "" {
@@ -173,24 +186,42 @@ func (s *searcher) try(ctx context.Context, batch []worker.Program) error {
 	return err
 }
 
-// noteDeath also raises the limit. A table that is built on first use would kill every new worker, so a
-// few programs get more time, and the limit follows if they need it only once.
+// noteDeath also finds out whether a function that has never returned is only slow. If it is slow just once, it builds a
+// table on first use, and so would kill every new worker: then all programs get more time.
 func (s *searcher) noteDeath(ctx context.Context, side int, p worker.Program, r host.Run) {
-	t := &s.Tallies[p[r.At].Func]
+	f := p[r.At].Func
+	t := &s.Tallies[f]
 	if r.Death == host.Walled {
 		t.Walled[side]++
 		return
 	}
 	t.Died[side]++
-	if r.Death != host.Hung || s.patience == 0 || t.Compared > 0 || t.Died[side] < 3 {
+	if r.Death != host.Hung || side != prog.Old || s.patience == 0 || t.Compared > 0 || t.Died[side] != 3 && t.Died[side] != 8 {
 		return
 	}
-	s.patience--
 	const generous = time.Second
-	first, _ := host.Ask(ctx, s.old, p, generous)
-	if second, _ := host.Ask(ctx, s.old, p, s.limit); first.Death == host.Alive && second.Death == host.Alive {
-		s.limit = max(s.limit, min(2*first.Took(), generous))
+	first, _ := host.Ask(ctx, s.old, p[:r.At+1], generous)
+	if first.Death != host.Alive {
+		s.patience--
+		return
 	}
+	// Steps of a power of two keep the machine's noise out of the limits.
+	needed := usualLimit << bits.Len64(uint64(2*first.Took()/usualLimit))
+	if second, _ := host.Ask(ctx, s.old, p[:r.At+1], s.limit); second.Death == host.Alive {
+		s.limit = max(s.limit, min(needed, generous))
+	} else {
+		s.slow[f] = needed
+	}
+	t.Died[side] = 0
+}
+
+// limitOf is the CPU time of a program on the old side.
+func (s *searcher) limitOf(p worker.Program) time.Duration {
+	limit := s.limit
+	for _, step := range p {
+		limit += s.slow[step.Func]
+	}
+	return limit
 }
 
 // learn counts what was compared, and keeps what may lead further.
@@ -209,7 +240,7 @@ func (s *searcher) learn(d results.Difference) {
 		}
 	}
 	s.Weigh(d.Program, old.Reply)
-	if (d.Kind == "" || d.Kind.IsMinor()) && old.Took() <= s.limit/8 {
+	if (d.Kind == "" || d.Kind.IsMinor()) && (s.MostPrograms > 0 || old.Took() <= s.limitOf(d.Program)-s.limit*7/8) {
 		s.Learn(d.Program, old.Reply, s.corpus.add(d.Program, d.Runs, warm))
 	}
 }
@@ -218,7 +249,7 @@ func (s *searcher) triage(ctx context.Context, raw results.Difference) error {
 	if !s.isNews(raw.Mismatch, false) || s.Doubts(raw.Program) {
 		return nil
 	}
-	t := results.Triage{API: s.API, Old: s.old, Fresh: s.starts, Limit: newSideGets * s.limit}
+	t := results.Triage{API: s.API, Old: s.old, Fresh: s.starts, Limit: newSideGets * s.limitOf(raw.Program)}
 	passed, err := t.Screen(ctx, raw)
 	if passed && s.isNews(raw.Mismatch, true) {
 		var confirmed *results.Difference

@@ -25,8 +25,8 @@ type machine struct {
 	tokens map[int][]int
 	errors []int
 	shared []byte
-	// unsettled is set once a program has changed a setting.
-	unsettled bool
+	// unsettled is set once a program has changed a setting. A blind machine only makes the calls.
+	unsettled, blind bool
 	coverage
 
 	// slots hold the results so far, and touched are those that the running step was given.
@@ -91,6 +91,9 @@ func (m *machine) find(id Slot) *slot {
 }
 
 func (m *machine) run(p Program, verbose bool) (r Reply) {
+	if slices.ContainsFunc(p, func(s Step) bool { return s.Lane > 0 }) {
+		return m.runLanes(p)
+	}
 	m.slots = m.slots[:0]
 	m.observer.fields = nil
 	if verbose {
@@ -210,6 +213,9 @@ func (m *machine) call(s Step, o *Outcome) (results []reflect.Value, complaint s
 		return results, ""
 	case results[last].IsNil():
 		return results[:last], ""
+	case m.blind:
+		o.Status = Failed
+		return nil, ""
 	}
 	err := results[last].Interface().(error)
 	complaint = petriSay(err.Error)

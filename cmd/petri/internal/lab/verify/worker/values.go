@@ -147,7 +147,7 @@ func (m *machine) callback(t reflect.Type, seed uint32, items []Value) reflect.V
 		for i, arg := range args {
 			pointers[i] = addressable(arg).Addr().Interface()
 		}
-		if seed != OrderSeed && noted && len(m.callbacks) < MostCallbacks {
+		if seed != OrderSeed && noted && !m.blind && len(m.callbacks) < MostCallbacks {
 			m.callbacks = append(m.callbacks, see.show(pointers...))
 		}
 		times++

@@ -1,5 +1,11 @@
 package worker
 
+import (
+	"io"
+	"os"
+	"strconv"
+)
+
 // WallVariable holds a Wall in JSON. Without it, a worker is not confined.
 const WallVariable = "PETRI_WALL"
 
@@ -19,3 +25,34 @@ const (
 	WakeFile
 	OtherWakeFile
 )
+
+// The attempts by which a wall is proved. Each is a worker's first argument, and its second is a file or a loopback port of petri's.
+const (
+	TryFile    = "write a file"
+	TryPort    = "reach the network"
+	TryProcess = "start a program"
+)
+
+// attempt confines the process, signals that, and then tries one thing. It signals again if that has worked.
+func attempt(what, where string, signals io.Writer) error {
+	self, err := os.Executable()
+	if err == nil {
+		err = Confine()
+	}
+	if err != nil {
+		return err
+	}
+	signals.Write([]byte{1})
+	switch port, _ := strconv.Atoi(where); what {
+	case TryFile:
+		err = os.WriteFile(where, nil, 0o600)
+	case TryPort:
+		err = connect(port)
+	case TryProcess:
+		_, err = os.StartProcess(self, []string{self, "rest"}, &os.ProcAttr{})
+	}
+	if err == nil {
+		signals.Write([]byte{1})
+	}
+	return nil
+}

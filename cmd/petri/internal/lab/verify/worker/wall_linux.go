@@ -111,20 +111,3 @@ func install(filter [][4]uint32, numbers map[uint32]uint32) error {
 	}
 	return nil
 }
-
-// newLimit returns the function that has the kernel kill this process after so much CPU
-// time, or after far longer on the clock, as when it only waits. 0 is never.
-func newLimit() func(time.Duration) {
-	const monotonic, processCPU = 1, 2
-	var timers [2]int32
-	for i, clock := range []uintptr{processCPU, monotonic} {
-		event := [16]int32{2: int32(syscall.SIGKILL)}
-		syscall.RawSyscall(syscall.SYS_TIMER_CREATE, clock, uintptr(unsafe.Pointer(&event)), uintptr(unsafe.Pointer(&timers[i])))
-	}
-	return func(d time.Duration) {
-		for i, after := range [2]time.Duration{d, 4 * d} {
-			setting := [2]syscall.Timespec{1: syscall.NsecToTimespec(int64(after))}
-			syscall.RawSyscall6(syscall.SYS_TIMER_SETTIME, uintptr(timers[i]), 0, uintptr(unsafe.Pointer(&setting)), 0, 0, 0)
-		}
-	}
-}

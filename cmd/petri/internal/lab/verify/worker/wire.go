@@ -33,6 +33,8 @@ type Step struct {
 	// Times, if it is over 1, repeats the call to fill a container. Each time adds Stride to
 	// its integers, and numbers its strings. Such a step has no results.
 	Times, Stride int
+	// Lane is 1 or 2 for a step of one of two goroutines, which start when the steps of lane 0 are done.
+	Lane uint8
 }
 
 // A Slot names a result.
@@ -77,6 +79,8 @@ func (v Value) IsReference() bool { return v.Form >= Same }
 type Request struct {
 	Programs []Program
 	Limit    time.Duration
+	// Patient lets them wait far longer, so that a busy machine ends none.
+	Patient bool
 	// Verbose asks for texts, and not only for their digests.
 	Verbose bool
 	// Known are blocks of which petri needs to hear no more.
@@ -215,12 +219,13 @@ func (c *codec) step(s *Step) {
 	number(c, &s.Func)
 	number(c, &s.Times)
 	number(c, &s.Stride)
+	number(c, &s.Lane)
 	list(c, &s.Args, (*codec).value)
 }
 
 func (c *codec) request(r *Request) {
 	number(c, &r.Limit)
-	c.flags(&r.Verbose)
+	c.flags(&r.Verbose, &r.Patient)
 	list(c, &r.Known, number[uint32])
 	list(c, &r.Hidden, (*codec).string)
 	list(c, &r.Programs, func(c *codec, p *Program) { list(c, p, (*codec).step) })

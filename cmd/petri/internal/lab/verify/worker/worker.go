@@ -64,10 +64,10 @@ const (
 	SharedFile  = 5
 )
 
-// The shared memory has the size of the whole replies, the step that is running, and then the replies.
+// The shared memory has the size of the whole replies, the step that is running, the CPU time so far, and then the replies.
 const (
 	SharedSize   = 16 << 20
-	SharedHeader = 8
+	SharedHeader = 16
 )
 
 // Serve never returns. With the argument "describe" it only prints its API.
@@ -85,8 +85,13 @@ func serve(table Table) error {
 	json.Unmarshal([]byte(os.Getenv(PairsVariable)), &pairs) // it is not set for most
 	catalogue := newCatalogue(table, pairs)
 	signals := os.NewFile(SignalFile, "signals")
-	if len(os.Args) > 1 && os.Args[1] == "describe" {
+	switch {
+	case len(os.Args) > 2:
+		return attempt(os.Args[1], os.Args[2], signals)
+	case len(os.Args) > 1 && os.Args[1] == "describe":
 		return json.NewEncoder(signals).Encode(catalogue.API)
+	case len(os.Args) > 1:
+		return nil
 	}
 	requests := bufio.NewReaderSize(os.NewFile(RequestFile, "requests"), 1<<16)
 	message, err := readMessage(requests, nil)
@@ -127,7 +132,7 @@ func InProcess(table Table) (API, func(Setup) func(Request) []Reply) {
 	return c.API, func(s Setup) func(Request) []Reply {
 		m := newMachine(c, s, table, make([]byte, SharedSize/8))
 		return func(r Request) []Reply {
-			m.answer(r.Append(nil), func(time.Duration) {})
+			m.answer(r.Append(nil), func(_, _ time.Duration) {})
 			return DecodeReplies(m.shared[SharedHeader:][:binary.LittleEndian.Uint32(m.shared)])
 		}
 	}
@@ -151,10 +156,17 @@ func Frame(message []byte) []byte {
 }
 
 // answer stops early if the shared memory is full, and petri then asks for the rest.
-func (m *machine) answer(message []byte, limit func(time.Duration)) {
+func (m *machine) answer(message []byte, limit func(cpu, clock time.Duration)) {
 	var r Request
 	(&codec{message, true}).request(&r)
-	defer limit(0)
+	defer func() {
+		limit(0, 0)
+		binary.LittleEndian.PutUint64(m.shared[8:], uint64(CPUTime()))
+	}()
+	clock := 4 * r.Limit
+	if r.Patient {
+		clock += 2 * time.Second
+	}
 	replies := codec{bytes: m.shared[SharedHeader:SharedHeader]}
 	binary.LittleEndian.PutUint32(m.shared, 0)
 	m.hide(r.Hidden)
@@ -162,7 +174,7 @@ func (m *machine) answer(message []byte, limit func(time.Duration)) {
 		m.blocks[i].known = true
 	}
 	for _, p := range r.Programs {
-		limit(r.Limit)
+		limit(r.Limit, clock)
 		reply := m.run(p, r.Verbose)
 		if replies.reply(&reply); len(replies.bytes) > len(m.shared)-SharedHeader {
 			return

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"math/bits"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -104,12 +103,6 @@ func describe(o worker.Outcome) string {
 	return cmp.Or(strings.Join(o.Texts[worker.Results], ", "), "returns without an error")
 }
 
-// bytesLiteral is how a printer ends some bytes. A reader needs no more than the conversion.
-var bytesLiteral = regexp.MustCompile(`\)\[:(\d+):\d+\]`)
-
-// formatLiteral is how it hides a format from vet.
-var formatLiteral = regexp.MustCompile(`string\(\[\]byte\(("(\\.|[^"\\])*")\)\)`)
-
 // display is the script as a person would write it.
 func (s sighting) display(script prog.Script) string {
 	lines := slices.Clone(script.Lines)
@@ -123,7 +116,7 @@ func (s sighting) display(script prog.Script) string {
 	case script.Variable != "":
 		lines = append(lines, script.Variable)
 	}
-	return formatLiteral.ReplaceAllString(bytesLiteral.ReplaceAllString(strings.Join(lines, "\n"), ")"), "$1")
+	return prog.ForReading(strings.Join(lines, "\n"))
 }
 
 // hangTest waits three seconds for what took the old side a moment.

@@ -92,7 +92,7 @@ func (t *Triage) Confirm(ctx context.Context, raw Difference, recent []worker.Pr
 }
 
 func (t *Triage) repeatOld(ctx context.Context, d Difference, times int) error {
-	again, err := t.Old.Run(ctx, worker.Request{Programs: slices.Repeat([]worker.Program{d.Program}, times), Limit: patientLimit})
+	again, err := t.Old.Run(ctx, worker.Request{Programs: slices.Repeat([]worker.Program{d.Program}, times), Limit: patientLimit + t.Limit})
 	if slices.ContainsFunc(again, func(r host.Run) bool { return !d.repeats(d.Runs[prog.Old], r) }) {
 		return ErrUnsteady
 	}
@@ -151,12 +151,12 @@ func (t *Triage) reproduce(ctx context.Context, p worker.Program, like Mismatch)
 	} else if like.Kind.IsMinor() {
 		turns = 3
 	}
-	first := t.try(ctx, p, patientLimit, true)
+	first := t.try(ctx, p, patientLimit+t.Limit, true)
 	if first.Kind == "" || first.Kind.IsMinor() != like.Kind.IsMinor() {
 		return nil
 	}
 	for range turns - 1 {
-		again := t.try(ctx, p, patientLimit, true)
+		again := t.try(ctx, p, patientLimit+t.Limit, true)
 		if !again.isLike(first.Mismatch) || !first.repeats(first.Runs[prog.Old], again.Runs[prog.Old]) {
 			return nil
 		}

@@ -6,7 +6,9 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -62,6 +64,9 @@ func (s Subject) workerFiles() map[string][]byte {
 	entries, _ := worker.Source.ReadDir(".")
 	for _, entry := range entries {
 		text, _ := worker.Source.ReadFile(entry.Name())
+		if filepath.Ext(entry.Name()) == ".s" && runtime.GOOS == "darwin" { // the assembler runs in the package's folder, which lies in a private copy
+			os.MkdirAll(filepath.Join(s.Package.Dir, workerFolder), 0o755)
+		}
 		constraint, rest, _ := bytes.Cut(text, []byte("\n"))
 		if !bytes.HasPrefix(constraint, []byte("//go:build")) {
 			constraint, rest = nil, text
@@ -73,7 +78,7 @@ func (s Subject) workerFiles() map[string][]byte {
 }
 
 // BuildWorker returns the binary's path.
-func (s Subject) BuildWorker(ctx context.Context, t *Table) (string, error) {
+func (s Subject) BuildWorker(ctx context.Context, t *Table, flags ...string) (string, error) {
 	files := s.workerFiles()
 	maps.Copy(files, t.Counted)
 	var declarations, counters string
@@ -89,7 +94,7 @@ func (s Subject) BuildWorker(ctx context.Context, t *Table) (string, error) {
 		for i, extra := range t.Extras {
 			all[filepath.Join(s.Package.Dir, workerFolder, "main", fmt.Sprintf("petri_extra%d.go", i))] = extra.source(s.workerPath())
 		}
-		program, err := s.Source.Beside(ctx, s.Package, s.workerPath()+"/main", build.Extra{Files: all, Flags: []string{NoCover}})
+		program, err := s.Source.Beside(ctx, s.Package, s.workerPath()+"/main", build.Extra{Files: all, Flags: append(flags, NoCover)})
 		if err == nil {
 			return program.Path, nil
 		}
@@ -118,7 +123,7 @@ func TestMain(m *testing.M) {
 
 // BuildTests makes a binary of some test files, which confines itself as a worker does. It leaves out the package's own,
 // whose TestMain may need what the wall forbids.
-func (s Subject) BuildTests(ctx context.Context, tests [][]byte) (string, error) {
+func (s Subject) BuildTests(ctx context.Context, tests [][]byte, flags ...string) (string, error) {
 	files := s.workerFiles()
 	for _, name := range slices.Concat(s.Package.TestGoFiles, s.Package.XTestGoFiles) {
 		files[filepath.Join(s.Package.Dir, name)] = nil
@@ -126,7 +131,7 @@ func (s Subject) BuildTests(ctx context.Context, tests [][]byte) (string, error)
 	for i, text := range append(tests, fmt.Appendf(nil, wallTest, s.Package.Name, s.workerPath())) {
 		files[filepath.Join(s.Package.Dir, fmt.Sprintf("petri%d_test.go", i))] = text
 	}
-	program, err := s.Source.PlainTests(ctx, s.Package, build.Extra{Files: files, Flags: []string{NoCover}})
+	program, err := s.Source.PlainTests(ctx, s.Package, build.Extra{Files: files, Flags: append(flags, NoCover)})
 	if err != nil {
 		return "", err
 	}
@@ -137,5 +142,6 @@ func (s Subject) BuildTests(ctx context.Context, tests [][]byte) (string, error)
 func (s Subject) Command(binary string, env ...string) child.Command {
 	// With one processor the runtime reads no file for its quota, and with one arena C reads none for its cores.
 	own := []string{"GOMAXPROCS=1", "GOGC=400", "GOTRACEBACK=single", "MALLOC_ARENA_MAX=1", worker.WallVariable + "=", worker.PairsVariable + "="}
+	own = append(own, "GORACE=halt_on_error=1 atexit_sleep_ms=0")
 	return child.Command{Argv: []string{binary}, Dir: s.Package.Dir, Env: slices.Concat(own, s.Source.Env, env)}
 }

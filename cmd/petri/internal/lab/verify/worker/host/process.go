@@ -8,10 +8,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"example.com/petri/cmd/petri/internal/lab/render/human"
@@ -29,6 +29,7 @@ const (
 	Crashed
 	Starved // it ran out of the memory that the wall allows
 	Lost    // it stopped answering, or petri was stopped
+	Raced   // it was built with the race detector
 	Walled  // it tried a system call that the wall does not allow
 )
 
@@ -39,6 +40,8 @@ type Run struct {
 	// At is the step at which it died, and LastWords what it said then.
 	At        int
 	LastWords string
+	// Report is that of the race detector.
+	Report string
 }
 
 // Took is the time of all its steps.
@@ -71,6 +74,8 @@ type Launcher struct {
 	Command child.Command
 	Setup   worker.Setup
 	Scratch string
+	// Spent, unless it is nil, adds up the CPU time of all its workers.
+	Spent *atomic.Int64
 }
 
 // NewRunner has a process of its own.
@@ -81,24 +86,27 @@ func (l Launcher) NewRunner() Runner {
 
 // Describe asks a worker for its API. It calls nothing, so it needs no wall.
 func (l Launcher) Describe(ctx context.Context) (api worker.API, err error) {
-	file, err := os.CreateTemp(l.Scratch, "api-")
-	if err != nil {
-		return api, err
-	}
-	defer file.Close()
-	c := l.Command
-	c.Argv = append(slices.Clip(c.Argv), "describe")
-	c.Files = []*os.File{file, file}
-	c.Limit = time.Minute
-	_, err = c.Run(ctx)
-	if err != nil {
-		return api, err
-	}
-	text, err := os.ReadFile(file.Name())
+	text, err := l.ask(ctx, "describe")
 	if err != nil {
 		return api, err
 	}
 	return api, json.Unmarshal(text, &api)
+}
+
+// ask runs a worker with some arguments, and returns what it has signalled, also after an error.
+func (l Launcher) ask(ctx context.Context, args ...string) ([]byte, error) {
+	file, err := os.CreateTemp(l.Scratch, "signals-")
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	c := l.Command
+	c.Argv = slices.Concat(c.Argv, args)
+	c.Files = []*os.File{file, file}
+	c.Limit = time.Minute
+	_, err = c.Run(ctx)
+	text, unread := os.ReadFile(file.Name())
+	return text, cmp.Or(err, unread)
 }
 
 type process struct {
@@ -108,6 +116,9 @@ type process struct {
 	shared, requests, signals *os.File
 	kill                      context.CancelFunc
 	ended                     chan error
+	said                      *child.Tail
+	// spent is as much of its CPU time as has been counted.
+	spent time.Duration
 }
 
 func (p *process) start(ctx context.Context) (err error) {
@@ -127,13 +138,14 @@ func (p *process) start(ctx context.Context) (err error) {
 	}
 	c := p.Command
 	c.Files = []*os.File{theirRequests, theirSignals, p.shared}
-	c.Stdout = io.Discard
+	said := &child.Tail{}
+	c.Stderr, p.said, p.spent = said, said, 0
 	ended := make(chan error, 1)
 	p.requests, p.signals, p.ended = requests, signals, ended
 	ctx, p.kill = context.WithCancel(ctx)
 	go func() {
 		_, err := c.Run(ctx)
-		ended <- cmp.Or(err, errors.New("exit status 0"))
+		ended <- fmt.Errorf("%w%s", cmp.Or(err, errors.New("exit status 0")), strings.TrimPrefix(child.Quote("-", "%q", said.String()), "-"))
 		// Only now does an exchange fail, so the cause of a death is known by then.
 		theirRequests.Close()
 		theirSignals.Close()
@@ -179,7 +191,7 @@ func (p *process) Run(ctx context.Context, r worker.Request) (runs []Run, err er
 		p.shared.WriteAt(header[:], 0)
 		p.request = r.Append(p.request[:0])
 		// The worker's own timers end it far sooner, unless it has stopped between two programs.
-		survived := p.exchange(p.request, 10*time.Second+5*r.Limit*time.Duration(len(r.Programs)))
+		survived := p.exchange(p.request, 10*time.Second+(5*r.Limit+2*time.Second)*time.Duration(len(r.Programs)))
 		p.shared.ReadAt(header[:], 0)
 		size := min(binary.LittleEndian.Uint32(header[:]), worker.SharedSize-worker.SharedHeader)
 		p.replies = slices.Grow(p.replies[:0], int(size))[:size]
@@ -191,9 +203,18 @@ func (p *process) Run(ctx context.Context, r worker.Request) (runs []Run, err er
 		}
 		r.Programs = r.Programs[len(replies):]
 		if survived && len(replies) > 0 {
+			p.charge(time.Duration(binary.LittleEndian.Uint64(header[8:])) - p.spent)
 			continue
 		}
 		last := DeathOf(p.Stop())
+		if _, report, raced := strings.Cut(p.said.String(), "WARNING: DATA RACE\n"); raced {
+			last.Death, last.Report = Raced, report
+		}
+		// A dead worker has not said what it took.
+		p.charge(deathCost)
+		if last.Death == Hung {
+			p.charge(r.Limit)
+		}
 		if len(r.Programs) > 0 {
 			last.At = min(int(binary.LittleEndian.Uint32(header[4:])), len(r.Programs[0])-1)
 			runs = append(runs, last)
@@ -201,6 +222,14 @@ func (p *process) Run(ctx context.Context, r worker.Request) (runs []Run, err er
 		}
 	}
 	return runs, nil
+}
+
+const deathCost = 5 * time.Millisecond
+
+func (p *process) charge(cpu time.Duration) {
+	if p.spent += cpu; p.Spent != nil {
+		p.Spent.Add(int64(cpu))
+	}
 }
 
 // DeathOf reads the error with which a confined process has ended.

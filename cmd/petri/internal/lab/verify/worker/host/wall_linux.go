@@ -21,7 +21,7 @@ import (
 var allowed = []string{
 	"read", "write", "writev", "mmap", "clone", "tgkill", // each of these has a filter of its own too
 	"munmap", "madvise", "mprotect", "mremap", "brk", "futex", "sched_yield", "sched_getaffinity", "nanosleep", "clock_nanosleep",
-	"clock_gettime", "gettimeofday", "getpid", "gettid", "getrandom", "rt_sigaction", "rt_sigprocmask", "rt_sigreturn", "sigaltstack",
+	"clock_gettime", "getrusage", "gettimeofday", "getpid", "gettid", "getrandom", "rt_sigaction", "rt_sigprocmask", "rt_sigreturn", "sigaltstack",
 	"restart_syscall", "epoll_pwait", "timer_settime", "rseq", "set_robust_list", "exit", "exit_group",
 }
 

@@ -1,4 +1,4 @@
-//go:build !linux
+//go:build !linux && !darwin
 
 package host
 
@@ -7,7 +7,7 @@ import (
 	"runtime"
 )
 
-// Wall fails, since only Linux has one.
+// Wall fails, since only Linux and macOS have one.
 func Wall(uint64) (string, error) {
 	return "", fmt.Errorf("petri cannot confine a worker on %s", runtime.GOOS)
 }

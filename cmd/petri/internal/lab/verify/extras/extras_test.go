@@ -1,0 +1,67 @@
+package extras
+
+import (
+	"go/ast"
+	"go/build"
+	"go/parser"
+	"go/token"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+)
+
+func standardMakers(importPath, typeName string) (names []string) {
+	for _, maker := range makersIn(importPath, filepath.Join(build.Default.GOROOT, "src", importPath), importPath, typeName) {
+		names = append(names, maker.Name)
+	}
+	return names
+}
+
+func TestMakersAreFoundByTheirSignatures(t *testing.T) {
+	for typeName, want := range map[string]string{
+		"net/netip.Prefix": "ParsePrefix PrefixFrom AddrFrom4", "regexp.Regexp": "Compile", "net/url.URL": "Parse", "reflect.Type": "TypeOf",
+	} {
+		importPath, name, _ := strings.Cut(typeName, ".")
+		for _, maker := range strings.Fields(want) {
+			if got := standardMakers(importPath, name); !slices.Contains(got, maker) {
+				t.Errorf("%s lacks %s among %v", typeName, maker, got)
+			}
+		}
+	}
+}
+
+// Nothing is called here.
+func TestNoMakerThatReachesOutsideIsOffered(t *testing.T) {
+	for _, typeName := range []string{"net.Conn", "net.Listener", "net.TCPConn", "net.UDPConn", "net.TCPAddr", "archive/zip.ReadCloser", "crypto/tls.Certificate"} {
+		importPath, name, _ := strings.Cut(typeName, ".")
+		got := slices.DeleteFunc(standardMakers(importPath, name), func(name string) bool { return name == "X509KeyPair" || name == "TCPAddrFromAddrPort" })
+		if len(got) > 0 {
+			t.Errorf("%s is offered %v", typeName, got)
+		}
+	}
+	for _, importPath := range []string{"os", "os/exec", "net/http", "syscall"} {
+		if !actsOutside.MatchString(importPath) {
+			t.Errorf("%s is asked for makers", importPath)
+		}
+	}
+}
+
+func TestTheTypesOfATypeSwitchAreOffered(t *testing.T) {
+	const source = `package p
+import ("os"; u "net/url")
+func f(v any) { switch v.(type) { case int, *u.URL, *os.File: } }`
+	file, _ := parser.ParseFile(token.NewFileSet(), "", source, 0)
+	if got := Switched([]*ast.File{file}); len(got) != 1 || got[0].Value != "(**other.URL)(nil)" || got[0].Imports["net/url"] != "other" {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestAHelperHasAPlaceForEachParameter(t *testing.T) {
+	for name, h := range inMemory {
+		file, err := parser.ParseFile(token.NewFileSet(), "", "package p\n"+h.source, 0)
+		if err != nil || file.Decls[0].(*ast.FuncDecl).Type.Params.NumFields() != strings.Count(h.extra().Name, "%s") {
+			t.Errorf("%s is called as %s (%v)", name, h.extra().Name, err)
+		}
+	}
+}

@@ -1,5 +1,0 @@
-package worker
-
-import "errors"
-
-func mapShared() ([]byte, error) { return nil, errors.ErrUnsupported }

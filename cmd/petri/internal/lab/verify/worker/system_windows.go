@@ -1,0 +1,12 @@
+package worker
+
+import (
+	"errors"
+	"time"
+)
+
+func mapShared() ([]byte, error) { return nil, errors.ErrUnsupported }
+func connect(int) error          { return errors.ErrUnsupported }
+
+// CPUTime is not known here, where there is no search.
+func CPUTime() time.Duration { return 0 }
