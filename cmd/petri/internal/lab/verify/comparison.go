@@ -160,6 +160,10 @@ func (c *comparison) prepare(ctx context.Context) error {
 		api.Skipped[name] = "no types were found that its type parameters take"
 	}
 	c.plan.API = api
+	setters := c.sides[prog.New].settersOfGuards()
+	for _, f := range api.Functions {
+		f.Favoured = f.IsOwn() && setters[prog.PlainName(f.Label)]
+	}
 	for i, weights := range weightsOf(c.sides, c.change) {
 		launchers[i].Setup = api.Setup(i, weights)
 		c.plan.Workers[i] = launchers[i].NewRunner
@@ -334,6 +338,7 @@ func (c *comparison) noteEvidence(result search.Result) {
 		for block := range result.Checked[i] {
 			c.credit(s.blocks[block].statements)
 			c.calls.Ran(s.blocks[block].statements...)
+			c.met = c.met || s.blocks[block].heat != search.Cold
 		}
 	}
 	c.met = c.met || len(result.Differences) > 0
@@ -356,7 +361,7 @@ func (c *comparison) noteEvidence(result search.Result) {
 		case !f.IsOwn() || result.Differences[f] != nil:
 		case t.Walled[prog.Old] > 0:
 			skipped[f.Label] = "it meets the wall: it reaches for a file, the network or another process"
-		case t.Walled[prog.New] > 0:
+		case t.Walled[prog.New] > 2: // a few may come of chance
 			skipped[f.Label] = "it meets the wall on the new side only: it now reaches for a file, the network or another process"
 		case t.Unsteady > 0:
 			skipped[f.Label] = results.ErrUnsteady.Error()

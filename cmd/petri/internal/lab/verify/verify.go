@@ -71,7 +71,7 @@ type session struct {
 	change *change.Change
 	// account has all the evidence, and calls only that of the search.
 	account, calls *change.Account
-	// met is set once a changed statement has evidence, and blocked if something that may lead to one could not be compared.
+	// met is set once a changed function has any evidence, and blocked if something that may lead to one could not be compared.
 	met, blocked bool
 	walls        walls
 	// searched is the CPU time that each core has spent on that.

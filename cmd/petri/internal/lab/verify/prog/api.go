@@ -71,6 +71,8 @@ type Function struct {
 	// Results leave out a last error, for which Fails is set.
 	Params, Results []*Type
 	Fails, Callable bool
+	// Favoured is set if it may open the way to the change.
+	Favoured bool
 	// These are places among its parameters and its results; trust.go says what a token is.
 	tokensIn, tokensOut []int
 }

@@ -127,7 +127,7 @@ func (g *Generator) Generate(f *Function) worker.Program {
 	if t := f.Receiver(); t != nil {
 		receiver = new(g.reference(f.Params[0], 0))
 		for t.methods != nil && g.Chance(evenly) && len(g.program) < LongProgram { // give it a past
-			g.call(Pick(g.Dice, t.methods), receiver, 1)
+			g.call(favouring(g.Dice, t.methods), receiver, 1)
 		}
 	}
 	g.call(f, receiver, 0)
@@ -236,3 +236,18 @@ func (g *Generator) Learn(p worker.Program, r worker.Reply, novel bool) {
 		}
 	}
 }
+
+// favouring picks one, and leans toward those that are favoured.
+func favouring[T interface{ isFavoured() bool }](d Dice, among []T) T {
+	chosen, count := Pick(d, among), 0
+	for i, leans := 0, d.Chance(favourChance); leans && i < len(among); i++ {
+		if among[i].isFavoured() {
+			if count++; d.IntN(count) == 0 {
+				chosen = among[i]
+			}
+		}
+	}
+	return chosen
+}
+
+func (f *Function) isFavoured() bool { return f.Favoured }

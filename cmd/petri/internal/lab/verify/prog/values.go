@@ -49,7 +49,7 @@ func (g *Generator) reference(t *Type, depth int) worker.Value {
 	if len(t.makers) == 0 {
 		return g.literal(t, depth)
 	}
-	m := Pick(g.Dice, t.makers)
+	m := favouring(g.Dice, t.makers)
 	// One that needs a value of the same type to start from would lead round in circles.
 	for tries := 0; tries < 20 && (g.Distrusted[m.Function] || m.needs(t.Base()) && g.Chance(mostly)); tries++ {
 		m = Pick(g.Dice, t.makers)
@@ -191,6 +191,10 @@ func (g *Generator) dynamic(depth int) worker.Value {
 		t = Pick(g.Dice, g.api.dynamic[:3])
 	case depth == 0 && g.lastDynamic != nil && len(g.program) > 0 && g.Chance(evenly): // what was encoded is decoded
 		t = g.lastDynamic
+	case g.Chance(structShare):
+		for tries := 0; tries < 20 && (t.Kind != reflect.Struct || t.Name != ""); tries++ {
+			t = Pick(g.Dice, g.api.dynamic)
+		}
 	case len(g.api.ownDynamic) > 0 && g.Chance(seldom):
 		t = Pick(g.Dice, g.api.ownDynamic)
 	}

@@ -14,6 +14,8 @@ const (
 	followUpChance    = 60 // what a call gave is used again
 	reuseValueChance  = 45 // the same value twice finds faults of aliasing
 	parallelChance    = 25 // it runs on several processors, where the package starts goroutines
+	favourChance      = 40 // a maker or a method is one that may open the way to the change, if there is one
+	structShare       = 25 // an empty interface is given a struct
 	decoderPlaceShare = 45 // an empty interface is given a place to fill, and not data
 )
 

@@ -17,6 +17,8 @@ type costs struct {
 	// usual is for each function with modest arguments, and large for each of its parameters with a large one.
 	usual []cost
 	large [][]cost
+	// uses counts the steps of each function, and troubles those in programs that met the wall or did not repeat themselves.
+	uses, troubles []int
 }
 
 type cost struct {
@@ -37,6 +39,7 @@ func (c cost) accepts(d prog.Dice, fair time.Duration) bool {
 
 func newCosts(a *prog.API, d prog.Dice, timed bool) costs {
 	c := costs{Dice: d, api: a, timed: timed, usual: make([]cost, len(a.Functions))}
+	c.uses, c.troubles = make([]int, len(a.Functions)), make([]int, len(a.Functions))
 	for _, f := range a.Functions {
 		c.large = append(c.large, make([]cost, len(f.Params)+1)) // the last is for a step that is repeated
 	}
@@ -67,6 +70,8 @@ func (c costs) note(p worker.Program, r host.Run, limit time.Duration) {
 			return r.Steps[i].Took
 		case r.Death == host.Alive && i < len(r.Steps):
 			return time.Microsecond
+		case r.Death == host.Walled && i == r.At:
+			return time.Millisecond
 		case r.Death != host.Alive && i == r.At:
 			return limit + 10*time.Millisecond
 		}
@@ -78,6 +83,7 @@ func (c costs) note(p worker.Program, r host.Run, limit time.Duration) {
 	}
 	excused := false
 	for i, s := range p {
+		c.uses[s.Func]++
 		excused = c.eachLarge(s, func(large *cost) { large.add(rest) }) || excused
 		if !excused && took(i) > 0 {
 			c.usual[s.Func].add(took(i))
@@ -94,4 +100,19 @@ func (c costs) affords(p worker.Program) bool {
 		c.eachLarge(s, func(large *cost) { accepted = accepted && large.accepts(c.Dice, 2*fair) })
 	}
 	return accepted
+}
+
+// noteTrouble charges every step, since the cause is often an option and not the call that fails.
+// The cause is then in trouble nearly every time, and the others seldom once it is avoided.
+func (c costs) noteTrouble(p worker.Program) {
+	for _, s := range p {
+		c.troubles[s.Func]++
+	}
+}
+
+// isTroublesome thins out a function in proportion, from a rate of trouble that can be borne.
+func (c costs) isTroublesome(s worker.Step) bool {
+	const bearable, benefitOfDoubt = 0.03, 10
+	rate := float64(c.troubles[s.Func]) / float64(c.uses[s.Func]+benefitOfDoubt)
+	return c.api.Functions[s.Func].Role != worker.Identity && rate > bearable && c.Float64() > bearable/rate
 }

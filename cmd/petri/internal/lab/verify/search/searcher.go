@@ -44,8 +44,8 @@ const (
 // The shares of the functions that were seen to run a changed statement, to enter a changed function, and that seem to. The rest is for all.
 const hotTargetWeight, warmTargetWeight, likelyTargetWeight = 50, 25, 13
 
-// The chances that a program is dropped for calling a function that is known to differ, or that keeps costing a worker or a triage.
-const dropKnownChance, dropTroubleChance = 80, 99
+// dropKnownChance is that of a program that calls a function which is known to differ.
+const dropKnownChance = 80
 
 func newSearcher(found *findings, index uint64) *searcher {
 	dice := prog.Dice{Rand: rand.New(rand.NewPCG(found.Seed, index))}
@@ -132,9 +132,7 @@ func (s *searcher) target() *prog.Function {
 
 func (s *searcher) isWorthRunning(p worker.Program) bool {
 	for _, step := range p {
-		t := s.Tallies[step.Func]
-		troubles := t.Walled[prog.Old]+t.Walled[prog.New]+t.Unsteady > 2+t.Compared/500
-		if troubles && s.Chance(dropTroubleChance) || s.differs(s.API.Functions[step.Func]) && s.Chance(dropKnownChance) {
+		if s.costs.isTroublesome(step) || s.differs(s.API.Functions[step.Func]) && s.Chance(dropKnownChance) {
 			return false
 		}
 	}
@@ -193,6 +191,7 @@ func (s *searcher) noteDeath(ctx context.Context, side int, p worker.Program, r 
 	t := &s.Tallies[f]
 	if r.Death == host.Walled {
 		t.Walled[side]++
+		s.costs.noteTrouble(p[:r.At+1])
 		return
 	}
 	t.Died[side]++
@@ -272,6 +271,7 @@ func (s *searcher) triage(ctx context.Context, raw results.Difference) error {
 		s.outdated = true
 	} else {
 		s.Tallies[raw.Blamed.Index].Unsteady++
+		s.costs.noteTrouble(raw.Program)
 	}
 	return nil
 }

@@ -14,8 +14,7 @@ func isData(f *prog.Function) bool { return f.Role == worker.Constant || f.Role 
 // blame lays a mismatch on the function that made it. That is the one that shows it, if that has run changed
 // code. Otherwise it is the last call before that has, or else the last that is the library's own.
 func blame(a *prog.API, p worker.Program, old, new host.Run, m Mismatch) Mismatch {
-	m.Shown = a.Functions[p[m.step].Func]
-	m.Blamed = m.Shown
+	m.Blamed, m.Shown = m.of, m.of
 	if len(p) == 1 && isData(m.Shown) {
 		if strings.Contains(strings.ToLower(m.Shown.Name), "version") {
 			m.Kind = otherVersion
@@ -74,7 +73,7 @@ func stringerOf(f *prog.Function) *prog.Function {
 
 // isUnfinished reports whether a mismatch is in a caller's buffer, to which a stream may not have written all as yet.
 func isUnfinished(a *prog.API, p worker.Program, m Mismatch) bool {
-	if m.Kind != changedLater || a.Functions[p[m.step].Func].Role != worker.Helper {
+	if m.Kind != changedLater || m.of.Role != worker.Helper {
 		return false
 	}
 	isBuffer := func(v worker.Value) bool { return v.IsReference() && worker.Slot(v.N) == p[m.step].ID }

@@ -42,15 +42,17 @@ type Mismatch struct {
 	Kind Kind
 	// Blamed is the function that made the difference, and Shown the one in whose call it shows.
 	Blamed, Shown *prog.Function
-	step          int
-	aspect        worker.Aspect
+	// of is the function of the step, which may be a literal.
+	of     *prog.Function
+	step   int
+	aspect worker.Aspect
 }
 
 // Compare stops at the first difference that is not minor, since all after it may depend on it.
 // It also reports whether it has compared all that the program did.
 func Compare(a *prog.API, p worker.Program, old, new host.Run) (minor Mismatch, whole bool) {
 	at := func(step int, k Kind, aspect worker.Aspect) Mismatch {
-		return blame(a, p, old, new, Mismatch{Kind: k, step: step, aspect: aspect})
+		return blame(a, p, old, new, Mismatch{Kind: k, of: a.Functions[p[step].Func], step: step, aspect: aspect})
 	}
 	switch {
 	case old.Death != host.Alive || new.Death == host.Walled || new.Death == host.Lost:
@@ -138,7 +140,7 @@ func (m Mismatch) repeats(first, second host.Run) bool {
 	return m.Kind != changedLater || first.Steps[m.step].Digests[worker.Later] == second.Steps[m.step].Digests[worker.Later]
 }
 
-// isLike reports whether two programs show the same thing.
+// isLike reports whether two programs show the same thing. It leaves out the blame, or a call would be kept only to bear that.
 func (m Mismatch) isLike(other Mismatch) bool {
-	return m.Kind == other.Kind && m.Blamed == other.Blamed
+	return m.Kind == other.Kind && m.of == other.of
 }
