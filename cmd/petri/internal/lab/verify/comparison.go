@@ -154,7 +154,10 @@ func (c *comparison) prepare(ctx context.Context) error {
 			launchers, api = better, prog.NewAPI(apis, c.sides[prog.New].declarations())
 		}
 	}
-	api.Parallel = slices.ContainsFunc(slices.Concat(c.sides[prog.New].packages...), func(f sourceFile) bool { return goesParallel.Match(f.Text) })
+	for _, f := range slices.Concat(slices.Concat(c.sides[prog.Old].packages...), slices.Concat(c.sides[prog.New].packages...)) {
+		api.Parallel = api.Parallel || goesParallel.Match(f.Text)
+		api.Prints = api.Prints || prints.Match(f.Text)
+	}
 	api.Sealed = c.named != nil
 	for _, name := range tables[prog.New].Refused {
 		api.Skipped[name] = "no types were found that its type parameters take"
@@ -174,7 +177,11 @@ func (c *comparison) prepare(ctx context.Context) error {
 	return c.chooseTargets()
 }
 
-var goesParallel = regexp.MustCompile(`(?m)^\s*go [\w(]|GOMAXPROCS\(|\.Go\(func`)
+// Several processors and the standard output cost time, so they are only for code that mentions them.
+var (
+	goesParallel = regexp.MustCompile(`(?m)^\s*go [\w(]|GOMAXPROCS\(|\.Go\(func`)
+	prints       = regexp.MustCompile(`os\.Stdout|fmt\.Print`)
+)
 
 func (c *comparison) finder(side int) extras.Finder {
 	return extras.Finder{Subject: c.sides[side].Subject, Side: side, Folders: c.sides[side].Package.Folders()}
@@ -184,7 +191,9 @@ func (c *comparison) finder(side int) extras.Finder {
 func (c *comparison) addExtras(api *prog.API) (found bool) {
 	lacking := api.Lacking(c.leadsToChange)
 	for i, table := range c.tables {
-		more := c.finder(i).For(api, lacking, c.plan.Seeds)
+		more, borrowed := c.finder(i).FromTests(c.sides[prog.New].Subject, lacking)
+		more = append(more, c.finder(i).For(api, lacking, c.plan.Seeds)...)
+		table.Borrowed = borrowed
 		table.Extras = append(table.Extras, more...)
 		found = found || len(more) > 0
 	}
@@ -344,9 +353,13 @@ func (c *comparison) noteEvidence(result search.Result) {
 	c.met = c.met || len(result.Differences) > 0
 	c.blocked = c.blocked || result.Calls == 0 && c.plan.Targets != nil
 	skipped := c.plan.API.Skipped
-	called := map[string]bool{}
-	for i, f := range c.plan.API.Functions {
-		if name := prog.PlainName(f.Label); f.IsOwn() && !called[name] && i < len(result.Tallies) && result.Tallies[i].Compared > 0 {
+	// Names lead nearly everywhere. A function that has often been called, and never got there, is taken not to.
+	const often = 50
+	called, aside := map[string]bool{}, map[string]bool{}
+	for i, t := range result.Tallies {
+		f := c.plan.API.Functions[i]
+		aside[f.Label] = t.Compared >= often && t.Warm == 0 && t.Walled == [2]int{}
+		if name := prog.PlainName(f.Label); f.IsOwn() && !called[name] && t.Compared > 0 {
 			called[name] = true
 			c.Functions++
 			if c.isChanged(name) {
@@ -376,11 +389,11 @@ func (c *comparison) noteEvidence(result search.Result) {
 		}
 	}
 	for _, field := range result.Hidden {
-		skipped[field] = "the old side does not repeat this field, so all but it were compared"
+		skipped[field] = "the old side does not repeat this, so all but it was compared"
 	}
 	for _, label := range slices.Sorted(maps.Keys(skipped)) {
 		if c.plan.Wanted(label) && (c.named == nil || slices.Contains(c.named, label)) {
-			leads := c.leadsToChange(label)
+			leads := c.leadsToChange(label) && !aside[label]
 			c.Skipped = append(c.Skipped, record.SkippedFunction{Package: c.Path, Function: label, Reason: skipped[label], LeadsToChange: leads})
 			c.account.Excuse(c.New.Package, prog.PlainName(label), skipped[label])
 			c.blocked = c.blocked || leads && skipped[label] != prog.OnlyNew

@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"example.com/petri/cmd/petri/internal/lab/render/human"
+	"example.com/petri/cmd/petri/internal/lab/source/change"
 	"example.com/petri/cmd/petri/internal/lab/source/syntax"
 	"example.com/petri/cmd/petri/internal/lab/system/disk"
 	"example.com/petri/cmd/petri/internal/lab/verdict/record"
@@ -83,6 +84,7 @@ func (c *comparison) prove(ctx context.Context, findings []oracle.Finding) {
 	for i, f := range findings {
 		d := record.Difference{Package: c.Path, Function: f.Function, Kind: f.Kind, Call: f.Call, Minor: f.Minor, Race: f.Race, Accepted: c.accepts(f)}
 		d.Old, d.New = excerpts(f.Old, f.New)
+		d.Runs = c.partsRunBy(f)
 		d.File, d.Line = c.placeOf(f.Function)
 		switch p := proofs[i]; {
 		case p == nil:
@@ -157,7 +159,7 @@ func (c *comparison) runProofs(ctx context.Context, proofs []*proof, flags ...st
 		for _, p := range proofs {
 			files = append(files, p.files[side])
 		}
-		binaries[side], err = c.sides[side].BuildTests(ctx, files, flags...)
+		binaries[side], err = c.sides[side].BuildTests(ctx, files, c.tables[side].Borrowed, flags...)
 		return err
 	})
 	for _, p := range proofs {
@@ -173,13 +175,14 @@ func (c *comparison) runProofs(ctx context.Context, proofs []*proof, flags ...st
 }
 
 func (c *comparison) flawOf(ctx context.Context, p *proof, binaries [2]string) string {
-	// The wall lets the worker's pipes be used, so nothing else may get their numbers.
-	null, _ := os.Open(os.DevNull)
-	defer null.Close()
+	// The wall lets the worker's pipes be used, so nothing else may get their numbers. A test of what is printed needs one.
+	from, into, _ := os.Pipe()
+	defer from.Close()
+	defer into.Close()
 	run := func(side int) error {
 		command := c.sides[side].Command(binaries[side], c.walls.test...)
 		command.Argv = append(command.Argv, "-test.run=^TestPetri"+p.name+"$", "-test.paniconexit0")
-		command.Files = []*os.File{null, null}
+		command.Files = []*os.File{from, into}
 		command.Limit = time.Minute
 		_, err := command.Run(ctx)
 		return err
@@ -194,6 +197,19 @@ func (c *comparison) flawOf(ctx context.Context, p *proof, binaries [2]string) s
 		return "its test meets the wall"
 	}
 	return ""
+}
+
+// partsRunBy names the changed declarations of which a finding's program runs a changed statement.
+func (c *comparison) partsRunBy(f oracle.Finding) (names []string) {
+	for _, i := range f.Ran {
+		b := c.sides[prog.New].blocks[i]
+		for _, p := range c.change.Parts() {
+			if b.heat == search.Hot && slices.ContainsFunc(b.statements, func(s change.Statement) bool { return slices.Contains(p.Statements, s) }) {
+				names = human.Union(names, p.Name)
+			}
+		}
+	}
+	return names
 }
 
 // placeOf is where the new side declares a function, or else its first changed line.

@@ -191,12 +191,19 @@ func TestATestThatNoLongerEndsFails(t *testing.T) {
 const needy = `package lib
 
 import (
+	"fmt"
 	"net/netip"
 
 	"example.com/m/internal/code"
 )
 
 const Limit = 64
+
+type handle struct{ n int }
+
+type Inner struct{ *handle }
+
+func Show(in *Inner) { fmt.Println(in.n * 64) }
 
 type Source interface{ Read() ([]string, error) }
 
@@ -229,10 +236,11 @@ func TestArgumentsFromElsewhereAndANewRaceAreProved(t *testing.T) {
 		`return "'" + s + "'"`, `buffer = append(buffer[:0], "'"+s+"'"...); return string(buffer)`)
 	repository(t, map[string]string{
 		"lib/lib.go":            needy,
+		"lib/lib_test.go":       "package lib\nimport \"math\"\nconst most = math.MaxInt8\nfunc init() { panic(1) }\nfunc Make() *Inner { return &Inner{&handle{most}} }",
 		"internal/code/code.go": "package code\ntype Program struct{ ops string }\nfunc New(s string) *Program { return &Program{s} }\nfunc (p *Program) Ops() string { return p.ops }",
 		"m.go":                  "package m\nimport \"example.com/m/internal/code\"\nfunc Compile(s string) *code.Program { return code.New(s) }",
 	}, map[string]string{"lib/lib.go": faults.Replace(needy)})
-	accepting, _ := policy.New(record.Policy{Accept: []string{"Count|Covers|Run|Limit"}})
+	accepting, _ := policy.New(record.Policy{Accept: []string{"Count|Covers|Run|Limit|Show"}})
 	var got []string
 	for _, d := range run(t, Request{MostPrograms: 1500, Races: true, Policy: accepting, Out: t.TempDir()}).Differences {
 		if got = append(got, d.Function+" "+d.Kind); d.Test == "" {
@@ -240,7 +248,8 @@ func TestArgumentsFromElsewhereAndANewRaceAreProved(t *testing.T) {
 		}
 	}
 	slices.Sort(got)
-	want := []string{"Count gives another result", "Covers gives another result", "Limit has another value", "Quote has a new data race", "Run gives another result"}
+	want := []string{"Count gives another result", "Covers gives another result", "Limit has another value", "Quote has a new data race", "Run gives another result",
+		"Show prints something else"}
 	if !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}

@@ -66,11 +66,24 @@ func Summary(v *record.Verification) string {
 func Sections(v *record.Verification) []human.Section {
 	major := human.Section{Title: "Results that differ:"}
 	minor := human.Section{Title: "Minor differences, which fail nothing:", Fold: "What else the search for differences found"}
-	for _, d := range v.Differences {
+	for i, d := range v.Differences {
+		f := finding(d)
+		if slices.ContainsFunc(v.Differences[:i], func(first record.Difference) bool { return haveOneCause(first, d) }) {
+			continue
+		}
+		var others []string
+		for _, later := range v.Differences[i+1:] {
+			if haveOneCause(d, later) {
+				others = append(others, later.Function)
+			}
+		}
+		if others != nil {
+			f.Source = append(f.Source, "// the same change shows in "+human.Names(others))
+		}
 		if d.Minor {
-			minor.Findings = append(minor.Findings, finding(d))
+			minor.Findings = append(minor.Findings, f)
 		} else {
-			major.Findings = append(major.Findings, finding(d))
+			major.Findings = append(major.Findings, f)
 		}
 	}
 	tests := human.Section{Title: "The package's own tests:", Table: human.Table{{"test", "outcome", "it says"}}}
@@ -83,6 +96,10 @@ func Sections(v *record.Verification) []human.Section {
 	limits := skipped(v)
 	limits.Fold = minor.Fold
 	return []human.Section{major, tests, minor, {Text: unreachedText(v), Fold: minor.Fold}, limits, {Text: effort(v)}}
+}
+
+func haveOneCause(a, b record.Difference) bool {
+	return a.Runs != nil && slices.Equal(a.Runs, b.Runs) && a.Minor == b.Minor && a.Accepted == b.Accepted
 }
 
 func qualified(v *record.Verification, pkg, name string) string {
@@ -155,8 +172,12 @@ func skipped(v *record.Verification) (s human.Section) {
 		s.Title = "Skipped in whole or in part, though they may lead to the change:"
 	}
 	if reasons != nil && others > 0 {
-		s.Text = fmt.Sprintf("--json has %d more.", others)
+		s.Text = fmt.Sprintf("--json has %d more. ", others)
 	}
+	if slices.ContainsFunc(reasons, func(reason string) bool { return strings.HasPrefix(reason, "no way is known") }) {
+		s.Text += "An exported function of a _test.go file that returns a named type is a way to make it."
+	}
+	s.Text = strings.TrimSpace(s.Text)
 	return s
 }
 

@@ -52,6 +52,8 @@ type Difference struct {
 	New      string `json:"new"`
 	Minor    bool   `json:"minor"`
 	Accepted bool   `json:"accepted"`
+	// Runs names the changed declarations that the call runs. Differences that run the same ones likely have one cause.
+	Runs []string `json:"runs,omitempty"`
 	// Race is set for a data race, whose test needs -race.
 	Race bool `json:"race,omitempty"`
 	// Test is the path of the file that proves it. A minor one has none, and Unproved says why another has none.
@@ -162,6 +164,7 @@ func (v *Verification) abridged() *Verification {
 	short.Differences = slices.Clone(v.Differences[:min(len(v.Differences), mostDifferences)])
 	for i, d := range short.Differences {
 		short.Differences[i].Call = human.Shorten(d.Call, 500)
+		short.Differences[i].Runs = d.Runs[:min(len(d.Runs), mostDifferences)]
 	}
 	short.Unchecked = []Unchecked{} // each has a line of its own
 	short.Unreached = v.Unreached[:min(len(v.Unreached), 4*mostOthers)]

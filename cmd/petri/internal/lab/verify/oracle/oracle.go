@@ -23,6 +23,8 @@ type Finding struct {
 	Function, Kind string
 	// Shown is the function in whose call it shows, which may be a later one.
 	Shown string
+	// Ran are the new side's blocks that its program runs, as far as that is known.
+	Ran []uint32
 	// Call is Go code, whose last line has the Old and the New value.
 	Call, Old, New string
 	// A Minor one fails nothing, and has no tests. Those of a Race need the race detector.
@@ -72,7 +74,7 @@ func (t Test) File(name, comment string) []byte {
 	return code
 }
 
-var ownName = regexp.MustCompile(`\b(petri(Observer|Shape|Say|Request|Recorder|Files)|` + worker.StubPrefix + `\w+)\b`)
+var ownName = regexp.MustCompile(`\b(petri(Observer|Shape|Say|Request|Recorder|Files|From|Into|Capture)|` + worker.StubPrefix + `\w+)\b`)
 
 // observerSource is the worker's own way of showing values.
 func observerSource(p *prog.Printer) string {

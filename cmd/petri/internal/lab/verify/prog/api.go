@@ -120,6 +120,8 @@ type API struct {
 	Errors []*Function
 	// Parallel is set if programs are to be tried with several processors too.
 	Parallel bool
+	// Prints is as in a worker.Setup.
+	Prints bool
 
 	sides    [2]worker.API
 	types    map[string]*Type
@@ -239,7 +241,7 @@ func (a *API) addFunction(key string) {
 
 // Setup tells a worker of all that.
 func (a *API) Setup(side int, weights []uint32) worker.Setup {
-	s := worker.Setup{Fields: map[string][]string{}, Tokens: map[int][]int{}, Hidden: a.Hidden(side), Sealed: a.Sealed, Weights: weights}
+	s := worker.Setup{Fields: map[string][]string{}, Tokens: map[int][]int{}, Hidden: a.Hidden(side), Sealed: a.Sealed, Prints: a.Prints, Weights: weights}
 	for _, f := range a.Functions {
 		s.Funcs = append(s.Funcs, f.Key)
 		if f.tokensOut != nil {

@@ -40,8 +40,8 @@ type Printer struct {
 }
 
 // takenName matches what a test may need for its own variables, and for packages of the standard library.
-var takenName = regexp.MustCompile(`^([avr]\d+|[cint]|err|got|want|see|calls|done|both|start|memory|` +
-	`worker|big|bufio|bytes|context|crc32|errors|fmt|fs|fstest|http|httptest|io|iotest|math|rand|reflect|runtime|sort|strconv|strings|sync|testing|time)$`)
+var takenName = regexp.MustCompile(`^([avr]\d+|[cint]|err|got|want|see|calls|done|both|start|memory|printed|` +
+	`worker|big|bufio|bytes|context|crc32|errors|fmt|fs|fstest|http|httptest|io|iotest|math|os|rand|reflect|runtime|sort|strconv|strings|sync|testing|time)$`)
 
 // Qualifier stands before a name of some package.
 func (p *Printer) Qualifier(name, path string) string {
@@ -336,6 +336,9 @@ func (p *Printer) NameOf(f *Function) string {
 	own := f.sides[p.Side]
 	if own.Package != "" {
 		return p.Qualifier(own.Package, own.Import[0]) + own.Name
+	}
+	if own.Role == worker.Maker { // it stands among the tests outside the package
+		return own.Name
 	}
 	return p.Qualifier(p.Name, p.Path) + own.Name
 }

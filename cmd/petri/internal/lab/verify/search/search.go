@@ -73,7 +73,8 @@ type Result struct {
 
 // A Tally counts the calls of a function that were compared, and those that were not.
 type Tally struct {
-	Compared, Unsteady int
+	// Warm calls were compared, and ran changed code.
+	Compared, Warm, Unsteady int
 	// These are by the side that met the wall, or died. The new side is given only what the old one has survived.
 	Walled, Died [2]int
 	Distrusted   bool
@@ -117,6 +118,7 @@ func (s *Search) Run(ctx context.Context) (Result, error) {
 		for i, t := range each.Tallies {
 			sum := &total.Tallies[i]
 			sum.Compared += t.Compared
+			sum.Warm += t.Warm
 			for side := range t.Died {
 				sum.Walled[side] += t.Walled[side]
 				sum.Died[side] += t.Died[side]

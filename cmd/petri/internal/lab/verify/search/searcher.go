@@ -234,6 +234,9 @@ func (s *searcher) learn(d results.Difference) {
 		s.Calls++
 		s.Tallies[f.Index].Compared++
 		warm = warm || x.Warm || y.Warm || x.WarmShown || y.WarmShown
+		if x.Warm || y.Warm {
+			s.Tallies[f.Index].Warm++
+		}
 		if (x.Warm || y.Warm) && slices.Contains(s.Targets, f) {
 			s.corpus.noteHeat(f, x.Hot || y.Hot)
 		}

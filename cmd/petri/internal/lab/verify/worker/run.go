@@ -27,6 +27,7 @@ type machine struct {
 	shared []byte
 	// unsettled is set once a program has changed a setting. A blind machine only makes the calls.
 	unsettled, blind bool
+	prints           bool
 	coverage
 
 	// slots hold the results so far, and touched are those that the running step was given.
@@ -54,7 +55,7 @@ type slot struct {
 func (s *slot) isShown() bool { return s != nil && !s.spoiled && !s.private }
 
 func newMachine(c *catalogue, setup Setup, table Table, shared []byte) *machine {
-	m := &machine{fields: map[reflect.Type][]int{}, tokens: setup.Tokens, errors: setup.Errors, shared: shared, coverage: newCoverage(table, setup.Weights)}
+	m := &machine{fields: map[reflect.Type][]int{}, tokens: setup.Tokens, errors: setup.Errors, prints: setup.Prints, shared: shared, coverage: newCoverage(table, setup.Weights)}
 	m.observer = petriObserver{hidden: setup.Hidden, sealed: setup.Sealed, patience: 2 * time.Millisecond}
 	m.callbackObserver = m.observer
 	for _, key := range setup.Funcs {
@@ -142,6 +143,7 @@ func (m *machine) step(s Step, verbose bool) (o Outcome) {
 	results, complaint := m.call(s, &o)
 	o.Warm, o.Hot = m.heat[0], m.heat[1]
 	*m.heat = [2]bool{}
+	m.observePrinted(&o, verbose)
 	m.observer.minor = m.observer.minor[:0]
 	first := len(m.slots)
 	switch {
@@ -168,6 +170,25 @@ func (m *machine) step(s Step, verbose bool) (o Outcome) {
 	o.WarmShown = m.heat[0]
 	o.Took = time.Since(start)
 	return o
+}
+
+// printedField lets the standard output be hidden as a field is, where it does not repeat itself.
+const printedField = "what is printed"
+
+func (m *machine) observePrinted(o *Outcome, verbose bool) {
+	if !m.prints {
+		return
+	}
+	text := takePrinted(m.shared)
+	if m.observer.hidden[printedField] {
+		return
+	}
+	o.Digests[Printed] = digest(text)
+	if verbose {
+		whole := string(text)
+		o.Texts[Printed] = []string{m.observer.show(&whole)}
+		m.observer.fields[printedField] += uint32(o.Digests[Printed])
+	}
 }
 
 // Beside stands between the text of an error and each result that comes with it, where those are no promise.

@@ -7,9 +7,26 @@ import (
 	"time"
 )
 
-func mapShared() ([]byte, error) {
+// mapShared may also make the file the standard output, which then goes into its last part.
+func mapShared(forOutput bool) ([]byte, error) {
 	defer syscall.Close(SharedFile)
+	if forOutput {
+		syscall.Close(1)
+		syscall.Dup(SharedFile) // it takes the lowest number
+		syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Cur: SharedSize, Max: SharedSize})
+		syscall.Seek(1, printedAt, 0)
+	}
 	return syscall.Mmap(SharedFile, 0, SharedSize, syscall.PROT_READ|syscall.PROT_WRITE, syscall.MAP_SHARED)
+}
+
+// takePrinted returns what has been since it was last called.
+func takePrinted(shared []byte) []byte {
+	end, _ := syscall.Seek(1, 0, 1)
+	if end <= printedAt {
+		return nil
+	}
+	syscall.Seek(1, printedAt, 0)
+	return shared[printedAt:min(end, SharedSize)]
 }
 
 // CPUTime is all that this process has taken.

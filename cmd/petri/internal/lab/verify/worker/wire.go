@@ -132,6 +132,7 @@ const (
 	Results Aspect = iota
 	Callbacks
 	Arguments
+	Printed
 	// Later is the results once more, at the program's end.
 	Later
 	// Minor is all that the others leave out: texts of errors and panics, and nil against empty.

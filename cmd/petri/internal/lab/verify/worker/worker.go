@@ -51,6 +51,8 @@ type Setup struct {
 	Tokens map[int][]int
 	// Errors are the places of the variables that an error may be, or wrap.
 	Errors []int
+	// Prints is set if the standard output is to be looked at.
+	Prints bool
 	// Sealed keeps values in interfaces from being looked into.
 	Sealed bool
 	// Weights are the same for the counters of a block that both sides have, and 0 for others.
@@ -64,10 +66,11 @@ const (
 	SharedFile  = 5
 )
 
-// The shared memory has the size of the whole replies, the step that is running, the CPU time so far, and then the replies.
+// The shared memory has the size of the whole replies, the step that is running, the CPU time so far, the replies, and what is printed.
 const (
 	SharedSize   = 16 << 20
 	SharedHeader = 16
+	printedAt    = SharedSize - 1<<20
 )
 
 // Serve never returns. With the argument "describe" it only prints its API.
@@ -103,7 +106,7 @@ func serve(table Table) error {
 	if err != nil {
 		return err
 	}
-	shared, err := mapShared()
+	shared, err := mapShared(setup.Prints)
 	if err != nil {
 		return err
 	}
@@ -176,7 +179,7 @@ func (m *machine) answer(message []byte, limit func(cpu, clock time.Duration)) {
 	for _, p := range r.Programs {
 		limit(r.Limit, clock)
 		reply := m.run(p, r.Verbose)
-		if replies.reply(&reply); len(replies.bytes) > len(m.shared)-SharedHeader {
+		if replies.reply(&reply); len(replies.bytes) > min(len(m.shared), printedAt)-SharedHeader {
 			return
 		}
 		binary.LittleEndian.PutUint32(m.shared, uint32(len(replies.bytes)))

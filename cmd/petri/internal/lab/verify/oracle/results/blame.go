@@ -73,10 +73,18 @@ func stringerOf(f *prog.Function) *prog.Function {
 
 // isUnfinished reports whether a mismatch is in a caller's buffer, to which a stream may not have written all as yet.
 func isUnfinished(a *prog.API, p worker.Program, m Mismatch) bool {
-	if m.Kind != changedLater || m.of.Role != worker.Helper {
-		return false
+	var looked []worker.Value
+	switch m.Kind {
+	case changedLater:
+		looked = []worker.Value{{Form: worker.Same, N: uint64(p[m.step].ID)}}
+	case otherArguments:
+		looked = p[m.step].Args
 	}
-	isBuffer := func(v worker.Value) bool { return v.IsReference() && worker.Slot(v.N) == p[m.step].ID }
+	isBuffer := func(v worker.Value) bool {
+		at := slices.IndexFunc(p, func(s worker.Step) bool { return v.IsReference() && s.ID == worker.Slot(v.N) })
+		isLooked := slices.ContainsFunc(looked, func(other worker.Value) bool { return other.IsReference() && other.N == v.N })
+		return at >= 0 && isLooked && a.Functions[p[at].Func].Role == worker.Helper
+	}
 	var finishers []*prog.Function
 	unfinished := false
 	for _, step := range p {

@@ -22,6 +22,7 @@ const (
 	otherCallbacks Kind = "calls back differently"
 	otherArguments Kind = "leaves its arguments in another state"
 	changedLater   Kind = "gives a result that later calls change differently"
+	otherPrint     Kind = "prints something else"
 	lostError      Kind = "gives an error that no longer is, or wraps, what it did"
 	otherValue     Kind = "has another value"
 
@@ -93,7 +94,7 @@ func Compare(a *prog.API, p worker.Program, old, new host.Run) (minor Mismatch, 
 	return minor, true
 }
 
-var aspectKinds = []Kind{worker.Results: otherResult, worker.Callbacks: otherCallbacks, worker.Arguments: otherArguments}
+var aspectKinds = []Kind{worker.Results: otherResult, worker.Callbacks: otherCallbacks, worker.Arguments: otherArguments, worker.Printed: otherPrint}
 
 func compareOutcomes(old, new *worker.Outcome) (Kind, worker.Aspect) {
 	switch oldPanics, newPanics := old.Status >= worker.Panicked, new.Status >= worker.Panicked; {

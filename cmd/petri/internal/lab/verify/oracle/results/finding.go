@@ -27,7 +27,7 @@ type sighting struct {
 func (d *Difference) Finding(printers [2]prog.Printer) oracle.Finding {
 	s := d.sighting()
 	s.slotType = printers[prog.New].API.TypeOfSlot(d.Program, s.slot)
-	f := oracle.Finding{Function: d.Blamed.Label, Shown: d.Shown.Label, Kind: string(d.Kind), Old: s.old, New: s.new, Minor: d.Kind.IsMinor()}
+	f := oracle.Finding{Function: d.Blamed.Label, Shown: d.Shown.Label, Kind: string(d.Kind), Old: s.old, New: s.new, Minor: d.Kind.IsMinor(), Ran: d.Runs[prog.New].Ran}
 	if d.Kind == newHang {
 		f.Disproved = "takes far more time or memory"
 	}
@@ -76,7 +76,7 @@ func (d *Difference) sighting() sighting {
 	new := d.Runs[prog.New].Steps[d.step]
 	s.new = describe(new)
 	before, after := old.Texts[d.aspect], new.Texts[d.aspect]
-	hasValues := old.Status == worker.Returned && new.Status == worker.Returned || old.Promised && d.aspect != worker.Minor
+	hasValues := old.Status == worker.Returned && new.Status == worker.Returned || d.aspect != worker.Minor
 	for at := 0; hasValues && at < min(len(before), len(after)); at++ {
 		s.old, s.new = before[at], after[at]
 		switch d.aspect {
@@ -138,6 +138,35 @@ panic("it has not returned, and has taken 2 GiB")
 }
 t.Fatal("it has not returned")`
 
+// capture takes the standard output. Behind the wall no pipe can be made, so petri gives it one.
+const capture = `var petriFrom, petriInto = func() (*os.File, *os.File) {
+if os.Getenv("` + worker.WallVariable + `") != "" {
+return os.NewFile(3, ""), os.NewFile(4, "")
+}
+from, into, _ := os.Pipe()
+return from, into
+}()
+
+func petriCapture() func() *string {
+const end = "\x00the end\x00"
+before, done := os.Stdout, make(chan string)
+os.Stdout = petriInto
+go func() {
+var text []byte
+for part := make([]byte, 4096); !bytes.HasSuffix(text, []byte(end)); {
+n, _ := petriFrom.Read(part)
+text = append(text, part[:n]...)
+}
+done <- string(text[:len(text)-len(end)])
+}()
+return func() *string {
+os.Stdout = before
+petriInto.WriteString(end)
+text := <-done
+return &text
+}
+}`
+
 func (s sighting) testBody(p *prog.Printer, script prog.Script) string {
 	calls := strings.Join(script.Lines, "\n")
 	compare := func(got, want string) string {
@@ -157,6 +186,13 @@ func (s sighting) testBody(p *prog.Printer, script prog.Script) string {
 		return fmt.Sprintf(hangTest, calls)
 	case s.Kind == newPanic || s.Kind == newCrash:
 		return calls
+	case s.Kind == otherPrint:
+		p.Use("bytes")
+		p.Use("os")
+		p.UsesObserver = true
+		p.Declarations = append(p.Declarations, capture)
+		calls = strings.Join(slices.Insert(script.Lines, script.Call, "printed := petriCapture()"), "\n")
+		return calls + compare("see.show(printed())", strconv.Quote(s.old))
 	case s.Kind == otherCallbacks:
 		p.Use("strings")
 		calls = strings.Join(slices.Insert(script.Lines, script.Call, "calls = nil"), "\n")

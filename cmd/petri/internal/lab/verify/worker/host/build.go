@@ -91,6 +91,8 @@ func (s Subject) BuildWorker(ctx context.Context, t *Table, flags ...string) (st
 	for {
 		files[filepath.Join(s.Package.Dir, tableFile)] = t.source(s.Package.Name)
 		all := maps.Clone(files)
+		all[filepath.Join(s.Package.Dir, "petri_borrowed.go")] = []byte("package " + s.Package.Name + "\n" + t.Borrowed.Internal)
+		all[filepath.Join(s.Package.Dir, workerFolder, "main", "petri_borrowed.go")] = []byte("package main\n" + t.Borrowed.External)
 		for i, extra := range t.Extras {
 			all[filepath.Join(s.Package.Dir, workerFolder, "main", fmt.Sprintf("petri_extra%d.go", i))] = extra.source(s.workerPath())
 		}
@@ -122,12 +124,13 @@ func TestMain(m *testing.M) {
 `
 
 // BuildTests makes a binary of some test files, which confines itself as a worker does. It leaves out the package's own,
-// whose TestMain may need what the wall forbids.
-func (s Subject) BuildTests(ctx context.Context, tests [][]byte, flags ...string) (string, error) {
+// whose TestMain may need what the wall forbids, but for what was borrowed of them.
+func (s Subject) BuildTests(ctx context.Context, tests [][]byte, b Borrowed, flags ...string) (string, error) {
 	files := s.workerFiles()
 	for _, name := range slices.Concat(s.Package.TestGoFiles, s.Package.XTestGoFiles) {
 		files[filepath.Join(s.Package.Dir, name)] = nil
 	}
+	tests = append(tests, []byte("package "+s.Package.Name+"\n"+b.Internal), []byte("package "+s.Package.Name+"_test\n"+b.External))
 	for i, text := range append(tests, fmt.Appendf(nil, wallTest, s.Package.Name, s.workerPath())) {
 		files[filepath.Join(s.Package.Dir, fmt.Sprintf("petri%d_test.go", i))] = text
 	}

@@ -35,8 +35,9 @@ var elementTypes = []string{"int", "string", "float64", "uint64", "[]byte"}
 type Table struct {
 	entries []entry
 	// Refused names the generic functions and types for which no types were found.
-	Refused []string
-	Extras  []Extra
+	Refused  []string
+	Extras   []Extra
+	Borrowed Borrowed
 	// Counted are the files that have counters, and Sizes count those of each package.
 	Counted map[string][]byte
 	Sizes   []int
@@ -130,6 +131,9 @@ func (e entry) instance() string {
 	return e.name + "[" + strings.Join(arguments, ",") + "]"
 }
 
+// Borrowed is code from the package's tests, inside it and outside it, without its package clause.
+type Borrowed struct{ Internal, External string }
+
 // An Extra gives a worker something from outside its package. Each has a file, so that one that is refused can be left out.
 type Extra struct {
 	worker.Func
@@ -189,7 +193,11 @@ func (t *Table) mend(complaint string) bool {
 			extras = append(extras, extra)
 		}
 	}
-	mended := !slices.Equal(kept, t.entries) || len(extras) < len(t.Extras)
+	borrowed := t.Borrowed
+	if strings.Contains(complaint, "petri_borrowed.go:") {
+		t.Borrowed = Borrowed{}
+	}
+	mended := borrowed != t.Borrowed || !slices.Equal(kept, t.entries) || len(extras) < len(t.Extras)
 	t.entries, t.Extras = kept, extras
 	return mended
 }

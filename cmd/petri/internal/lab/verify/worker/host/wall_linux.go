@@ -19,7 +19,7 @@ import (
 // Its death is how petri learns that a call has met the wall.
 
 var allowed = []string{
-	"read", "write", "writev", "mmap", "clone", "tgkill", // each of these has a filter of its own too
+	"read", "write", "writev", "lseek", "mmap", "clone", "tgkill", // each of these has a filter of its own too
 	"munmap", "madvise", "mprotect", "mremap", "brk", "futex", "sched_yield", "sched_getaffinity", "nanosleep", "clock_nanosleep",
 	"clock_gettime", "getrusage", "gettimeofday", "getpid", "gettid", "getrandom", "rt_sigaction", "rt_sigprocmask", "rt_sigreturn", "sigaltstack",
 	"restart_syscall", "epoll_pwait", "timer_settime", "rseq", "set_robust_list", "exit", "exit_group",
@@ -41,6 +41,7 @@ func Wall(memory uint64) (string, error) {
 		deny("read", 0, seccomp.NotEqual, worker.RequestFile, worker.WakeFile, worker.OtherWakeFile),
 		deny("write", 0, seccomp.NotEqual, 1, 2, worker.SignalFile, worker.WakeFile, worker.OtherWakeFile),
 		deny("writev", 0, seccomp.NotEqual, 1, 2), // with which C says why it aborts
+		deny("lseek", 0, seccomp.NotEqual, 1),
 		deny("mmap", 3, seccomp.BitsNotSet, unix.MAP_ANONYMOUS),
 		deny("clone", 0, seccomp.BitsNotSet, unix.CLONE_THREAD),
 		deny("tgkill", 0, seccomp.NotEqual, worker.OwnProcess),
