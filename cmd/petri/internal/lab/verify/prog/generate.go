@@ -23,6 +23,8 @@ type Generator struct {
 	program worker.Program
 	echoes  []uint64
 	said    []string
+	// runs are the values of its long runs.
+	runs []uint64
 	// calling names the function whose arguments are being made, and cursor is the last seed that was taken.
 	calling  string
 	inMethod bool
@@ -54,6 +56,7 @@ func (g *Generator) begin() {
 	g.program = nil
 	g.echoes = g.echoes[:0]
 	g.said = g.said[:0]
+	g.runs = g.runs[:0]
 }
 
 func (g *Generator) add(s worker.Step) worker.Slot {

@@ -101,3 +101,17 @@ func (a *API) IsLarge(t *Type, v worker.Value) bool {
 	}
 	return len(v.S) > many || len(v.Items) > many/10
 }
+
+// A count of one value may wrap, and another argument may be the value that it counts. So the value of a long run is
+// likely to be one that the program has, and later numbers are likely to be that value.
+
+func (g *Generator) runValue(mask uint64) uint64 {
+	n := g.number()
+	if len(g.echoes) > 0 && g.Chance(often) {
+		n = Pick(g.Dice, g.echoes)
+	}
+	g.runs = append(g.runs, n&mask)
+	return n & mask
+}
+
+func (g *Generator) runLength() int { return Pick(g.Dice, []int{256, 257, g.length(600)}) }

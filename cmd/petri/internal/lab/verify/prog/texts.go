@@ -35,10 +35,8 @@ func (g *Generator) text() string {
 	switch roll := g.Roll(); {
 	case len(g.liked) > 0 && g.Chance(mostly):
 		s = Pick(g.Dice, g.liked)
-	case roll.Takes(runWeight): // a count may wrap, and another argument be what it counts
-		c := byte(g.number())
-		g.echoes = append(g.echoes, uint64(c), uint64(c), uint64(c))
-		return strings.Repeat(string([]byte{c}), g.length(600))
+	case roll.Takes(runWeight):
+		return strings.Repeat(string([]byte{byte(g.runValue(0xff))}), g.runLength())
 	case roll.Takes(numeralWeight):
 		return strconv.FormatInt(int64(g.number()), 10)
 	case roll.Takes(noiseWeight) || len(all) == 0:

@@ -153,6 +153,9 @@ func (g *Generator) integer(t *Type) uint64 {
 		r, _ := utf8.DecodeRuneInString(g.word())
 		n = uint64(r)
 	}
+	if len(g.runs) > 0 && g.Chance(evenly) {
+		n = Pick(g.Dice, g.runs)
+	}
 	n = fit(t, n)
 	g.echoes = append(g.echoes, n)
 	return n
@@ -224,6 +227,9 @@ func (g *Generator) dynamic(depth int) worker.Value {
 func (g *Generator) elements(t *Type, depth int) (items []worker.Value) {
 	count := g.IntN(1 + 16>>g.IntN(4)>>min(depth, 4))
 	long := depth < 2 && t.elem.isScalar() && t.elem.literal && !t.elem.isEnum() && g.Chance(seldom)
+	if long && t.Kind == reflect.Slice && t.elem.isInteger() && g.Chance(sometimes) {
+		return slices.Repeat([]worker.Value{{N: fit(t.elem, g.runValue(math.MaxUint64))}}, g.runLength())
+	}
 	if long {
 		count = g.length(300)
 	}
