@@ -128,6 +128,8 @@ type API struct {
 	typeList []*Type
 	// dynamic are the types that an empty interface is given, and ownDynamic those of the package.
 	dynamic, ownDynamic []*Type
+	// decoders are the functions that take a text, and then an empty interface.
+	decoders []*Function
 	// zeroUsable has the names of the types whose docs speak of their zero value.
 	zeroUsable map[string]bool
 }

@@ -66,7 +66,7 @@ func (g *Generator) add(s worker.Step) worker.Slot {
 	return s.ID
 }
 
-// call adds a step, after those that its arguments need. The receiver may be nil.
+// call adds a step, after those that its arguments need. The receiver, or first argument, may be nil.
 func (g *Generator) call(f *Function, receiver *worker.Value, depth int) worker.Slot {
 	s := worker.Step{Func: f.Index, Args: make([]worker.Value, len(f.Params))}
 	for i := range f.Params {
@@ -162,6 +162,13 @@ func (g *Generator) followUp() {
 	last := g.program[len(g.program)-1]
 	if g.api.Functions[last.Func].Role >= worker.Helper {
 		return // its methods are not the library's
+	}
+	// What an encoder has given is the best input for a decoder.
+	if results := g.api.resultsOf(last); len(results) > 0 && len(g.api.decoders) > 0 && g.api.Functions[last.Func].IsLibrary() {
+		if f := Pick(g.Dice, g.api.decoders); f.Params[0] == results[0] && g.Chance(followUpChance) {
+			g.call(f, &worker.Value{Form: worker.Same, N: uint64(last.ID)}, 0)
+			return
+		}
 	}
 	type held struct {
 		slot worker.Slot

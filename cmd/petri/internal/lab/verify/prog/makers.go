@@ -228,6 +228,11 @@ func (a *API) findDynamic() {
 			a.dynamic = append(a.dynamic, t)
 		}
 	}
+	for _, f := range a.Functions {
+		if f.Role == worker.Function && f.Callable && len(f.Params) > 1 && f.Params[0].isText() && f.Params[1].isAny() {
+			a.decoders = append(a.decoders, f)
+		}
+	}
 	for _, t := range a.typeList {
 		if t.Base().Own && t.makeable && t.isNameable() && t.Base().Kind != reflect.Interface && t.Base().Kind != reflect.Func {
 			a.ownDynamic = append(a.ownDynamic, t)

@@ -202,14 +202,14 @@ func (g *Generator) editOnce(s string) string {
 		return g.grow(s)
 	case roll.Takes(nestWeight):
 		return g.nest(s)
-	case roll.Takes(retypeWeight) && strings.Contains(s, `":`):
+	case roll.Takes(retypeWeight) && jsonKey.MatchString(s):
 		return g.retype(s, at)
 	}
 	return g.stretch(s, at)
 }
 
 var (
-	jsonKey    = regexp.MustCompile(`":\s*`)
+	jsonKey    = regexp.MustCompile(`"\s*:\s*`)
 	jsonScalar = regexp.MustCompile(`^("(\\.|[^"\\])*"|[^,\]}\s]*)`)
 	jsonValues = []string{"null", "true", "0", "-1", "1234567890", "1.5", "1e3", `""`, `"a"`, "[]", "[1]", "{}", `{"a":1}`}
 )

@@ -1,6 +1,7 @@
 package prog
 
 import (
+	"encoding/json"
 	"go/ast"
 	"go/parser"
 	"math/rand/v2"
@@ -69,5 +70,18 @@ func TestATextIsWrittenAsItself(t *testing.T) {
 		if e, err := parser.ParseExpr(code); err != nil || evaluate(e) != text {
 			t.Fatalf("%q is written as %s (%v)", text, code, err)
 		}
+	}
+}
+
+func TestAKeyOfJSONGetsAValueOfAnotherKind(t *testing.T) {
+	g, seen := seededGenerator(), map[string]bool{}
+	for range 200 {
+		text := g.retype(`{"time" : "a,\"b", "list":[1,[2]]}`, 0)
+		if seen[text] = true; !json.Valid([]byte(text)) {
+			t.Fatalf("%s is no JSON", text)
+		}
+	}
+	if !seen[`{"time" : 0, "list":[1,[2]]}`] || !seen[`{"time" : "a,\"b", "list":null}`] {
+		t.Errorf("got only %v", seen)
 	}
 }

@@ -3,6 +3,7 @@ package search
 import (
 	"bytes"
 	"context"
+	"crypto/sha256"
 	"fmt"
 	"go/ast"
 	"go/parser"
@@ -343,6 +344,21 @@ func TestOnlyAComparedCallChecksABlock(t *testing.T) {
 	new := side{"Steady": func() int { hits[0]++; return 1 }, "Unsteady": func() int { hits[1]++; return count() }}
 	if r, _ := search(t, old, new, "", 300); !reflect.DeepEqual(r.Checked[prog.New], map[uint32]bool{0: true}) {
 		t.Errorf("checked %v", r.Checked)
+	}
+}
+
+func TestADecoderIsGivenWhatWasEncodedAndAPlaceThatIsFilled(t *testing.T) {
+	encode := func(v any) []byte { return fmt.Appendf(nil, "%x", sha256.Sum256(fmt.Appendf(nil, "%T", v))) }
+	decoder := func(overwrites bool) any {
+		return func(text []byte, into any) {
+			if p, ok := into.(**int); ok && *p != nil && overwrites && bytes.Equal(text, encode(*p)) {
+				*p = nil
+			}
+		}
+	}
+	found := findingsOf(search(t, side{"Encode": encode, "Decode": decoder(true)}, side{"Encode": encode, "Decode": decoder(false)}, "", 6000))
+	if len(found) != 1 || found[0].Function != "Decode" {
+		t.Errorf("found %+v", found)
 	}
 }
 
