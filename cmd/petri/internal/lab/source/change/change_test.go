@@ -113,6 +113,14 @@ type Unused struct{ «A|A, B» int }
 
 type Used struct{ «A|A, B» int }
 
+type OnlyNamed struct{ «A|A, B» int }
+
+type NamedElsewhere struct{ «A|A, B» int }
+
+func takes(OnlyNamed) { println() }
+
+var Later = takes
+
 func dead() int { return «1|2» }
 
 func Commented() int {
@@ -122,6 +130,7 @@ func Commented() int {
 func Ran(u Used) int {
 	n := «1|2» + derived // ran
 	n += other.Spare + len(words) // ran
+	_ = Later // ran
 	return n
 }
 
@@ -231,7 +240,7 @@ module m/store
 -- store/store.go --
 package store
 
-func Get() int { return «1|2» }
+func Get(m.NamedElsewhere) int { return «1|2» }
 `
 
 func TestOnlyEvidenceChecksAPart(t *testing.T) {
@@ -252,7 +261,9 @@ func TestOnlyEvidenceChecksAPart(t *testing.T) {
 		"Escape: no benchmark runs it",
 		"Get: the pattern leaves out its module, store/go.mod",
 		"LostFastPath: no benchmark ran what it has lost: the old side's line …",
+		"NamedElsewhere: no benchmark uses it",
 		"NotRun: no benchmark runs it",
+		"OnlyNamed: no benchmark uses it",
 		"Raw: no benchmark runs it",
 		"Second: no benchmark uses it",
 		"Spare: no benchmark uses it",
@@ -281,7 +292,7 @@ func TestOnlyEvidenceChecksAPart(t *testing.T) {
 		}
 	}
 	a.Ran(all...)
-	if got := len(a.Unchecked()); got != 4 {
+	if got := len(a.Unchecked()); got != 5 {
 		t.Errorf("left: %q", left(a))
 	}
 
