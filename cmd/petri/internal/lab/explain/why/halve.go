@@ -108,11 +108,6 @@ func (h *halving) findAmong(ctx context.Context, parts []*change.Hunk) ([]*chang
 		if err != nil {
 			return nil, err
 		}
-		for i := 0; t.broken && len(likelier) > 1 && i < len(likelier); i++ {
-			if own, err := h.try(ctx, likelier[i:i+1]); err != nil || own.share >= most {
-				return likelier[i : i+1], err
-			}
-		}
 		if t.share > 1-most && t.share < most { // the halves share it
 			break
 		}
