@@ -76,7 +76,7 @@ new side is slower. A bare "petri bench" races the engines; for your own code, n
 		"rank the benchmarks that differ only in the name part `KEY`=..., or at this level")
 	flags.StringArrayVar(&f.with, "with", nil, "rank a variant under these `settings`: KEY=VALUE and flags of go build (repeatable)")
 	flags.Var(&f.shard, "shard", "measure only the Ith of N parts; petri report joins them")
-	f.whyFlags.register(cmd, "the worst regressions")
+	f.whyFlags.register(cmd, "the worst regressions", time.Minute)
 	flags.BoolVar(&f.verify, "verify", false,
 		"compare results before any timing, as petri verify does; false also leaves gains unchecked")
 	flags.BoolVar(&f.all, "all", false, "add the engines' large workloads")
@@ -198,11 +198,7 @@ func inOwnModule(ctx context.Context) bool {
 }
 
 func (f *benchFlags) experiment(progress *meter) (x experiment.Experiment, err error) {
-	x = experiment.Experiment{Against: f.against, Out: f.dir, Force: f.force, PolicyFile: cmp.Or(f.config, policy.FileName)}
-	x.Method, err = f.method(f.changed, f.timeout, progress)
-	if err != nil {
-		return x, err
-	}
+	x, err = newExperiment(&f.policyFlags, &f.packageFlags, &f.methodFlags, f.changed, f.timeout, progress)
 	if len(f.commands) > 0 && x.Fitted { // an outside solver runs cold, so then the engines must too
 		x.SampleTime = 0
 		x.Fitted = false
@@ -211,20 +207,8 @@ func (f *benchFlags) experiment(progress *meter) (x experiment.Experiment, err e
 	if x.Precision > 0 && !f.changed("budget") {
 		x.Budget = time.Minute
 	}
-	x.Announce = func(news string) { progress.notef("%s", news) }
-	x.Cores = f.cores[0]
 	x.Shard = f.shard.Shard
-	x.Before = func(path func(string) string) (record.Policy, error) {
-		p, err := f.read(f.changed, nil, path)
-		before := policy.Policy{Policy: p}
-		f.fitPolicy(&before, f.changed) // the working tree's has the same flags
-		return before.Policy, err
-	}
-	x.Policy, err = f.policy(f.changed, nil)
-	if err != nil {
-		return x, err
-	}
-	return x, f.fitPolicy(&x.Policy, f.changed)
+	return x, err
 }
 
 func (f *benchFlags) run(ctx context.Context, args []string) error {

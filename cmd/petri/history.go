@@ -44,7 +44,7 @@ whatever is found. An interrupted search goes on if it is given the same --out.`
 	cmd.Flags().StringVar(&f.since, "since", "", "search from this git `revision` to HEAD, or a range A..B")
 	cmd.RegisterFlagCompletionFunc("since", completeRevision)
 	f.registerRun(cmd)
-	f.whyFlags.register(cmd, "each step")
+	f.whyFlags.register(cmd, "each step", time.Minute)
 	cmd.Flags().DurationVar(&f.timeout, "timeout", time.Minute, "one process that takes longer has hung")
 	return cmd
 }

@@ -50,7 +50,8 @@ func run() int {
 	root := &cobra.Command{
 		Use:   "petri",
 		Short: "Race, gate and profile Go benchmarks, and engines for two Advent of Code simulations",
-		Example: `  petri bench ./... --against main...     # is my change faster?
+		Example: `  petri check                             # is my change slower, wrong or racy?
+  petri bench ./... --against main...     # how much faster is it?
   petri verify ./... --against main...    # is it still right?
   petri bench                             # race the puzzle engines
   petri solve`,
@@ -63,7 +64,7 @@ func run() int {
 			return err
 		},
 	}
-	root.AddCommand(benchCommand(), solveCommand(), virusCommand(), combatCommand(), enginesCommand(), genCommand(),
+	root.AddCommand(checkCommand(), benchCommand(), solveCommand(), virusCommand(), combatCommand(), enginesCommand(), genCommand(),
 		verifyCommand(), compareCommand(), historyCommand(),
 		profileCommand(), reportCommand(), sampleCommand())
 	for _, cmd := range root.Commands() {

@@ -14,6 +14,7 @@ import (
 
 	"example.com/petri/cmd/petri/internal/lab/measure/experiment"
 	"example.com/petri/cmd/petri/internal/lab/measure/race"
+	"example.com/petri/cmd/petri/internal/lab/verdict/policy"
 	"example.com/petri/cmd/petri/internal/lab/verdict/record"
 )
 
@@ -34,10 +35,15 @@ func (f *methodFlags) register(cmd *cobra.Command) {
 		"repeat the job for this long in each sample; 0, as with --exec, is one cold run (default: fitted to each row)")
 	flags.StringVar(&f.sampler, "sampler", "auto",
 		"duet: the sides take turns on one core; pairs: one after the other; auto: duets where they are faithful")
+	complete(cmd, "sampler", samplers...)
+	f.registerOut(cmd)
+}
+
+func (f *methodFlags) registerOut(cmd *cobra.Command) {
+	flags := cmd.Flags()
 	flags.StringVar(&f.dir, "out", "", "`folder` for the raw samples (default: a new one in petri-runs)")
 	flags.BoolVar(&f.force, "force", false, "replace the results that --out already holds")
 	flags.Uint64Var(&f.seed, "seed", 0, "seed of the order and the layouts (default: random)")
-	complete(cmd, "sampler", samplers...)
 }
 
 func commandLine() string { return "petri " + shellquote.Join(os.Args[1:]...) }
@@ -101,9 +107,9 @@ type whyFlags struct {
 	whyBudget time.Duration
 }
 
-func (f *whyFlags) register(cmd *cobra.Command, what string) {
+func (f *whyFlags) register(cmd *cobra.Command, what string, budget time.Duration) {
 	cmd.Flags().BoolVar(&f.why, "why", true, "find the edit that explains "+what+", by undoing parts of the change")
-	cmd.Flags().DurationVar(&f.whyBudget, "why-budget", time.Minute, "time for those experiments")
+	cmd.Flags().DurationVar(&f.whyBudget, "why-budget", budget, "time for those experiments")
 }
 
 // searchTime is 0 only without a search.
@@ -112,4 +118,26 @@ func (f *whyFlags) searchTime() time.Duration {
 		return 0
 	}
 	return max(f.whyBudget, time.Nanosecond)
+}
+
+// newExperiment has what bench and check have in common.
+func newExperiment(rules *policyFlags, packages *packageFlags, f *methodFlags, changed func(string) bool, limit time.Duration, progress *meter) (x experiment.Experiment, err error) {
+	x = experiment.Experiment{Against: packages.against, Out: f.dir, Force: f.force, PolicyFile: cmp.Or(rules.config, policy.FileName)}
+	x.Method, err = f.method(changed, limit, progress)
+	if err != nil {
+		return x, err
+	}
+	x.Announce = func(news string) { progress.notef("%s", news) }
+	x.Cores = packages.cores[0]
+	x.Before = func(path func(string) string) (record.Policy, error) {
+		p, err := rules.read(changed, nil, path)
+		before := policy.Policy{Policy: p}
+		packages.fitPolicy(&before, changed) // the working tree's has the same flags
+		return before.Policy, err
+	}
+	x.Policy, err = rules.policy(changed, nil)
+	if err != nil {
+		return x, err
+	}
+	return x, packages.fitPolicy(&x.Policy, changed)
 }

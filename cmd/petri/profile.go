@@ -25,6 +25,7 @@ type profileFlags struct {
 	walkFlags
 	maxRounds     count
 	mode, vs, dir string
+	test          string
 	duration      time.Duration
 	changed       func(flag string) bool
 	progress      *meter
@@ -40,6 +41,7 @@ Write the flame graph, folded stacks and the hottest lines. Figures are per oper
 With --against or --vs, draw the difference.`,
 		Example: `  petri profile ./parser --bench Parse
   petri profile ./parser --bench Parse --against main
+  petri profile ./parser --test TestParse/large
   petri profile cpu.pprof --vs old.pprof
   petri profile virus --engine flat
   petri profile combat --engine bitset --vs heap
@@ -73,6 +75,8 @@ With --against or --vs, draw the difference.`,
 	cmd.Flags().StringVar(&f.vs, "vs", "", "draw the difference from this `engine`, or pprof file")
 	cmd.Flags().StringVar(&f.dir, "out", "", "`folder` for the files (default: a new one in petri-runs)")
 	cmd.Flags().DurationVar(&f.duration, "duration", 2*time.Second, "repeat the work for this long")
+	cmd.Flags().StringVar(&f.test, "test", "", "profile the test or subtest of this `name`, in place of a benchmark")
+	cmd.MarkFlagsMutuallyExclusive("test", "bench")
 	cmd.MarkFlagsMutuallyExclusive("vs", "against")
 	complete(cmd, "mode", flame.Modes...)
 	complete(cmd, "vs", puzzles.All.EngineNames()...)
@@ -84,7 +88,7 @@ type studier func(ctx context.Context, scratch *disk.Scratch, keep func(flame.St
 
 // only refuses the flags that are for other kinds of argument.
 func (f *profileFlags) only(kind string, allowed ...string) error {
-	for _, flag := range []string{"engine", "vs", "against", "bench", "tags", "same-tests", "cpu", "duration", "rule", "bursts",
+	for _, flag := range []string{"engine", "vs", "against", "bench", "test", "tags", "same-tests", "cpu", "duration", "rule", "bursts",
 		"max-rounds"} {
 		if f.changed(flag) && !slices.Contains(allowed, flag) {
 			return usagef("--%s is not for %s", flag, kind)
@@ -104,7 +108,7 @@ func (f *profileFlags) studier(args []string) (studier, error) {
 	case len(args) > 1:
 		return nil, usagef("only a puzzle takes a second argument; set two profiles against each other with --vs")
 	case isPattern:
-		return f.packageStudier(args), f.only("a package", "against", "bench", "tags", "same-tests", "cpu", "duration")
+		return f.packageStudier(args), f.only("a package", "against", "bench", "test", "tags", "same-tests", "cpu", "duration")
 	}
 	mode := ""
 	if f.changed("mode") {
@@ -119,11 +123,13 @@ func (f *profileFlags) packageStudier(patterns []string) studier {
 	return func(ctx context.Context, scratch *disk.Scratch, keep func(flame.Study) error) error {
 		const patience = time.Minute // for one process, if there is no --timeout for the whole
 		limit := max(f.timeout, patience+10*f.duration)
-		project, err := gotest.Open(ctx, f.options(patterns, limit, f.progress.show), scratch, f.dir)
+		options := f.options(patterns, limit, f.progress.show)
+		options.Test = f.test
+		project, err := gotest.Open(ctx, options, scratch, f.dir)
 		if err != nil {
 			return err
 		}
-		return profiling.Request{Mode: f.mode, Duration: f.duration, Warn: f.progress.notef}.Run(ctx, project, keep)
+		return profiling.Request{Mode: f.mode, Test: f.test, Duration: f.duration, Warn: f.progress.notef}.Run(ctx, project, keep)
 	}
 }
 

@@ -1,11 +1,14 @@
 name: petri
-description: Fail a pull request that makes Go benchmarks slower, and say which lines did it.
+description: Fail a pull request that makes Go code slower, wrong or racy, and say which lines did it.
 inputs:
+  command:
+    description: Either bench, to race the benchmarks, or check, which needs none and also looks for other results and new races.
+    default: bench
   packages:
-    description: The packages to race.
-    default: ./...
+    description: The packages. Without any, bench takes ./... and check takes all that the change reaches.
+    default: ""
   args:
-    description: More flags for petri bench, split as a shell would, but with nothing expanded.
+    description: More flags for the command, split as a shell would, but with nothing expanded.
     default: ""
   base:
     description: The branch or commit whose merge base is the old side.
@@ -24,7 +27,7 @@ inputs:
     default: ${{ github.token }}
 outputs:
   status:
-    description: The exit status of petri bench.
+    description: The exit status of the command.
     value: ${{ steps.gate.outputs.status }}
 runs:
   using: composite
@@ -35,6 +38,7 @@ runs:
       working-directory: ${{ inputs.working-directory }}
       run: bash "$GITHUB_ACTION_PATH/gate.sh"
       env:
+        PETRI_COMMAND: ${{ inputs.command }}
         PETRI_PACKAGES: ${{ inputs.packages }}
         PETRI_ARGS: ${{ inputs.args }}
         PETRI_BASE: ${{ inputs.base }}

@@ -7,6 +7,7 @@ set -euo pipefail
 token=${PETRI_TOKEN:-}
 unset PETRI_TOKEN
 base=${PETRI_BASE:-}
+command=${PETRI_COMMAND:-bench}
 work=$(mktemp -d "${RUNNER_TEMP:-${TMPDIR:-/tmp}}/petri-action.XXXXXX")
 report=$work/run
 
@@ -116,6 +117,11 @@ comment() {
   fi
 }
 
+case $command in
+  bench) packages=${PETRI_PACKAGES:-./...} ;;
+  check) packages=${PETRI_PACKAGES:-} ;;
+  *) fail "the action's command is either bench or check" ;;
+esac
 checkEvent
 trustCheckouts
 petri=${PETRI:-$work/petri}
@@ -127,13 +133,13 @@ if [[ ${PETRI_PULL_REQUEST:-} =~ ^[0-9]+$ && $old = "$(git rev-parse HEAD)" ]]; 
 fi
 fetchSubmodules "$(git rev-parse --show-toplevel)" "$old"
 words=()
-split "${PETRI_PACKAGES:-./...}"
+split "$packages"
 split "${PETRI_ARGS:-}"
 
 status=0
-"$petri" bench --against "$against..." --markdown --out "$report" "${words[@]}" >"$work/summary.md" || status=$?
+"$petri" "$command" --against "$against..." --markdown --out "$report" ${words[@]+"${words[@]}"} >"$work/summary.md" || status=$?
 if [ ! -s "$work/summary.md" ]; then
-  echo "### petri could not compare the benchmarks (exit status $status); the job's log says why" >"$work/summary.md"
+  echo "### petri could not compare the two sides (exit status $status); the job's log says why" >"$work/summary.md"
 fi
 cat "$work/summary.md" >>"${GITHUB_STEP_SUMMARY:-/dev/stdout}"
 echo "status=$status" >>"${GITHUB_OUTPUT:-/dev/null}"

@@ -81,6 +81,9 @@ func (c *comparison) run(ctx context.Context) (err error) {
 		c.Progress(race.Progress{Phase: "looking for data races", Detail: c.Path})
 		found = append(found, c.findRaces(ctx, result.Corpus)...)
 	}
+	if c.Climb > 0 && result.Corpus != nil {
+		c.climb(ctx, result)
+	}
 	c.Capped = c.Capped || result.Capped
 	c.Programs += result.Programs
 	c.Calls += result.Calls

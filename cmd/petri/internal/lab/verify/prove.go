@@ -134,13 +134,10 @@ func isTaken(dir, test string) bool {
 	})
 }
 
-// foundFolder holds the written tests. go passes over a folder of such a name.
-const foundFolder = "_found"
-
 func (r *Request) save(p *proof) (path, flaw string) {
 	out, err := disk.Folder(r.Out)
 	if err == nil {
-		r.Out, path = out, filepath.Join(out, foundFolder, fileOf(p.name))
+		r.Out, path = out, filepath.Join(out, record.FoundFolder, fileOf(p.name))
 		err = disk.Write(path, p.files[prog.New])
 	}
 	if err != nil {

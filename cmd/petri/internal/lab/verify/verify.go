@@ -52,6 +52,9 @@ type Request struct {
 	// Tests runs the packages' own, each of which may be silent for Timeout. Races looks for new data races.
 	Tests, Races bool
 	Timeout      time.Duration
+	// Climb, unless it is 0, is the time in which to look for dear programs too. Costs then has what was found.
+	Climb time.Duration
+	Costs Costs
 	// Unconfined makes calls where there can be no wall.
 	Unconfined bool
 	Policy     policy.Policy

@@ -2,6 +2,7 @@
 package profiling
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -17,6 +18,8 @@ import (
 type Request struct {
 	// Mode is one of flame.Modes.
 	Mode string
+	// Test, if it is set, is profiled in place of the benchmarks.
+	Test string
 	// Duration is about how long each side runs.
 	Duration time.Duration
 	// Warn hears of a benchmark that is left out, or has nothing to compare with.
@@ -25,20 +28,25 @@ type Request struct {
 
 // Run hands each matching benchmark's study to keep.
 func (how Request) Run(ctx context.Context, p *gotest.Suite, keep func(flame.Study) error) error {
-	return p.Each(ctx, "profiling", how.Warn, func(sides []*gotest.Benchmark) error {
+	use := func(sides []*gotest.Benchmark) error {
 		s, err := study(ctx, sides, how)
 		if err != nil {
 			return err
 		}
 		return keep(s)
-	})
+	}
+	if how.Test != "" {
+		return p.EachTest(ctx, how.Test, use)
+	}
+	return p.Each(ctx, "profiling", how.Warn, use)
 }
 
 // Study reads the recordings of the new side, and of any old one. Paths are shown from the folder that root gives.
 func Study(sides []*gotest.Benchmark, recordings []Recording, mode string, root func(*project.Package) string) (s flame.Study, err error) {
 	new := sides[0]
-	s = flame.Study{Title: new.Name + " in " + new.Pkg.ImportPath, Run: "op", Date: time.Now()}
-	s.Stem = disk.NamePart(new.Pkg.Name) + "-" + disk.NamePart(new.Name)
+	name := cmp.Or(new.Title, new.Name)
+	s = flame.Study{Title: name + " in " + new.Pkg.ImportPath, Run: "op", Date: time.Now()}
+	s.Stem = disk.NamePart(new.Pkg.Name) + "-" + disk.NamePart(name)
 	s.Commit = record.ShortCommit(new.Side.Commit)
 	s.New, err = recordings[0].read(new, mode, root(new.Pkg))
 	if err != nil || len(sides) == 1 {

@@ -25,14 +25,19 @@ func (x *explaining) isRun(p *change.Hunk) (itself, declaration bool) {
 	return itself, declaration
 }
 
+// isBystander reports whether a part only supports another, which is undone more easily, or is test code beside a written benchmark.
+func (x *explaining) isBystander(p *change.Hunk) bool {
+	return p.Kind == change.Support || x.Written && strings.HasSuffix(p.File, "_test.go")
+}
+
 // newHalving puts the parts in order, by the profiles' findings and by what the row runs.
 func (x *explaining) newHalving(findings []record.Finding) *halving {
 	h := &halving{parts: slices.Clone(x.bench.Hunks), suspicion: map[*change.Hunk]float64{}, try: x.try}
 	for _, p := range h.parts {
 		itself, declaration := x.isRun(p)
 		switch {
-		case p.Kind == change.Support:
-			h.suspicion[p] = 0.01 // the part that uses it is undone more easily
+		case x.isBystander(p):
+			h.suspicion[p] = 0.01
 			continue
 		case itself:
 			h.suspicion[p] = 3
@@ -58,7 +63,7 @@ func (x *explaining) newHalving(findings []record.Finding) *halving {
 // prove puts a cause before the explanation's findings, or else says how far the search got.
 func (x *explaining) prove(ctx context.Context, e *record.Explanation) (c cause) {
 	h := x.newHalving(e.Findings)
-	candidates := slices.DeleteFunc(slices.Clone(h.parts), func(p *change.Hunk) bool { return p.Kind == change.Support })
+	candidates := slices.DeleteFunc(slices.Clone(h.parts), x.isBystander)
 	var err error
 	isAll := len(candidates) == 1 && x.bench.IsWhole()
 	switch {

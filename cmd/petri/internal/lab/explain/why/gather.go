@@ -28,6 +28,7 @@ func (x *explaining) gather(ctx context.Context) *record.Explanation {
 	e := &record.Explanation{Findings: []record.Finding{}, Command: x.command()}
 	var err error
 	switch {
+	case x.Written:
 	case x.Runs == nil:
 		err = errors.Join(x.restore(ctx), x.gatherWork(ctx), x.gatherMemory(ctx), x.gatherTime(ctx, duration), x.gatherDecisions(ctx))
 		e.Findings = Explain(x.evidence)

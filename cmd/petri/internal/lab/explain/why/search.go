@@ -28,6 +28,8 @@ type Search struct {
 	Budget time.Duration
 	// EveryChange explains all the rows that changed, gains too.
 	EveryChange bool
+	// Written is set for benchmarks that petri has written. They may be confined, so they get no profiles.
+	Written bool
 }
 
 // An inquiry is what the rows of one search share.
@@ -134,7 +136,7 @@ func (q *inquiry) removeWorkbench() {
 
 // command is the petri profile that shows the most of this regression.
 func (x *explaining) command() string {
-	if x.Runs != nil {
+	if x.Runs != nil || x.Written {
 		return ""
 	}
 	b := x.sides[0]

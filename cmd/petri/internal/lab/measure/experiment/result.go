@@ -86,7 +86,7 @@ func Load(file string) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	if len(tree.Rows) == 0 && tree.Identical == nil && tree.Faults() == nil && tree.Setup.Shard == nil {
+	if len(tree.Rows) == 0 && tree.Identical == nil && tree.Check == nil && tree.Unchecked == nil && tree.Faults() == nil && tree.Setup.Shard == nil {
 		return Result{}, tree.Empty(file)
 	}
 	runs := []*record.Run{tree}

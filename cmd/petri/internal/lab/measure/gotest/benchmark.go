@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -22,7 +23,9 @@ type Benchmark struct {
 	binary
 	// Name has neither "Benchmark" nor the number of CPUs. It is "" for a failure
 	// that belongs to the whole package.
-	Name    string
+	Name string
+	// Title is set if it stands for a test.
+	Title   string
 	failure *record.Failure
 
 	// InSuite is a short sample from a run of the whole suite, in which earlier came before it.
@@ -31,6 +34,8 @@ type Benchmark struct {
 	survey  *survey
 	// touched is set if it may run code that the sides differ in, and urgent if it is seen to.
 	touched, urgent bool
+	// source is its test code.
+	source string
 	// Window is set if its statements are counted for the race.
 	Window   Window
 	parallel bool
@@ -119,15 +124,23 @@ func (b *Benchmark) Take(ctx context.Context, runs int) (race.Taken, error) {
 }
 
 // takeNotes gives no notes without the harness.
-func (b *Benchmark) takeNotes(ctx context.Context, runs int) (race.Taken, *harness.Notes, error) {
+func (b *Benchmark) takeNotes(ctx context.Context, runs int, env ...string) (race.Taken, *harness.Notes, error) {
+	shape := &b.shapes[min(runs, 2)-1]
+	in := b.invocation(runs)
 	file := b.suite.tempFile("notes")
 	defer os.Remove(file)
-	shape := &b.shapes[min(runs, 2)-1]
-	taken, err := b.TakeWith(ctx, runs, nil, harness.NotesInto(file), shape.Setting())
+	var said child.Tail
+	if b.Pkg.Overlay.Wall != nil { // it may open no file
+		in.stderr = &said
+		env = append(env, harness.NotesInto("-"))
+	}
+	in.env = slices.Concat(in.env, []string{harness.NotesInto(file), shape.Setting()}, env)
+	taken, err := b.takeBy(ctx, in)
 	if b.after == nil && err == nil {
 		taken.Runs = runs // what it printed last may have run into the count
 	}
-	notes, found := harness.ReadNotes(file, goName(b.Name))
+	text, _ := os.ReadFile(file)
+	notes, found := harness.ReadNotes(string(text)+said.String(), goName(b.Name))
 	if err != nil || !found {
 		return taken, nil, err
 	}

@@ -1,17 +1,20 @@
 package gotest
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"maps"
+	"os"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
+	"example.com/petri/cmd/petri/internal/lab/measure/harness"
 	"example.com/petri/cmd/petri/internal/lab/source/build"
 	"example.com/petri/cmd/petri/internal/lab/source/project"
 	"example.com/petri/cmd/petri/internal/lab/system/child"
@@ -37,6 +40,8 @@ type invocation struct {
 	flags, env  []string
 	// limit is how many times the usual limit it may take, if more than once.
 	limit int
+	// stderr, if it is set, gets that too.
+	stderr io.Writer
 	// began, if it is set, hears of each benchmark, and how many came before it.
 	began func(before int, name string)
 }
@@ -67,11 +72,22 @@ func (b binary) run(ctx context.Context, in invocation, stdout, stderr io.Writer
 		flags = append(flags, "-test.skip="+strings.Join(skip, "|"))
 	}
 	env := append(disk.TempSettings(temp), fmt.Sprint("GOMAXPROCS=", b.procs()))
-	return child.Command{
+	command := child.Command{
 		Argv: slices.Concat(b.Side.Runner, flags, b.Side.TestFlags, in.flags, b.suite.Arguments),
-		Dir:  b.Pkg.Dir, Env: slices.Concat(env, b.Side.Env, in.env),
+		Dir:  cmp.Or(b.Pkg.RunsIn, b.Pkg.Dir), Env: slices.Concat(env, b.Side.Env, in.env),
 		Stdout: stdout, Stderr: stderr, Limit: b.suite.Limit * time.Duration(max(in.limit, 1)),
-	}.Run(ctx)
+	}
+	if b.Pkg.Overlay.Wall != nil {
+		// The wall lets a worker's pipes be used, so nothing else may get their numbers.
+		null, err := os.Open(os.DevNull)
+		if err != nil {
+			return child.Usage{}, err
+		}
+		defer null.Close()
+		command.Files = []*os.File{null, null}
+		command.Env = slices.Concat(command.Env, b.Pkg.Overlay.Wall, []string{harness.Confined})
+	}
+	return command.Run(ctx)
 }
 
 // verbosely runs under -test.v=test2json, which says all that happens. No time
@@ -88,7 +104,7 @@ func (b binary) verbosely(ctx context.Context, in invocation) (*transcript, erro
 func (b binary) plainly(ctx context.Context, in invocation) (*results, child.Usage, error) {
 	r := newResults(b.procs())
 	r.began = in.began
-	usage, err := b.run(ctx, in, &r.lines, &r.stderr)
+	usage, err := b.run(ctx, in, &r.lines, io.MultiWriter(&r.stderr, cmp.Or(in.stderr, io.Discard)))
 	return r, usage, err
 }
 

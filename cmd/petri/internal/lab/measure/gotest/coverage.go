@@ -3,6 +3,7 @@ package gotest
 import (
 	"context"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -167,6 +168,8 @@ func (s *Subject) Settle(c gate.Comparison) {
 	for i, u := range left {
 		if !slices.ContainsFunc(unrun, u.IsAbout) {
 			left[i].Reason = "no benchmark that runs it got a verdict"
+		} else if rest, ok := strings.CutPrefix(u.Reason, record.NoBenchmark); ok && s.entry.Newest().Check != nil {
+			left[i].Reason = "no row, test or call" + rest
 		}
 	}
 	s.entry.Newest().Unchecked = left

@@ -61,8 +61,8 @@ func (s *Subject) takes(b *Benchmark) bool {
 	return s.inShard(b) && (s.wanted == nil || s.wanted(b.id()))
 }
 
-// enterRow takes the benchmark's test code, and runs nothing. What has to be learnt of a row waits for its turn in the race.
-func (s *Subject) enterRow(b *Benchmark, source string) {
+// enterRow runs nothing. What has to be learnt of a row waits for its turn in the race.
+func (s *Subject) enterRow(b *Benchmark) {
 	if !s.takes(b) {
 		return
 	}
@@ -74,11 +74,11 @@ func (s *Subject) enterRow(b *Benchmark, source string) {
 		return
 	}
 	arm := &race.Arm{Row: row, Take: b.Take, Program: b.Program, Untouched: !b.touched, Urgent: b.urgent}
-	b.parallel = strings.Contains(source, " RunParallel ") && b.procs() > 1
+	b.parallel = strings.Contains(b.source, " RunParallel ") && b.procs() > 1
 	switch {
 	case b.parallel:
 		arm.NoDuet = race.Parallel
-	case strings.Contains(source, " NumCPU "):
+	case strings.Contains(b.source, " NumCPU "):
 		arm.NoDuet = "asks for NumCPU, which is 1 in a duet"
 	}
 	arm.Prepare = func(ctx context.Context) error {

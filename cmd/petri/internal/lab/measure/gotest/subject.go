@@ -10,6 +10,7 @@ import (
 	"example.com/petri/cmd/petri/internal/lab/render/human"
 	"example.com/petri/cmd/petri/internal/lab/source/change"
 	"example.com/petri/cmd/petri/internal/lab/source/project"
+	"example.com/petri/cmd/petri/internal/lab/system/child"
 	"example.com/petri/cmd/petri/internal/lab/verdict/record"
 )
 
@@ -23,6 +24,10 @@ type Subject struct {
 	MeasureIdentical bool
 	// Counting counts the statements of the rows whose policy gates them.
 	Counting bool
+
+	// MostRows, if it is set, leaves out the rows that run no changed code, and most of those beyond so many.
+	// A package that cannot be raced then gives its reason, and the others go on. Untimed counts what was left out.
+	MostRows, Untimed int
 
 	// Suite is nil until the subject has been entered.
 	*Suite
@@ -40,6 +45,8 @@ type entered struct {
 	// account is that of a gate, and coverage has the evidence that each row can give.
 	account  *change.Account
 	coverage map[record.ID]coverage
+	// waiting are the benchmarks among which MostRows are to be chosen.
+	waiting []*Benchmark
 	// silence says why a package with benchmarks had no row.
 	silence error
 	// matched is set once the pattern has found a benchmark, in whichever shard.
@@ -106,9 +113,12 @@ func (s *Subject) begin(e race.Entry) {
 }
 
 func (s *Subject) enterAll(ctx context.Context) error {
-	s.matched = s.matched || s.Runs != nil
+	s.matched = s.matched || s.Runs != nil || s.MostRows > 0
 	var identical []*project.Package
 	for i, path := range s.Paths {
+		if s.binaries(path, s.Cores[0]) == nil {
+			continue
+		}
 		s.Progress(race.Progress{Phase: "building", Done: i, Total: len(s.Paths), Detail: path})
 		var edit *change.Edit
 		if s.Range != nil && s.Old.Package(path) != nil && s.New.Package(path) != nil {
@@ -121,6 +131,10 @@ func (s *Subject) enterAll(ctx context.Context) error {
 			edit = s.Change.EditOf(old.Package, new.Package)
 			s.compareToolchains(old.Go, new.Go)
 		}
+		mayRunIt := func(name string) bool { return edit.Touches(goName(name)) }
+		if s.MostRows > 0 && (edit == nil || len(s.Change.Parts()) == 0 || !slices.ContainsFunc(s.chosen(s.New.Package(path)), mayRunIt)) {
+			continue
+		}
 		enter := s.enterPackage
 		if s.Runs != nil {
 			enter = s.enterProgram
@@ -129,9 +143,15 @@ func (s *Subject) enterAll(ctx context.Context) error {
 		if err == nil {
 			err = enter(ctx, path, edit)
 		}
-		if err != nil {
+		if err != nil && (s.MostRows == 0 || ctx.Err() != nil) {
 			return err
 		}
+		if err != nil {
+			s.Warn("the benchmarks of %s were not raced: %s", path, child.Quote("", "%s", err.Error()))
+		}
+	}
+	if s.MostRows > 0 {
+		s.enterChosen()
 	}
 	err := s.checkPattern(ctx, identical)
 	if err == nil && s.Counting {
@@ -202,7 +222,7 @@ func (s *Subject) enterPackage(ctx context.Context, path string, edit *change.Ed
 					sources[name] = tests.Source(goName(name))
 					touched[name] = edit == nil || edit.Touches(goName(name))
 				}
-				b.touched = touched[name]
+				b.touched, b.source = touched[name], sources[name]
 				entered = human.Union(entered, name)
 				s.matched = s.matched || b.Side != s.Old
 			}
@@ -210,7 +230,11 @@ func (s *Subject) enterPackage(ctx context.Context, path string, edit *change.Ed
 				s.cover(ctx, found.benchmarks)
 			}
 			for _, b := range found.benchmarks {
-				s.enterRow(b, sources[function(b.Name)])
+				if s.MostRows > 0 {
+					s.waiting = append(s.waiting, b)
+				} else {
+					s.enterRow(b)
+				}
 			}
 			if len(found.benchmarks) == 0 {
 				s.explainSilence(ctx, binary)

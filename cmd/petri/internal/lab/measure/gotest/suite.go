@@ -24,6 +24,8 @@ type Options struct {
 	project.Options
 	// Runs, if there are any, make the one package a program, and take the place of its benchmarks.
 	Runs []program.Run
+	// Test, if it is set, is profiled in their place.
+	Test string
 	// Bench and Cores are as go test's -bench and -cpu.
 	Bench string
 	Cores []int
@@ -34,7 +36,9 @@ type Options struct {
 
 // forProject takes the packages that have something to race.
 func (o Options) forProject() project.Options {
-	o.Wants = hasBenchmarks
+	if o.Test == "" {
+		o.Wants = hasBenchmarks
+	}
 	if o.Runs != nil {
 		o.Programs = true
 		o.Wants = func(pkg *build.Package) bool { return pkg.Name == "main" }
@@ -72,6 +76,12 @@ func Open(ctx context.Context, o Options, scratch *disk.Scratch, out string) (*S
 	return newSuite(p, o, scratch, stage)
 }
 
+// On is the suite of a project that is open already, and may have packages without benchmarks.
+func On(p *project.Project, o Options, scratch *disk.Scratch) *Suite {
+	s, _ := newSuite(p, o, scratch, nil) // only a program can be refused
+	return s
+}
+
 func newSuite(p *project.Project, o Options, scratch *disk.Scratch, stage *stage) (*Suite, error) {
 	s := &Suite{Project: p, Runs: o.Runs, Bench: o.Bench, Cores: o.Cores, Limit: o.Limit, Progress: o.Progress}
 	s.memory = &memory{scratch: scratch, stage: stage, found: map[discoveryKey]discovery{}}
@@ -107,7 +117,7 @@ func functionsOf(tests change.Tests) (names []string) {
 // binaries are those of the sides that have a package, which has been built.
 func (s *Suite) binaries(path string, cores int) (all []binary) {
 	for _, side := range s.Sides {
-		if pkg := side.Package(path); pkg != nil {
+		if pkg := side.Package(path); pkg != nil && (s.Runs != nil || hasBenchmarks(pkg.Package)) {
 			all = append(all, s.binaryOf(pkg, cores))
 		}
 	}

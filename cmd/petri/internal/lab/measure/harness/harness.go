@@ -41,11 +41,37 @@ func WarmHeap(bytes float64) string {
 	return fmt.Sprintf("PETRI_WARM_HEAP=%.0f", min(bytes, reused))
 }
 
-// Each hook joins a line that is there, so that no line's number changes.
-var hooks = []struct {
+//go:embed hooks/tests.go.txt
+var testsHooks []byte
+
+// Confined is the setting for a binary that may open no file. WeighTests has each test report its cost in
+// the notes, and NoteHeap has each benchmark note what stays alive.
+const Confined, WeighTests, NoteHeap = "PETRI_CONFINED=1", "PETRI_WEIGH_TESTS=1", "PETRI_NOTE_HEAP=1"
+
+// A hook joins a line that is there, so that no line's number changes.
+type hook struct {
 	place *regexp.Regexp
 	with  string
-}{
+}
+
+var testHooks = []hook{
+	{regexp.MustCompile(`(?m)^\tfn\(t\)$`), "petriTestStarts(t); $0; petriTestEnds(t)"},
+	{regexp.MustCompile(`(?m)^func \(t \*T\) Parallel\(\) \{`), "$0 if petriWeighs { return };"},
+}
+
+// hooked is nil if a hook has no place in the file.
+func hooked(path string, hooks []hook) []byte {
+	source, _ := os.ReadFile(path)
+	for _, hook := range hooks {
+		if !hook.place.Match(source) {
+			return nil
+		}
+		source = hook.place.ReplaceAll(source, []byte(hook.with))
+	}
+	return source
+}
+
+var hooks = []hook{
 	{regexp.MustCompile(`(?m)^func \(b \*B\) runN\(n int\) \{`), "$0 petriRunBegins()"},
 	{regexp.MustCompile(`(?m)^\tb\.previousN = n\b`), "petriRunEnds(b); $0"},
 	{regexp.MustCompile(`(?m)^func \(b \*B\) ResetTimer\(\) \{`), "$0 petriTimerResets()"},
@@ -58,15 +84,16 @@ var hooks = []struct {
 // Files are the overlay for a Go root. They are nil if its testing package is not as expected.
 func Files(goroot string) map[string][]byte {
 	dir := filepath.Join(goroot, "src", "testing")
-	source, _ := os.ReadFile(filepath.Join(dir, "benchmark.go"))
-	for _, hook := range hooks {
-		if !hook.place.Match(source) {
-			return nil
-		}
-		source = hook.place.ReplaceAll(source, []byte(hook.with))
+	source := hooked(filepath.Join(dir, "benchmark.go"), hooks)
+	if source == nil {
+		return nil
 	}
 	files := map[string][]byte{
 		filepath.Join(dir, "benchmark.go"): source, filepath.Join(dir, "petri.go"): timerHooks, filepath.Join(dir, "petri_count.go"): countHooks,
+	}
+	if tests := hooked(filepath.Join(dir, "testing.go"), testHooks); tests != nil { // without, no test gives a weight
+		files[filepath.Join(dir, "testing.go")] = tests
+		files[filepath.Join(dir, "petri_tests.go")] = testsHooks
 	}
 	entries, _ := shared.ReadDir(".")
 	for _, entry := range entries {

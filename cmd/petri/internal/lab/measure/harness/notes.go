@@ -2,7 +2,6 @@ package harness
 
 import (
 	"fmt"
-	"os"
 	"strings"
 )
 
@@ -41,19 +40,40 @@ type Notes struct {
 	Load
 	// Allocs and Bytes are those of all its operations together.
 	Allocs, Bytes float64
+	// Heap is the bytes that are alive at its end, under NoteHeap.
+	Heap float64
 }
 
 // NotesInto is the setting under which a binary writes its notes to a file.
 func NotesInto(path string) string { return "PETRI_NOTES=" + path }
 
 // ReadNotes returns those on the last run of a benchmark, whose name includes "Benchmark".
-func ReadNotes(path, name string) (n Notes, found bool) {
-	text, _ := os.ReadFile(path)
-	for line := range strings.Lines(string(text)) {
+func ReadNotes(text, name string) (n Notes, found bool) {
+	for line := range strings.Lines(text) {
 		if figures, ok := strings.CutPrefix(line, name+"\t"); ok {
-			_, err := fmt.Sscan(figures, &n.Run, &n.Starts, &n.Allocs, &n.Bytes, &n.Cores, &n.Queued, &n.Peak)
+			_, err := fmt.Sscan(figures, &n.Run, &n.Starts, &n.Allocs, &n.Bytes, &n.Cores, &n.Queued, &n.Peak, &n.Heap)
 			found = err == nil
 		}
 	}
 	return n, found
+}
+
+// A Weight is what one test has cost. Blocks are those of statements, in the code that has counters.
+type Weight struct{ Blocks, Allocs, Bytes, Nanoseconds float64 }
+
+// ReadWeights takes the notes under WeighTests. A test that ran several times has the least of each cost.
+func ReadWeights(text string) map[string]Weight {
+	weights := map[string]Weight{}
+	for line := range strings.Lines(text) {
+		var w Weight
+		name, figures, _ := strings.Cut(line, "\t")
+		if _, err := fmt.Sscan(figures, &w.Blocks, &w.Allocs, &w.Bytes, &w.Nanoseconds); err != nil {
+			continue
+		}
+		if known, ok := weights[name]; ok {
+			w = Weight{min(w.Blocks, known.Blocks), min(w.Allocs, known.Allocs), min(w.Bytes, known.Bytes), min(w.Nanoseconds, known.Nanoseconds)}
+		}
+		weights[name] = w
+	}
+	return weights
 }

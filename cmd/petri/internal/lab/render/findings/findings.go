@@ -63,7 +63,9 @@ func Summary(v *record.Verification) string {
 }
 
 // Sections have the differences first, and then the limits of the search.
-func Sections(v *record.Verification) []human.Section {
+func Sections(v *record.Verification) []human.Section { return sections(v, 0) }
+
+func sections(v *record.Verification, medium human.Medium) []human.Section {
 	major := human.Section{Title: "Results that differ:"}
 	minor := human.Section{Title: "Minor differences, which fail nothing:", Fold: "What else the search for differences found"}
 	for i, d := range v.Differences {
@@ -95,7 +97,7 @@ func Sections(v *record.Verification) []human.Section {
 	}
 	limits := skipped(v)
 	limits.Fold = minor.Fold
-	return []human.Section{major, tests, minor, {Text: unreachedText(v), Fold: minor.Fold}, limits, {Text: effort(v)}}
+	return []human.Section{major, tests, minor, {Text: unreachedText(v), Fold: minor.Fold}, limits, {Text: effort(v), Only: medium}}
 }
 
 func haveOneCause(a, b record.Difference) bool {

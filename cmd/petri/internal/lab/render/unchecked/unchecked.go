@@ -2,6 +2,7 @@
 package unchecked
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"regexp"
@@ -101,4 +102,27 @@ func Annotations(left []record.Unchecked) (commands string) {
 		}
 	}
 	return commands
+}
+
+// Names are those of the parts that are left, in a few words.
+func Names(left []record.Unchecked) string {
+	var names []string
+	for _, u := range left {
+		names = human.Union(names, u.Name)
+	}
+	return human.Shorten(cmp.Or(human.Names(names), "nothing"), 80)
+}
+
+// Brief is Sections for a terminal with little room. It has the first few, and a part that is left for both questions only once.
+func Brief(left []record.Unchecked) human.Section {
+	const mostListed = 5
+	s := human.Section{Only: human.Terminal}
+	for i, u := range left {
+		isSame := func(other record.Unchecked) bool { return other.File == u.File && other.Name == u.Name }
+		if f := finding(u); len(s.Findings) < mostListed && !slices.ContainsFunc(left[i+1:], isSame) {
+			f.Detail = human.Shorten(f.Detail, max(30, 92-len(f.Place)-len(f.Function)))
+			s.Findings = append(s.Findings, f)
+		}
+	}
+	return s
 }

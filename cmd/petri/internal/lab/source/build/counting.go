@@ -13,7 +13,7 @@ import (
 // Counting builds a binary that counts statements: a package's tests or, if it has been given without them, its program.
 // The counters are in all that it imports if deep is set, and else only in what can be edited. A deep one
 // compiles the standard library anew, the first time.
-func (s *Source) Counting(ctx context.Context, pkg *Package, deep bool) (*Program, error) {
+func (s *Source) Counting(ctx context.Context, pkg *Package, extra Extra, deep bool) (*Program, error) {
 	isProgram := pkg.plain == pkg
 	if pkg.Go.hooks() == nil && !isProgram {
 		return nil, fmt.Errorf("petri cannot hook the testing package of %s", pkg.Go.Version)
@@ -22,7 +22,7 @@ func (s *Source) Counting(ctx context.Context, pkg *Package, deep bool) (*Progra
 	if err != nil {
 		return nil, err
 	}
-	extra := Extra{Flags: []string{toolexecFlag(append([]string{petri, count.ToolCommand}, s.toolexec...))}}
+	extra.Flags = append(extra.Flags, toolexecFlag(append([]string{petri, count.ToolCommand}, s.toolexec...)))
 	if isProgram {
 		extra.Files = count.Tracer(pkg.Dir, pkg.ImportPath)
 	}

@@ -202,9 +202,39 @@ func (a *Account) NotRun() (spans []record.Span) {
 	return spans
 }
 
-// Meets reports whether any of some statements is a changed one.
-func (c *Change) Meets(statements []Statement) bool {
-	return slices.ContainsFunc(c.Parts(), func(p *Part) bool {
-		return slices.ContainsFunc(p.Statements, func(s Statement) bool { return slices.Contains(statements, s) })
-	})
+// Among returns those of some statements that are changed ones.
+func (c *Change) Among(statements []Statement) (changed []Statement) {
+	for _, p := range c.Parts() {
+		for _, s := range p.Statements {
+			if slices.Contains(statements, s) {
+				changed = append(changed, s)
+			}
+		}
+	}
+	return changed
+}
+
+// Meets reports whether there are any.
+func (c *Change) Meets(statements []Statement) bool { return c.Among(statements) != nil }
+
+// FirstRunBy is the first part of which a test or a benchmark, with some statements, runs or uses anything. It is nil for none.
+func (c *Change) FirstRunBy(statements []Statement, pkg *build.Package, test string) *Part {
+	a := c.Account(record.Speed)
+	a.Ran(statements...)
+	for _, p := range c.Parts() {
+		if slices.ContainsFunc(p.Statements, func(s Statement) bool { return a.ran[s] }) {
+			return p
+		}
+	}
+	a.RanTest(pkg, test)
+	var used *usage
+	for _, p := range c.Parts() {
+		if used == nil && (p.symbols != nil || p.readers != nil) {
+			used = a.usage(New)
+		}
+		if used != nil && used.checks(p) {
+			return p
+		}
+	}
+	return nil
 }

@@ -314,9 +314,7 @@ func TestABenchmarkUsesWhatItNames(t *testing.T) {
 -- a.go --
 package m
 
-var steps = «1|2»
-
-var spare = «1|2»
+var same, steps, spare = 1, «1|2», «1|2»
 -- a_test.go --
 package m
 

@@ -43,6 +43,8 @@ type declaration struct {
 	meaning string
 	// repeats is the constant whose value this one takes, if it has none of its own.
 	repeats *ast.ValueSpec
+	// value is set if it shares its line with others, as in var a, b = 1, 2.
+	value ast.Expr
 	// named is what mayUse has found.
 	named []symbol
 }
@@ -138,8 +140,13 @@ func (f *file) addGroup(group *ast.GenDecl) {
 			if spec.Values != nil || group.Tok != token.CONST || repeated == nil {
 				repeated = spec
 			}
-			for _, name := range spec.Names {
+			for i, name := range spec.Names {
 				d := add(name.Name, spec.Doc)
+				if len(spec.Values) > 1 && len(spec.Values) == len(spec.Names) { // each has a value of its own
+					kind := f.Between(spec.Names[len(spec.Names)-1].End(), spec.Values[0].Pos())
+					d.value = spec.Values[i]
+					d.meaning = f.meaningOf(name.Name + kind + f.Between(spec.Values[i].Pos(), spec.Values[i].End()))
+				}
 				if repeated != spec {
 					d.meaning += " like " + f.meaningOf(f.Between(repeated.Names[len(repeated.Names)-1].End(), repeated.End()))
 					d.repeats = repeated
@@ -157,6 +164,9 @@ var idleImports = map[string]bool{`"embed"`: true, `"unsafe"`: true}
 
 // uses are the symbols that the declaration names. Unless whole is set, they leave out those in its statements.
 func (d *declaration) uses(whole bool) []symbol {
+	if d.value != nil && !whole {
+		return d.symbolsIn(d.value, whole)
+	}
 	uses := d.symbolsIn(d.node, whole)
 	if d.repeats != nil {
 		uses = append(uses, d.symbolsIn(d.repeats, whole)...)

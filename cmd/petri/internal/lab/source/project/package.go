@@ -23,6 +23,9 @@ type Package struct {
 	Twin string
 	// Program is set once it has been built.
 	Program *build.Program
+	Overlay Overlay
+	// RunsIn is the folder of its tests, if that is not its own.
+	RunsIn string
 
 	options Options
 	// restore gives it back its own tests, if it has been given another side's.
@@ -106,7 +109,7 @@ func (pkg *Package) build(ctx context.Context) error {
 	if pkg.options.Programs {
 		compile = pkg.Side.Main
 	}
-	program, err := compile(ctx, pkg.Package, build.Extra{})
+	program, err := compile(ctx, pkg.Package, pkg.extra())
 	if err == nil {
 		pkg.Program = program
 	}
@@ -117,7 +120,7 @@ func (pkg *Package) build(ctx context.Context) error {
 func (pkg *Package) Counting(ctx context.Context, deep bool) (*build.Program, error) {
 	deep = deep || pkg.counters[true] != nil
 	if pkg.counters[deep] == nil {
-		program, err := pkg.Side.Counting(ctx, pkg.Package, deep)
+		program, err := pkg.Side.Counting(ctx, pkg.Package, pkg.extra(), deep)
 		if err != nil {
 			return nil, fmt.Errorf("cannot build %s in %s to count its statements:\n%w", pkg.Twin, pkg.Side.Name, err)
 		}

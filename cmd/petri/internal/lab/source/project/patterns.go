@@ -130,3 +130,9 @@ func (pkg *Package) Folder() string {
 	}
 	return folder
 }
+
+// FolderOf is the one from which a pattern is seen.
+func FolderOf(pattern string) string {
+	q, _ := queryOf(pattern)
+	return q.dir
+}

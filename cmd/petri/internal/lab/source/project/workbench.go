@@ -100,6 +100,7 @@ func (w *Workbench) Build(ctx context.Context, like *Package) (*Package, error) 
 		return nil, cmp.Or(err, errors.New("the package is gone"))
 	}
 	pkg := w.project.newPackage(w.side, matched[0], like.Twin)
+	pkg.Overlay = like.Overlay
 	err = cmp.Or(pkg.unlinkFolders(), pkg.build(ctx))
 	if err != nil {
 		return nil, err

@@ -6,6 +6,7 @@ import (
 	"example.com/petri/cmd/petri/internal/lab/render/causes"
 	"example.com/petri/cmd/petri/internal/lab/render/findings"
 	"example.com/petri/cmd/petri/internal/lab/render/human"
+	"example.com/petri/cmd/petri/internal/lab/render/slowdowns"
 	"example.com/petri/cmd/petri/internal/lab/render/unchecked"
 	"example.com/petri/cmd/petri/internal/lab/verdict/judge"
 	"example.com/petri/cmd/petri/internal/lab/verdict/record"
@@ -13,6 +14,9 @@ import (
 
 // Document gives the news, the rows that changed and why, and then the rest.
 func (c Comparison) Document() human.Document {
+	if c.Check != nil {
+		return c.checkDocument()
+	}
 	news, rest := c.Split()
 	quiet := human.Count(len(rest.Rows)+len(rest.Skipped)+len(rest.Identical), "row") + " without a clear change"
 	d := human.Document{
@@ -95,6 +99,9 @@ func (c Comparison) Annotations() (commands string) {
 				commands += human.Annotation(i == 0, f.File, f.Line, title, causes.Sentence(f))
 			}
 		}
+	}
+	if c.Check != nil {
+		commands += slowdowns.Annotations(c.Check.Slowdowns)
 	}
 	return commands + unchecked.Annotations(c.Unchecked)
 }

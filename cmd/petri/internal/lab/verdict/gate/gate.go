@@ -56,6 +56,8 @@ type Comparison struct {
 	NotRun []record.Span `json:"not_run,omitempty"`
 	// Unchecked is what the race, and any Verification, have left of the change.
 	Unchecked []record.Unchecked `json:"unchecked"`
+	// Check is set if petri check made the run. It then has a Verification too.
+	Check *record.Check `json:"check,omitempty"`
 	// Verification is set if results were compared too.
 	Verification *record.Verification `json:"verify,omitempty"`
 	// Regressions leaves out the Accepted ones.
@@ -108,9 +110,10 @@ func Compare(older, newer Side, p policy.Policy) Comparison {
 		c.Verification = newer.Verification
 	}
 	if c.Verification != nil {
+		c.Check = newer.Check
 		c.Unchecked = append(c.Unchecked, c.Verification.Unchecked...)
 	}
-	if len(c.Identical) == 0 && newer.Setup.Shard == nil { // or a rule's rows may be elsewhere
+	if len(c.Identical) == 0 && newer.Setup.Shard == nil && c.Check == nil { // or a rule's rows may be elsewhere
 		c.Warn(p.Without(newer.Verification).Unmatched(slices.Concat(older.Rows, newer.Rows))...)
 	}
 	for _, side := range []Side{older, newer} {

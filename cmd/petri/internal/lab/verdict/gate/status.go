@@ -33,6 +33,9 @@ func (c Comparison) Problems() []string {
 
 // Status is nil if the comparison passes. Under strict, all of it has to be decided.
 func (c Comparison) Status(strict bool) error {
+	if c.Check != nil {
+		return c.checkStatus(strict)
+	}
 	regression := fmt.Errorf("%w: %s", ErrRegression, human.Names(c.Failing()))
 	switch {
 	case len(c.Faults) > 0:

@@ -138,11 +138,31 @@ func (p Policy) AcceptsDifference(pkg, function string) bool {
 	id := record.ID{Package: pkg, Name: function}
 	accepted := false
 	for _, rule := range p.Rules {
-		if rule.Func != "" && p.names(rule.Func, id) && p.patterns[rule.Package].MatchString(pkg) {
+		if p.appliesToFunction(rule, id) && (rule.Bench != "" || rule.Threshold == nil && rule.Units == nil) {
 			accepted = rule.Skip == nil || *rule.Skip
 		}
 	}
 	return accepted || slices.ContainsFunc(p.Accept, func(pattern string) bool { return p.names(pattern, id) })
+}
+
+func (p Policy) appliesToFunction(rule record.Rule, id record.ID) bool {
+	return rule.Func != "" && p.names(rule.Func, id) && p.patterns[rule.Package].MatchString(id.Package)
+}
+
+// ForFunction gives the terms of a slowdown that petri has found in a function. Only a rule for that function changes the threshold.
+func (p Policy) ForFunction(pkg, function string, threshold float64) Terms {
+	id := record.ID{Package: pkg, Name: function}
+	t := Terms{Threshold: threshold, Units: p.Units}
+	for _, rule := range p.Rules {
+		if p.appliesToFunction(rule, id) && rule.Threshold != nil {
+			t.Threshold = *rule.Threshold
+		}
+		if p.appliesToFunction(rule, id) && rule.Units != nil {
+			t.Units = rule.Units
+		}
+	}
+	t.Accepted = slices.ContainsFunc(p.Accept, func(pattern string) bool { return p.names(pattern, id) })
+	return t
 }
 
 // Without leaves out the patterns that have accepted one of some differences, and so need match no row.

@@ -181,6 +181,14 @@ func (d *decoder) readComment(key string, value []byte) error {
 		return appendJSON(&run.Unchecked, value)
 	case "uncompared":
 		return appendJSON(&run.Uncompared, value)
+	case "check":
+		run.Check = &Check{Slowdowns: []Slowdown{}}
+		return json.Unmarshal(value, run.Check)
+	case "slowdown":
+		if run.Check == nil {
+			return errors.New("a slowdown comes before its check")
+		}
+		return appendJSON(&run.Check.Slowdowns, value)
 	case "verify":
 		return json.Unmarshal(value, &run.Verification)
 	case "input":

@@ -27,6 +27,8 @@ type Run struct {
 	NotRun []Span
 	// Unchecked are the parts of a gate's change that no row has timed, and Uncompared the outputs of a program that could not be compared.
 	Unchecked, Uncompared []Unchecked
+	// Check is set if petri check made the run.
+	Check *Check
 	// Verification is set if the two sides' results were compared too.
 	Verification *Verification
 	// Warnings are what a reader of the results has to know.

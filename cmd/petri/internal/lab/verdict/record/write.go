@@ -79,6 +79,12 @@ func (r *Run) writeComments(file *bytes.Buffer) {
 	for _, u := range r.Uncompared {
 		comment("uncompared", u)
 	}
+	if r.Check != nil {
+		comment("check", r.Check)
+		for _, s := range r.Check.Slowdowns {
+			comment("slowdown", s)
+		}
+	}
 	if r.Verification != nil {
 		comment("verify", r.Verification.abridged())
 		for _, u := range r.Verification.Unchecked {

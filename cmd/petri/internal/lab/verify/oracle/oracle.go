@@ -45,6 +45,15 @@ type Test struct {
 
 // File has the test as TestPetri and a name. That name is in all that it declares, so that several such files can stand in one package.
 func (t Test) File(name, comment string) []byte {
+	return t.file("TestPetri"+name+"(t *testing.T)", name, comment)
+}
+
+// Benchmark is File for a body that uses b.
+func (t Test) Benchmark(name, comment string) []byte {
+	return t.file("BenchmarkPetri"+name+"(b *testing.B)", name, comment)
+}
+
+func (t Test) file(signature, name, comment string) []byte {
 	p := t.Printer
 	body, rest := strings.Join(append(slices.Clip(p.Locals), t.Body), "\n"), strings.Join(p.Declarations, "\n\n")+"\n"
 	if p.UsesObserver {
@@ -66,7 +75,7 @@ func (t Test) File(name, comment string) []byte {
 		}
 		imports += fmt.Sprintf(" %q\n", imported)
 	}
-	code := fmt.Appendf(nil, "%s\n\npackage %s\n\nimport (\n%s)\n\nfunc TestPetri%s(t *testing.T) {\n%s\n}\n\n%s", comment, pkg, imports, name, body, rest)
+	code := fmt.Appendf(nil, "%s\n\npackage %s\n\nimport (\n%s)\n\nfunc %s {\n%s\n}\n\n%s", comment, pkg, imports, signature, body, rest)
 	code = ownName.ReplaceAll(code, []byte("${0}"+name))
 	if formatted, err := format.Source(code); err == nil { // or the compiler will say why not
 		return formatted

@@ -211,19 +211,21 @@ func (m *machine) call(s Step, o *Outcome) (results []reflect.Value, complaint s
 	m.quiet = f.quiet
 	m.unsettled = m.unsettled || f.role == Setting
 	args := make([]reflect.Value, len(f.in))
-	for time := 0; time < max(s.Times, 1); time++ {
+	for turn := 0; turn < max(s.Times, 1); turn++ {
 		m.touched = m.touched[:0]
 		for i, x := range s.Args {
 			if s.Times > 1 {
-				x = advance(f.in[i], x, time, s.Stride)
+				x = advance(f.in[i], x, turn, s.Stride)
 			}
 			args[i] = m.build(f.in[i], x)
 		}
+		start := time.Since(epoch)
 		if f.role == Drain {
 			results = []reflect.Value{reflect.ValueOf(m.observer.drain(args[0].Interface()))}
 		} else {
 			results = f.call(args)
 		}
+		o.InCall += time.Since(epoch) - start
 	}
 	o.Status = Returned
 	last := len(results) - 1
@@ -336,3 +338,6 @@ func (m *machine) samples() (texts []string) {
 	}
 	return texts
 }
+
+// epoch makes a reading of the clock half as dear as time.Now is.
+var epoch = time.Now()

@@ -151,9 +151,10 @@ type Outcome struct {
 	// Promised is set if a call has failed, and its results count even so.
 	Promised bool
 	// Errors has a bit for each of the Setup's that its error is, or wraps.
-	Errors  uint64
-	Took    time.Duration
-	Digests [aspects]uint64
+	Errors uint64
+	// Took is all of the step, and InCall leaves out making its arguments and looking at its results.
+	Took, InCall time.Duration
+	Digests      [aspects]uint64
 	// Texts has those of each value, in a verbose reply.
 	Texts [aspects][]string
 }
@@ -237,6 +238,7 @@ func (c *codec) outcome(o *Outcome) {
 	c.flags(&o.Warm, &o.Hot, &o.WarmShown, &o.GivenStale, &o.GaveStale, &o.Promised)
 	number(c, &o.Errors)
 	number(c, &o.Took)
+	number(c, &o.InCall)
 	for aspect := range o.Digests {
 		number(c, &o.Digests[aspect])
 		list(c, &o.Texts[aspect], (*codec).string)

@@ -126,15 +126,7 @@ func TestMain(m *testing.M) {
 // BuildTests makes a binary of some test files, which confines itself as a worker does. It leaves out the package's own,
 // whose TestMain may need what the wall forbids, but for what was borrowed of them.
 func (s Subject) BuildTests(ctx context.Context, tests [][]byte, b Borrowed, flags ...string) (string, error) {
-	files := s.workerFiles()
-	for _, name := range slices.Concat(s.Package.TestGoFiles, s.Package.XTestGoFiles) {
-		files[filepath.Join(s.Package.Dir, name)] = nil
-	}
-	tests = append(tests, []byte("package "+s.Package.Name+"\n"+b.Internal), []byte("package "+s.Package.Name+"_test\n"+b.External))
-	for i, text := range append(tests, fmt.Appendf(nil, wallTest, s.Package.Name, s.workerPath())) {
-		files[filepath.Join(s.Package.Dir, fmt.Sprintf("petri%d_test.go", i))] = text
-	}
-	program, err := s.Source.PlainTests(ctx, s.Package, build.Extra{Files: files, Flags: append(flags, NoCover)})
+	program, err := s.Source.PlainTests(ctx, s.Package, build.Extra{Files: s.TestFiles(tests, b), Flags: append(flags, NoCover)})
 	if err != nil {
 		return "", err
 	}
@@ -147,4 +139,17 @@ func (s Subject) Command(binary string, env ...string) child.Command {
 	own := []string{"GOMAXPROCS=1", "GOGC=400", "GOTRACEBACK=single", "MALLOC_ARENA_MAX=1", worker.WallVariable + "=", worker.PairsVariable + "="}
 	own = append(own, "GORACE=halt_on_error=1 atexit_sleep_ms=0")
 	return child.Command{Argv: []string{binary}, Dir: s.Package.Dir, Env: slices.Concat(own, s.Source.Env, env)}
+}
+
+// TestFiles are the overlay of such a binary.
+func (s Subject) TestFiles(tests [][]byte, b Borrowed) map[string][]byte {
+	files := s.workerFiles()
+	for _, name := range slices.Concat(s.Package.TestGoFiles, s.Package.XTestGoFiles) {
+		files[filepath.Join(s.Package.Dir, name)] = nil
+	}
+	tests = append(tests, []byte("package "+s.Package.Name+"\n"+b.Internal), []byte("package "+s.Package.Name+"_test\n"+b.External))
+	for i, text := range append(tests, fmt.Appendf(nil, wallTest, s.Package.Name, s.workerPath())) {
+		files[filepath.Join(s.Package.Dir, fmt.Sprintf("petri%d_test.go", i))] = text
+	}
+	return files
 }

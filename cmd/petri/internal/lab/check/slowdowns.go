@@ -1,0 +1,257 @@
+package check
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"math"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"time"
+
+	"example.com/petri/cmd/petri/internal/lab/explain/why"
+	"example.com/petri/cmd/petri/internal/lab/measure/experiment"
+	"example.com/petri/cmd/petri/internal/lab/measure/gotest"
+	"example.com/petri/cmd/petri/internal/lab/measure/race"
+	"example.com/petri/cmd/petri/internal/lab/render/human"
+	"example.com/petri/cmd/petri/internal/lab/render/slowdowns"
+	"example.com/petri/cmd/petri/internal/lab/system/child"
+	"example.com/petri/cmd/petri/internal/lab/system/disk"
+	"example.com/petri/cmd/petri/internal/lab/verdict/gate"
+	"example.com/petri/cmd/petri/internal/lab/verdict/judge"
+	"example.com/petri/cmd/petri/internal/lab/verdict/policy"
+	"example.com/petri/cmd/petri/internal/lab/verdict/record"
+)
+
+// The tests and the search only nominate workloads. Each has been written as an ordinary benchmark, and from
+// here on it is treated as one:
+//
+//	screen   a moment's run on each side drops those that show no loss
+//	race     the worst few go through the gate, in fresh processes
+//	grade    a sure loss is a regression from twice the time and 1 µs a call; from a quarter more it is listed
+
+const (
+	listedPercent, gatedPercent = 25, 100
+	leastLoss                   = float64(time.Microsecond)
+	// A screening is rough, so a ratio counts from this share of a threshold.
+	leeway = 0.7
+	// leastSuspicion is the ratio from which a loss that can only be listed is raced.
+	leastSuspicion = 1.3
+	// keptUnit is that of the memory which stays alive.
+	keptUnit = "kept-B/op"
+)
+
+var gradedUnits = []string{record.Time, record.Allocs, record.Bytes}
+
+// A nominee is a workload that runs on both sides.
+type nominee struct {
+	gotest.Workload
+	// losses has a pair for each size, or else the only one. gain is nil if it has none.
+	losses []gotest.Pair
+	gain   *gotest.Pair
+	// suspicion is the largest ratio of its screening. mayFail is set if one was enough for a regression.
+	suspicion float64
+	mayFail   bool
+}
+
+func (n nominee) largest() gotest.Pair { return n.losses[len(n.losses)-1] }
+
+// findSlowdowns returns the function that looks for their causes.
+func (s *session) findSlowdowns(ctx context.Context, e race.Entry) (explain func(budget time.Duration)) {
+	nominees := s.screen(ctx, e)
+	var pairs []gotest.Pair
+	rules := record.Policy{Threshold: listedPercent, Units: []string{record.Time}}
+	for _, n := range nominees {
+		if !n.mayFail { // it gets one line, with no growth and no gain
+			pairs = append(pairs, n.largest())
+			continue
+		}
+		for _, smaller := range n.losses[:len(n.losses)-1] { // it needs a time, and no verdict
+			rules.Rules = append(rules.Rules, record.Rule{Bench: regexp.QuoteMeta(smaller.New.ID().Name), Threshold: new(1e9)})
+		}
+		pairs = append(pairs, n.losses...)
+		if n.gain != nil {
+			pairs = append(pairs, *n.gain)
+		}
+	}
+	if pairs == nil {
+		return func(time.Duration) {}
+	}
+	method := s.Method
+	method.Options = e.Options
+	method.Announce = nil
+	method.OneLayout = true // a layout moves a time by less than any loss that counts here, and links are most of a race
+	method.Budget = s.share(raceShare) / 4
+	method.Policy, _ = policy.New(rules) // its patterns are quoted
+	own := method.NewEntry(2, s.Against, e.Scratch, "")
+	subject := s.rows.Gate(pairs, own)
+	// Losses that can only be listed get their share of the budget. One that may fail the check gets what its verdict needs.
+	limited := ctx
+	if !nominees[0].mayFail {
+		var cancel func()
+		limited, cancel = context.WithTimeout(ctx, s.share(raceShare))
+		defer cancel()
+	}
+	result, err := experiment.Race(limited, own, func() error { return nil })
+	if err != nil && limited.Err() == nil || result.Comparison == nil {
+		e.Newest().Warn("%s could not be raced: %v", human.Count(len(nominees), "suspected slowdown"), err)
+		return func(time.Duration) {}
+	}
+	rows := map[record.ID]gate.Row{}
+	for _, row := range result.Comparison.Rows {
+		rows[row.ID] = row
+	}
+	change := func(n nominee) float64 { return rows[n.largest().New.ID()].Lead().Stats.Estimate }
+	slices.SortStableFunc(nominees, func(a, b nominee) int { return cmp.Compare(change(b), change(a)) })
+	causes := map[int]gate.Row{}
+	for _, n := range nominees {
+		row := rows[n.largest().New.ID()]
+		slowdown, isOne := n.judged(rows, *e.Policy)
+		switch {
+		case isOne && slowdown.Fails():
+			causes[len(s.found.Slowdowns)] = row
+			fallthrough
+		case isOne:
+			s.add(e, n, slowdown)
+		case n.mayFail && !row.Cleared:
+			e.Newest().Warn("%s may be much slower, but the race of the benchmark that petri wrote was undecided", n.Function)
+		}
+	}
+	return func(budget time.Duration) {
+		c := *result.Comparison
+		c.Rows = slices.DeleteFunc(slices.Collect(maps.Values(causes)), func(row gate.Row) bool { return !row.Fails() })
+		why.Search{Subject: subject, Budget: budget, Written: true}.Explain(ctx, own, c)
+		for i, row := range causes {
+			s.found.Slowdowns[i].Why = row.Samples[1].Why
+		}
+	}
+}
+
+// add also keeps the benchmark, for the user.
+func (s *session) add(e race.Entry, n nominee, slowdown record.Slowdown) {
+	path := filepath.Join(e.Out, record.FoundFolder, gotest.FileOf(n.Name))
+	if err := disk.Write(path, n.File); err != nil {
+		e.Newest().Warn("%v", err)
+	} else {
+		slowdown.Benchmark = path
+	}
+	s.found.Slowdowns = append(s.found.Slowdowns, slowdown)
+	if slowdown.Fails() && s.Announce != nil {
+		s.Announce(slowdowns.News(slowdown))
+	}
+}
+
+// screen returns the worst nominees, with one for each function and source.
+func (s *session) screen(ctx context.Context, e race.Entry) (worst []nominee) {
+	const mostRaced = 4
+	var all []nominee
+	var broken []string
+	for _, written := range s.nominees {
+		s.Packages.Progress(race.Progress{Phase: "trying the benchmarks that were written", Detail: written.New.Twin})
+		pairs, err := s.rows.Try(ctx, written)
+		if err != nil {
+			e.Newest().Warn("the benchmarks that were written for %s could not be run: %s", written.New.Twin, child.Quote("", "%s", err.Error()))
+		}
+		for _, w := range written.Workloads {
+			if n, works := nomineeOf(w, pairs); works {
+				n.try(ctx, *e.Policy)
+				all = append(all, n)
+			} else if err == nil {
+				broken = human.Union(broken, w.Function)
+			}
+		}
+	}
+	if broken != nil {
+		e.Newest().Warn("a slowdown could hide in %s: the benchmark that petri wrote does not run on both sides", human.Names(broken))
+	}
+	slices.SortStableFunc(all, func(a, b nominee) int { return cmp.Compare(b.urgency(), a.urgency()) })
+	for i, n := range all {
+		isLike := func(other nominee) bool { return other.Function == n.Function && other.Source == n.Source }
+		if n.suspicion >= leastSuspicion && len(worst) < mostRaced && !slices.ContainsFunc(worst, isLike) {
+			worst = append(worst, n)
+		}
+		if i < 2*mostRaced && !slices.ContainsFunc(all[:i], isLike) {
+			s.weighKeptMemory(ctx, e, n)
+		}
+	}
+	return worst
+}
+
+func nomineeOf(w gotest.Workload, pairs map[string]gotest.Pair) (n nominee, works bool) {
+	n.Workload = w
+	names := []string{w.Name, w.Name + "/" + gotest.Loss}
+	for _, size := range w.Sizes {
+		names = append(names, fmt.Sprint(w.Name, "/n=", size))
+	}
+	for _, name := range names {
+		if pair, ok := pairs[name]; ok {
+			n.losses = append(n.losses, pair)
+		}
+	}
+	if pair, ok := pairs[w.Name+"/"+gotest.Gain]; ok {
+		n.gain = &pair
+	}
+	return n, len(n.losses) == max(1, len(w.Sizes))
+}
+
+// try runs the nominee for a moment.
+func (n *nominee) try(ctx context.Context, rules policy.Policy) {
+	terms := n.terms(rules)
+	for _, unit := range gradedUnits {
+		ratio, threshold := n.largest().Ratio(ctx, unit, 0), float64(listedPercent)
+		if unit == record.Time {
+			threshold = max(threshold, terms.Threshold)
+		}
+		if unit == record.Time && ratio > leastSuspicion {
+			ratio = n.largest().Ratio(ctx, unit, 3)
+		}
+		n.suspicion = max(n.suspicion, ratio)
+		n.mayFail = n.mayFail || terms.Gates(unit) && ratio >= max(leastSuspicion, 1+leeway*threshold/100)
+	}
+}
+
+// urgency puts a likely regression before any loss that can only be listed.
+func (n nominee) urgency() float64 {
+	if n.mayFail {
+		return n.suspicion
+	}
+	return -1 / n.suspicion
+}
+
+func (n nominee) terms(rules policy.Policy) policy.Terms {
+	return rules.ForFunction(n.largest().New.Pkg.Twin, n.Function, gatedPercent)
+}
+
+func (s *session) weighKeptMemory(ctx context.Context, e race.Entry, n nominee) {
+	pair := n.losses[0]
+	new := pair.New.Kept(ctx)
+	if new == 0 {
+		return
+	}
+	if old := pair.Old.Kept(ctx); new > 2*old {
+		slowdown := n.slowdown()
+		slowdown.Unit, slowdown.Old, slowdown.New = keptUnit, math.Round(old/float64(n.Calls)), math.Round(new/float64(n.Calls))
+		s.add(e, n, slowdown)
+	}
+}
+
+func (n nominee) slowdown() record.Slowdown {
+	return record.Slowdown{Package: n.largest().New.Pkg.Twin, Function: n.Function, Source: n.Source, Call: n.Call}
+}
+
+func (n nominee) judged(rows map[record.ID]gate.Row, rules policy.Policy) (s record.Slowdown, isOne bool) {
+	var losses []gate.Row
+	for _, pair := range n.losses {
+		losses = append(losses, rows[pair.New.ID()])
+	}
+	s = n.slowdown()
+	s.Growth = growthOf(n.Sizes, losses)
+	if n.gain != nil {
+		if gain := rows[n.gain.New.ID()]; gain.TimeVerdict == judge.Improvement {
+			s.Gain = &record.Gain{Call: n.Gain, Change: *gain.Change}
+		}
+	}
+	return grade(s, losses[len(losses)-1].Shown(), n.Calls, n.terms(rules))
+}

@@ -1,0 +1,63 @@
+package gotest
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"example.com/petri/cmd/petri/internal/lab/render/human"
+	"example.com/petri/cmd/petri/internal/lab/source/change"
+	"example.com/petri/cmd/petri/internal/lab/verdict/record"
+)
+
+// choose leaves out the rows that run none of the change. If too many do, it takes those that look
+// worst so far, and any other that runs a changed statement which those do not.
+func (s *Subject) choose(candidates []Pair) (chosen []Pair) {
+	suspicion := func(p Pair) float64 {
+		old, _ := p.Old.InSuite.Value(record.Time)
+		new, _ := p.New.InSuite.Value(record.Time)
+		if p.New.failure.Fatal() {
+			return math.Inf(1)
+		}
+		return new / max(old, 1e-3)
+	}
+	slices.SortStableFunc(candidates, func(a, b Pair) int { return cmp.Compare(suspicion(b), suspicion(a)) })
+	var covered []change.Statement
+	for _, p := range candidates {
+		row, isKnown := s.coverage[p.New.id()]
+		if !p.New.touched || isKnown && s.Change.FirstRunBy(row.statements, p.New.Pkg.Package, goName(function(p.New.Name))) == nil {
+			continue
+		}
+		known := len(covered)
+		covered = human.Union(covered, s.Change.Among(row.statements)...)
+		if len(chosen) < s.MostRows || len(covered) > known {
+			chosen = append(chosen, p)
+		}
+	}
+	return chosen
+}
+
+// enterChosen enters the rows of all packages together, so that they share the budget.
+func (s *Subject) enterChosen() {
+	olds := map[record.ID]*Benchmark{}
+	var candidates []Pair
+	for _, b := range s.waiting {
+		switch old := olds[b.id()]; {
+		case b.Side == s.Old && b.failure == nil:
+			olds[b.id()] = b
+		case b.Side == s.New && old != nil && (b.failure == nil || b.failure.Fatal()):
+			candidates = append(candidates, Pair{old, b})
+		}
+	}
+	chosen := s.choose(slices.Clone(candidates))
+	for _, p := range candidates {
+		if slices.Contains(chosen, p) {
+			s.enterRow(p.Old)
+			s.enterRow(p.New)
+		}
+	}
+	s.Untimed = len(candidates) - len(chosen)
+}
+
+// Credit takes statements that were run by a call whose cost was weighed.
+func (s *Subject) Credit(statements []change.Statement) { s.account.Ran(statements...) }
