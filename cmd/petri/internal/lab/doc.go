@@ -16,6 +16,7 @@
 //	verify    asks whether the sides give the same results
 //	verdict   record keeps the samples; judge tests them, by stats and policy; gate and rank gather the verdicts
 //	explain   why finds a regression's cause, and history its commit; profiling and flame show where time goes
+//	check     asks all the questions of one change, and races the benchmarks that petri writes
 //	render    human writes one document as text or Markdown, and report as a page
 //
 // Folder system has what they all need of processes and files.
