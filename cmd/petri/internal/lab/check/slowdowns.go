@@ -87,13 +87,13 @@ func (s *session) findSlowdowns(ctx context.Context, e race.Entry) (explain func
 	method.Policy, _ = policy.New(rules) // its patterns are quoted
 	own := method.NewEntry(2, s.Against, e.Scratch, "")
 	subject := s.rows.Gate(pairs, own)
-	// Losses that can only be listed get their share of the budget. One that may fail the check gets what its verdict needs.
-	limited := ctx
-	if !nominees[0].mayFail {
-		var cancel func()
-		limited, cancel = context.WithTimeout(ctx, s.share(raceShare))
-		defer cancel()
+	// Losses that can only be listed get their share of the budget. One that may fail the check gets more.
+	limit := s.share(raceShare)
+	if nominees[0].mayFail {
+		limit = max(s.Total/2, 30*time.Second)
 	}
+	limited, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
 	result, err := experiment.Race(limited, own, func() error { return nil })
 	if err != nil && limited.Err() == nil || result.Comparison == nil {
 		e.Newest().Warn("%s could not be raced: %v", human.Count(len(nominees), "suspected slowdown"), err)
@@ -106,6 +106,7 @@ func (s *session) findSlowdowns(ctx context.Context, e race.Entry) (explain func
 	change := func(n nominee) float64 { return rows[n.largest().New.ID()].Lead().Stats.Estimate }
 	slices.SortStableFunc(nominees, func(a, b nominee) int { return cmp.Compare(change(b), change(a)) })
 	causes := map[int]gate.Row{}
+	var undecided []string
 	for _, n := range nominees {
 		row := rows[n.largest().New.ID()]
 		slowdown, isOne := n.judged(rows, *e.Policy)
@@ -116,8 +117,12 @@ func (s *session) findSlowdowns(ctx context.Context, e race.Entry) (explain func
 		case isOne:
 			s.add(e, n, slowdown)
 		case n.mayFail && !row.Cleared:
-			e.Newest().Warn("%s may be much slower, but the race of the benchmark that petri wrote was undecided", n.Function)
+			undecided = human.Union(undecided, n.Function)
 		}
+	}
+	if undecided != nil {
+		e.Newest().Warn("%s may be much slower: a short run of the benchmark that petri wrote says so, but its race was undecided", human.Names(undecided))
+		s.found.Undecided = len(undecided)
 	}
 	return func(budget time.Duration) {
 		c := *result.Comparison
@@ -200,12 +205,9 @@ func nomineeOf(w gotest.Workload, pairs map[string]gotest.Pair) (n nominee, work
 func (n *nominee) try(ctx context.Context, rules policy.Policy) {
 	terms := n.terms(rules)
 	for _, unit := range gradedUnits {
-		ratio, threshold := n.largest().Ratio(ctx, unit, 0), float64(listedPercent)
+		ratio, threshold := n.largest().Ratio(ctx, unit, leastSuspicion), float64(listedPercent)
 		if unit == record.Time {
 			threshold = max(threshold, terms.Threshold)
-		}
-		if unit == record.Time && ratio > leastSuspicion {
-			ratio = n.largest().Ratio(ctx, unit, 3)
 		}
 		n.suspicion = max(n.suspicion, ratio)
 		n.mayFail = n.mayFail || terms.Gates(unit) && ratio >= max(leastSuspicion, 1+leeway*threshold/100)

@@ -64,6 +64,9 @@ func (c *comparison) climb(ctx context.Context, result search.Result) {
 	var files [2][][]byte
 	for _, n := range nominees {
 		w, texts := c.benchmarkOf(ctx, n, climb.Old)
+		if slices.ContainsFunc(written.Workloads, func(other gotest.Workload) bool { return other.Name == w.Name }) {
+			continue // one program has lost both time and memory
+		}
 		written.Workloads = append(written.Workloads, w)
 		for side, text := range texts {
 			files[side] = append(files[side], text)

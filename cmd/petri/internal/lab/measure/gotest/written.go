@@ -129,17 +129,22 @@ func (b *Benchmark) Kept(ctx context.Context) float64 {
 	return second / float64(runs)
 }
 
-// Ratio is that of the new side's least amount of a unit to the old one's, in a few short runs. It is no verdict.
-func (p Pair) Ratio(ctx context.Context, unit string, rounds int) float64 {
-	least := func(b *Benchmark) float64 {
-		amount, _ := b.InSuite.Value(unit)
-		for range rounds {
-			taken, _ := b.Take(ctx, b.InSuite.Runs)
-			if again, ok := taken.Value(unit); ok {
-				amount = min(amount, again)
-			}
+// Ratio is that of the new side's least amount of a unit to the old one's. It is no verdict.
+// A time gets a few more short runs, for as long as the ratio is over a bound.
+func (p Pair) Ratio(ctx context.Context, unit string, bound float64) float64 {
+	const mostRounds = 5
+	old, _ := p.Old.InSuite.Value(unit)
+	new, _ := p.New.InSuite.Value(unit)
+	ratio := func() float64 { return (new + 0.5) / (old + 0.5) } // one allocation where there was none is a large ratio, but not an endless one
+	least := func(b *Benchmark, known float64) float64 {
+		taken, _ := b.Take(ctx, b.InSuite.Runs)
+		if again, ok := taken.Value(unit); ok {
+			return min(known, again)
 		}
-		return amount + 0.5 // one allocation where there was none is a large ratio, but not an endless one
+		return known
 	}
-	return least(p.New) / least(p.Old)
+	for round := 0; unit == record.Time && round < mostRounds && ratio() > bound; round++ {
+		old, new = least(p.Old, old), least(p.New, new)
+	}
+	return ratio()
 }

@@ -83,7 +83,11 @@ func list(ctx context.Context, s *build.Source, queries []query, optional bool) 
 		}
 		for _, q := range q.inModules(ctx, s) {
 			matched, err := s.List(ctx, q.dir, q.pattern)
-			if err != nil && !(optional && strings.Contains(err.Error(), "go.mod file not found")) {
+			switch {
+			case err == nil || optional && strings.Contains(err.Error(), "go.mod file not found"):
+			case strings.Contains(err.Error(), "cannot find main module"): // go would name a folder of petri's own
+				return nil, fmt.Errorf("%s has no go.mod in %s or above it, and petri needs a module on both sides", s.Name, original)
+			default:
 				return nil, err
 			}
 			for _, p := range matched {

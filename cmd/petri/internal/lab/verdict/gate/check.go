@@ -36,7 +36,7 @@ func (c Comparison) checkStatus(strict bool) error {
 		return fmt.Errorf("%w: %s", ErrRegression, human.Names(c.slower()))
 	case c.New.Setup.Unfinished:
 		return errors.New("the check was stopped before its end")
-	case strict && (len(c.Unchecked) > 0 || c.Undecided > 0 || len(c.Waived) > 0):
+	case strict && (len(c.Unchecked) > 0 || c.Undecided+c.Check.Undecided > 0 || len(c.Waived) > 0):
 		return ErrUndecided
 	}
 	return nil
@@ -64,6 +64,9 @@ func (c Comparison) checkHeadline() string {
 	default:
 		news = append(news, "Nothing wrong or slower was found")
 	}
+	if undecided := c.Undecided + c.Check.Undecided; undecided > 0 {
+		news[len(news)-1] += fmt.Sprintf("; %s undecided", human.Count(undecided, "benchmark"))
+	}
 	return strings.Join(news, ". ") + unchecked.Ending(c.Unchecked)
 }
 
@@ -77,7 +80,7 @@ func (c Comparison) speedLine() string {
 	cleared := len(c.where(func(row Row) bool { return row.Cleared }))
 	count(len(c.slower()), human.Count(len(c.slower()), "slowdown"))
 	count(cleared, human.Count(cleared, "row")+" cleared")
-	count(c.Undecided, fmt.Sprint(c.Undecided, " undecided"))
+	count(c.Undecided+c.Check.Undecided, fmt.Sprint(c.Undecided+c.Check.Undecided, " undecided"))
 	count(c.Check.Untimed, fmt.Sprint(human.Count(c.Check.Untimed, "other row"), " not timed"))
 	count(c.Check.Tests, human.Count(c.Check.Tests, "test")+" weighed")
 	count(int(c.Check.Calls), human.Count(c.Check.Calls, "call")+" weighed")

@@ -8,6 +8,8 @@ type Check struct {
 	Slowdowns []Slowdown `json:"-"`
 	// Parts counts those of the change.
 	Parts int `json:"parts"`
+	// Undecided counts the functions whose written benchmark looked much slower, and got no verdict.
+	Undecided int `json:"undecided"`
 	// Untimed counts the rows that were left out. Tests and Calls count what was weighed.
 	Untimed int   `json:"untimed"`
 	Tests   int   `json:"tests"`

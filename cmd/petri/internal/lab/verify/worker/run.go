@@ -27,7 +27,7 @@ type machine struct {
 	shared []byte
 	// unsettled is set once a program has changed a setting. A blind machine only makes the calls.
 	unsettled, blind bool
-	prints           bool
+	prints, weighs   bool
 	coverage
 
 	// slots hold the results so far, and touched are those that the running step was given.
@@ -194,6 +194,12 @@ func (m *machine) observePrinted(o *Outcome, verbose bool) {
 // Beside stands between the text of an error and each result that comes with it, where those are no promise.
 const Beside = "\x00"
 
+func allocated() (objects, bytes uint64) {
+	var stats runtime.MemStats
+	runtime.ReadMemStats(&stats)
+	return stats.Mallocs, stats.TotalAlloc
+}
+
 // call sets the outcome's status, and returns the text of any error or panic.
 func (m *machine) call(s Step, o *Outcome) (results []reflect.Value, complaint string) {
 	defer func() {
@@ -219,6 +225,10 @@ func (m *machine) call(s Step, o *Outcome) (results []reflect.Value, complaint s
 			}
 			args[i] = m.build(f.in[i], x)
 		}
+		weighs := m.weighs && turn+1 >= s.Times
+		if weighs {
+			o.Allocs, o.Bytes = allocated()
+		}
 		start := time.Since(epoch)
 		if f.role == Drain {
 			results = []reflect.Value{reflect.ValueOf(m.observer.drain(args[0].Interface()))}
@@ -226,6 +236,10 @@ func (m *machine) call(s Step, o *Outcome) (results []reflect.Value, complaint s
 			results = f.call(args)
 		}
 		o.InCall += time.Since(epoch) - start
+		if weighs {
+			allocs, bytes := allocated()
+			o.Allocs, o.Bytes = allocs-o.Allocs, bytes-o.Bytes
+		}
 	}
 	o.Status = Returned
 	last := len(results) - 1

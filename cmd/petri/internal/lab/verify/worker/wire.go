@@ -83,6 +83,8 @@ type Request struct {
 	Patient bool
 	// Verbose asks for texts, and not only for their digests.
 	Verbose bool
+	// Weigh asks for what each call allocates. That stops the world twice a call.
+	Weigh bool
 	// Known are blocks of which petri needs to hear no more.
 	Known []uint32
 	// Hidden are more fields that are not to be shown.
@@ -154,7 +156,9 @@ type Outcome struct {
 	Errors uint64
 	// Took is all of the step, and InCall leaves out making its arguments and looking at its results.
 	Took, InCall time.Duration
-	Digests      [aspects]uint64
+	// Allocs and Bytes are those of a step's last call, if the request asks for them.
+	Allocs, Bytes uint64
+	Digests       [aspects]uint64
 	// Texts has those of each value, in a verbose reply.
 	Texts [aspects][]string
 }
@@ -227,7 +231,7 @@ func (c *codec) step(s *Step) {
 
 func (c *codec) request(r *Request) {
 	number(c, &r.Limit)
-	c.flags(&r.Verbose, &r.Patient)
+	c.flags(&r.Verbose, &r.Patient, &r.Weigh)
 	list(c, &r.Known, number[uint32])
 	list(c, &r.Hidden, (*codec).string)
 	list(c, &r.Programs, func(c *codec, p *Program) { list(c, p, (*codec).step) })
@@ -239,6 +243,8 @@ func (c *codec) outcome(o *Outcome) {
 	number(c, &o.Errors)
 	number(c, &o.Took)
 	number(c, &o.InCall)
+	number(c, &o.Allocs)
+	number(c, &o.Bytes)
 	for aspect := range o.Digests {
 		number(c, &o.Digests[aspect])
 		list(c, &o.Texts[aspect], (*codec).string)

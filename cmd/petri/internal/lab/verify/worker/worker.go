@@ -173,6 +173,7 @@ func (m *machine) answer(message []byte, limit func(cpu, clock time.Duration)) {
 	replies := codec{bytes: m.shared[SharedHeader:SharedHeader]}
 	binary.LittleEndian.PutUint32(m.shared, 0)
 	m.hide(r.Hidden)
+	m.weighs = r.Weigh
 	for _, i := range r.Known {
 		m.blocks[i].known = true
 	}

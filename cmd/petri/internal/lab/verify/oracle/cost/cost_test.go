@@ -36,7 +36,7 @@ func (simulated) Stop() error { return nil }
 func (run simulated) Run(_ context.Context, r worker.Request) (runs []host.Run, _ error) {
 	for _, p := range r.Programs {
 		spent = nil
-		reply := run(worker.Request{Programs: []worker.Program{p}})[0]
+		reply := run(worker.Request{Programs: []worker.Program{p}, Weigh: r.Weigh})[0]
 		for i := range reply.Steps {
 			reply.Steps[i].InCall = 0
 			for calls := max(1, p[i].Times); calls > 0 && len(spent) > 0; calls-- {
@@ -100,5 +100,20 @@ func TestALossThatNeedsNoSizeIsShrunk(t *testing.T) {
 func TestACallWithAnotherResultIsNotNominated(t *testing.T) {
 	if found := climb(t, timed(0, linear), timed(1, func(int) int { return 50_000 })); found != nil {
 		t.Errorf("got %+v", found)
+	}
+}
+
+var kept []byte
+
+func TestAllocationsThatNeedALargeInputAreFoundWhereNoTimeIsLost(t *testing.T) {
+	same := timed(0, linear)
+	found := climb(t, same, func(text string) int {
+		if len(text) > 200 {
+			kept = make([]byte, 1<<16)
+		}
+		return same(text)
+	})
+	if p := found[len(found)-1].Programs[0]; len(p[0].Args[0].S) <= 200 || len(p[0].Args[0].S) > 800 {
+		t.Errorf("got %+v, want a text of a little over 200 bytes", found)
 	}
 }
