@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -64,7 +65,11 @@ func (f *resultFlags) print(result any, d human.Document) error {
 
 func warn(warnings []string) {
 	for _, warning := range warnings {
-		notef("warning: %s", warning)
+		lead := "petri: warning: "
+		for line := range strings.SplitSeq(human.Lines(warning), "\n") {
+			fmt.Fprint(os.Stderr, human.Wrap(lead, "  ", line))
+			lead = ""
+		}
 	}
 }
 

@@ -216,7 +216,7 @@ func (s *search) addDrift(series *Series, total Total) {
 		return
 	}
 	if series.creptBy(jumps)/left < 0.5 {
-		s.Warnings = append(s.Warnings, total.Name+" has steps that do not add up to its total, yet no drift between them; "+
+		s.Warnings = append(s.Warnings, total.Name+" has steps that do not add up to its total, and nothing between them makes up the rest; "+
 			"its time depends on what runs beside it")
 		return
 	}

@@ -101,7 +101,8 @@ func (g *gating) announce() {
 	}
 	row := gate.Judges{Gated: g.judge, Others: g.judge}.Row(g.Name, old, new, g.terms)
 	if m := row.Lead(); m.Gated && race.Measures(g.way, m.Unit) {
-		g.Announce(fmt.Sprintf("%s %s (%s): %s", record.Label(row.Name, m.Unit), m.Size(), m.Interval(), row.Words(m)))
+		name := record.Abbreviations([]string{new.Package}).Replace(row.Name)
+		g.Announce(fmt.Sprintf("%s %s (%s): %s", record.Label(name, m.Unit), m.Size(), m.Interval(), row.Words(m)))
 		g.announced = true
 	}
 }

@@ -88,7 +88,7 @@ func TestRunsAloneThatSayNothingClearNothing(t *testing.T) {
 	forced := func(m *Method) { m.Duets.Forced = true }
 	for _, rounds := range []int{0, 6} {
 		row, r := gated(t, steady(1000), wild(), withDuets, forced, withRounds(rounds))
-		if !row.Open() || !strings.Contains(row.Unproved, "runs alone") || r.wall > 2*r.Budget || r.wall < r.Budget {
+		if !row.Open() || !strings.Contains(row.Unproved, "machine to themselves") || r.wall > 2*r.Budget || r.wall < r.Budget {
 			t.Errorf("--rounds %d: %s, cleared %t, after %s", rounds, row.Verdict, row.Cleared, r.wall)
 		}
 	}
@@ -123,7 +123,7 @@ func TestTheTestThatWasUsedIsNamed(t *testing.T) {
 		r := newRig(1, "old", withRounds(rounds))
 		r.pair("x", steady(1000), steady(2000))
 		c := r.run(t).Comparison
-		warned := strings.Contains(strings.Join(c.Warnings, ""), "unpaired rank-sum test")
+		warned := strings.Contains(strings.Join(c.Warnings, ""), "simpler test")
 		if row := c.Rows[0]; row.Verdict != judge.Regression || row.Test != want || warned != (want == judge.RankSum) {
 			t.Errorf("--rounds %d: %s by the %s test, with %q", rounds, row.Verdict, row.Test, c.Warnings)
 		}
@@ -345,7 +345,7 @@ func TestPairsThatCouldMissARarePathSaySo(t *testing.T) {
 	for noise, want := range map[float64]bool{0.01: false, 0.2: true} {
 		random := rand.New(rand.NewPCG(3, 0))
 		_, r := gated(t, noisy(random, noise, steady(1000)), noisy(random, noise, steady(1000)))
-		if got := strings.Contains(strings.Join(r.entry.Newest().Warnings, ""), "too rare"); got != want {
+		if got := strings.Contains(strings.Join(r.entry.Newest().Warnings, ""), "seldom taken"); got != want {
 			t.Errorf("at a noise of %g, warned: %t", noise, got)
 		}
 	}

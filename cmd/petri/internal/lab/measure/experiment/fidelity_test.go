@@ -49,8 +49,8 @@ func TestWhatADuetWouldDistortGoesToPairs(t *testing.T) {
 	}{
 		{"runs in parallel", steady(1000).then(busy(1.9)), steady(1200).then(busy(1.9))},
 		{"waits for part", steady(1000).then(busy(0.3)), steady(1200).then(busy(0.3))},
-		{"differs in a duet", steady(1000).then(inDuets(1.2)), steady(1200)},
-		{"differs in a duet", steady(1000), steady(1200).then(inDuets(1.5))},
+		{"behaves differently", steady(1000).then(inDuets(1.2)), steady(1200)},
+		{"behaves differently", steady(1000), steady(1200).then(inDuets(1.5))},
 		{"cannot run beside", steady(1000).then(clash), steady(1200)},
 		{"cannot run beside", steady(1000).then(locked), steady(1200)},
 		{"too much memory", steady(1000).then(large), steady(1200).then(large)},

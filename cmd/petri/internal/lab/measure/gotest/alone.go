@@ -74,6 +74,6 @@ func (b *Benchmark) DependenceNote() string {
 	if b.after == nil {
 		return ""
 	}
-	return fmt.Sprintf("%s needs the benchmarks before it, so each sample runs them first, as go test does; %s",
+	return fmt.Sprintf("%s cannot run alone: it needs the benchmarks before it, so each sample runs them first, as go test does; %s",
 		b.id().Name, b.dependence)
 }

@@ -5,11 +5,13 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"example.com/petri/cmd/petri/internal/lab/render/human"
 	"example.com/petri/cmd/petri/internal/lab/source/build"
 	"example.com/petri/cmd/petri/internal/lab/source/change"
 	"example.com/petri/cmd/petri/internal/lab/source/project"
+	"example.com/petri/cmd/petri/internal/lab/system/disk"
 	"example.com/petri/cmd/petri/internal/lab/verdict/record"
 )
 
@@ -74,7 +76,8 @@ func (s *Subject) warnOfBorrowedFiles() {
 		needs := func(t project.Twin) bool {
 			return t.Old != nil && t.New != nil && t.Old.Reach().Needs(filepath.ToSlash(path))
 		}
-		if slices.ContainsFunc(s.Twins(s.Old, s.New), needs) {
+		own := slices.Contains(strings.Split(filepath.ToSlash(path), "/"), disk.RunsFolder)
+		if !own && slices.ContainsFunc(s.Twins(s.Old, s.New), needs) {
 			needed = append(needed, filepath.ToSlash(path))
 		}
 	}

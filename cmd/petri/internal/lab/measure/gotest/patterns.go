@@ -10,6 +10,7 @@ import (
 
 	"example.com/petri/cmd/petri/internal/lab/source/build"
 	"example.com/petri/cmd/petri/internal/lab/source/project"
+	"example.com/petri/cmd/petri/internal/lab/verdict/record"
 )
 
 var benchmarkFunc = regexp.MustCompile(`(?m)^\s*func\s+(Benchmark\w*)`)
@@ -57,12 +58,12 @@ func compileLevels(bench string) error {
 func (s *Suite) pattern(pkg *project.Package) string {
 	name, qualified := "", false
 	for _, path := range s.Paths {
-		if rest, ok := strings.CutPrefix(s.Bench, path+"."); ok && (!qualified || len(rest) < len(name)) {
+		if rest, ok := record.CutPackage(s.Bench, path); ok && (!qualified || len(rest) < len(name)) {
 			name = rest
 			qualified = true
 		}
 	}
-	if qualified && s.Bench != pkg.Twin+"."+name {
+	if rest, own := record.CutPackage(s.Bench, pkg.Twin); qualified && (!own || rest != name) {
 		return ""
 	}
 	name = strings.TrimPrefix(cmp.Or(name, s.Bench), "Benchmark")

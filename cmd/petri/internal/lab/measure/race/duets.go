@@ -132,7 +132,7 @@ func (d *duetSampler) distrust(reason string) bool {
 		d.leave(reason)
 		return false
 	}
-	d.race.warn("%s %s, so its duets may mislead; --sampler auto would use pairs", d.arms[0].Row.Title(), reason)
+	d.race.warn("%s %s, so its duets (both sides on one core) may mislead; --sampler auto would run them in turn", d.arms[0].Row.Title(), reason)
 	return true
 }
 

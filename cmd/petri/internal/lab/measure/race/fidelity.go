@@ -23,9 +23,9 @@ const (
 	tooLong      = "would come near --timeout in a duet"
 	uneven       = "has samples of very different lengths"
 	uncounted    = "cannot be told how often to run"
-	distorted    = "differs in a duet from its runs alone"
+	distorted    = "behaves differently when the sides share a core"
 	steadierPair = "is steadier in pairs on this kernel"
-	tooSlow      = "is too slow for the runs alone that a duet needs"
+	tooSlow      = "is too slow for the extra runs that check a duet"
 	fewRounds    = "has too few rounds to check a duet"
 )
 

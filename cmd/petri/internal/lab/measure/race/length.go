@@ -79,8 +79,8 @@ func (g *Group) reviewLength() bool {
 		return false
 	}
 	if g.long.finding == stats.Agrees && g.tooNoisyForLongRuns() {
-		g.race.warn("pairs are too noisy here to rule out a slow path that is too rare for a short sample; " +
-			"--sample-time 500ms would meet it")
+		g.race.warn("short samples can miss a slow path that is seldom taken, and this machine is too noisy to check for one; " +
+			"use --sample-time 500ms")
 	}
 	return true
 }

@@ -58,7 +58,7 @@ func (r *Race) each(ctx context.Context, duets, others []*Group, work func(*Grou
 	errs := r.playAll(ctx, duets, work)
 	for i, g := range duets {
 		if clashed, ok := errors.AsType[clash](errs[i]); ok {
-			r.warn("%s failed in a duet, so it was raced in pairs; unless it shares something with its copy, "+
+			r.warn("%s failed beside a copy of itself, so the two then ran in turn; unless they share a file or a port, "+
 				"that failure is its own: %s", clashed.row.Title(), human.FirstLine(clashed.failure.Detail))
 		} else if errs[i] == nil {
 			continue

@@ -15,6 +15,8 @@ type Document struct {
 	Command          string
 	Errors, Warnings []string
 	Sections         []Section
+	// Fitted has a terminal show it under its headline, and within the Width. Commands and code stay whole.
+	Fitted bool
 }
 
 // A Section has any of its parts, which are shown in this order.
@@ -100,49 +102,56 @@ func (d Document) Folds() (runs [][]Section) {
 	return runs
 }
 
-// Text is the document as a terminal shows it, less errors and warnings. The last line is its summary.
+// Text is the document as a terminal shows it, less errors and warnings. It ends with its summary.
 func (d Document) Text() string {
-	var head strings.Builder
-	for _, line := range append(slices.Clone(d.Conditions), d.Command) {
-		writeLine(&head, "", line)
+	var paragraphs []string
+	if d.Fitted {
+		paragraphs = append(paragraphs, d.prose("", "", d.Headline))
 	}
-	paragraphs := []string{head.String()}
+	conditions := ""
+	for _, line := range d.Conditions {
+		conditions += d.prose("", "  ", line)
+	}
+	paragraphs = append(paragraphs, conditions+verbatim("", d.Command))
 	for _, s := range d.For(Terminal) {
-		paragraphs = append(paragraphs, s.text())
+		paragraphs = append(paragraphs, d.sectionText(s))
 	}
-	if d.Summary != "" {
-		paragraphs = append(paragraphs, Printable(d.Summary)+"\n")
-	}
-	return strings.TrimPrefix(strings.Join(paragraphs, "\n"), "\n")
+	paragraphs = append(paragraphs, d.prose("", "", d.Summary))
+	return strings.Join(slices.DeleteFunc(paragraphs, func(p string) bool { return p == "" }), "\n")
 }
 
-func writeLine(w *strings.Builder, indent, line string) {
-	if line != "" {
-		w.WriteString(indent + Printable(line) + "\n")
+func verbatim(lead, line string) string {
+	if line == "" {
+		return ""
 	}
+	return lead + Printable(line) + "\n"
 }
 
-func (s Section) text() string {
-	var text strings.Builder
-	writeLine(&text, "", s.Title)
-	if len(s.Table) > 1 {
-		text.WriteString(s.Table.String())
+func (d Document) prose(lead, indent, line string) string {
+	if !d.Fitted || line == "" {
+		return verbatim(lead, line)
+	}
+	return Wrap(lead, indent, Printable(line))
+}
+
+func (d Document) sectionText(s Section) string {
+	text := d.prose("", "", s.Title)
+	if len(s.Table) > 1 && d.Fitted {
+		text += s.Table.fitted()
+	} else if len(s.Table) > 1 {
+		text += s.Table.String()
 	}
 	for _, f := range s.Findings {
-		writeLine(&text, "  ", f.lead(func(code string) string { return code })+f.Detail)
+		text += d.prose("  ", "    ", f.lead(func(code string) string { return code })+f.Detail)
 		for _, line := range f.Source {
-			writeLine(&text, "      ", line)
+			text += verbatim("      ", line)
 		}
 	}
 	indent := "  "
 	if s.Title == "" {
 		indent = ""
 	}
-	writeLine(&text, indent, s.Text)
-	if s.More != "" {
-		writeLine(&text, "  more: ", s.More)
-	}
-	return text.String()
+	return text + d.prose(indent, indent, s.Text) + verbatim("  more: ", s.More)
 }
 
 func (f Finding) lead(code func(string) string) string {

@@ -20,14 +20,13 @@ func (c Comparison) Document() human.Document {
 	news, rest := c.Split()
 	quiet := human.Count(len(rest.Rows)+len(rest.Skipped)+len(rest.Identical), "row") + " without a clear change"
 	d := human.Document{
-		Headline: c.Headline(), Summary: c.Summary(), Errors: c.Problems(), Warnings: c.Warnings,
-		Conditions: []string{c.Sides(), c.New.Setup.Describe(false)}, Command: c.New.Setup.Command,
-		Sections: []human.Section{
-			{Table: c.Cells(), Only: human.Terminal},
-			{Table: news.Cells(), Only: human.Page},
-			{Text: c.discrepancy()},
-			{Text: c.coldNote()},
-		},
+		Headline: c.Headline(), Summary: c.Summary(), Errors: c.shortAll(c.Problems()), Warnings: c.shortAll(c.Warnings),
+		Conditions: []string{c.Sides(), c.New.Setup.Describe(false)}, Command: c.New.Setup.Command, Fitted: true,
+		Sections: append(c.terminalSections(),
+			human.Section{Table: news.Cells(), Only: human.Page},
+			human.Section{Text: c.discrepancy()},
+			human.Section{Text: c.coldNote()},
+		),
 	}
 	if c.Verification != nil {
 		d.Sections = append(d.Sections, findings.Sections(c.Verification)...)
@@ -36,12 +35,29 @@ func (c Comparison) Document() human.Document {
 		d.Sections = append(d.Sections, c.why(row))
 	}
 	if c.Unexplained != nil {
-		d.Sections = append(d.Sections, human.Section{Text: "No cause was proved for " + human.Names(c.Unexplained) + "."})
+		d.Sections = append(d.Sections, human.Section{Text: "No cause was proved for " + c.names(c.Unexplained) + "."})
 	}
 	d.Sections = append(d.Sections, unchecked.Sections(c.Unchecked)...)
 	d.Sections = append(d.Sections, human.Section{Table: rest.Cells(), Fold: quiet, Only: human.Page})
 	return d
 }
+
+// short abbreviates the packages of the rows that a text names.
+func (c Comparison) short(text string) string {
+	if c.abbreviations == nil {
+		return text
+	}
+	return c.abbreviations.Replace(text)
+}
+
+func (c Comparison) shortAll(texts []string) (short []string) {
+	for _, text := range texts {
+		short = append(short, c.short(text))
+	}
+	return short
+}
+
+func (c Comparison) names(rows []string) string { return human.Names(c.shortAll(rows)) }
 
 // explained returns the rows that say why they regressed, the worst first. Any others of the same cause go with them.
 func (c Comparison) explained() []Row {
@@ -49,13 +65,13 @@ func (c Comparison) explained() []Row {
 }
 
 func (c Comparison) why(row Row) human.Section {
-	s := causes.Section("Why "+human.Shorten(row.Name, 200)+" got worse, per operation:", row.Samples[1].Why)
+	s := causes.Section("Why "+human.Shorten(c.short(row.Name), 200)+" got worse, per operation:", row.Samples[1].Why)
 	var others []string
 	for _, other := range c.ChangedFirst().where(func(other Row) bool { return other.SameCauseAs == row.Name }) {
 		others = append(others, other.Name)
 	}
 	if others != nil {
-		s.Text = strings.TrimSpace(s.Text + " The same cause explains " + human.Names(others) + ".")
+		s.Text = strings.TrimSpace(s.Text + " The same cause explains " + c.names(others) + ".")
 	}
 	return s
 }
@@ -93,7 +109,7 @@ func (c Comparison) Annotations() (commands string) {
 		commands = findings.Annotations(c.Verification)
 	}
 	for _, row := range c.explained() {
-		title := record.Label(row.Name, row.Lead().Unit) + " " + row.Lead().Size()
+		title := record.Label(c.short(row.Name), row.Lead().Unit) + " " + row.Lead().Size()
 		for i, f := range row.Why {
 			if f.File != "" {
 				commands += human.Annotation(i == 0, f.File, f.Line, title, causes.Sentence(f))

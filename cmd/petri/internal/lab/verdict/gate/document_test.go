@@ -4,7 +4,9 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
+	"example.com/petri/cmd/petri/internal/lab/render/human"
 	"example.com/petri/cmd/petri/internal/lab/verdict/policy"
 	"example.com/petri/cmd/petri/internal/lab/verdict/record"
 )
@@ -65,5 +67,71 @@ func TestAnAnnotationIsOneCommand(t *testing.T) {
 	const want = "::error file=a%2Cb.go,line=3,title=Slow/a%2Cb%3Ac +100%25::Per operation, this line 100%25?::stop-commands::x\n"
 	if got := c.Annotations(); got != want {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestATerminalGetsTheNewsFirstAndFewLines(t *testing.T) {
+	var names []string
+	for row := range 60 {
+		names = append(names, fmt.Sprint("Decode/", strings.Repeat("x", row), "/size=", row))
+	}
+	c := compareNames(t, names...)
+	c.Rows = append(c.where(Row.Fails)[25:26], c.where(func(r Row) bool { return r.Cleared })...)
+	c.Regressions = 1
+	text := c.Document().Text()
+	lines := strings.Split(text, "\n")
+	if !strings.HasSuffix(lines[0], "slower") || len(lines) > 25 || !strings.Contains(text, "Not shown: 25 no worse.") {
+		t.Errorf("got\n%s", text)
+	}
+	for _, line := range lines {
+		if utf8.RuneCountInString(line) > human.Width {
+			t.Errorf("too wide: %s", line)
+		}
+	}
+}
+
+func TestAStoppedRaceClaimsOnlyWhatItDecided(t *testing.T) {
+	c := compareNames(t, "Calm")
+	c.Paired, c.New.Setup.Unfinished = true, true
+	c.Unmeasured = []string{"Late"}
+	if got := c.Summary(); !strings.HasPrefix(got, "stopped early, with 1 of 2 rows decided; 0 regressions among those") {
+		t.Errorf("got %s", got)
+	}
+	c.Undecided = 1
+	if got := c.Headline() + "\n" + c.Summary(); strings.Contains(got, "regression") || strings.Count(got, "with 0 of 2 rows decided") != 2 {
+		t.Errorf("got %s", got)
+	}
+}
+
+func compareTexts(t *testing.T, old, new string) Comparison {
+	var sides [2]Side
+	for i, text := range []string{old, new} {
+		run, err := record.Decode("file", []byte(strings.Repeat(text, 12)))
+		if err != nil {
+			t.Fatal(err)
+		}
+		sides[i] = Side{Name: "file", Run: run}
+	}
+	p, _ := policy.New(policy.Default())
+	return Compare(sides[0], sides[1], p)
+}
+
+func TestNoRegressionIsNotSaidAboveOneThatIsNotGated(t *testing.T) {
+	c := compareTexts(t, "BenchmarkA 1 100 ns/op 1 allocs/op\n", "BenchmarkA 1 100 ns/op 9 allocs/op\n")
+	if strings.Contains(c.Headline(), "No regression") || !strings.Contains(c.Summary(), "1 worse in a unit that is not gated") {
+		t.Errorf("got\n%s", c.Document().Text())
+	}
+}
+
+func TestOnlyJSONHasWholeImportPaths(t *testing.T) {
+	const rows = "pkg: example.com/m/a/json\nBenchmarkA 1 %d ns/op\npkg: example.com/m/b/json\nBenchmarkA 1 1 ns/op\n" +
+		"pkg: example.com/m/v2\nBenchmarkA 1 1 ns/op\n"
+	c := compareTexts(t, fmt.Sprintf(rows, 100), fmt.Sprintf(rows, 300))
+	text := c.Document().Text() + c.Document().Markdown() + c.Status(false).Error()
+	if strings.Contains(text, "example.com") || !strings.HasPrefix(text, "a/json.A is") || !strings.Contains(text, " m/v2.A ") {
+		t.Errorf("got\n%s", text)
+	}
+	if c.Rows[0].Name != "example.com/m/a/json.A" {
+		t.Errorf("the row is named %s", c.Rows[0].Name)
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"example.com/petri/cmd/petri/internal/lab/render/human"
 	"example.com/petri/cmd/petri/internal/lab/verdict/judge"
@@ -72,6 +73,9 @@ type Comparison struct {
 
 	// reasons say more about the rows that were not compared.
 	reasons map[string]string
+	// packages are those of all rows, and abbreviations shorten them.
+	packages      []string
+	abbreviations *strings.Replacer
 }
 
 // CompareFolder compares the two runs of one result folder, by the policy that
@@ -125,6 +129,10 @@ func Compare(older, newer Side, p policy.Policy) Comparison {
 		}
 	}
 	all := record.Match(older.Run, newer.Run)
+	for _, s := range all {
+		c.packages = append(c.packages, s.ID.Package)
+	}
+	c.abbreviations = record.Abbreviations(c.packages)
 	compared := slices.DeleteFunc(slices.Clone(all), func(s record.Series) bool {
 		return c.setAside(s.Name, s.Rows[0], s.Rows[1], p.For(s.ID))
 	})
@@ -256,13 +264,13 @@ func (c *Comparison) add(row Row, rows int) {
 		c.Warn(fmt.Sprintf("%s reports %s on one side only", row.Name, unit))
 	}
 	if c.Paired && row.Test == judge.RankSum && c.New.Setup.Budget == 0 {
-		c.Warn("these rounds are too few for the paired test, so times were compared by the unpaired rank-sum test, " +
+		c.Warn("these rounds are too few to compare the sides round by round, so a simpler test (rank-sum) was used, " +
 			"which can be sure too often; raise --rounds, or leave it out")
 	}
 	untested := slices.ContainsFunc(row.all, func(m Metric) bool { return m.Gated && !m.Tested })
 	if untested && c.TooFew == "" {
 		c.TooFew = fmt.Sprintf("too few samples: %s has %d in %s and %d in %s, and a test of %s needs %d in each",
-			row.Name, len(row.Samples[0].Samples), c.Old.Name, len(row.Samples[1].Samples), c.New.Name,
+			c.short(row.Name), len(row.Samples[0].Samples), c.Old.Name, len(row.Samples[1].Samples), c.New.Name,
 			human.Count(rows, "row"), stats.SamplesNeeded(rows*len(c.Gated)))
 	}
 }
@@ -290,6 +298,8 @@ func (c *Comparison) Join(shard Comparison) {
 	c.TooFew = cmp.Or(c.TooFew, shard.TooFew)
 	c.Warn(shard.Warnings...)
 	maps.Copy(c.reasons, shard.reasons)
+	c.packages = slices.Concat(c.packages, shard.packages)
+	c.abbreviations = record.Abbreviations(c.packages)
 }
 
 // leftByBoth keeps the parts that neither of two shards has checked. An output is one row's, and so one shard's.

@@ -36,10 +36,10 @@ func (c Comparison) Status(strict bool) error {
 	if c.Check != nil {
 		return c.checkStatus(strict)
 	}
-	regression := fmt.Errorf("%w: %s", ErrRegression, human.Names(c.Failing()))
+	regression := fmt.Errorf("%w: %s", ErrRegression, c.names(c.Failing()))
 	switch {
 	case len(c.Faults) > 0:
-		return errors.New(strings.Join(c.Faults, "\n"))
+		return errors.New(c.short(strings.Join(c.Faults, "\n")))
 	case c.Regressions > 0 && c.TooFew != "":
 		return errors.Join(errors.New(c.TooFew), regression)
 	case c.Regressions > 0:

@@ -3,11 +3,13 @@ package gate
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"example.com/petri/cmd/petri/internal/lab/render/findings"
 	"example.com/petri/cmd/petri/internal/lab/render/human"
 	"example.com/petri/cmd/petri/internal/lab/render/unchecked"
+	"example.com/petri/cmd/petri/internal/lab/verdict/judge"
 	"example.com/petri/cmd/petri/internal/lab/verdict/record"
 )
 
@@ -36,23 +38,28 @@ func (c Comparison) Summary() string {
 			parts = append(parts, fmt.Sprint(n, " ", what))
 		}
 	}
-	if len(c.Rows) == 0 {
+	switch regressions, decided := human.Count(c.Regressions, "regression"), len(c.Rows)-c.Undecided; {
+	case c.stoppedEarly() && decided == 0:
+		parts = append(parts, "stopped early, with "+c.progress())
+	case c.stoppedEarly():
+		parts = append(parts, fmt.Sprintf("stopped early, with %s; %s among those, at a threshold of %g%%", c.progress(), regressions, c.Threshold))
+	case len(c.Rows) == 0:
 		parts = append(parts, "nothing was compared")
-	} else {
-		parts = append(parts, fmt.Sprintf("%s in %s, at a threshold of %g%%",
-			human.Count(c.Regressions, "regression"), human.Count(len(c.Rows), "row"), c.Threshold))
+	default:
+		parts = append(parts, fmt.Sprintf("%s in %s, at a threshold of %g%%", regressions, human.Count(len(c.Rows), "row"), c.Threshold))
 	}
 	if c.Regressions > 0 {
-		parts[0] += ": " + human.Names(c.Failing())
+		parts[0] += ": " + c.names(c.Failing())
 	}
 	count(c.Accepted, "slower, but accepted")
+	count(len(c.where(Row.worseUngated)), "worse in a unit that is not gated")
 	count(len(c.where(Row.improved)), "improved")
 	count(len(c.where(func(r Row) bool { return r.Verdict == "" })), "without a gated unit")
 	count(len(c.Failed), "failed")
 	count(len(c.Vanished), "vanished or newly skipped")
 	count(len(c.Added)-len(c.BrokenInOld), "added")
 	count(len(c.BrokenInOld), "not compared, for failing or skipping only on the old side")
-	count(len(c.Waived), "let off by the change's own edit of the policy: "+human.Names(c.Waived))
+	count(len(c.Waived), "let off by the change's own edit of the policy: "+c.names(c.Waived))
 	count(len(c.Unmeasured), "not measured")
 	if len(c.Identical) > 0 {
 		parts = append(parts, human.Count(len(c.Identical), "identical package"))
@@ -62,6 +69,20 @@ func (c Comparison) Summary() string {
 		parts = append(parts, findings.Summary(c.Verification))
 	}
 	return strings.Join(parts, "; ") + unchecked.Ending(c.Unchecked)
+}
+
+// stoppedEarly reports whether the race was ended with rows still to decide.
+func (c Comparison) stoppedEarly() bool {
+	return c.Paired && c.New.Setup.Unfinished && c.Undecided+len(c.Unmeasured) > 0
+}
+
+func (c Comparison) progress() string {
+	return fmt.Sprintf("%d of %s decided", len(c.Rows)-c.Undecided, human.Count(len(c.Rows)+len(c.Unmeasured), "row"))
+}
+
+// worseUngated reports whether the row passes the gate, but has regressed in another unit.
+func (r Row) worseUngated() bool {
+	return r.Verdict != judge.Regression && slices.ContainsFunc(r.all, func(m Metric) bool { return m.Verdict == judge.Regression })
 }
 
 // ImprovedPackages has those in which a row has.
@@ -108,10 +129,12 @@ func (c Comparison) Headline() string {
 			after += fmt.Sprintf(" (and %s)", human.Count(len(rows)-1, "more row"))
 		}
 		if len(rows) > 0 {
-			news = append(news, rows[0].news()+after)
+			news = append(news, rows[0].news(c.short(rows[0].Name))+after)
 		}
 	}
-	if len(c.Problems()) > 0 {
+	if c.stoppedEarly() {
+		news = append(news, "Stopped early, with "+c.progress())
+	} else if len(c.Problems()) > 0 {
 		news = append(news, "The comparison has errors")
 	}
 	tell(c.where(Row.Fails), "")
@@ -121,9 +144,11 @@ func (c Comparison) Headline() string {
 		news = append(news, findings.Headline(c.Verification))
 	}
 	switch {
-	case c.Regressions > 0:
+	case c.Regressions > 0 || c.stoppedEarly():
 	case c.Undecided > 0:
 		news = append(news, fmt.Sprintf("%d of %s undecided", c.Undecided, human.Count(len(c.Rows), "row")))
+	case c.Accepted == 0 && c.where(Row.worseUngated) != nil:
+		news = append(news, "The gate passes, but "+human.Count(len(c.where(Row.worseUngated)), "row")+" got worse in another unit")
 	case len(c.Rows) > 0 && c.Accepted == 0:
 		news = append(news, "No regression in "+human.Count(len(c.Rows), "row"))
 	case len(c.Rows) > 0:
@@ -147,9 +172,9 @@ func (c Comparison) Headline() string {
 var programWords = map[string]string{record.CPU: "CPU time", record.Peak: "peak memory", record.Size: "binary"}
 
 // news is a sentence on a row that has changed.
-func (r Row) news() string {
+func (r Row) news(name string) string {
 	m := r.Lead()
-	name := human.Shorten(r.Name, 80)
+	name = human.Shorten(name, 80)
 	switch ratio := 1 + m.Stats.Estimate; {
 	case programWords[m.Unit] != "":
 		return fmt.Sprintf("The %s of %s went from %s to %s", programWords[m.Unit], name, record.Format(m.Old, m.Unit), record.Format(m.New, m.Unit))
@@ -176,7 +201,7 @@ func (c Comparison) Sides() string {
 	}
 	sides := describe(c.Old, "old") + " against " + describe(c.New, "new")
 	if !c.Paired {
-		sides += "; unpaired, so drift of the machine can look like a change"
+		sides += "; unpaired: they ran at different times, so a busier machine can look like a change"
 	}
 	return sides
 }

@@ -27,23 +27,36 @@ func (r Row) Shown() []Metric {
 	return shown
 }
 
-func (c Comparison) rowCells(r Row) (cells human.Table) {
+// A detail is how much a table says.
+type detail uint8
+
+const (
+	fully   detail = iota
+	briefly        // without the reasons for a verdict or a sampler
+	barely         // and without the spread of each time
+)
+
+func (c Comparison) rowCells(r Row, d detail) (cells human.Table) {
+	r.Name = c.short(r.Name)
 	if len(r.all) == 0 {
 		return human.Table{{r.Name, string(judge.Unclear) + ": the two sides have no unit in common"}}
 	}
 	sampler := string(r.Sampler)
-	if r.NoDuet != "" {
+	if r.NoDuet != "" && d == fully {
 		sampler += ": it " + r.NoDuet
 	}
 	for _, m := range r.Shown() {
 		old, new := record.Format(m.Old, m.Unit), record.Format(m.New, m.Unit)
-		if m.Unit == record.Time {
+		if m.Unit == record.Time && d != barely {
 			old, new = r.Old.String(), r.New.String()
 		}
 		if m.Unit == record.Time && r.Cold {
 			new += " " + record.ColdMark
 		}
 		verdict := r.Words(m)
+		if d != fully {
+			verdict = strings.Replace(verdict, ": "+m.Unproved, "", 1)
+		}
 		if m.Gated && r.Threshold != c.Threshold {
 			verdict += fmt.Sprintf(" (at %g%%)", r.Threshold)
 		}
@@ -68,13 +81,15 @@ func (r Row) Words(m Metric) string {
 	case m.OnlyCleared():
 		words = "not worse"
 	case m.Unproved != "":
-		words += ": " + m.Unproved
+		words = "undecided: " + m.Unproved
 	case !m.Tested:
 		words = "too few samples"
 	case m.Verdict == judge.Regression && m.Gated && r.Accepted:
 		words += ", accepted"
 	case m.Verdict == judge.Regression && m.Gated:
 		words = strings.ToUpper(words)
+	case m.Verdict == judge.Unclear && m.Gated:
+		words = "undecided"
 	case m.Verdict == judge.Unclear && m.Stats.Sure:
 		words += " from the threshold" // its interval leaves out 0, so the bare words would seem wrong
 	}
@@ -98,10 +113,12 @@ func (s Single) String() string {
 }
 
 // Cells lays out every row, also those that could not be compared.
-func (c Comparison) Cells() human.Table {
+func (c Comparison) Cells() human.Table { return c.layOut(fully) }
+
+func (c Comparison) layOut(d detail) human.Table {
 	cells := human.Table{{"benchmark", "old", "new", "change", "interval", "verdict", "sampler"}}
 	for _, row := range c.Rows {
-		cells = append(cells, c.rowCells(row)...)
+		cells = append(cells, c.rowCells(row, d)...)
 	}
 	figures := map[string]map[string]string{}
 	for _, s := range c.Singles {
@@ -109,9 +126,9 @@ func (c Comparison) Cells() human.Table {
 	}
 	for _, name := range slices.Concat(c.Failed, c.Vanished, c.Added, c.Unmeasured, c.Skipped) {
 		if sides, ok := figures[name]; ok {
-			cells = append(cells, []string{name, sides["old"], sides["new"], "", "", c.reasons[name], ""})
+			cells = append(cells, []string{c.short(name), sides["old"], sides["new"], "", "", c.reasons[name], ""})
 		} else {
-			cells = append(cells, []string{name, c.reasons[name]})
+			cells = append(cells, []string{c.short(name), c.reasons[name]})
 		}
 	}
 	for _, pkg := range c.Identical {
@@ -181,6 +198,7 @@ func (c Comparison) ChangedFirst() Comparison {
 func (c Comparison) Split() (news, rest Comparison) {
 	news = c.ChangedFirst()
 	rest = Comparison{New: c.New, Threshold: c.Threshold, Skipped: c.Skipped, Identical: c.Identical, reasons: c.reasons}
+	rest.abbreviations = c.abbreviations
 	if quiet := slices.IndexFunc(news.Rows, func(r Row) bool { return r.place() >= placeOpen }); quiet >= 0 {
 		rest.Rows = news.Rows[quiet:]
 		news.Rows = news.Rows[:quiet]

@@ -27,7 +27,7 @@ func (c *Contrast) check(old, new *record.Row, threshold float64) {
 	case c.Unit == record.Work:
 		c.checkCount(new.Plain.Over(old.Plain), threshold)
 	case old.Unchecked || new.Unchecked:
-		c.withhold("its samples have not been checked yet", math.Inf(1))
+		c.withhold("the race ended before its samples had been checked", math.Inf(1))
 	case new.Exposed && new.Sampler == record.Duet && c.Loss() <= threshold:
 		c.checkAlone(old, new, threshold)
 	}
@@ -73,7 +73,7 @@ func (c *Contrast) checkAlone(old, new *record.Row, threshold float64) {
 	}
 	if c.SamplesClear {
 		bound := stats.Paired(slices.Collect(slices.Chunk(before, 1)), slices.Collect(slices.Chunk(after, 1)), 2*stats.Alpha)
-		c.withhold("its runs alone do not bear the duets out", max(c.worstOf(bound), math.Expm1(hidden)))
+		c.withhold("runs with the machine to themselves have not yet ruled out a loss", max(c.worstOf(bound), math.Expm1(hidden)))
 	}
 }
 

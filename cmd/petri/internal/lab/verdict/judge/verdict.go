@@ -84,7 +84,7 @@ func (p Percents) Span() string {
 }
 
 // WhyMediansStray goes with a table in which they do.
-const WhyMediansStray = "Changes come from rounds run side by side, so they are truer than the medians, which the machine's drift moved."
+const WhyMediansStray = "Trust a change over the two times beside it: the machine's speed varied, which moves only the times."
 
 // Strays reports whether a ratio is noticeably not that of two medians.
 func Strays(ratio, old, new float64) bool {

@@ -127,8 +127,8 @@ func (p Policy) applies(rule record.Rule, id record.ID) bool {
 // pasted from a result does. Otherwise "json" would match all of package json.
 func (p Policy) names(pattern string, id record.ID) bool {
 	name := id.Name
-	if id.Package != "" && strings.HasPrefix(pattern, id.Package+".") {
-		name = id.Package + "." + name
+	if rest, found := record.CutPackage(pattern, id.Package); found {
+		name = strings.TrimSuffix(pattern, rest) + name
 	}
 	return pattern == name || p.patterns[pattern].MatchString(name)
 }

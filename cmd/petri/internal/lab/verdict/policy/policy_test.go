@@ -84,7 +84,7 @@ func TestAnErrorNamesItsLineAndItsCause(t *testing.T) {
 
 func TestAPatternMatchesThePackageOnlyIfItWasPasted(t *testing.T) {
 	id := record.ID{Package: "example.com/json", Name: "Sum/a+b-2"}
-	for pattern, want := range map[string]bool{"json": false, "Sum": true, "Sum/a+b-2": true, "example.com/json.Sum/a+b-2": true} {
+	for pattern, want := range map[string]bool{"json": false, "Sum": true, "Sum/a+b-2": true, "json.Sum/a+b-2": true, "json.*": false, "xml.Sum": false, "example.com/json.Sum/a+b-2": true} {
 		p, _ := New(record.Policy{Accept: []string{pattern}})
 		if got := p.For(id).Accepted; got != want || (p.Unmatched([]*record.Row{{ID: id}}) == nil) != want {
 			t.Errorf("%s: accepted %t", pattern, got)

@@ -44,7 +44,15 @@ func (r Ranking) Ladders() Ranking {
 
 // Document has the tables, the peers and the noise floor.
 func (r Ranking) Document() human.Document {
-	d := human.Document{Conditions: []string{r.Setup.Describe(true)}, Command: r.Setup.Command, Warnings: r.Warnings}
+	d := human.Document{Conditions: []string{r.Setup.Describe(true)}, Command: r.Setup.Command, Fitted: true}
+	var packages []string
+	for _, t := range r.Tables {
+		packages = append(packages, t.Package)
+	}
+	short := record.Abbreviations(packages)
+	for _, warning := range r.Warnings {
+		d.Warnings = append(d.Warnings, short.Replace(warning))
+	}
 	d.Sections = r.Sections(Table.Cells)
 	if slices.ContainsFunc(r.Tables, Table.hasColdTime) {
 		d.Sections = append(d.Sections, human.Section{Text: record.ColdNote})
