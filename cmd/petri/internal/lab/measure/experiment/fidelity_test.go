@@ -63,6 +63,21 @@ func TestWhatADuetWouldDistortGoesToPairs(t *testing.T) {
 	}
 }
 
+func TestTheCollectorsCoreIsNotTheBenchmarks(t *testing.T) {
+	wanting := func(cores float64, serial bool) job {
+		return steady(1000).then(func(p *process) { p.load.Cores, p.load.Serial = cores, serial })
+	}
+	for want, sides := range map[string][2]job{
+		"": {wanting(1.8, true), wanting(1.8, true)},
+		"gives the garbage collector more work on one side": {wanting(1.2, true), wanting(1.8, true)},
+		"runs in parallel": {wanting(1.8, false), wanting(1.8, true)},
+	} {
+		if row, _ := gated(t, sides[0], sides[1], withDuets); row.NoDuet != want {
+			t.Errorf("got %s (%s), want %q", row.Sampler, row.NoDuet, want)
+		}
+	}
+}
+
 func TestNoiseAloneSeldomEndsADuet(t *testing.T) {
 	rate(t, "the row went to pairs", trials(200), 0.05, func(seed uint64) bool {
 		plain := noisy(rand.New(rand.NewPCG(seed, 0)), crowded, steady(1000))

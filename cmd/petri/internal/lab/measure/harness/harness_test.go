@@ -52,6 +52,24 @@ func BenchmarkLoop(b *testing.B) {
 	}
 }
 
+func BenchmarkStartsOne(b *testing.B) {
+	done := make(chan bool)
+	go close(done)
+	<-done
+}
+
+func BenchmarkHasWorker(b *testing.B) {
+	work := make(chan int)
+	go func() {
+		for range work {
+		}
+	}()
+	for b.Loop() {
+		work <- 1
+	}
+	close(work)
+}
+
 var kept []byte
 `
 
@@ -83,6 +101,11 @@ func TestNotesSayWhereTheTimerStartsForGood(t *testing.T) {
 		got, _ := ReadNotes(notes, "Benchmark"+name)
 		if got.Shape != want || runtime.GOOS == "linux" && got.Peak == 0 || name == "Reset/below" && got.Allocs < 1000 {
 			t.Errorf("%s: got %+v, want %v", name, got, want)
+		}
+	}
+	for name, want := range map[string]bool{"N": true, "Reset/below": true, "Loop": true, "StartsOne": false, "HasWorker": false} {
+		if got, _ := ReadNotes(notes, "Benchmark"+name); runtime.GOOS == "linux" && got.Serial != want {
+			t.Errorf("%s: got %+v, want serial %t", name, got, want)
 		}
 	}
 }

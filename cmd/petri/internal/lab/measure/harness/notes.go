@@ -13,13 +13,15 @@ type Load struct {
 	Queued float64 `json:"queued"`
 	// Peak is its own largest resident set so far, in bytes.
 	Peak int64 `json:"peak"`
+	// Serial is set if it is known to have run on one goroutine. Any further Cores were then the collector's.
+	Serial bool `json:"serial,omitempty"`
 }
 
 // StartLoad returns the function that tells this process's load from now on.
 func StartLoad() func() Load {
 	meter := petriReadMeter()
 	return func() (l Load) {
-		l.Cores, l.Queued, l.Peak = meter.since()
+		l.Cores, l.Queued, l.Peak, l.Serial = meter.since(1)
 		return l
 	}
 }
@@ -51,7 +53,7 @@ func NotesInto(path string) string { return "PETRI_NOTES=" + path }
 func ReadNotes(text, name string) (n Notes, found bool) {
 	for line := range strings.Lines(text) {
 		if figures, ok := strings.CutPrefix(line, name+"\t"); ok {
-			_, err := fmt.Sscan(figures, &n.Run, &n.Starts, &n.Allocs, &n.Bytes, &n.Cores, &n.Queued, &n.Peak, &n.Heap)
+			_, err := fmt.Sscan(figures, &n.Run, &n.Starts, &n.Allocs, &n.Bytes, &n.Cores, &n.Queued, &n.Peak, &n.Heap, &n.Serial)
 			found = err == nil
 		}
 	}

@@ -13,7 +13,7 @@ type petriMeter struct{}
 
 func petriReadMeter() petriMeter { return petriMeter{} }
 
-func (petriMeter) since() (cores, queued float64, peak int64) { return 0, 0, 0 }
+func (petriMeter) since(int) (cores, queued float64, peak int64, serial bool) { return 0, 0, 0, false }
 
 //lint:ignore U1000 the hooks in package testing call it
 func petriInDuet() bool { return false }

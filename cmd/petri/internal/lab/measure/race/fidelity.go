@@ -16,6 +16,7 @@ import (
 // Why a group has pairs. Each follows "it".
 const (
 	Parallel     = "runs in parallel"
+	collecting   = "gives the garbage collector more work on one side"
 	blocking     = "waits for part of its time"
 	exclusive    = "cannot run beside a copy of itself"
 	tooLarge     = "needs too much memory for duets"
@@ -107,6 +108,11 @@ func (a *Arm) busyAlone() (busy []float64) {
 	return busy
 }
 
+// serial reports whether each of an arm's runs alone is known to have had one goroutine.
+func (a *Arm) serial() bool {
+	return !slices.ContainsFunc(a.alone, func(t Taken) bool { return !t.Load.Serial })
+}
+
 // weighCores disagrees if the runs alone want more than a duet's one core. The runtime's own threads
 // add up to a third of one to a short sample now and then, so a mixed picture needs more runs.
 func (d *duetSampler) weighCores() (f stats.Finding) {
@@ -119,9 +125,12 @@ func (d *duetSampler) weighCores() (f stats.Finding) {
 	for _, a := range d.running {
 		// The collector works beside the benchmark, and a duet is true to that.
 		most := 1.2
-		if collects(a.alone[0]) && d.touched() {
+		switch {
+		case a.serial(): // only the collector does
+			most = math.Inf(1)
+		case collects(a.alone[0]) && d.touched():
 			most = 1.5
-		} else if collects(a.alone[0]) { // the same code gives it the same work
+		case collects(a.alone[0]): // the same code gives it the same work
 			most = math.Inf(1)
 		}
 		busy := a.busyAlone()
@@ -145,7 +154,10 @@ func (d *duetSampler) whyUnfaithful() string {
 	case len(d.alone.other) < fewestAlone:
 		return ""
 	case d.weighCores() == stats.Disagrees:
-		return Parallel
+		if slices.ContainsFunc(d.running, func(a *Arm) bool { return !a.serial() }) {
+			return Parallel
+		}
+		return collecting
 	case slices.ContainsFunc(d.running, func(a *Arm) bool { return slices.Max(a.busyAlone()) < 0.8 }):
 		return blocking
 	case d.waitsForItsCopy():
