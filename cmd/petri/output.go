@@ -65,11 +65,9 @@ func (f *resultFlags) print(result any, d human.Document) error {
 
 func warn(warnings []string) {
 	for _, warning := range warnings {
-		lead := "petri: warning: "
-		for line := range strings.SplitSeq(human.Lines(warning), "\n") {
-			fmt.Fprint(os.Stderr, human.Wrap(lead, "  ", line))
-			lead = ""
-		}
+		// Further lines are another program's, and stay as it wrote them.
+		prose, quoted, _ := strings.Cut(human.Lines(warning)+"\n", "\n")
+		fmt.Fprint(os.Stderr, human.Wrap("petri: warning: ", "  ", prose), quoted)
 	}
 }
 

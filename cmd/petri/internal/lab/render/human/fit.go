@@ -82,7 +82,7 @@ func (t Table) Fits() bool { return span(t.widths()) <= Width }
 // fitted is String within the Width. A long last cell is wrapped, and a long name gets a line
 // to itself. If that is not enough, the last columns go into a table of their own.
 func (t Table) fitted() string {
-	const usualName, usualRemark = 24, 30
+	const usualName, usualRemark = 12, 22
 	widths := t.widths()
 	last := len(widths) - 1
 	widths[last] = min(widths[last], usualRemark)

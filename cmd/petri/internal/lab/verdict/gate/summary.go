@@ -201,7 +201,7 @@ func (c Comparison) Sides() string {
 	}
 	sides := describe(c.Old, "old") + " against " + describe(c.New, "new")
 	if !c.Paired {
-		sides += "; unpaired: they ran at different times, so a busier machine can look like a change"
+		sides += "; unpaired, so a busier machine can look like a change"
 	}
 	return sides
 }
