@@ -2,7 +2,6 @@ package outside
 
 import (
 	"regexp"
-	"slices"
 	"strings"
 	"testing"
 )
@@ -54,12 +53,5 @@ func TestHabits(t *testing.T) {
 	if a := (Habits{Part: 2}).judge("boost 1570\n51\nelapsed_ns=1.5e3\n", 1, wanted[1:]); a.Failure != nil ||
 		a.Elapsed != 1500 || a.WholeProcess {
 		t.Errorf("got %+v", a)
-	}
-}
-
-func TestAWindowsPathKeepsItsBackslashes(t *testing.T) {
-	got, err := split(`C:\tools\py.exe "my dir\day 22.py" {}`, true)
-	if err != nil || !slices.Equal(got, []string{`C:\tools\py.exe`, `my dir\day 22.py`, "{}"}) {
-		t.Errorf("got %q, %v", got, err)
 	}
 }

@@ -12,8 +12,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/kballard/go-shellquote"
-
 	"example.com/petri/bench"
 	"example.com/petri/cmd/petri/internal/lab/render/human"
 	"example.com/petri/cmd/petri/internal/lab/system/child"
@@ -48,7 +46,7 @@ func Parse(flag string, puzzles []string) (Solver, error) {
 		s.Puzzle, s.Name = bench.Puzzle(puzzle), rest
 	}
 	var err error
-	s.argv, err = split(command, runtime.GOOS == "windows")
+	s.argv, err = child.Split(command, runtime.GOOS)
 	if err != nil {
 		return Solver{}, fmt.Errorf("--exec %q: %w", flag, err)
 	}
@@ -56,19 +54,6 @@ func Parse(flag string, puzzles []string) (Solver, error) {
 		return Solver{}, fmt.Errorf("--exec %q: expected NAME=CMD, such as mine='python3 day22.py {}'", flag)
 	}
 	return s, nil
-}
-
-// split follows the shell's quoting, where a backslash would escape a path away.
-func split(command string, keepBackslashes bool) ([]string, error) {
-	const standIn = "\x00" // no argument can hold it
-	if keepBackslashes {
-		command = strings.ReplaceAll(command, `\`, standIn)
-	}
-	words, err := shellquote.Split(command)
-	for i, word := range words {
-		words[i] = strings.ReplaceAll(word, standIn, `\`)
-	}
-	return words, err
 }
 
 // Find reports whether the solver's program exists.

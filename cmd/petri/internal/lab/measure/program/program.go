@@ -4,9 +4,10 @@ package program
 import (
 	"errors"
 	"fmt"
+	"runtime"
 	"strings"
 
-	"github.com/kballard/go-shellquote"
+	"example.com/petri/cmd/petri/internal/lab/system/child"
 )
 
 // A Run is one way to call a program.
@@ -21,21 +22,23 @@ type Run struct {
 }
 
 // ParseRun splits arguments as a shell would. Of all that a shell does beside, it knows only < FILE.
-func ParseRun(text string) (r Run, err error) {
+func ParseRun(text string) (Run, error) { return parseRun(text, runtime.GOOS) }
+
+func parseRun(text, goos string) (r Run, err error) {
 	r.Text = strings.TrimSpace(text)
 	before, after := text, ""
-	switch operators := unquoted(text, "<>|;&`"); {
+	switch operators := unquoted(text, "<>|;&`", goos); {
 	case len(operators) == 0:
 	case len(operators) > 1 || text[operators[0]] != '<':
 		return r, fmt.Errorf("there is no shell, so it takes only arguments and one < FILE; quote any %c that is an argument's", text[operators[len(operators)-1]])
 	default:
 		before, after = text[:operators[0]], text[operators[0]+1:]
 	}
-	r.Args, err = shellquote.Split(before)
+	r.Args, err = child.Split(before, goos)
 	if err != nil || before == text {
 		return r, err
 	}
-	rest, err := shellquote.Split(after)
+	rest, err := child.Split(after, goos)
 	if err == nil && (len(rest) == 0 || rest[0] == "") {
 		err = errors.New("< needs a file")
 	}
@@ -48,11 +51,11 @@ func ParseRun(text string) (r Run, err error) {
 }
 
 // unquoted finds the places of some characters, where a shell would act on them.
-func unquoted(text, characters string) (places []int) {
+func unquoted(text, characters, goos string) (places []int) {
 	var quote byte
 	for i := 0; i < len(text); i++ {
 		switch c := text[i]; {
-		case c == '\\' && quote != '\'':
+		case c == '\\' && quote != '\'' && child.Escapes(goos):
 			i++
 		case c == quote:
 			quote = 0

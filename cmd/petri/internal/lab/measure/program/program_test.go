@@ -22,3 +22,10 @@ func TestArgumentsAreSplitAsAShellWould(t *testing.T) {
 		}
 	}
 }
+
+func TestOnWindowsABackslashIsPartOfAPath(t *testing.T) {
+	r, err := parseRun(`-o "my out\" src\<data\in.txt`, "windows")
+	if got := strings.Join(append(r.Args, r.Input), "|"); err != nil || got != `-o|my out\|src\|data\in.txt` {
+		t.Errorf("got %s, %v", got, err)
+	}
+}
