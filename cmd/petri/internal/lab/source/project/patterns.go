@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"example.com/petri/cmd/petri/internal/lab/source/build"
+	"example.com/petri/cmd/petri/internal/lab/source/revision"
 )
 
 // IsPattern reports whether an argument names packages.
@@ -37,7 +38,7 @@ func queryOf(arg string) (query, error) {
 	if err == nil {
 		dir, err = filepath.EvalSymlinks(dir)
 	}
-	return query{dir, pattern}, err
+	return query{revision.Spelling(context.Background(), dir), pattern}, err
 }
 
 // inModules returns the query or, above any module, one for each module below.

@@ -71,6 +71,20 @@ func Open(ctx context.Context, dir string) (Repository, error) {
 	return Repository{Root: filepath.Clean(lines[0]), gitDir: lines[1], shallow: lines[2] == "true"}, nil
 }
 
+// Spelling returns a folder's path as git has it, so that it lies within the Root. Where a file system
+// ignores case, the working directory and go keep the letters that were typed, and git gives the disk's.
+func Spelling(ctx context.Context, dir string) string {
+	answer, err := git(ctx, dir, nil, "rev-parse", "--show-toplevel", "--show-prefix")
+	root, prefix, _ := strings.Cut(answer, "\n")
+	spelt := filepath.Join(root, prefix)
+	typed, _ := os.Stat(dir)
+	found, _ := os.Stat(spelt)
+	if err != nil || !os.SameFile(typed, found) {
+		return dir
+	}
+	return spelt
+}
+
 // Find resolves a name.
 func (r Repository) Find(ctx context.Context, name string) (Revision, error) {
 	commit, err := r.resolve(ctx, name)
