@@ -80,6 +80,7 @@ func run() int {
 		cmd, err = root.ExecuteContextC(ctx)
 		return err
 	})
+	warn(disk.LinkWarnings())
 	_, usage := errors.AsType[usageError](err)
 	switch {
 	case ctx.Err() != nil:

@@ -172,7 +172,7 @@ func (f *Folder) addView() error {
 		v.Link(filepath.Dir(top))
 		for _, store := range objectStores {
 			if _, err := os.Stat(filepath.Join(top, ".git", store)); err == nil {
-				os.Symlink(filepath.Join(top, ".git", store), v.Path(filepath.Join(top, ".git", store)))
+				disk.Lend(filepath.Join(top, ".git", store), v.Path(filepath.Join(top, ".git", store)))
 			}
 		}
 	}

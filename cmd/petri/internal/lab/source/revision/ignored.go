@@ -70,7 +70,7 @@ func (c Checkout) Borrow(ignored []string) (borrowed []string, err error) {
 			room -= size
 			return disk.Copy(from, to)
 		}
-		os.Symlink(from, to) // a program that needs what cannot be linked will say so
+		disk.Lend(from, to)
 		return nil
 	}
 	for i := 0; i < len(ignored) && err == nil; i++ {

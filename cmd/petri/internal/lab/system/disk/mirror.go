@@ -19,13 +19,12 @@ func (m Mirror) Path(original string) string {
 }
 
 // Link fills the mirror of dir, and of every folder above it, with links to
-// what they lack. So all files that are to differ must be written first. It
-// links what it can: a program that needs more will say what.
+// what they lack. So all files that are to differ must be written first.
 func (m Mirror) Link(dir string) {
 	entries, _ := os.ReadDir(dir)
 	for _, entry := range entries {
 		original := filepath.Join(dir, entry.Name())
-		os.Symlink(original, m.Path(original))
+		Lend(original, m.Path(original))
 	}
 	if parent := filepath.Dir(dir); parent != dir {
 		m.Link(parent)
