@@ -3,14 +3,12 @@ package puzzles
 import (
 	"cmp"
 	"fmt"
-	"io"
-	"os"
 	"path/filepath"
 	"strings"
 
 	"example.com/petri/bench"
+	"example.com/petri/cmd/internal/input"
 	"example.com/petri/cmd/petri/internal/lab/render/human"
-	"example.com/petri/engines"
 )
 
 // A Notef tells the user something beside the result.
@@ -24,21 +22,10 @@ type Input struct {
 	Notef Notef
 }
 
-// Read reads a file, or standard input for "-". It reads one byte past the size
-// limit, which is enough for a parser to refuse it.
-func Read(path string, notef Notef) (in Input, err error) {
-	in = Input{Name: "stdin", Notef: notef}
-	file := os.Stdin
-	if path != "-" {
-		in.Name = path
-		file, err = os.Open(path)
-		if err != nil {
-			return in, err
-		}
-		defer file.Close()
-	}
-	in.Data, err = io.ReadAll(io.LimitReader(file, engines.MaxInputBytes+1))
-	return in, err
+// Read reads a file, or standard input for "-".
+func Read(path string, notef Notef) (Input, error) {
+	name, data, err := input.Read(path)
+	return Input{name, data, notef}, err
 }
 
 // ReadOrExample reads a command's one optional file.
