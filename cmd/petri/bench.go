@@ -43,7 +43,7 @@ type benchFlags struct {
 
 // The flags that only one kind of argument takes.
 var (
-	puzzleOnly  = []string{"puzzle", "engine", "exec", "all", "answers", "input-name", "part"}
+	puzzleOnly  = []string{"puzzle", "engine", "exec", "all", "answers", "input-name", "part", "whole-process"}
 	packageOnly = []string{"bench", "tags", "by", "with", "same-tests", "shard", "verify", "run"}
 )
 
@@ -69,6 +69,7 @@ new side is slower. A bare "petri bench" races the engines; for your own code, n
 	}
 	f.gateFlags.register(cmd)
 	f.contestFlags.register(cmd, time.Minute)
+	cmd.Flags().BoolVar(&f.wholeProcess, "whole-process", false, "time each solver from start to exit, even if it prints elapsed_ns")
 	f.packageFlags.register(cmd, "race the working tree against this git `revision`, or two: A..B, A...B or A...")
 	f.methodFlags.register(cmd)
 	flags := cmd.Flags()

@@ -21,6 +21,7 @@ type contestFlags struct {
 	engines, commands  []string
 	answers, inputName string
 	part               int
+	wholeProcess       bool
 	timeout            time.Duration
 	// scratch has the solvers' copies of the current folder.
 	scratch *disk.Scratch
@@ -104,10 +105,10 @@ func (f *contestFlags) removeStages() {
 }
 
 func (f *contestFlags) habits() (h outside.Habits, err error) {
-	h = outside.Habits{InputName: f.inputName, Part: f.part}
+	h = outside.Habits{InputName: f.inputName, Part: f.part, WholeProcess: f.wholeProcess}
 	switch {
 	case len(f.commands) == 0 && (f.answers != "" || h != outside.Habits{}):
-		return h, usagef("--answers, --input-name and --part describe a solver, so they need --exec")
+		return h, usagef("--answers, --input-name, --part and --whole-process describe a solver, so they need --exec")
 	case f.part < 0 || f.part > 2:
 		return h, usagef("--part is 1 or 2, not %d", f.part)
 	case filepath.IsAbs(f.inputName):

@@ -8,7 +8,9 @@ package main
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"io/fs"
 	"log"
 	"os"
 	"path/filepath"
@@ -61,15 +63,21 @@ func tablesOf(dir string) (map[string]string, error) {
 	if err != nil {
 		return nil, err
 	}
+	var commands []rank.Peer
+	if run, err := record.Read(filepath.Join(dir, "commands.txt")); err == nil {
+		commands = rank.New(run).Peers
+	} else if !errors.Is(err, fs.ErrNotExist) { // a record without peers has none
+		return nil, err
+	}
 	runs := contents.Runs
-	tables := map[string]string{"headline": headline(runs), "limits": limitsTable(runs[0], limits).Markdown()}
+	tables := map[string]string{"headline": headline(runs, commands), "limits": limitsTable(runs[0], limits).Markdown()}
 	for _, showcase := range runs[0].Showcases() {
 		tables[showcase[0].Suite] = showcase[0].Rungs().Markdown()
 	}
 	return tables, nil
 }
 
-func headline(runs []report.Run) string {
+func headline(runs []report.Run, commands []rank.Peer) string {
 	cells := human.Table{{"puzzle", "petri is", "than", "build", "cores", "petri", "the other"}}
 	for _, showcase := range runs[0].Showcases() {
 		t := showcase[0]
@@ -83,6 +91,7 @@ func headline(runs []report.Run) string {
 		for _, run := range runs {
 			cells = append(cells, fastestPeer(run, t.Suite)...)
 		}
+		cells = append(cells, fastestCommand(commands, t.Suite, runs[0].Setup.Cores)...)
 	}
 	s := runs[0].Setup
 	return fmt.Sprintf("%s\nMeasured on %s (%s/%s, %s), and on no other processor.\n", cells.Markdown(), s.Processor(),
@@ -102,6 +111,23 @@ func fastestPeer(run report.Run, suite string) human.Table {
 	return human.Table{{
 		suite, p.Claim(), p.Solver, build, fmt.Sprint(run.Setup.Cores),
 		human.Time(p.EngineNs) + " (" + p.Engine + ")", human.Time(p.SolverNs),
+	}}
+}
+
+// fastestCommand returns a row for petri-solve against the peer that it leads least, each from start to exit.
+func fastestCommand(commands []rank.Peer, suite string, cores int) human.Table {
+	const own = "petri-solve"
+	ours := slices.IndexFunc(commands, func(p rank.Peer) bool { return p.Suite == suite && p.Solver == own })
+	peers := slices.DeleteFunc(slices.Clone(commands), func(p rank.Peer) bool { return p.Suite != suite || p.Solver == own })
+	if ours < 0 || len(peers) == 0 {
+		return nil
+	}
+	p := slices.MinFunc(peers, func(a, b rank.Peer) int { return cmp.Compare(a.SolverNs, b.SolverNs) })
+	ns := commands[ours].SolverNs
+	ratio := rank.Peer{Ratio: p.SolverNs / ns}
+	return human.Table{{
+		suite + ", start to exit", ratio.Claim(), p.Solver, "plain", fmt.Sprint(cores),
+		human.Time(ns) + " (" + own + ")", human.Time(p.SolverNs),
 	}}
 }
 

@@ -46,10 +46,10 @@ func (h Habits) judge(output string, elapsed time.Duration, wanted []string) Att
 	var lines []string
 	for line := range strings.Lines(colourCode.ReplaceAllString(output, "")) {
 		line = strings.TrimSpace(line)
-		if match := elapsedLine.FindStringSubmatch(line); match != nil {
+		if match := elapsedLine.FindStringSubmatch(line); match != nil && !h.WholeProcess {
 			ns, _ := strconv.ParseFloat(match[1], 64)
 			a.Elapsed, a.WholeProcess = time.Duration(max(1, min(ns, 1e18))), false
-		} else if line != "" {
+		} else if match == nil && line != "" {
 			lines = append(lines, line)
 		}
 	}

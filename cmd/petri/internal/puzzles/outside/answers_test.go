@@ -50,6 +50,9 @@ func TestHabits(t *testing.T) {
 	if a := byPattern.judge("5216\n51\n", 1, wanted); a.Failure == nil {
 		t.Error("--answers did not replace the usual readings")
 	}
+	if a := (Habits{WholeProcess: true}).judge("5216\n51\nelapsed_ns=9\n", 1, wanted); a.Failure != nil || a.Elapsed != 1 || !a.WholeProcess {
+		t.Errorf("got %+v", a)
+	}
 	if a := (Habits{Part: 2}).judge("boost 1570\n51\nelapsed_ns=1.5e3\n", 1, wanted[1:]); a.Failure != nil ||
 		a.Elapsed != 1500 || a.WholeProcess {
 		t.Errorf("got %+v", a)

@@ -36,6 +36,8 @@ type Habits struct {
 	InputName string
 	// Part is the only one that it has, or 0.
 	Part int
+	// WholeProcess has it timed from start to exit, whatever time it prints.
+	WholeProcess bool
 }
 
 // Parse reads [PUZZLE:]NAME=CMD.
