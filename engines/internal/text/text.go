@@ -2,11 +2,13 @@
 package text
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"strconv"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	encoding "golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -19,11 +21,15 @@ func Decode(data []byte) (string, error) {
 	if len(data) > engines.MaxInputBytes {
 		return "", fmt.Errorf("the input is over the limit of %d MiB", engines.MaxInputBytes>>20)
 	}
-	decoded, _, err := transform.Bytes(encoding.BOMOverride(encoding.UTF8.NewDecoder()), data)
-	if err != nil {
-		return "", err
+	// Most files need no decoding, and a cold run would pay for the decoder's pages and buffers.
+	if !utf8.Valid(data) || bytes.HasPrefix(data, []byte("\ufeff")) {
+		var err error
+		data, _, err = transform.Bytes(encoding.BOMOverride(encoding.UTF8.NewDecoder()), data)
+		if err != nil {
+			return "", err
+		}
 	}
-	return strings.ReplaceAll(strings.ReplaceAll(string(decoded), "\r\n", "\n"), "\r", "\n"), nil
+	return strings.ReplaceAll(strings.ReplaceAll(string(data), "\r\n", "\n"), "\r", "\n"), nil
 }
 
 // IsSpace is unicode.IsSpace plus the zero-width spaces that web pages leave.
