@@ -19,6 +19,7 @@ import (
 	"example.com/petri/cmd/petri/internal/lab/source/project"
 	"example.com/petri/cmd/petri/internal/lab/source/revision"
 	"example.com/petri/cmd/petri/internal/lab/system/disk"
+	"example.com/petri/cmd/petri/internal/lab/system/lazy"
 	"example.com/petri/cmd/petri/internal/lab/verdict/gate"
 	"example.com/petri/cmd/petri/internal/lab/verdict/policy"
 	"example.com/petri/cmd/petri/internal/lab/verdict/record"
@@ -66,7 +67,7 @@ func (f *differentialFlags) register(cmd *cobra.Command) {
 	cmd.MarkFlagsMutuallyExclusive("json", "markdown")
 }
 
-var pairSyntax = regexp.MustCompile(`^([\pL_][\pL\pN_]*)=([\pL_][\pL\pN_]*)$`)
+var pairSyntax = lazy.Compile(`^([\pL_][\pL\pN_]*)=([\pL_][\pL\pN_]*)$`)
 
 func (f *differentialFlags) request(changed func(string) bool) (r *verify.Request, err error) {
 	r = &verify.Request{Budget: f.budget, MostPrograms: int64(f.programs), Tests: f.tests, Races: f.races, Unconfined: f.unsafe}

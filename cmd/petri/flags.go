@@ -7,7 +7,6 @@ import (
 	"math"
 	"math/big"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -15,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"example.com/petri/cmd/petri/internal/lab/system/lazy"
 	"example.com/petri/cmd/petri/internal/puzzles"
 )
 
@@ -22,7 +22,7 @@ import (
 // for an int64 becomes the largest, so that the limit refuses it by name.
 type count int64
 
-var countSyntax = regexp.MustCompile(`^\d+(_\d+)*(\.\d+)?([eE]\+?\d{1,3})?$`)
+var countSyntax = lazy.Compile(`^\d+(_\d+)*(\.\d+)?([eE]\+?\d{1,3})?$`)
 
 func (c *count) Set(text string) error {
 	if !countSyntax.MatchString(text) {
@@ -53,7 +53,7 @@ func (c count) atMost(flag string, limit int64, name string) error {
 // A byteSize is a flag that reads 1GiB, 512M and plain bytes.
 type byteSize int64
 
-var sizeSyntax = regexp.MustCompile(`(?i)^(\d{1,15}(?:\.\d+)?(?:e\d{1,2})?) ?(?:([kmgt])i?)?b?$`)
+var sizeSyntax = lazy.Compile(`(?i)^(\d{1,15}(?:\.\d+)?(?:e\d{1,2})?) ?(?:([kmgt])i?)?b?$`)
 
 func (s *byteSize) Set(text string) error {
 	match := sizeSyntax.FindStringSubmatch(strings.ReplaceAll(text, "_", ""))

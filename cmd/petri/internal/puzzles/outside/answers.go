@@ -11,21 +11,22 @@ import (
 
 	"example.com/petri/bench"
 	"example.com/petri/cmd/petri/internal/lab/render/human"
+	"example.com/petri/cmd/petri/internal/lab/system/lazy"
 	"example.com/petri/cmd/petri/internal/lab/verdict/record"
 	"example.com/petri/cmd/petri/internal/puzzles/sample"
 )
 
 var (
-	elapsedLine = regexp.MustCompile(`^elapsed_ns=(\d{1,18}(\.\d*)?([eE][-+]?\d{1,2})?)$`)
-	colourCode  = regexp.MustCompile("\x1b\\[[0-9;]*m")
-	integer     = regexp.MustCompile(`-?\d+`)
-	labels      = [2]*regexp.Regexp{label("1|one", "i|a", "first"), label("2|two", "ii|b", "second")}
+	elapsedLine = lazy.Compile(`^elapsed_ns=(\d{1,18}(\.\d*)?([eE][-+]?\d{1,2})?)$`)
+	colourCode  = lazy.Compile("\x1b\\[[0-9;]*m")
+	integer     = lazy.Compile(`-?\d+`)
+	labels      = [2]*lazy.Regexp{label("1|one", "i|a", "first"), label("2|two", "ii|b", "second")}
 )
 
 // label matches "Part 1", "part_one", "Solution #1", "p1", "Part A", "first star" and the like.
-func label(number, letter, ordinal string) *regexp.Regexp {
+func label(number, letter, ordinal string) *lazy.Regexp {
 	const noun = `(?:part|solution|answer|result|star|puzzle|problem|task)`
-	return regexp.MustCompile(fmt.Sprintf(`(?i)\b(?:(?:%s|pt\.?|p)[ _#-]*(?:%s)|part[ _-]?(?:%s)|%s %[1]s)\b`, noun,
+	return lazy.Compile(fmt.Sprintf(`(?i)\b(?:(?:%s|pt\.?|p)[ _#-]*(?:%s)|part[ _-]?(?:%s)|%s %[1]s)\b`, noun,
 		number, letter, ordinal))
 }
 

@@ -15,6 +15,7 @@ import (
 	"example.com/petri/bench"
 	"example.com/petri/cmd/petri/internal/lab/render/human"
 	"example.com/petri/cmd/petri/internal/lab/system/child"
+	"example.com/petri/cmd/petri/internal/lab/system/lazy"
 	"example.com/petri/cmd/petri/internal/lab/verdict/record"
 )
 
@@ -124,4 +125,4 @@ func (s Solver) Try(ctx context.Context, input []byte, want bench.Answer, limit 
 	return Attempt{Failure: failure}, ctx.Err()
 }
 
-var missingFile = regexp.MustCompile(`(?i)no such file|FileNotFound|cannot find the (file|path)`)
+var missingFile = lazy.Compile(`(?i)no such file|FileNotFound|cannot find the (file|path)`)

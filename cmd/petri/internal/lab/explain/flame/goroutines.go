@@ -4,8 +4,9 @@ import (
 	"cmp"
 	"maps"
 	"math"
-	"regexp"
 	"slices"
+
+	"example.com/petri/cmd/petri/internal/lab/system/lazy"
 )
 
 // joinGoroutines makes one tower of a function's work. Another goroutine's stack
@@ -47,7 +48,7 @@ func (w ways) learn(stacks []Stack) {
 	}
 }
 
-var anonymous = regexp.MustCompile(`\.(func|gowrap)\d+(\.\d+)*$`)
+var anonymous = lazy.Compile(`\.(func|gowrap)\d+(\.\d+)*$`)
 
 func graft(s Stack, callers ways) Stack {
 	for i, f := range s.Frames {

@@ -6,7 +6,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -14,6 +13,7 @@ import (
 
 	"example.com/petri/cmd/petri/internal/lab/render/human"
 	"example.com/petri/cmd/petri/internal/lab/source/linediff"
+	"example.com/petri/cmd/petri/internal/lab/system/lazy"
 )
 
 // A Place is a line of source.
@@ -193,7 +193,7 @@ func (c *codebase) shown(file string) []string {
 }
 
 // majorVersion ends the path of a package, and is no part of its name.
-var majorVersion = regexp.MustCompile(`(?:/|%2e)v\d+\.`)
+var majorVersion = lazy.Compile(`(?:/|%2e)v\d+\.`)
 
 // shorten drops type arguments and the package's path.
 func shorten(function string) string {

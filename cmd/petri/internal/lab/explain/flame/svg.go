@@ -6,12 +6,12 @@ import (
 	"encoding/json"
 	"fmt"
 	"html"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
 
 	"example.com/petri/cmd/petri/internal/lab/render/human"
+	"example.com/petri/cmd/petri/internal/lab/system/lazy"
 )
 
 var (
@@ -192,7 +192,7 @@ func changeColour(lead float64) string {
 	return fmt.Sprintf("hsl(210,85%%,%.0f%%)", 84+16*lead)
 }
 
-var heading = regexp.MustCompile(`^<svg [^>]*class="petri-flame"[^>]* height="(\d+)">\s*<title>([^<]*)</title>(?:\s*<metadata>([^<]*)<)?`)
+var heading = lazy.Compile(`^<svg [^>]*class="petri-flame"[^>]* height="(\d+)">\s*<title>([^<]*)</title>(?:\s*<metadata>([^<]*)<)?`)
 
 // Identify returns the caption of a graph that petri drew. The graphs of the
 // first release have only a title.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -14,6 +13,7 @@ import (
 	"example.com/petri/cmd/petri/internal/lab/source/change"
 	"example.com/petri/cmd/petri/internal/lab/source/project"
 	"example.com/petri/cmd/petri/internal/lab/system/child"
+	"example.com/petri/cmd/petri/internal/lab/system/lazy"
 	"example.com/petri/cmd/petri/internal/lab/verdict/record"
 )
 
@@ -85,7 +85,7 @@ func (t Tests) Hold(ctx context.Context, b *Benchmark) error {
 	return nil
 }
 
-var passLine = regexp.MustCompile(marker + `--- PASS: (\w+) `)
+var passLine = lazy.Compile(marker + `--- PASS: (\w+) `)
 
 func (t Tests) run(ctx context.Context, b *Benchmark, limit time.Duration) (passed []string, err error) {
 	if t.names == nil {

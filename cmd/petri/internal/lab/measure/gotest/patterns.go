@@ -10,10 +10,11 @@ import (
 
 	"example.com/petri/cmd/petri/internal/lab/source/build"
 	"example.com/petri/cmd/petri/internal/lab/source/project"
+	"example.com/petri/cmd/petri/internal/lab/system/lazy"
 	"example.com/petri/cmd/petri/internal/lab/verdict/record"
 )
 
-var benchmarkFunc = regexp.MustCompile(`(?m)^\s*func\s+(Benchmark\w*)`)
+var benchmarkFunc = lazy.Compile(`(?m)^\s*func\s+(Benchmark\w*)`)
 
 // FunctionNames are those of the top-level benchmarks in the folders that some patterns name, by a glance at the files.
 func FunctionNames(patterns []string) (names []string) {
@@ -36,8 +37,8 @@ func hasBenchmarks(p *build.Package) bool {
 
 // A pasted name may have its package before it, and has the number of CPUs after it.
 var (
-	rowName     = regexp.MustCompile(`^[\w.~/-]*\w/\S*-\d+$`)
-	coresSuffix = regexp.MustCompile(`(/with=[^/]*)?(-\d+)?$`)
+	rowName     = lazy.Compile(`^[\w.~/-]*\w/\S*-\d+$`)
+	coresSuffix = lazy.Compile(`(/with=[^/]*)?(-\d+)?$`)
 )
 
 // CheckBench accepts a pattern as go test does, and the name of a row.

@@ -3,11 +3,11 @@ package gotest
 import (
 	"fmt"
 	"math"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"example.com/petri/cmd/petri/internal/lab/system/child"
+	"example.com/petri/cmd/petri/internal/lab/system/lazy"
 	"example.com/petri/cmd/petri/internal/lab/verdict/record"
 )
 
@@ -38,10 +38,10 @@ func newResults(procs int) *results {
 }
 
 var (
-	nameAhead = regexp.MustCompile(`Benchmark(\S*) *\t`)
+	nameAhead = lazy.Compile(`Benchmark(\S*) *\t`)
 	// figures end a line, and -benchmem makes their own end sure.
-	figures = regexp.MustCompile(`(\d+)((?:\t *\S+ \S+)*\t *\S+ B/op\t *\S+ allocs/op)$`)
-	routine = regexp.MustCompile(`^(PASS$|FAIL$|(goos|goarch|pkg|cpu): |\s*--- (FAIL|BENCH): )`)
+	figures = lazy.Compile(`(\d+)((?:\t *\S+ \S+)*\t *\S+ B/op\t *\S+ allocs/op)$`)
+	routine = lazy.Compile(`^(PASS$|FAIL$|(goos|goarch|pkg|cpu): |\s*--- (FAIL|BENCH): )`)
 )
 
 func (r *results) read(line string) {

@@ -1,11 +1,11 @@
 package gotest
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"example.com/petri/cmd/petri/internal/lab/system/child"
+	"example.com/petri/cmd/petri/internal/lab/system/lazy"
 	"example.com/petri/cmd/petri/internal/lab/verdict/record"
 )
 
@@ -45,8 +45,8 @@ func (t *transcript) readAny(line string) {
 }
 
 var (
-	resultLine = regexp.MustCompile(`^(?:-\d+)? *\t *(\d+(?:\t.*)?)$`)
-	unitLine   = regexp.MustCompile(`^Unit \S+( \w+=\S+)+$`)
+	resultLine = lazy.Compile(`^(?:-\d+)? *\t *(\d+(?:\t.*)?)$`)
+	unitLine   = lazy.Compile(`^Unit \S+( \w+=\S+)+$`)
 	controls   = strings.NewReplacer("\x0e", "", "\x0f", "", "\x1b", "")
 )
 

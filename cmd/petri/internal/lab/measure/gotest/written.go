@@ -7,7 +7,6 @@ import (
 	"hash/crc32"
 	"maps"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -17,6 +16,7 @@ import (
 	"example.com/petri/cmd/petri/internal/lab/measure/harness"
 	"example.com/petri/cmd/petri/internal/lab/measure/race"
 	"example.com/petri/cmd/petri/internal/lab/source/project"
+	"example.com/petri/cmd/petri/internal/lab/system/lazy"
 	"example.com/petri/cmd/petri/internal/lab/verdict/record"
 )
 
@@ -45,7 +45,7 @@ type Workload struct {
 // The sub-benchmarks of a workload from the search.
 const Loss, Gain = "loss", "gain"
 
-var notInIdentifier = regexp.MustCompile(`[^\pL\pN]+`)
+var notInIdentifier = lazy.Compile(`[^\pL\pN]+`)
 
 // Name gives a written benchmark one that no file or test in a folder has, so that it can be copied there.
 // It ends in a checksum of some text, so that another run's has another, and go takes it for no system's.

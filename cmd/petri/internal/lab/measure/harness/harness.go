@@ -12,7 +12,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
+
+	"example.com/petri/cmd/petri/internal/lab/system/lazy"
 )
 
 //go:embed hooks/timer.go.txt
@@ -50,13 +51,13 @@ const Confined, WeighTests, NoteHeap = "PETRI_CONFINED=1", "PETRI_WEIGH_TESTS=1"
 
 // A hook joins a line that is there, so that no line's number changes.
 type hook struct {
-	place *regexp.Regexp
+	place *lazy.Regexp
 	with  string
 }
 
 var testHooks = []hook{
-	{regexp.MustCompile(`(?m)^\tfn\(t\)$`), "petriTestStarts(t); $0; petriTestEnds(t)"},
-	{regexp.MustCompile(`(?m)^func \(t \*T\) Parallel\(\) \{`), "$0 if petriWeighs { return };"},
+	{lazy.Compile(`(?m)^\tfn\(t\)$`), "petriTestStarts(t); $0; petriTestEnds(t)"},
+	{lazy.Compile(`(?m)^func \(t \*T\) Parallel\(\) \{`), "$0 if petriWeighs { return };"},
 }
 
 // hooked is nil if a hook has no place in the file.
@@ -72,13 +73,13 @@ func hooked(path string, hooks []hook) []byte {
 }
 
 var hooks = []hook{
-	{regexp.MustCompile(`(?m)^func \(b \*B\) runN\(n int\) \{`), "$0 petriRunBegins()"},
-	{regexp.MustCompile(`(?m)^\tb\.previousN = n\b`), "petriRunEnds(b); $0"},
-	{regexp.MustCompile(`(?m)^func \(b \*B\) ResetTimer\(\) \{`), "$0 petriTimerResets()"},
-	{regexp.MustCompile(`(?m)^\t\truntime\.ReadMemStats\(&memStats\)\n\t\tb\.startAllocs`), "petriTimerWillStart(); $0"},
-	{regexp.MustCompile(`(?m)^\t\tb\.start = [\w.]+\(\)`), "petriTimerStarts(); $0; petriTimerRuns()"},
-	{regexp.MustCompile(`(?m)^\t\tb\.duration \+= [\w.]+\(b\.start\)`), "petriTimerWillStop(); $0"},
-	{regexp.MustCompile(`(?m)^\t\tb\.timerOn = false`), "$0; petriTimerStopped()"},
+	{lazy.Compile(`(?m)^func \(b \*B\) runN\(n int\) \{`), "$0 petriRunBegins()"},
+	{lazy.Compile(`(?m)^\tb\.previousN = n\b`), "petriRunEnds(b); $0"},
+	{lazy.Compile(`(?m)^func \(b \*B\) ResetTimer\(\) \{`), "$0 petriTimerResets()"},
+	{lazy.Compile(`(?m)^\t\truntime\.ReadMemStats\(&memStats\)\n\t\tb\.startAllocs`), "petriTimerWillStart(); $0"},
+	{lazy.Compile(`(?m)^\t\tb\.start = [\w.]+\(\)`), "petriTimerStarts(); $0; petriTimerRuns()"},
+	{lazy.Compile(`(?m)^\t\tb\.duration \+= [\w.]+\(b\.start\)`), "petriTimerWillStop(); $0"},
+	{lazy.Compile(`(?m)^\t\tb\.timerOn = false`), "$0; petriTimerStopped()"},
 }
 
 // Files are the overlay for a Go root. They are nil if its testing package is not as expected.

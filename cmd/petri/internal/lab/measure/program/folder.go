@@ -5,7 +5,6 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -13,6 +12,7 @@ import (
 
 	"example.com/petri/cmd/petri/internal/lab/render/human"
 	"example.com/petri/cmd/petri/internal/lab/system/disk"
+	"example.com/petri/cmd/petri/internal/lab/system/lazy"
 )
 
 // A program is run hundreds of times, two at once, and in forms that nobody wrote. So it never runs in the
@@ -90,7 +90,7 @@ func (f *Folder) name(word string) (tops []string) {
 	return nil
 }
 
-var systemFiles = regexp.MustCompile(`^/(dev|proc|sys)(/|$)`)
+var systemFiles = lazy.Compile(`^/(dev|proc|sys)(/|$)`)
 
 // repositoryAround is the folder itself if it is in none, or in one that takes in all of the user's home.
 func repositoryAround(dir string) string {

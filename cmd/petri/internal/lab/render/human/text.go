@@ -2,9 +2,10 @@ package human
 
 import (
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
+
+	"example.com/petri/cmd/petri/internal/lab/system/lazy"
 )
 
 // Users' text reaches each kind of output through one function here, and stays text.
@@ -30,10 +31,10 @@ func Lines(text string) string {
 }
 
 var (
-	markdownSyntax = regexp.MustCompile("[\\\\`*_\\[\\]|#~$]")
+	markdownSyntax = lazy.Compile("[\\\\`*_\\[\\]|#~$]")
 	htmlSyntax     = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;")
 	// A backslash does not keep GitHub from making mentions, references and links of these.
-	liveOnGitHub = regexp.MustCompile(`(@|#|:/|www|GH-)([\w/.])`)
+	liveOnGitHub = lazy.Compile(`(@|#|:/|www|GH-)([\w/.])`)
 )
 
 // Markdown escapes text, and puts it on one line.

@@ -8,18 +8,18 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"example.com/petri/cmd/petri/internal/lab/render/human"
 	"example.com/petri/cmd/petri/internal/lab/system/disk"
+	"example.com/petri/cmd/petri/internal/lab/system/lazy"
 	"example.com/petri/cmd/petri/internal/lab/verdict/record"
 )
 
 // A page ends with a seal: digests of what it is a report of, and of its own text.
 // So a later report can tell that it is petri's, of the same source, and unedited.
-var sealed = regexp.MustCompile(`(?s)^(.*)\n<!-- petri report (\w+) (\w+) -->\s*$`)
+var sealed = lazy.Compile(`(?s)^(.*)\n<!-- petri report (\w+) (\w+) -->\s*$`)
 
 func digest(text []byte) string {
 	return fmt.Sprintf("%.6x", sha256.Sum256(bytes.ReplaceAll(text, []byte("\r"), nil)))
@@ -104,7 +104,7 @@ func render(c Contents, dir, stem, source string) (map[string][]byte, error) {
 	return files, err
 }
 
-var chartLink = regexp.MustCompile(`(?m)^!\[.*\]\(<([^/>]+\.svg)>\)$`)
+var chartLink = lazy.Compile(`(?m)^!\[.*\]\(<([^/>]+\.svg)>\)$`)
 
 // Remove takes away a folder's own report and its charts, when their results have
 // been replaced. It leaves whatever a person has edited.

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -13,6 +12,7 @@ import (
 	"example.com/petri/cmd/petri/internal/lab/render/chart"
 	"example.com/petri/cmd/petri/internal/lab/render/human"
 	"example.com/petri/cmd/petri/internal/lab/system/disk"
+	"example.com/petri/cmd/petri/internal/lab/system/lazy"
 	"example.com/petri/cmd/petri/internal/lab/verdict/rank"
 )
 
@@ -82,7 +82,7 @@ func (p *page) unique(name string) string {
 	return name
 }
 
-var notInAnchor = regexp.MustCompile(`[^\pL\pN_ -]`)
+var notInAnchor = lazy.Compile(`[^\pL\pN_ -]`)
 
 // anchor is the one that Markdown sites give a heading.
 func (p *page) anchor(title string) string {

@@ -5,10 +5,10 @@ import (
 	"cmp"
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 
 	"example.com/petri/cmd/petri/internal/lab/render/human"
+	"example.com/petri/cmd/petri/internal/lab/system/lazy"
 	"example.com/petri/cmd/petri/internal/lab/verdict/record"
 )
 
@@ -81,7 +81,7 @@ func Sections(left []record.Unchecked) (sections []human.Section) {
 	return sections
 }
 
-var lineNumbers = regexp.MustCompile(`lines? \d.*$`)
+var lineNumbers = lazy.Compile(`lines? \d.*$`)
 
 func finding(u record.Unchecked) human.Finding {
 	switch {

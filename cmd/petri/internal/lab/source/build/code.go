@@ -9,9 +9,10 @@ import (
 	"go/token"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
+
+	"example.com/petri/cmd/petri/internal/lab/system/lazy"
 )
 
 // Code is the top-level declarations of some Go files, by name. Names stand for whatever
@@ -111,7 +112,7 @@ func namesOf(spec ast.Spec) (names []string) {
 	return names
 }
 
-var majorVersion = regexp.MustCompile(`[./]v\d+$`)
+var majorVersion = lazy.Compile(`[./]v\d+$`)
 
 // ReceiverOf is "" for a function that is no method.
 func ReceiverOf(f *ast.FuncDecl) (name string) {

@@ -5,12 +5,12 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"example.com/petri/cmd/petri/internal/lab/system/child"
+	"example.com/petri/cmd/petri/internal/lab/system/lazy"
 	"example.com/petri/cmd/petri/internal/lab/verdict/record"
 )
 
@@ -26,7 +26,7 @@ type Decision struct {
 	Subject string
 }
 
-var diagnostic = regexp.MustCompile(
+var diagnostic = lazy.Compile(
 	`^(.+\.go):(\d+):\d+: (?:can inline (\S+)|moved to heap: (.+)|(.+) escapes to heap|(Found Is\w*InBounds)|leaking param: (\w+))$`)
 
 // Leak is the kind of a decision that a parameter escapes.

@@ -5,12 +5,13 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
+
+	"example.com/petri/cmd/petri/internal/lab/system/lazy"
 )
 
 // go splits GOFLAGS at spaces, and takes quotes only around a whole word.
-var goWord = regexp.MustCompile(`"([^"]*)"|'([^']*)'|(\S+)`)
+var goWord = lazy.Compile(`"([^"]*)"|'([^']*)'|(\S+)`)
 
 // Words splits text as go splits GOFLAGS.
 func Words(text string) (words []string) {

@@ -10,9 +10,10 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
+
+	"example.com/petri/cmd/petri/internal/lab/system/lazy"
 )
 
 // A Program is a binary that can be linked again in other layouts.
@@ -74,7 +75,7 @@ func (s *Source) Main(ctx context.Context, pkg *Package, extra Extra) (*Program,
 	return s.buildReturning(ctx, []string{"build"}, pkg, extra)
 }
 
-var versionSuffix = regexp.MustCompile(`/v([2-9]|[1-9]\d+)$`)
+var versionSuffix = lazy.Compile(`/v([2-9]|[1-9]\d+)$`)
 
 // An Extra is more for one build: flags, and files that stand in for others or are added. A nil one is taken away.
 type Extra struct {

@@ -3,13 +3,13 @@ package build
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"example.com/petri/cmd/petri/internal/lab/measure/count"
 	"example.com/petri/cmd/petri/internal/lab/system/child"
+	"example.com/petri/cmd/petri/internal/lab/system/lazy"
 )
 
 const layoutFlag = "-randlayout="
@@ -65,10 +65,10 @@ func (p *Program) link(ctx context.Context, seed uint32) error {
 const quoted = `"(?:\\.|[^"\\])*"`
 
 var (
-	printedVariable = regexp.MustCompile(`^(\w+)=(?:'([^']*)'|(` + quoted + `)) `)
-	printedWord     = regexp.MustCompile(quoted + `|[^ ]+`)
-	printedWork     = regexp.MustCompile(`(?m)^WORK=(.*)$`)
-	printedLink     = regexp.MustCompile(`(?m)^.* -importcfg .*` + layoutFlag + `.*$`)
+	printedVariable = lazy.Compile(`^(\w+)=(?:'([^']*)'|(` + quoted + `)) `)
+	printedWord     = lazy.Compile(quoted + `|[^ ]+`)
+	printedWork     = lazy.Compile(`(?m)^WORK=(.*)$`)
+	printedLink     = lazy.Compile(`(?m)^.* -importcfg .*` + layoutFlag + `.*$`)
 )
 
 // findLinkStep reads what go printed with -x and -work. It is nil if go did not link.

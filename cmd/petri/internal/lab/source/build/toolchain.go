@@ -8,13 +8,13 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"example.com/petri/cmd/petri/internal/lab/measure/harness"
 	"example.com/petri/cmd/petri/internal/lab/system/child"
 	"example.com/petri/cmd/petri/internal/lab/system/disk"
+	"example.com/petri/cmd/petri/internal/lab/system/lazy"
 	"example.com/petri/cmd/petri/internal/lab/verdict/record"
 )
 
@@ -55,7 +55,7 @@ func (s *Source) toolchainAt(ctx context.Context, dir string) (*Toolchain, error
 	return t, nil
 }
 
-var toolchainLine = regexp.MustCompile(`(?m)^\s*toolchain\s+(\S+)`)
+var toolchainLine = lazy.Compile(`(?m)^\s*toolchain\s+(\S+)`)
 
 // askedToolchain reads the first of some files that exists.
 func askedToolchain(files ...string) string {

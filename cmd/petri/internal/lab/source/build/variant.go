@@ -2,13 +2,13 @@ package build
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/kballard/go-shellquote"
 
 	"example.com/petri/cmd/petri/internal/lab/source/revision"
+	"example.com/petri/cmd/petri/internal/lab/system/lazy"
 )
 
 // A Variant is a way to build and run some code.
@@ -41,7 +41,7 @@ var (
 		"asmflags", "buildmode", "compiler", "covermode", "coverpkg", "gccgoflags", "gcflags", "installsuffix", "ldflags",
 		"mod", "modfile", "overlay", "p", "pgo", "pkgdir", "tags", "toolexec",
 	}
-	variable = regexp.MustCompile(`^[A-Za-z_]\w*=`)
+	variable = lazy.Compile(`^[A-Za-z_]\w*=`)
 )
 
 // ParseVariant reads words that are KEY=VALUE or flags of go build, split as a shell would.

@@ -16,7 +16,6 @@ import (
 	"maps"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -25,6 +24,7 @@ import (
 	"example.com/petri/cmd/petri/internal/lab/render/human"
 	"example.com/petri/cmd/petri/internal/lab/source/build"
 	"example.com/petri/cmd/petri/internal/lab/source/linediff"
+	"example.com/petri/cmd/petri/internal/lab/system/lazy"
 )
 
 // A Side is the old or the new one.
@@ -161,7 +161,7 @@ func (t *tree) resolve(importPath string) (pkg, name string) {
 	return pkg, cmp.Or(t.names[importPath], name)
 }
 
-var majorVersion = regexp.MustCompile(`[./]v\d+$`)
+var majorVersion = lazy.Compile(`[./]v\d+$`)
 
 // guess is resolve for a package of which nothing is known. Its quotes tell it from a folder.
 func guess(importPath string) (pkg, name string) {

@@ -8,21 +8,21 @@ import (
 	"maps"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"example.com/petri/cmd/petri/internal/lab/source/build"
+	"example.com/petri/cmd/petri/internal/lab/system/lazy"
 )
 
 // The parts that are not Go: assembly and C, data, and dependencies.
 
 var (
-	nativeCode = regexp.MustCompile(`\.(s|S|sx|c|cc|cpp|cxx|h|hh|hpp|hxx|m|f|F|for|f90|syso|swig|swigcxx)$`)
+	nativeCode = lazy.Compile(`\.(s|S|sx|c|cc|cpp|cxx|h|hh|hpp|hxx|m|f|F|for|f90|syso|swig|swigcxx)$`)
 	// tooling is read by other programs. Only code that names such a file is taken to read it.
-	tooling = regexp.MustCompile(`(?i)(^|/)(\.[^/]*|(gnu)?makefile|dockerfile[^/]*|justfile|taskfile\.ya?ml|codecov\.ya?ml|renovate\.json5?|flake\.(nix|lock))(/|$)` +
+	tooling = lazy.Compile(`(?i)(^|/)(\.[^/]*|(gnu)?makefile|dockerfile[^/]*|justfile|taskfile\.ya?ml|codecov\.ya?ml|renovate\.json5?|flake\.(nix|lock))(/|$)` +
 		`|\.(sh|bash|ps1|bat|mk|bazel|bzl|proto|y|rl|peg)$`)
-	opener = regexp.MustCompile(`\b(Open|OpenFile|OpenRoot|ReadFile|ReadDir|DirFS|Glob|Walk|WalkDir|ParseFiles|ParseGlob|ServeFile) \(`)
+	opener = lazy.Compile(`\b(Open|OpenFile|OpenRoot|ReadFile|ReadDir|DirFS|Glob|Walk|WalkDir|ParseFiles|ParseGlob|ServeFile) \(`)
 )
 
 // partsOfFile has one part or none.
@@ -89,7 +89,7 @@ func (t *tree) usersOfBuiltIn(name, folder string) []*declaration {
 	return where(isNative)
 }
 
-var embedLine = regexp.MustCompile(`//go:embed\s(.*)`)
+var embedLine = lazy.Compile(`//go:embed\s(.*)`)
 
 // embeds takes a file's name from the declaration's folder.
 func embeds(d *declaration, name string) bool {

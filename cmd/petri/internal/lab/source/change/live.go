@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"example.com/petri/cmd/petri/internal/lab/source/build"
+	"example.com/petri/cmd/petri/internal/lab/system/lazy"
 )
 
 // liveness returns whether a declaration of a folder can matter to a program. It goes by the files of every platform.
@@ -60,7 +61,7 @@ func (t *tree) liveness(folder string) func(*declaration) bool {
 	}
 }
 
-var linksOut = regexp.MustCompile(`(?m)^//(go:linkname|export) `)
+var linksOut = lazy.Compile(`(?m)^//(go:linkname|export) `)
 
 // names reports whether another declaration names one.
 func (c code) names(d *declaration) bool {

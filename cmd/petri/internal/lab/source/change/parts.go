@@ -6,7 +6,6 @@ import (
 	"go/ast"
 	"go/token"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -16,6 +15,7 @@ import (
 	"example.com/petri/cmd/petri/internal/lab/render/human"
 	"example.com/petri/cmd/petri/internal/lab/source/build"
 	"example.com/petri/cmd/petri/internal/lab/source/syntax"
+	"example.com/petri/cmd/petri/internal/lab/system/lazy"
 )
 
 // A Part is a piece of the change that needs evidence: a declaration, or a file that has none.
@@ -212,7 +212,7 @@ func (d *declaration) statementsOn(side Side, meanings []string, from, to int) (
 	return found, stray
 }
 
-var isPunctuation = regexp.MustCompile(`^([ (){}]|else)*$`)
+var isPunctuation = lazy.Compile(`^([ (){}]|else)*$`)
 
 // carriersOf returns the statements that start on a line. If none does, it is the first one of a case
 // that starts there, or else the innermost one around the line.

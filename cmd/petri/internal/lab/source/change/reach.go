@@ -23,7 +23,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -32,6 +31,7 @@ import (
 	"example.com/petri/cmd/petri/internal/lab/source/build"
 	"example.com/petri/cmd/petri/internal/lab/source/syntax"
 	"example.com/petri/cmd/petri/internal/lab/system/disk"
+	"example.com/petri/cmd/petri/internal/lab/system/lazy"
 )
 
 // A Reach is what a package's test binary could read, by all that its source says.
@@ -183,8 +183,8 @@ func (r *Reach) addLinks(dir string) {
 }
 
 var (
-	goCode = regexp.MustCompile(`\.go$|(^|/)(go\.(mod|sum|work|work\.sum)|vendor/modules\.txt)$`)
-	prose  = regexp.MustCompile(`(?i)\.(md|markdown|rst|adoc)$|^docs?/` +
+	goCode = lazy.Compile(`\.go$|(^|/)(go\.(mod|sum|work|work\.sum)|vendor/modules\.txt)$`)
+	prose  = lazy.Compile(`(?i)\.(md|markdown|rst|adoc)$|^docs?/` +
 		`|(^|/)(readme|licen[cs]e|copying|notice|patents|authors|contributors|codeowners|changelog|changes)(\.txt)?$` +
 		`|(^|/)\.(git(ignore|attributes|modules|lab-ci\.yml)|editorconfig|golangci\.\w+|travis\.yml|petri\.toml)$` +
 		`|^\.(github|ci|circleci|vscode|idea)/`)

@@ -2,16 +2,17 @@ package change
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
+
+	"example.com/petri/cmd/petri/internal/lab/system/lazy"
 )
 
 var (
-	complaintLine = regexp.MustCompile(`(?m)^\s*(\S+\.go):\d+:(?:\d+:)? (.*)$`)
-	word          = regexp.MustCompile(`[\pL_][\pL\pN_]*`)
+	complaintLine = lazy.Compile(`(?m)^\s*(\S+\.go):\d+:(?:\d+:)? (.*)$`)
+	word          = lazy.Compile(`[\pL_][\pL\pN_]*`)
 	// missing finds the name that the commonest complaints are about.
-	missing = regexp.MustCompile(`undefined: (?:\w+\.)?(\w+)|declared and not used: (\w+)|(\w+) (?:re)?declared|` +
+	missing = lazy.Compile(`undefined: (?:\w+\.)?(\w+)|declared and not used: (\w+)|(\w+) (?:re)?declared|` +
 		`no field or method (\w+)|unknown field (\w+)|missing method (\w+)|label (\w+)|in call to (?:\S+\.)?(\w+)|argument to (?:\S+\.)?(\w+)`)
 )
 

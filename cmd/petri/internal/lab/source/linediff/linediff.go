@@ -7,11 +7,12 @@ package linediff
 import (
 	"cmp"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff/lcs"
+
+	"example.com/petri/cmd/petri/internal/lab/system/lazy"
 )
 
 // Read returns a file's lines with their spacing evened out, or nil.
@@ -156,7 +157,7 @@ func (m *Map) matchEdits(s stretch) {
 	}
 }
 
-var token = regexp.MustCompile(`\w+|\S`)
+var token = lazy.Compile(`\w+|\S`)
 
 func tokens(line string) []string { return slices.Sorted(slices.Values(token.FindAllString(line, -1))) }
 

@@ -5,10 +5,10 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"example.com/petri/cmd/petri/internal/lab/system/disk"
+	"example.com/petri/cmd/petri/internal/lab/system/lazy"
 )
 
 // Ignored lists what git ignores in the working tree and its submodules, from the
@@ -79,7 +79,7 @@ func (c Checkout) Borrow(ignored []string) (borrowed []string, err error) {
 	return borrowed, err
 }
 
-var embedLine = regexp.MustCompile(`(?m)^\s*//go:embed\s(.*)$`)
+var embedLine = lazy.Compile(`(?m)^\s*//go:embed\s(.*)$`)
 
 // embeds reports whether a go:embed line above a path may take it in. Those follow no link.
 func (c Checkout) embeds(path string) bool {

@@ -9,10 +9,11 @@ import (
 	"go/scanner"
 	"go/token"
 	"go/version"
-	"regexp"
 	"runtime"
 	"slices"
 	"strings"
+
+	"example.com/petri/cmd/petri/internal/lab/system/lazy"
 )
 
 // A File is one that has been parsed whole.
@@ -99,4 +100,4 @@ func Tokens(source string) string {
 	}
 }
 
-var directive = regexp.MustCompile(`^//(go:|export |line )`)
+var directive = lazy.Compile(`^//(go:|export |line )`)

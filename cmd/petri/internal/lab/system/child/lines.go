@@ -2,8 +2,9 @@ package child
 
 import (
 	"bytes"
-	"regexp"
 	"strings"
+
+	"example.com/petri/cmd/petri/internal/lab/system/lazy"
 )
 
 // Lines hands on each whole line of a process's output.
@@ -40,7 +41,7 @@ func (w *Lines) shed() {
 	w.pending = bytes.Clone(w.pending[cut:])
 }
 
-var nameOrMark = regexp.MustCompile("\x16|Benchmark")
+var nameOrMark = lazy.Compile("\x16|Benchmark")
 
 // Unended is what has come since the last whole line.
 func (w *Lines) Unended() string { return string(w.pending) }

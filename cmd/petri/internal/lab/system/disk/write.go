@@ -10,7 +10,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
+
+	"example.com/petri/cmd/petri/internal/lab/system/lazy"
 )
 
 // Write replaces the file at path with data, making its folder if need be.
@@ -106,7 +107,7 @@ func cannotWrite(path string, err error) error {
 	return fmt.Errorf("cannot write %s: %w", path, err)
 }
 
-var unsafeInName = regexp.MustCompile(`[^\pL\pN_.@-]`)
+var unsafeInName = lazy.Compile(`[^\pL\pN_.@-]`)
 
 // NamePart makes a user's name safe inside a file name on any system.
 func NamePart(name string) string {

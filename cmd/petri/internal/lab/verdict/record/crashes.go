@@ -2,17 +2,17 @@ package record
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
 
 	"example.com/petri/cmd/petri/internal/lab/render/human"
+	"example.com/petri/cmd/petri/internal/lab/system/lazy"
 )
 
 var (
 	// A panic may follow the name that go test has printed before it ran the benchmark.
-	crashLine  = regexp.MustCompile(`^(?:(Benchmark\S*)\s.*?)?((?:panic|fatal error): .*)`)
-	crashFrame = regexp.MustCompile(`^\S*\.(Benchmark\w*)[.(]`)
-	endLine    = regexp.MustCompile(`^FAIL\b`)
+	crashLine  = lazy.Compile(`^(?:(Benchmark\S*)\s.*?)?((?:panic|fatal error): .*)`)
+	crashFrame = lazy.Compile(`^\S*\.(Benchmark\w*)[.(]`)
+	endLine    = lazy.Compile(`^FAIL\b`)
 )
 
 // failuresIn returns what the output of go test says of each failed benchmark. Its closing FAIL counts only if nothing else does.
@@ -37,7 +37,7 @@ func failuresIn(lines []string) (failures []string) {
 	return failures
 }
 
-var logLine = regexp.MustCompile(`^\s+\S+\.go:\d+: `)
+var logLine = lazy.Compile(`^\s+\S+\.go:\d+: `)
 
 // messageAround is the last that a benchmark logged. It comes under the line that says it failed or, with -v, above.
 func messageAround(lines []string, failed int) string {

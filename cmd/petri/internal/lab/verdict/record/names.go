@@ -2,11 +2,12 @@ package record
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode"
+
+	"example.com/petri/cmd/petri/internal/lab/system/lazy"
 )
 
 // DefaultKey is the name part by which benchmarks form a ladder.
@@ -33,7 +34,7 @@ func CellName(suite, input, engine string, cores int) string {
 	return WithCores(fmt.Sprintf("%s/input=%s/engine=%s", suite, NamePart(input), NamePart(engine)), cores)
 }
 
-var coresSuffix = regexp.MustCompile(`-\d+$`)
+var coresSuffix = lazy.Compile(`-\d+$`)
 
 // WithCores follows go test in leaving out "-1", unless the name's own ending
 // would then be taken for the number of CPUs.

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 
@@ -13,6 +12,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"example.com/petri/cmd/petri/internal/lab/system/disk"
+	"example.com/petri/cmd/petri/internal/lab/system/lazy"
 )
 
 // MostBytes limits a file of results. It holds some three million samples.
@@ -62,12 +62,12 @@ func Decode(name string, data []byte) (*Run, error) {
 }
 
 var (
-	colour = regexp.MustCompile(`\x1b\[[0-9;]*[mK]`)
+	colour = lazy.Compile(`\x1b\[[0-9;]*[mK]`)
 	// stamp is how GitHub, gh, GitLab, Jenkins and others start each line of a log.
-	stamp = regexp.MustCompile(`^(?:[^\t]*\t[^\t]*\t)?\x{feff}?` +
+	stamp = lazy.Compile(`^(?:[^\t]*\t[^\t]*\t)?\x{feff}?` +
 		`\[?(?:\d{4}[-/]\d\d[-/]\d\d[T ])?\d\d:\d\d:\d\d(?:[.,]\d+)?(?:Z|[-+]\d\d:?\d\d)?\]?(?: \d\d[OE]\+?)?\s`)
 	// prefixedResult has text before it that is no stamp.
-	prefixedResult = regexp.MustCompile(`\SBenchmark\S*\s+\d+\s.*/op|\S\s+Benchmark\S*\s+\d+\s.*/op`)
+	prefixedResult = lazy.Compile(`\SBenchmark\S*\s+\d+\s.*/op|\S\s+Benchmark\S*\s+\d+\s.*/op`)
 )
 
 // stripLog takes off the times and colours that a CI system adds.

@@ -5,25 +5,26 @@ import (
 	"cmp"
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
 	"strings"
 
 	"golang.org/x/perf/benchfmt"
+
+	"example.com/petri/cmd/petri/internal/lab/system/lazy"
 )
 
 var (
 	// heading is a line that go test writes above its results. It still counts when a whole file is indented.
-	heading = regexp.MustCompile(`^(goos|goarch|pkg|cpu): `)
+	heading = lazy.Compile(`^(goos|goarch|pkg|cpu): `)
 	// prose starts with a word that go test takes for no benchmark's name, such as "Benchmarking".
-	prose = regexp.MustCompile(`^Benchmark(\p{Ll}|\s)[^/]*$`)
+	prose = lazy.Compile(`^Benchmark(\p{Ll}|\s)[^/]*$`)
 	// Other runners do write such names. A complete result counts, unless its name is plainly English.
-	complete = regexp.MustCompile(`^Benchmark\S+\s+\d+(\s+-?[\d.]+(e[-+]?\d+)?\s+\S+)+$`)
-	english  = regexp.MustCompile(`^Benchmark(s|ed|ing)\s`)
+	complete = lazy.Compile(`^Benchmark\S+\s+\d+(\s+-?[\d.]+(e[-+]?\d+)?\s+\S+)+$`)
+	english  = lazy.Compile(`^Benchmark(s|ed|ing)\s`)
 	// damaged has a result's name, count and unit, whatever else is wrong with it.
-	damaged = regexp.MustCompile(`^Benchmark\S*\s+\d+\s.*/op\b`)
+	damaged = lazy.Compile(`^Benchmark\S*\s+\d+\s.*/op\b`)
 	// stranded is a result without its name.
-	stranded = regexp.MustCompile(`^\s*\d+ *\t\s*[\d.]+ \S+(\t|$)|^\s*\d+\s+[\d.]+ ns/op`)
+	stranded = lazy.Compile(`^\s*\d+ *\t\s*[\d.]+ \S+(\t|$)|^\s*\d+\s+[\d.]+ ns/op`)
 )
 
 // readResults returns a row for each name under each configuration.
@@ -119,7 +120,7 @@ func (d *decoder) excuse(problem *benchfmt.SyntaxError, lines []string, isLast b
 	return nil
 }
 
-var lateResult = regexp.MustCompile(`^Benchmark\S*\s+[^\d\s].*\d\s+[\d.]+ ns/op`)
+var lateResult = lazy.Compile(`^Benchmark\S*\s+[^\d\s].*\d\s+[\d.]+ ns/op`)
 
 // isSplit reports whether the numbers of the first line come after other text.
 func isSplit(lines []string) bool {

@@ -1,15 +1,16 @@
 package record
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"example.com/petri/cmd/petri/internal/lab/system/lazy"
 )
 
 // People are shown a row under as little of its import path as tells the package from
 // the others, as in parser.Map-2. Files and JSON have the whole path.
 
-var majorVersion = regexp.MustCompile(`^v\d+$`)
+var majorVersion = lazy.Compile(`^v\d+$`)
 
 // endings are an import path and its ever shorter ends. A bare "v2" names no package.
 func endings(path string) (all []string) {
