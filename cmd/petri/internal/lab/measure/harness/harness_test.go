@@ -97,14 +97,15 @@ func TestNotesSayWhereTheTimerStartsForGood(t *testing.T) {
 	if out, err := test.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)
 	}
+	written, _ := os.ReadFile(notes)
 	for name, want := range map[string]Shape{"N": {3, 1}, "Reset/below": {6, 2}, "Loop": {7, 2}} {
-		got, _ := ReadNotes(notes, "Benchmark"+name)
+		got, _ := ReadNotes(string(written), "Benchmark"+name)
 		if got.Shape != want || runtime.GOOS == "linux" && got.Peak == 0 || name == "Reset/below" && got.Allocs < 1000 {
 			t.Errorf("%s: got %+v, want %v", name, got, want)
 		}
 	}
 	for name, want := range map[string]bool{"N": true, "Reset/below": true, "Loop": true, "StartsOne": false, "HasWorker": false} {
-		if got, _ := ReadNotes(notes, "Benchmark"+name); runtime.GOOS == "linux" && got.Serial != want {
+		if got, _ := ReadNotes(string(written), "Benchmark"+name); runtime.GOOS == "linux" && got.Serial != want {
 			t.Errorf("%s: got %+v, want serial %t", name, got, want)
 		}
 	}

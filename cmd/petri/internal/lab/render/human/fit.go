@@ -110,6 +110,9 @@ func (t Table) fitted() string {
 
 func fittedRow(row []string, widths []int) (text string) {
 	row = filled(row)
+	if line := gutter + Printable(strings.Join(row, gutter)); len(row) == 2 && width(row[0]) > widths[0] && width(line) <= Width {
+		return line + "\n" // it has no columns to keep in line
+	}
 	lead := gutter
 	for i, cell := range row[:len(row)-1] {
 		cell = Printable(cell)
@@ -119,7 +122,8 @@ func fittedRow(row []string, widths []int) (text string) {
 		}
 		lead += cell + strings.Repeat(" ", widths[i]-width(cell)) + gutter
 	}
-	return text + Wrap(lead, strings.Repeat(" ", width(lead)), Printable(row[len(row)-1]))
+	const deepestIndent = Width * 2 / 5
+	return text + Wrap(lead, strings.Repeat(" ", min(width(lead), deepestIndent)), Printable(row[len(row)-1]))
 }
 
 // cut parts the table before a column. Both parts have the names.

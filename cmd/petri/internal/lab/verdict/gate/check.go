@@ -16,7 +16,7 @@ import (
 
 func (c Comparison) slower() (news []string) {
 	for _, row := range c.ChangedFirst().where(Row.Fails) {
-		news = append(news, row.news())
+		news = append(news, c.news(row))
 	}
 	for _, s := range c.Check.Slowdowns {
 		if s.Fails() {
@@ -89,7 +89,7 @@ func (c Comparison) speedLine() string {
 
 // checkDocument leads with the findings. A terminal gets the rest in a few lines, and a page has all of it folded away.
 func (c Comparison) checkDocument() human.Document {
-	d := human.Document{Headline: c.checkHeadline(), Summary: c.checkHeadline(), Errors: c.Problems(), Warnings: c.Warnings, Conditions: []string{c.Sides()}}
+	d := human.Document{Headline: c.checkHeadline(), Summary: c.checkHeadline(), Errors: c.shortAll(c.Problems()), Warnings: c.shortAll(c.Warnings), Conditions: []string{c.Sides()}}
 	d.Sections = findings.Brief(c.Verification)
 	news, rest := c.Split()
 	brief := news
@@ -97,7 +97,7 @@ func (c Comparison) checkDocument() human.Document {
 		brief.Rows = brief.Rows[:min(len(brief.Rows), 2)]
 	}
 	for _, row := range brief.Rows {
-		d.Sections = append(d.Sections, human.Section{Text: row.news() + ".", Only: human.Terminal})
+		d.Sections = append(d.Sections, human.Section{Text: c.news(row) + ".", Only: human.Terminal})
 	}
 	d.Sections = append(d.Sections, human.Section{Table: news.Cells(), Only: human.Page})
 	for _, row := range c.explained() {

@@ -129,7 +129,7 @@ func (c Comparison) Headline() string {
 			after += fmt.Sprintf(" (and %s)", human.Count(len(rows)-1, "more row"))
 		}
 		if len(rows) > 0 {
-			news = append(news, rows[0].news(c.short(rows[0].Name))+after)
+			news = append(news, c.news(rows[0])+after)
 		}
 	}
 	if c.stoppedEarly() {
@@ -172,9 +172,9 @@ func (c Comparison) Headline() string {
 var programWords = map[string]string{record.CPU: "CPU time", record.Peak: "peak memory", record.Size: "binary"}
 
 // news is a sentence on a row that has changed.
-func (r Row) news(name string) string {
+func (c Comparison) news(r Row) string {
 	m := r.Lead()
-	name = human.Shorten(name, 80)
+	name := human.Shorten(c.short(r.Name), 80)
 	switch ratio := 1 + m.Stats.Estimate; {
 	case programWords[m.Unit] != "":
 		return fmt.Sprintf("The %s of %s went from %s to %s", programWords[m.Unit], name, record.Format(m.Old, m.Unit), record.Format(m.New, m.Unit))

@@ -31,9 +31,10 @@ func (r Row) Shown() []Metric {
 type detail uint8
 
 const (
-	fully   detail = iota
-	briefly        // without the reasons for a verdict or a sampler
-	barely         // and without the spread of each time
+	fully      detail = iota
+	briefly           // without the reasons for a verdict or a sampler
+	barely            // and without the spread of each time
+	namelessly        // and with a row's name only on its first line
 )
 
 func (c Comparison) rowCells(r Row, d detail) (cells human.Table) {
@@ -47,7 +48,7 @@ func (c Comparison) rowCells(r Row, d detail) (cells human.Table) {
 	}
 	for _, m := range r.Shown() {
 		old, new := record.Format(m.Old, m.Unit), record.Format(m.New, m.Unit)
-		if m.Unit == record.Time && d != barely {
+		if m.Unit == record.Time && d < barely {
 			old, new = r.Old.String(), r.New.String()
 		}
 		if m.Unit == record.Time && r.Cold {
@@ -63,7 +64,11 @@ func (c Comparison) rowCells(r Row, d detail) (cells human.Table) {
 		if margin := 100 * m.Stats.Margin(); m.Gated && m.Tested && c.New.Setup.FallsShort(margin) {
 			verdict += fmt.Sprintf(", only to within %s points", human.Number(margin))
 		}
-		cells = append(cells, []string{record.Label(r.Name, m.Unit), old, new, m.Size(), m.Interval(), verdict, sampler})
+		label := record.Label(r.Name, m.Unit)
+		if d == namelessly && cells != nil {
+			label = "  " + m.Unit
+		}
+		cells = append(cells, []string{label, old, new, m.Size(), m.Interval(), verdict, sampler})
 		sampler = ""
 	}
 	for _, unit := range r.lost {

@@ -23,6 +23,9 @@ func (c Comparison) terminalSections() []human.Section {
 	if !table.Fits() {
 		table = table.Without("sampler")
 	}
+	if !table.Fits() {
+		table = shown.layOut(namelessly).Without("sampler")
+	}
 	sections := []human.Section{{Table: table}, {Text: folded}, {Findings: shown.footnotes()}}
 	for i := range sections {
 		sections[i].Only = human.Terminal
