@@ -5,11 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"go/ast"
-	"go/token"
-	"maps"
-	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -20,11 +15,8 @@ import (
 	"example.com/petri/cmd/petri/internal/lab/render/human"
 	"example.com/petri/cmd/petri/internal/lab/source/change"
 	"example.com/petri/cmd/petri/internal/lab/source/project"
-	"example.com/petri/cmd/petri/internal/lab/verdict/record"
 	"example.com/petri/cmd/petri/internal/lab/verify/extras"
 	"example.com/petri/cmd/petri/internal/lab/verify/oracle"
-	"example.com/petri/cmd/petri/internal/lab/verify/oracle/races"
-	"example.com/petri/cmd/petri/internal/lab/verify/oracle/results"
 	"example.com/petri/cmd/petri/internal/lab/verify/prog"
 	"example.com/petri/cmd/petri/internal/lab/verify/search"
 	"example.com/petri/cmd/petri/internal/lab/verify/worker"
@@ -41,7 +33,7 @@ type comparison struct {
 	edit   *change.Edit
 	plan   search.Search
 	tables [2]*host.Table
-	// spent is the CPU time of its workers.
+	// budget is its share for each core, and spent the CPU time of its workers.
 	budget time.Duration
 	spent  atomic.Int64
 }
@@ -90,6 +82,7 @@ func (c *comparison) run(ctx context.Context) (err error) {
 	c.Progress(race.Progress{Phase: "running the tests that were written", Detail: c.Path})
 	c.prove(ctx, found)
 	c.noteEvidence(result)
+	c.noteSkipped(result)
 	return err
 }
 
@@ -114,7 +107,7 @@ func whyNoImport(pkg *project.Package, otherSide string) error {
 	return nil
 }
 
-// prepare builds the two workers, and finds what they have in common.
+// prepare plans the search.
 func (c *comparison) prepare(ctx context.Context) error {
 	c.sides = [2]*side{readSide(c.Old, change.Old, false), readSide(c.New, change.New, false)}
 	if c.named != nil { // a pair has one side
@@ -139,31 +132,9 @@ func (c *comparison) prepare(ctx context.Context) error {
 			return fmt.Errorf("%w: %s has no function %s", errPair, c.Path, name)
 		}
 	}
-	launchers, apis, err := c.launch(ctx)
+	launchers, api, err := c.startWorkers(ctx)
 	if err != nil {
 		return err
-	}
-	if !c.proved && !c.Unconfined {
-		if err = launchers[prog.New].ProveWall(ctx); err != nil {
-			c.walls.err = refusal(err)
-			return c.walls.err
-		}
-		c.proved = true
-	}
-	api := prog.NewAPI(apis, c.sides[prog.New].declarations())
-	// Only a worker can say which types are lacking, so those take a second build. Without them, the first will do.
-	if c.addExtras(api) {
-		if better, apis, err := c.launch(ctx); err == nil {
-			launchers, api = better, prog.NewAPI(apis, c.sides[prog.New].declarations())
-		}
-	}
-	for _, f := range slices.Concat(slices.Concat(c.sides[prog.Old].packages...), slices.Concat(c.sides[prog.New].packages...)) {
-		api.Parallel = api.Parallel || goesParallel.Match(f.Text)
-		api.Prints = api.Prints || prints.Match(f.Text)
-	}
-	api.Sealed = c.named != nil
-	for _, name := range tables[prog.New].Refused {
-		api.Skipped[name] = "no types were found that its type parameters take"
 	}
 	c.plan.API = api
 	setters := c.sides[prog.New].settersOfGuards()
@@ -178,119 +149,6 @@ func (c *comparison) prepare(ctx context.Context) error {
 		}
 	}
 	return c.chooseTargets()
-}
-
-// Several processors and the standard output cost time, so they are only for code that mentions them.
-var (
-	goesParallel = regexp.MustCompile(`(?m)^\s*go [\w(]|GOMAXPROCS\(|\.Go\(func`)
-	prints       = regexp.MustCompile(`os\.Stdout|fmt\.Print`)
-)
-
-func (c *comparison) finder(side int) extras.Finder {
-	return extras.Finder{Subject: c.sides[side].Subject, Side: side, Folders: c.sides[side].Package.Folders()}
-}
-
-// addExtras reports whether it has found a way to make anything that is lacking.
-func (c *comparison) addExtras(api *prog.API) (found bool) {
-	lacking := api.Lacking(c.leadsToChange)
-	for i, table := range c.tables {
-		more, borrowed := c.finder(i).FromTests(c.sides[prog.New].Subject, lacking)
-		more = append(more, c.finder(i).For(api, lacking, c.plan.Seeds)...)
-		table.Borrowed = borrowed
-		table.Extras = append(table.Extras, more...)
-		found = found || len(more) > 0
-	}
-	return found
-}
-
-func (s *side) syntax() (own []*ast.File) {
-	for _, file := range s.packages[0] {
-		own = append(own, file.File.File)
-	}
-	return own
-}
-
-// launch builds the two workers, and asks each for its API.
-func (c *comparison) launch(ctx context.Context) (launchers [2]host.Launcher, apis [2]worker.API, err error) {
-	var binaries [2]string
-	err = onBothSides(func(i int) (err error) {
-		if c.named == nil || i == prog.New {
-			binaries[i], err = c.build(ctx, i, c.tables[i])
-		}
-		return err
-	})
-	for i := 0; i < len(c.sides) && err == nil; i++ {
-		launchers[i] = c.launcher(i, cmp.Or(binaries[i], binaries[prog.New]), c.walls.worker)
-		if apis[i], err = launchers[i].Describe(ctx); err != nil {
-			err = fmt.Errorf("it does not start in %s: %w", c.sides[i].Source.Name, err)
-		}
-	}
-	return launchers, apis, err
-}
-
-func (c *comparison) build(ctx context.Context, side int, table *host.Table, flags ...string) (string, error) {
-	binary, err := c.sides[side].BuildWorker(ctx, table, flags...)
-	if err != nil {
-		return "", fmt.Errorf("it does not build in %s: %w", c.sides[side].Source.Name, err)
-	}
-	return binary, nil
-}
-
-func (c *comparison) launcher(side int, binary string, env []string) host.Launcher {
-	if c.named != nil && side == prog.New {
-		env = append(slices.Clip(env), c.tables[side].StandIn(c.named[prog.Old], c.named[prog.New]))
-	}
-	return host.Launcher{Command: c.sides[side].Command(binary, env...), Scratch: c.Scratch.Dir, Spent: &c.spent}
-}
-
-// findRaces lists them as unchecked where the detector cannot be built or run.
-func (c *comparison) findRaces(ctx context.Context, corpus []worker.Program) []oracle.Finding {
-	const mostPairs = 150 // of a search that is ended by a count
-	var until time.Duration
-	d := races.Detector{API: c.plan.API, Printers: c.printers()}
-	d.Start = func(ctx context.Context, side int) (host.Runner, error) {
-		table := *c.tables[side]
-		table.Counted, table.Sizes = nil, nil
-		binary, err := c.build(ctx, side, &table, "-race")
-		l := c.launcher(side, binary, c.walls.test)
-		l.Setup = c.plan.API.Setup(side, nil)
-		until = cmp.Or(until, c.plan.Spent()+max(c.budget/4, time.Second))
-		return l.NewRunner(), err
-	}
-	d.IsOver = func(pairs int) bool {
-		return c.MostPrograms > 0 && pairs >= mostPairs || c.MostPrograms == 0 && pairs > 0 && c.plan.Spent() > until
-	}
-	found, pairs, err := d.Run(ctx, corpus)
-	c.RacePairs += pairs
-	if err != nil {
-		u := record.Unchecked{Name: "races in " + c.New.Name, Question: record.Results, Reason: "the race detector cannot be used: " + gist(err)}
-		u.File, u.Line = c.placeOf("")
-		c.unraced = append(c.unraced, u)
-	}
-	return slices.DeleteFunc(found, func(f oracle.Finding) bool { return !c.plan.Wanted(f.Function) })
-}
-
-func (s *side) declarations() (own []ast.Decl) {
-	for _, file := range s.packages[0] {
-		own = append(own, file.Decls...)
-	}
-	return own
-}
-
-func (s *side) seeds() *prog.Seeds {
-	seeds := prog.NewSeeds()
-	for _, name := range slices.Concat(s.Package.TestGoFiles, s.Package.XTestGoFiles) {
-		for _, file := range s.parse([]string{filepath.Join(s.Package.Dir, name)}) {
-			for _, d := range file.Decls {
-				seeds.AddCode(d, true)
-			}
-		}
-	}
-	for _, file := range slices.Concat(s.packages...) {
-		seeds.AddCode(file.File.File, false)
-	}
-	seeds.AddTestdata(filepath.Join(s.Package.Dir, "testdata"))
-	return seeds
 }
 
 // leadsToChange goes by names alone, and a method by its type's.
@@ -342,64 +200,4 @@ func (c *comparison) chooseTargets() error {
 
 func (c *comparison) isPaired(f *prog.Function) bool {
 	return c.named != nil && f.Role == worker.Function && prog.PlainName(f.Key) == c.named[prog.Old]
-}
-
-// noteEvidence says what the search has compared, and why not the rest.
-func (c *comparison) noteEvidence(result search.Result) {
-	for i, s := range c.sides {
-		for block := range result.Checked[i] {
-			c.credit(s.blocks[block].statements)
-			c.calls.Ran(s.blocks[block].statements...)
-			c.met = c.met || s.blocks[block].heat != search.Cold
-		}
-	}
-	c.met = c.met || len(result.Differences) > 0
-	c.blocked = c.blocked || result.Calls == 0 && c.plan.Targets != nil
-	skipped := c.plan.API.Skipped
-	// Names lead nearly everywhere. A function that has often been called, and never got there, is taken not to.
-	const often = 50
-	called, aside := map[string]bool{}, map[string]bool{}
-	for i, t := range result.Tallies {
-		f := c.plan.API.Functions[i]
-		aside[f.Label] = t.Compared >= often && t.Warm == 0 && t.Walled == [2]int{}
-		if name := prog.PlainName(f.Label); f.IsOwn() && !called[name] && t.Compared > 0 {
-			called[name] = true
-			c.Functions++
-			if c.isChanged(name) {
-				c.ChangedCalled = append(c.ChangedCalled, name)
-			}
-		}
-	}
-	for i, t := range result.Tallies {
-		switch f := c.plan.API.Functions[i]; {
-		case t.Compared > 0 && t.Unsteady == 0 && slices.Contains(c.plan.Data, f) && f.Results[0].IsPlain():
-			c.account.Compared(c.New.Package, f.Name)
-		case !f.IsOwn() || result.Differences[f] != nil:
-		case t.Walled[prog.Old] > 0:
-			skipped[f.Label] = "it meets the wall: it reaches for a file, the network or another process"
-		case t.Walled[prog.New] > 2: // a few may come of chance
-			skipped[f.Label] = "it meets the wall on the new side only: it now reaches for a file, the network or another process"
-		case t.Unsteady > 0:
-			skipped[f.Label] = results.ErrUnsteady.Error()
-		case t.Died[prog.Old] > t.Compared/10:
-			skipped[f.Label] = "it often hangs or crashes on the old side too"
-		case t.Died[prog.New] > t.Compared/10:
-			skipped[f.Label] = "it often takes too long on the new side, though petri could not show that it hangs"
-		case t.Distrusted:
-			skipped[f.Label] = "its values make the old side fault, so it seems to have preconditions"
-		case t.Compared == 0 && c.isChanged(f.Label) && token.IsExported(f.Label) && slices.Contains(c.plan.Targets, f):
-			skipped[f.Label] = "no program got as far as calling it"
-		}
-	}
-	for _, field := range result.Hidden {
-		skipped[field] = "the old side does not repeat this, so all but it was compared"
-	}
-	for _, label := range slices.Sorted(maps.Keys(skipped)) {
-		if c.plan.Wanted(label) && (c.named == nil || slices.Contains(c.named, label)) {
-			leads := c.leadsToChange(label) && !aside[label]
-			c.Skipped = append(c.Skipped, record.SkippedFunction{Package: c.Path, Function: label, Reason: skipped[label], LeadsToChange: leads})
-			c.account.Excuse(c.New.Package, prog.PlainName(label), skipped[label])
-			c.blocked = c.blocked || leads && skipped[label] != prog.OnlyNew
-		}
-	}
 }

@@ -1,7 +1,6 @@
 package verify
 
 import (
-	"cmp"
 	"fmt"
 	"go/ast"
 	"go/token"
@@ -9,15 +8,12 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"example.com/petri/cmd/petri/internal/lab/measure/count"
 	"example.com/petri/cmd/petri/internal/lab/source/change"
-	"example.com/petri/cmd/petri/internal/lab/source/project"
 	"example.com/petri/cmd/petri/internal/lab/source/syntax"
 	"example.com/petri/cmd/petri/internal/lab/verify/prog"
 	"example.com/petri/cmd/petri/internal/lab/verify/search"
-	"example.com/petri/cmd/petri/internal/lab/verify/worker/host"
 )
 
 // The search has to know when a program has got to the change, and the account which statements have run.
@@ -28,53 +24,10 @@ import (
 //
 // A constant or a type has no statements. Its change heats those that name it.
 
-// A side is one of the two packages that are compared, with all that it imports and that can be edited.
-type side struct {
-	host.Subject
-	which change.Side
-	// packages have their files, the package's own first.
-	packages [][]sourceFile
-	// blocks are in the order of their counters, once it has been given those.
-	blocks []block
-}
-
-// A sourceFile has its path, and its name from the root.
-type sourceFile struct {
-	*syntax.File
-	path, name string
-}
-
 // A block is statements that run together, unless one panics.
 type block struct {
 	statements []change.Statement
 	heat       search.Heat
-}
-
-// readSide leaves out a file that petri cannot parse. It gets no counters, and so no evidence.
-func readSide(pkg *project.Package, which change.Side, withTests bool) *side {
-	s := &side{Subject: host.Subject{Source: pkg.Side.Source, Package: pkg.Package}, which: which}
-	if !withTests {
-		s.Package = pkg.WithoutTests()
-	}
-	seen := map[string]bool{} // go lists a package again when it builds it for a test
-	for _, paths := range s.Package.GoSources() {
-		paths = slices.DeleteFunc(paths, func(path string) bool { return seen[path] || strings.HasSuffix(path, "_test.go") })
-		for _, path := range paths {
-			seen[path] = true
-		}
-		s.packages = append(s.packages, s.parse(paths))
-	}
-	return s
-}
-
-func (s *side) parse(paths []string) (files []sourceFile) {
-	for _, path := range paths {
-		text, _ := s.Source.ReadFile(path)
-		if parsed, err := syntax.Parse(path, text); err == nil {
-			files = append(files, sourceFile{parsed, path, cmp.Or(s.Source.Relative(path), filepath.ToSlash(s.Source.Original(path)))})
-		}
-	}
-	return files
 }
 
 // addCounters returns files that stand in for the sources or join them. Each package's counters are numbered from 0.

@@ -56,7 +56,7 @@ type suite struct {
 	finished bool
 	// took is the time of the last that passed.
 	took time.Duration
-	// events counts the beginnings and the ends of tests. open has that count for each test that is running.
+	// events counts the start of the process, and the beginnings and the ends of tests. open has that count for each test that is running.
 	events int
 	open   map[string]int
 }
@@ -131,7 +131,7 @@ func (s *suite) read(line string) (test string) {
 		s.ran[name] = append(s.ran[name], block)
 		e.Output = strings.TrimSuffix(e.Output, found[0])
 	}
-	if e.Test != "" && e.Action != "output" {
+	if e.Test != "" && e.Action != "output" || e.Action == "start" {
 		s.events++
 		delete(s.open, name)
 	}

@@ -137,6 +137,7 @@ func TestAStageOfTheSearchThatFailsChecksNothing(t *testing.T) {
 		"argument": {function: uncallable, reason: "no way is known to make a uintptr"},
 		"wall":     {function: "import \"os\"\nfunc Twice(n int) int { os.ReadFile(\"lib.go\"); return 2 * n }", reason: "meets the wall"},
 		"unsteady": {function: "import \"math/rand\"\nfunc Twice(n int) int { return rand.Int() + 2 * n }", reason: "does not always repeat"},
+		"panic":    {function: "func Twice(n int) int {\nvar m map[int]int\nm[n] = 1\nreturn 2 * n\n}", reason: "no test or call runs it"},
 		"main":     {function: "func main() { Twice(1) }\n" + callable, reason: "it is a program"},
 	})
 	if v.Fails() {

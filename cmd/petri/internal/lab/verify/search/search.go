@@ -7,7 +7,6 @@ package search
 import (
 	"cmp"
 	"context"
-	"maps"
 	"slices"
 	"sync"
 	"time"
@@ -60,6 +59,7 @@ type Result struct {
 	// Differences has one for each function at most.
 	Differences map[*prog.Function]*results.Difference
 	// Checked has each side's blocks that were run by a program whose outcome was compared.
+	// One is false if all those programs have panicked, which may have cut it short.
 	Checked [2]map[uint32]bool
 	// Hidden are the fields that the old side does not repeat, and that were not compared from then on.
 	Hidden []string
@@ -113,8 +113,11 @@ func (s *Search) Run(ctx context.Context) (Result, error) {
 		total.Programs += each.Programs
 		total.Calls += each.Calls
 		total.Hidden = human.Union(total.Hidden, each.Hidden...)
-		maps.Copy(total.Checked[prog.Old], each.Checked[prog.Old])
-		maps.Copy(total.Checked[prog.New], each.Checked[prog.New])
+		for side, checked := range each.Checked {
+			for block, whole := range checked {
+				total.Checked[side][block] = total.Checked[side][block] || whole
+			}
+		}
 		for i, t := range each.Tallies {
 			sum := &total.Tallies[i]
 			sum.Compared += t.Compared

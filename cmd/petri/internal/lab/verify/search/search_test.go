@@ -52,7 +52,7 @@ func (l local) Run(_ context.Context, r worker.Request) (runs []host.Run, _ erro
 }
 
 // hits are the new side's counters.
-var hits = make([]uint8, 2)
+var hits = make([]uint8, 3)
 
 // heat is set by the functions that stand for changed ones.
 var heat [2]bool
@@ -340,9 +340,10 @@ func TestWhatIsNoPromiseIsNoDifference(t *testing.T) {
 func TestOnlyAComparedCallChecksABlock(t *testing.T) {
 	calls := 0
 	count := func() int { calls++; return calls }
-	old := side{"Steady": func() int { return 1 }, "Unsteady": count}
+	old := side{"Steady": func() int { return 1 }, "Unsteady": count, "Panics": func() { panic(1) }}
 	new := side{"Steady": func() int { hits[0]++; return 1 }, "Unsteady": func() int { hits[1]++; return count() }}
-	if r, _ := search(t, old, new, "", 300); !reflect.DeepEqual(r.Checked[prog.New], map[uint32]bool{0: true}) {
+	new["Panics"] = func() { hits[2]++; panic(1) }
+	if r, _ := search(t, old, new, "", 300); !reflect.DeepEqual(r.Checked[prog.New], map[uint32]bool{0: true, 2: false}) {
 		t.Errorf("checked %v", r.Checked)
 	}
 }

@@ -174,14 +174,23 @@ func (s *searcher) try(ctx context.Context, batch []worker.Program) error {
 		if d.Kind != "" {
 			err = s.triage(ctx, d)
 		}
-		for side := 0; side < len(d.Runs) && (whole || d.Kind != "" && s.differs(d.Blamed)); side++ {
-			for _, block := range d.Runs[side].Ran {
-				s.Checked[side][block] = true
-			}
-			s.known[side] = append(s.known[side], d.Runs[side].Ran...)
+		if whole || d.Kind != "" && s.differs(d.Blamed) {
+			s.check(d.Runs)
 		}
 	}
 	return err
+}
+
+func (s *searcher) check(runs [2]host.Run) {
+	for side, r := range runs {
+		whole := !slices.ContainsFunc(r.Steps, func(o worker.Outcome) bool { return o.Status >= worker.Panicked })
+		for _, block := range r.Ran {
+			s.Checked[side][block] = s.Checked[side][block] || whole
+		}
+		if whole {
+			s.known[side] = append(s.known[side], r.Ran...)
+		}
+	}
 }
 
 // noteDeath also finds out whether a function that has never returned is only slow. If it is slow just once, it builds a

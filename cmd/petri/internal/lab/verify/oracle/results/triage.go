@@ -41,7 +41,9 @@ type Triage struct {
 	workers [2]host.Runner
 	// sometimes gives the new side many runs in which to differ.
 	sometimes bool
-	err       error
+	// varies is set once the old side has done otherwise in another process.
+	varies bool
+	err    error
 }
 
 // ErrUnsteady is for a mismatch in what the old side does not repeat itself.
@@ -76,10 +78,12 @@ func (t *Triage) Confirm(ctx context.Context, raw Difference, recent []worker.Pr
 		t.sometimes = slices.ContainsFunc(again, func(r host.Run) bool { return r.Death == host.Alive && !raw.repeats(again[0], r) })
 	}
 	d := t.reproduce(ctx, raw.Program, raw.Mismatch)
-	if d == nil && raw.Kind != newHang {
+	if d == nil && raw.Kind != newHang && !t.varies {
 		d = t.reproduce(ctx, slices.Concat(recent...), raw.Mismatch)
 	}
-	if d == nil {
+	if d == nil && t.varies {
+		return nil, cmp.Or(t.err, ErrUnsteady)
+	} else if d == nil {
 		return nil, t.err
 	}
 	d = cmp.Or(t.minimize(ctx, d, false), d)
@@ -157,7 +161,8 @@ func (t *Triage) reproduce(ctx context.Context, p worker.Program, like Mismatch)
 	}
 	for range turns - 1 {
 		again := t.try(ctx, p, patientLimit+t.Limit, true)
-		if !again.isLike(first.Mismatch) || !first.repeats(first.Runs[prog.Old], again.Runs[prog.Old]) {
+		varies := !first.repeats(first.Runs[prog.Old], again.Runs[prog.Old])
+		if t.varies = t.varies || varies; varies || !again.isLike(first.Mismatch) {
 			return nil
 		}
 	}
