@@ -376,3 +376,13 @@ func TestADifferenceIsLaidOnTheFunctionThatMadeIt(t *testing.T) {
 		t.Errorf("found %+v", found)
 	}
 }
+
+func TestAMakerWhoseValuesFaultIsDistrustedWithoutAnyFinding(t *testing.T) {
+	both := side{"NewBuffer": func() *Buffer { return &Buffer{b: make([]byte, 1)} }, "Wrap": func() *Buffer { return &Buffer{} }}
+	r, a := search(t, both, both, "", 500)
+	for i, f := range a.Functions {
+		if r.Tallies[i].Distrusted != (f.Label == "Wrap") {
+			t.Errorf("%s has %+v", f.Label, r.Tallies[i])
+		}
+	}
+}
