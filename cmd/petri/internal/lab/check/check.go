@@ -94,6 +94,7 @@ func (s *session) Enter(ctx context.Context, e race.Entry) error {
 	}
 
 	s.rows = &gotest.Subject{Suite: gotest.On(p, s.Packages, e.Scratch), Key: record.DefaultKey, MostRows: int(max(2, s.Total/2/rowTime))}
+	s.rows.FindLimit = max(s.Total, 30*time.Second)
 	s.rows.Counting = e.Policy.MayGate(record.Work)
 	err = s.rows.Enter(ctx, e)
 	if err != nil {

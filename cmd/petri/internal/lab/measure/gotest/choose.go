@@ -2,8 +2,11 @@ package gotest
 
 import (
 	"cmp"
+	"context"
+	"errors"
 	"math"
 	"slices"
+	"time"
 
 	"example.com/petri/cmd/petri/internal/lab/render/human"
 	"example.com/petri/cmd/petri/internal/lab/source/change"
@@ -35,6 +38,19 @@ func (s *Subject) choose(candidates []Pair) (chosen []Pair) {
 		}
 	}
 	return chosen
+}
+
+// enterInTime gives up on a suite that would take the whole budget just to be run once.
+func (s *Subject) enterInTime(ctx context.Context, path string, edit *change.Edit) error {
+	start := time.Now()
+	limited, cancel := context.WithTimeout(ctx, s.FindLimit)
+	defer cancel()
+	err := s.enterPackage(limited, path, edit)
+	s.FindLimit -= time.Since(start)
+	if err != nil && limited.Err() != nil && ctx.Err() == nil {
+		return errors.New("it takes too long to run each of them once; raise --budget, or choose some with petri bench --bench")
+	}
+	return err
 }
 
 // enterChosen enters the rows of all packages together, so that they share the budget.

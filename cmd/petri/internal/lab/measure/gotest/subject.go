@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"example.com/petri/cmd/petri/internal/lab/measure/race"
 	"example.com/petri/cmd/petri/internal/lab/render/human"
@@ -28,6 +29,8 @@ type Subject struct {
 	// MostRows, if it is set, leaves out the rows that run no changed code, and most of those beyond so many.
 	// A package that cannot be raced then gives its reason, and the others go on. Untimed counts what was left out.
 	MostRows, Untimed int
+	// FindLimit goes with MostRows. It is the time for finding the benchmarks of all packages.
+	FindLimit time.Duration
 
 	// Suite is nil until the subject has been entered.
 	*Suite
@@ -138,6 +141,8 @@ func (s *Subject) enterAll(ctx context.Context) error {
 		enter := s.enterPackage
 		if s.Runs != nil {
 			enter = s.enterProgram
+		} else if s.MostRows > 0 {
+			enter = s.enterInTime
 		}
 		err := s.Build(ctx, path)
 		if err == nil {
