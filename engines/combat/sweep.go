@@ -158,6 +158,10 @@ func (s *searching) sweep(ctx context.Context, e Sweeper, first, end int64) erro
 			}
 		}()
 	}
+	if len(span.sweeps) > 1 {
+		// The scheduler keeps the newest goroutine for this core, and another sleeps before it takes that one.
+		go func() {}()
+	}
 	span.sweeps[0].run(contexts[0], e)
 	// For the same reason, a helper that is nearly done is awaited without sleeping.
 	for start := time.Now(); !working.TryLock(); runtime.Gosched() {
