@@ -118,20 +118,32 @@ func (e lanesEngine) Sweep(ctx context.Context, s *Sweep) error {
 // inBatches fights the sweep's boosts sixteen at a time, and refuses the first that does not fit.
 func (s *Sweep) inBatches(ctx context.Context, fits func(boost int64) bool, fight func(ctx context.Context, first int64, fights int) error,
 	refuse func(boost int64) error) error {
-	for first, end := s.Take(lanes.Count); first < end; first, end = s.Take(lanes.Count) {
-		fitting := end
-		for fitting > first && !fits(fitting-1) {
-			fitting--
-		}
-		err := fight(ctx, first, int(fitting-first))
-		if err != nil {
-			return err
-		}
-		if fitting < end {
-			return refuse(fitting)
+	for first, end := s.takeBatches(); first < end; first, end = s.takeBatches() {
+		for ; first < end && s.Wants(first); first += lanes.Count {
+			last := min(first+lanes.Count, end)
+			fitting := last
+			for fitting > first && !fits(fitting-1) {
+				fitting--
+			}
+			err := fight(ctx, first, int(fitting-first))
+			if err != nil {
+				return err
+			}
+			if fitting < last {
+				return refuse(fitting)
+			}
 		}
 	}
 	return nil
+}
+
+// takeBatches takes the first two together. Fights grow longer towards the smallest win, so
+// those are the shortest, and another core does better to start on the third.
+func (s *Sweep) takeBatches() (first, end int64) {
+	if s.next.Load() == 0 {
+		return s.Take(2 * lanes.Count)
+	}
+	return s.Take(lanes.Count)
 }
 
 func (l *laneSweep) fight(ctx context.Context, first int64, fights int) error {
