@@ -78,6 +78,22 @@ func TestTheCollectorsCoreIsNotTheBenchmarks(t *testing.T) {
 	}
 }
 
+func TestAProbeThatWaitedForACoreCostsNoDuet(t *testing.T) {
+	serial := func(p *process) { p.load.Cores, p.load.Serial = 1, true }
+	duets := false
+	queuedAtFirst := func(p *process) {
+		if duets = duets || p.inDuet; !duets {
+			p.timed *= 9
+			p.busy = 1.0 / 9
+		}
+	}
+	for want, new := range map[record.Sampling]job{record.Duet: steady(1000).then(queuedAtFirst), record.Pairs: steady(9000)} {
+		if row, _ := gated(t, steady(1000).then(serial), new.then(serial), withDuets); row.Sampler != want {
+			t.Errorf("got %s (%s), want %s", row.Sampler, row.NoDuet, want)
+		}
+	}
+}
+
 func TestNoiseAloneSeldomEndsADuet(t *testing.T) {
 	rate(t, "the row went to pairs", trials(200), 0.05, func(seed uint64) bool {
 		plain := noisy(rand.New(rand.NewPCG(seed, 0)), crowded, steady(1000))

@@ -58,10 +58,25 @@ func (r *Race) whyNoDuet(arms []*Arm) string {
 		return fewRounds
 	case r.outlastsBudget(arms):
 		return tooSlow
-	case longest > 3*slices.Min(lengths): // every arm would take as long as the longest
+	case longest > 3*slices.Min(lengths) && !alikeButForQueues(arms): // every arm would take as long as the longest
 		return uneven
 	}
 	return ""
+}
+
+// alikeButForQueues reports whether some serial arms' samples would be of like length on an idle machine. On a
+// busy one, a single probe may wait for a core several times as long as another.
+func alikeButForQueues(arms []*Arm) bool {
+	var lengths []float64
+	for _, a := range arms {
+		probe := a.pace.last
+		if !probe.Load.Serial || probe.Load.Cores <= 0 {
+			return false
+		}
+		awake := min(probe.Load.Cores, 1)
+		lengths = append(lengths, float64(probe.CPU)/awake*float64(a.runs)/float64(a.pace.runs))
+	}
+	return slices.Max(lengths) <= 3*slices.Min(lengths)
 }
 
 // outlastsBudget reports whether two of some arms would use it up before the first look.
