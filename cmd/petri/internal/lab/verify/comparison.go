@@ -176,7 +176,7 @@ func (c *comparison) chooseTargets() error {
 		case isData && c.named == nil && plan.Wanted(f.Label) && (c.isChanged(f.Label) || f.Role == worker.Variable && c.leadsToChange(f.Label)):
 			plan.Data = append(plan.Data, f)
 			continue
-		case !f.IsOwn() || !f.Callable || !plan.Wanted(f.Label):
+		case !f.IsOwn() || f.Incidental || !f.Callable || !plan.Wanted(f.Label):
 			continue
 		case c.named != nil && !c.isPaired(f) && !slices.Contains(paired, f.Receiver()):
 			continue

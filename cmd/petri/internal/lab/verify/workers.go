@@ -34,7 +34,9 @@ func (c *comparison) startWorkers(ctx context.Context) ([2]host.Launcher, *prog.
 	// Only a worker can say which types are lacking, so those take a second build. Without them, the first will do.
 	if c.addExtras(api) {
 		if better, apis, err := c.launch(ctx); err == nil {
+			first := api
 			launchers, api = better, prog.NewAPI(apis, c.sides[prog.New].declarations())
+			api.KeepTo(first)
 		}
 	}
 	for _, f := range slices.Concat(slices.Concat(c.sides[prog.Old].packages...), slices.Concat(c.sides[prog.New].packages...)) {

@@ -73,6 +73,8 @@ type Function struct {
 	Fails, Callable bool
 	// Favoured is set if it may open the way to the change.
 	Favoured bool
+	// Incidental is set for one that only helps to make values.
+	Incidental bool
 	// These are places among its parameters and its results; trust.go says what a token is.
 	tokensIn, tokensOut []int
 }
@@ -157,6 +159,18 @@ func NewAPI(sides [2]worker.API, source []ast.Decl) *API {
 		}
 	}
 	return a
+}
+
+// KeepTo marks as incidental the functions that an earlier API lacks: they have come with the makers of other packages.
+func (a *API) KeepTo(earlier *API) {
+	labels := map[string]bool{}
+	for _, f := range earlier.Functions {
+		labels[f.Label] = true
+	}
+	for _, f := range a.Functions {
+		f.Incidental = !labels[f.Label]
+	}
+	maps.DeleteFunc(a.Skipped, func(label, _ string) bool { return !labels[label] && earlier.Skipped[label] == "" })
 }
 
 // keepSharedTypes drops a type whose shape differs, and then all that are made of it.
@@ -334,3 +348,6 @@ func (t *Type) IsPlain() bool {
 func (t *Type) Finishers() []*Function {
 	return slices.DeleteFunc(slices.Clone(t.methods), func(f *Function) bool { return f.Name != "Close" && f.Name != "Flush" })
 }
+
+// looksAlike reports whether reflection finds the same in a value on both sides. Any other would show its private form to code that takes anything.
+func (t *Type) looksAlike() bool { return t.sides[Old].Shape == t.sides[New].Shape }

@@ -91,7 +91,7 @@ func (g *Generator) argument(f *Function, i, depth int) worker.Value {
 		g.inMethod = f.Role != worker.Function
 	}
 	switch t := f.Params[i]; {
-	case f.Role == worker.Identity:
+	case f.Role == worker.Identity && t.literal:
 		return g.literal(t, max(depth-1, 0))
 	case slices.Contains(f.tokensIn, i):
 		if v, ok := g.earlier(t); ok && g.Chance(often) {

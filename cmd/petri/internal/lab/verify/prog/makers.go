@@ -46,7 +46,7 @@ func (a *API) findMakers() {
 		}
 	}
 	for _, f := range a.Functions {
-		if i := slices.IndexFunc(f.Params, func(t *Type) bool { return !t.makeable }); !f.Callable && i >= 0 {
+		if i := slices.IndexFunc(f.Params, func(t *Type) bool { return !t.makeable }); !f.Callable && i >= 0 && (f.Receiver() == nil || f.Receiver().Kind != reflect.Interface) {
 			spelt := (&Printer{API: a, Side: New}).typeName(f.Params[i])
 			a.skip(a.sides[New], f.Func, "no way is known to make a "+spelt)
 		}
@@ -137,7 +137,9 @@ func (t *Type) isNameable() bool {
 func (a *API) canCall(f *Function) bool {
 	switch f.Role {
 	case worker.Identity:
-		return f.Params[0].literal && f.Params[0].isNameable()
+		t := f.Params[0]
+		isPointedTo := t.Kind == reflect.Interface && t.makeable && t.Name != "" // a variable of its type has to hold a value first
+		return (t.literal || isPointedTo) && t.isNameable()
 	case worker.Invoke, worker.Drain: // what petri has made itself has nothing to show
 		if !f.Params[0].copied && f.Params[0].Kind != reflect.Chan {
 			return false
@@ -194,7 +196,7 @@ func (a *API) mayStartFromZero(t *Type) bool {
 func (a *API) admit(f *Function) {
 	f.Callable = true
 	switch receiver := f.Receiver(); {
-	case f.Role == worker.Identity:
+	case f.Role == worker.Identity && f.Params[0].literal:
 		f.Params[0].identity = f
 	case f.Role == worker.Constant:
 		f.Results[0].constants = append(f.Results[0].constants, f)
@@ -206,7 +208,8 @@ func (a *API) admit(f *Function) {
 			continue
 		}
 		for _, t := range result.passedAs {
-			if f.Role == worker.Drain || f.Role == worker.Maker && t.Kind == reflect.Interface && t.key == "error" {
+			onlyNames := f.Role == worker.Identity && !result.literal && t.Kind != reflect.Pointer
+			if f.Role == worker.Drain || f.Role == worker.Maker && t.key == "error" || onlyNames {
 				continue
 			}
 			t.makers = append(t.makers, maker{f, i})
@@ -234,7 +237,7 @@ func (a *API) findDynamic() {
 		}
 	}
 	for _, t := range a.typeList {
-		if t.Base().Own && t.makeable && t.isNameable() && t.Base().Kind != reflect.Interface && t.Base().Kind != reflect.Func {
+		if t.Base().Own && t.looksAlike() && t.makeable && t.isNameable() && t.Base().Kind != reflect.Interface && t.Base().Kind != reflect.Func {
 			a.ownDynamic = append(a.ownDynamic, t)
 		}
 	}

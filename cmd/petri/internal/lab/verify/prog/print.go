@@ -302,6 +302,9 @@ func (p *Printer) expression(step worker.Step) string {
 	}
 	switch f.Role {
 	case worker.Identity:
+		if step.Args[0].IsReference() {
+			return p.convert(f.Params[0], args[0])
+		}
 		return args[0]
 	case worker.New:
 		return "new(" + p.typeName(f.Results[0].elem) + ")"

@@ -106,7 +106,7 @@ func TestProgramsAreValidAndCallAllThatCanBeCalled(t *testing.T) {
 			returned[f.Label] = returned[f.Label] || o.Status == worker.Returned
 		}
 	}
-	for _, label := range strings.Fields("Labelled NewSet Configure Copy Encode Sort Walk Pipe Logf Set.Add Set.Split Set.Each Set.Label") {
+	for _, label := range strings.Fields("Labelled NewSet Configure Copy Encode Sort Patch Walk Pipe Logf Set.Add Set.Split Set.Each Set.Label") {
 		if !returned[label] {
 			t.Errorf("%s has never returned", label)
 		}
@@ -171,5 +171,33 @@ func TestScriptsAreValidGo(t *testing.T) {
 		t.Errorf("%v in %.600s", err, strings.Split(text, "\n")[files.Position(problem.Pos).Line-1])
 	} else if err != nil {
 		t.Error(err)
+	}
+}
+
+func TestAValueOfAnotherFormIsNotGivenToCodeThatTakesAnything(t *testing.T) {
+	describe := func() worker.API {
+		api, _ := worker.InProcess(worker.Table{Module: samplePath, Funcs: v1.Funcs})
+		return api
+	}
+	old, new := describe(), describe()
+	if old.Types["*~.Set"].Shape == old.Types["*~.Options"].Shape {
+		t.Fatal("two types have one shape")
+	}
+	new.Types["~.Set"].Shape++
+	new.Types["*~.Set"].Shape++
+	a, seeds := NewAPI([2]worker.API{old, new}, nil), NewSeeds()
+	g := NewGenerator(a, seeds, Dice{rand.New(rand.NewPCG(1, 0))})
+	given := map[string]bool{}
+	for range 2000 {
+		g.begin()
+		g.reference(a.types["*~.Set"], 0)
+		if v := g.dynamic(0); v.IsReference() {
+			given[a.TypeOfSlot(g.program, worker.Slot(v.N)).Base().Name] = true
+		} else {
+			given[a.typeList[v.N].Base().Name] = true
+		}
+	}
+	if given["Set"] || !given["Options"] {
+		t.Errorf("it was given %v", given)
 	}
 }

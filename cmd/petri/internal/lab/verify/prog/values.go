@@ -217,7 +217,7 @@ func (g *Generator) dynamic(depth int) worker.Value {
 		return worker.Value{Form: worker.Address, N: uint64(g.add(worker.Step{Func: t.identity.Index, Args: []worker.Value{place}}))}
 	}
 	if len(g.program) > 0 && g.Chance(seldom) {
-		if s := Pick(g.Dice, g.program); len(g.api.resultsOf(s)) > 0 {
+		if s := Pick(g.Dice, g.program); len(g.api.resultsOf(s)) > 0 && g.api.resultsOf(s)[0].looksAlike() {
 			return worker.Value{Form: worker.Same, N: uint64(s.ID)}
 		}
 	}

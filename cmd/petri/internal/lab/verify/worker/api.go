@@ -79,6 +79,8 @@ type Type struct {
 	Methods []string
 	// Signatures are the types of those of an interface.
 	Signatures []string
+	// Shape is a digest of all that reflection finds in a value, private fields too.
+	Shape uint64
 	// Implements are the interfaces that it does, of those that have methods.
 	Implements []string
 }
@@ -101,6 +103,8 @@ type catalogue struct {
 	keys   map[reflect.Type]string
 	// swapped types take each other's keys.
 	swapped map[reflect.Type]reflect.Type
+	// describing is set if petri will read the API. A worker that only runs programs starts quicker without shapes.
+	describing bool
 }
 
 type callable struct {
@@ -115,9 +119,9 @@ type callable struct {
 
 var errorType = reflect.TypeOf((*error)(nil)).Elem()
 
-func newCatalogue(table Table, pairs map[string]string) *catalogue {
+func newCatalogue(table Table, pairs map[string]string, describing bool) *catalogue {
 	c := &catalogue{
-		API: API{Funcs: map[string]*Func{}, Types: map[string]*Type{}}, module: table.Module, calls: map[string]callable{},
+		API: API{Funcs: map[string]*Func{}, Types: map[string]*Type{}}, module: table.Module, describing: describing, calls: map[string]callable{},
 		types: map[string]reflect.Type{}, keys: map[reflect.Type]string{}, swapped: map[reflect.Type]reflect.Type{},
 	}
 	for name, standIn := range pairs {
@@ -316,10 +320,39 @@ func (c *catalogue) key(t reflect.Type) string {
 	case reflect.Struct:
 		c.addFields(key, t, d)
 	}
+	d.Shape = c.shapeOf(t)
 	c.addMethods(key, t, d)
 	c.addDrain(key, t)
-	c.add("= "+key, Func{Role: Identity}, []reflect.Type{t}, []reflect.Type{t}, func(args []reflect.Value) []reflect.Value { return args })
+	c.add("= "+key, Func{Role: Identity}, []reflect.Type{t}, []reflect.Type{t}, func(args []reflect.Value) []reflect.Value {
+		return []reflect.Value{args[0].Convert(t)}
+	})
 	return key
+}
+
+func (c *catalogue) shapeOf(root reflect.Type) uint64 {
+	var text []byte
+	seen := map[reflect.Type]bool{}
+	var add func(t reflect.Type)
+	add = func(t reflect.Type) {
+		text = fmt.Append(text, c.spell(t), t.Kind(), reflect.PointerTo(t).NumMethod(), ";")
+		if seen[t] || t.PkgPath() != "" && !c.owns(t) {
+			return
+		}
+		seen[t] = true
+		switch t.Kind() {
+		case reflect.Array, reflect.Pointer, reflect.Slice, reflect.Map:
+			add(t.Elem())
+		case reflect.Struct:
+			for i := 0; i < t.NumField(); i++ {
+				text = append(text, t.Field(i).Name...)
+				add(t.Field(i).Type)
+			}
+		}
+	}
+	if c.describing {
+		add(root)
+	}
+	return digest(text)
 }
 
 func (c *catalogue) addFields(key string, t reflect.Type, d *Type) {

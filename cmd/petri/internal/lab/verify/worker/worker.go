@@ -86,7 +86,7 @@ func Serve(table Table) {
 func serve(table Table) error {
 	var pairs map[string]string
 	json.Unmarshal([]byte(os.Getenv(PairsVariable)), &pairs) // it is not set for most
-	catalogue := newCatalogue(table, pairs)
+	catalogue := newCatalogue(table, pairs, len(os.Args) > 1)
 	signals := os.NewFile(SignalFile, "signals")
 	switch {
 	case len(os.Args) > 2:
@@ -131,7 +131,7 @@ func serve(table Table) error {
 
 // InProcess returns a table's API, and the means to run programs on it with no wall and no limit. It is for petri's own tests.
 func InProcess(table Table) (API, func(Setup) func(Request) []Reply) {
-	c := newCatalogue(table, nil)
+	c := newCatalogue(table, nil, true)
 	return c.API, func(s Setup) func(Request) []Reply {
 		m := newMachine(c, s, table, make([]byte, SharedSize/8))
 		return func(r Request) []Reply {

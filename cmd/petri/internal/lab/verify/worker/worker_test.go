@@ -63,7 +63,7 @@ func TestTheObserverSeesWhatACallerCan(t *testing.T) {
 func TestALaterCallThatChangesAResultIsSeen(t *testing.T) {
 	later := func(label func(string) []byte) []string {
 		table := Table{Module: "-", Funcs: map[string]any{"Label": label}, Heat: new([2]bool)}
-		m := newMachine(newCatalogue(table, nil), Setup{Funcs: []string{"Label"}}, table, make([]byte, SharedHeader))
+		m := newMachine(newCatalogue(table, nil, false), Setup{Funcs: []string{"Label"}}, table, make([]byte, SharedHeader))
 		return m.run(Program{{ID: 16, Args: []Value{{S: "a"}}}, {ID: 32, Args: []Value{{S: "b"}}}}, true).Steps[0].Texts[Later]
 	}
 	kept := make([]byte, 1)

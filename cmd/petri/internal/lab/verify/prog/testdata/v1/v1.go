@@ -58,9 +58,13 @@ func Walk(items iter.Seq2[Name, int], next func() (Options, bool), s step) {}
 func Pipe(in <-chan Name, out chan<- int) <-chan []byte                    { return closed }
 func Logf(log func(string, ...any), format string, args ...any)            {}
 
+type Node interface{ Each(func(int) bool) }
+
+func Patch(n *Node) {}
+
 var closed = func() chan []byte { c := make(chan []byte); close(c); return c }()
 
 var Funcs = map[string]any{
 	"Labelled": Labelled, "NewSet": NewSet, "Configure": Configure, "Copy": Copy, "Encode": Encode, "Sort": Sort, "Poke": Poke,
-	"Walk": Walk, "Pipe": Pipe, "Logf": Logf,
+	"Patch": Patch, "Walk": Walk, "Pipe": Pipe, "Logf": Logf,
 }
