@@ -31,7 +31,7 @@ type block struct {
 }
 
 // addCounters returns files that stand in for the sources or join them. Each package's counters are numbered from 0.
-// declare gives the code that they need, from the place of the first among all blocks.
+// declare gives the code that they need, from their number, and the place of the first among all blocks.
 func (s *side) addCounters(counter func(int, ast.Decl, []ast.Stmt) string, declare func(first, size int) string) map[string][]byte {
 	counted := map[string][]byte{}
 	for _, files := range s.packages {

@@ -36,22 +36,29 @@ var petriHits [%d]bool
 func petriHit(i int) {
 	if !petriHits[i] {
 		petriHits[i] = true
-		println("\x01petri ran", %d+i)
+		println("\x01petri ran %x", i)
 	}
 }
 `
 
 var (
-	mark          = regexp.MustCompile("\x01petri ran (\\d+)\n")
+	mark          = regexp.MustCompile("\x01petri ran (\\w+) (\\d+)\n")
 	routineOutput = regexp.MustCompile(`^\s*(=== |--- |FAIL\b|PASS\b|ok\s|exit status)`)
 )
+
+// A hit is a counter of the package that has some file, whose name is in hex. So the counted form of a package
+// is the same whichever tests import it, and go compiles it once.
+type hit struct {
+	file    string
+	counter int
+}
 
 // A suite is what became of a package's tests on one side.
 type suite struct {
 	// passed has each test that began and was not skipped, by its full name. said is what each printed, and ran its marks.
 	passed map[string]bool
 	said   map[string]*child.Tail
-	ran    map[string][]int
+	ran    map[string][]hit
 	// finished is set if the testing package has had the last word.
 	finished bool
 	// took is the time of the last that passed.
@@ -85,7 +92,7 @@ func (t *tester) runSuite(ctx context.Context, pkg *project.Package, counted map
 }
 
 func newSuite() *suite {
-	return &suite{passed: map[string]bool{}, said: map[string]*child.Tail{}, ran: map[string][]int{}, open: map[string]int{}}
+	return &suite{passed: map[string]bool{}, said: map[string]*child.Tail{}, ran: map[string][]hit{}, open: map[string]int{}}
 }
 
 // run returns the top-level test that ended the process, if one did. The process is stopped once no test has begun or ended for some time.
@@ -127,8 +134,8 @@ func (s *suite) read(line string) (test string) {
 	name := cmp.Or(e.Test, wholePackage)
 	s.finished = s.finished || e.Test == "" && (e.Output == "PASS\n" || e.Output == "FAIL\n")
 	if found := mark.FindStringSubmatch(e.Output); found != nil {
-		block, _ := strconv.Atoi(found[1])
-		s.ran[name] = append(s.ran[name], block)
+		counter, _ := strconv.Atoi(found[2])
+		s.ran[name] = append(s.ran[name], hit{found[1], counter})
 		e.Output = strings.TrimSuffix(e.Output, found[0])
 	}
 	if e.Test != "" && e.Action != "output" || e.Action == "start" {
@@ -251,17 +258,25 @@ func (t *tester) judgeHang(ctx context.Context, name string) {
 // cover gives the account what the tests run, if none of them fails.
 func (t *tester) cover(ctx context.Context, pkg *project.Package, which change.Side) *suite {
 	side := readSide(pkg, which, true)
-	hit := func(i int, _ ast.Decl, _ []ast.Stmt) string { return fmt.Sprintf("petriHit(%d);", i) }
-	s := t.runSuite(ctx, pkg, side.addCounters(hit, func(first, size int) string { return fmt.Sprintf(testCounters, size, first) }), t.failed...)
+	firsts := map[string]int{}
+	counter := func(i int, _ ast.Decl, _ []ast.Stmt) string { return fmt.Sprintf("petriHit(%d);", i) }
+	declare := func(first, size int) string {
+		file := side.blocks[first].statements[0].File
+		firsts[fmt.Sprintf("%x", file)] = first
+		return fmt.Sprintf(testCounters, size, file)
+	}
+	s := t.runSuite(ctx, pkg, side.addCounters(counter, declare), t.failed...)
 	if s.failing() != nil || len(s.passed) < 2 { // one is the whole package
 		return s
 	}
 	for name := range s.passed {
-		for _, block := range s.ran[name] {
-			t.credit(side.blocks[min(block, len(side.blocks)-1)].statements)
+		for _, h := range s.ran[name] {
+			if first, known := firsts[h.file]; known && first+h.counter < len(side.blocks) {
+				t.credit(side.blocks[first+h.counter].statements)
+			}
 		}
-		if which == change.New {
-			t.account.RanTest(pkg.Package, topLevel(name))
+		if which == change.New && name == topLevel(name) {
+			t.account.RanTest(pkg.Package, name)
 		}
 	}
 	return s
