@@ -92,6 +92,8 @@ func (c *comparison) prove(ctx context.Context, findings []oracle.Finding) {
 			d.Kind, d.Minor = f.Disproved, true
 		case f.Race && strings.HasPrefix(p.flaw, failsOnBoth):
 			d.Kind, d.Minor, d.Old = "has a data race, which may not be new", true, "its test fails too"
+		case strings.HasPrefix(p.flaw, failsOnBoth) && address.ReplaceAllString(f.Old, "") == address.ReplaceAllString(f.New, ""):
+			d.Kind, d.Minor = "shows an address, which is another in every binary", true
 		case p.flaw != "":
 			d.Unproved = p.flaw
 		default:
@@ -100,6 +102,9 @@ func (c *comparison) prove(ctx context.Context, findings []oracle.Finding) {
 		c.Differences = append(c.Differences, d)
 	}
 }
+
+// The address of a function is the same in each process of one binary, so only a test can tell it from a result.
+var address = regexp.MustCompile(`0x[0-9a-f]{5,}|\d{7,}|checksum \w+`)
 
 var notInIdentifier = regexp.MustCompile(`[^\pL\pN]`)
 
