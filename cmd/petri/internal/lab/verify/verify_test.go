@@ -188,8 +188,12 @@ func TestATestThatNoLongerEndsFails(t *testing.T) {
 	repository(t,
 		map[string]string{"m.go": "package m\nfunc Wait() {}", "m_test.go": tests},
 		map[string]string{"m.go": "package m\nimport \"time\"\nfunc Wait() { time.Sleep(time.Hour) }"})
-	if v := run(t, Request{Tests: true, Timeout: 2 * time.Second}); !slices.Equal(v.FailedTests, []string{"TestWait"}) || v.Passed != 1 {
+	v := run(t, Request{Tests: true, Timeout: 2 * time.Second, MostPrograms: 1})
+	if !slices.Equal(v.FailedTests, []string{"TestWait"}) || v.Passed != 1 {
 		t.Errorf("%+v", v)
+	}
+	if len(v.Skipped) != 1 || !strings.HasPrefix(v.Skipped[0].Reason, "no wall") {
+		t.Errorf("without a wall, it has skipped %+v", v.Skipped)
 	}
 }
 

@@ -1,6 +1,7 @@
 package results
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -55,7 +56,7 @@ func blame(a *prog.API, p worker.Program, old, new host.Run, m Mismatch) Mismatc
 	if !m.Shown.IsOwn() {
 		m.Shown = m.Blamed
 	}
-	if isUnfinished(a, p[:last+1], m) {
+	if isUnfinished(a, p[:last+1], old.Steps, m) {
 		m.Kind = otherMoment
 	}
 	return m
@@ -72,7 +73,7 @@ func stringerOf(f *prog.Function) *prog.Function {
 }
 
 // isUnfinished reports whether a mismatch is in a caller's buffer, to which a stream may not have written all as yet.
-func isUnfinished(a *prog.API, p worker.Program, m Mismatch) bool {
+func isUnfinished(a *prog.API, p worker.Program, ran []worker.Outcome, m Mismatch) bool {
 	var looked []worker.Value
 	switch m.Kind {
 	case changedLater:
@@ -85,16 +86,26 @@ func isUnfinished(a *prog.API, p worker.Program, m Mismatch) bool {
 		isLooked := slices.ContainsFunc(looked, func(other worker.Value) bool { return other.IsReference() && other.N == v.N })
 		return at >= 0 && isLooked && a.Functions[p[at].Func].Role == worker.Helper
 	}
-	var finishers []*prog.Function
-	unfinished := false
-	for _, step := range p {
+	// Each stream that was given the buffer is unfinished from any call on it up to a Close or a Flush.
+	unfinished := map[uint64]bool{}
+	for i, step := range p {
 		f := a.Functions[step.Func]
-		if slices.ContainsFunc(step.Args, isBuffer) && len(f.Results) > 0 {
-			finishers = append(finishers, f.Results[0].Base().Finishers()...)
+		if i >= len(ran) || ran[i].Status == worker.Omitted || !f.IsLibrary() {
+			continue
 		}
-		if f.IsLibrary() && finishers != nil {
-			unfinished = !slices.Contains(finishers, f)
+		isStream := func(v worker.Value) bool {
+			_, known := unfinished[v.N]
+			return known && v.IsReference()
+		}
+		for j, v := range step.Args {
+			if isStream(v) {
+				unfinished[v.N] = j > 0 || f.Receiver() == nil || !slices.Contains(f.Receiver().Finishers(), f)
+			}
+		}
+		if len(f.Results) > 0 && len(f.Results[0].Base().Finishers()) > 0 && slices.ContainsFunc(step.Args, isBuffer) {
+			unfinished[uint64(step.ID)] = true
 		}
 	}
-	return unfinished
+	// Two streams into one buffer take their turns as they like.
+	return len(unfinished) > 1 || slices.Contains(slices.Collect(maps.Values(unfinished)), true)
 }

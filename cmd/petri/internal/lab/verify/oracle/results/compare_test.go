@@ -1,6 +1,9 @@
 package results
 
 import (
+	"bytes"
+	"reflect"
+	"slices"
 	"testing"
 
 	"example.com/petri/cmd/petri/internal/lab/verify/prog"
@@ -42,6 +45,36 @@ func TestWhatCountsAsADifference(t *testing.T) {
 	} {
 		if got, _ := Compare(a, worker.Program{{}}, c.old, c.new); got.Kind != c.want {
 			t.Errorf("%s: got %q, want %q", name, got.Kind, c.want)
+		}
+	}
+}
+
+type Stream struct{}
+
+func (*Stream) Put()   {}
+func (*Stream) Flush() {}
+
+func TestOnlyItsOwnFlushFinishesAStream(t *testing.T) {
+	funcs := map[string]any{"New": func(*bytes.Buffer) *Stream { return &Stream{} }}
+	described, start := worker.InProcess(worker.Table{Module: reflect.TypeFor[Stream]().PkgPath(), Funcs: funcs, Heat: new([2]bool)})
+	a := prog.NewAPI([2]worker.API{described, described}, nil)
+	step := func(id worker.Slot, label string, given ...uint64) worker.Step {
+		s := worker.Step{ID: id, Func: slices.IndexFunc(a.Functions, func(f *prog.Function) bool { return f.Label == label })}
+		for _, slot := range given {
+			s.Args = append(s.Args, worker.Value{Form: worker.Same, N: slot})
+		}
+		return s
+	}
+	const buffer, stream, otherBuffer, otherStream, lost = 16, 32, 48, 64, 160
+	for flushed, want := range map[uint64]Kind{stream: changedLater, otherStream: otherMoment, lost: otherMoment} {
+		p := worker.Program{
+			step(buffer, "new(bytes.Buffer)"), step(stream, "New", buffer), step(otherBuffer, "new(bytes.Buffer)"), step(otherStream, "New", otherBuffer),
+			step(80, "Stream.Put", stream), step(96, "Stream.Flush", flushed),
+		}
+		runs := start(a.Setup(prog.New, nil))(worker.Request{Programs: []worker.Program{p, p}})
+		runs[prog.New].Steps[0].Digests[worker.Later]++
+		if got, _ := Compare(a, p, host.Run{Reply: runs[prog.Old]}, host.Run{Reply: runs[prog.New]}); got.Kind != want {
+			t.Errorf("after a flush of %d: got %q, want %q", flushed, got.Kind, want)
 		}
 	}
 }
