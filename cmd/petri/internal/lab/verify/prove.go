@@ -41,8 +41,7 @@ func (c *comparison) printers() (printers [2]prog.Printer) {
 // findings puts first a function that was itself changed, and then short programs.
 func (c *comparison) findings(result search.Result) (all []oracle.Finding) {
 	for d := range maps.Values(result.Differences) {
-		// The two sides are built in different folders, which is no change of theirs.
-		if f := d.Finding(c.printers()); !strings.Contains(f.Old+f.New, filepath.Base(c.Scratch.Dir)) {
+		if f := d.Finding(c.printers()); !c.namesOwnFolder(f.Old + f.New) {
 			all = append(all, f)
 		}
 	}
@@ -58,6 +57,12 @@ func (c *comparison) findings(result search.Result) (all []oracle.Finding) {
 
 func (c *comparison) accepts(f oracle.Finding) bool {
 	return c.plan.Accepted(f.Function) || c.plan.Accepted(f.Shown)
+}
+
+// namesOwnFolder reports whether a text has the path of a side's copy or of its binary. Those differ, which is no change of theirs.
+func (c *comparison) namesOwnFolder(text string) bool {
+	folders := []string{c.Old.Side.Mirror(), c.New.Side.Mirror(), c.Scratch.Dir}
+	return slices.ContainsFunc(folders, func(folder string) bool { return strings.Contains(text, folder) })
 }
 
 // A proof is one finding's test, in each side's names.

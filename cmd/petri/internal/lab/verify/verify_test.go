@@ -165,14 +165,18 @@ func TestOnlyAPassingTestChecksAnything(t *testing.T) {
 
 func TestADifferenceIsReportedWithoutItsTest(t *testing.T) {
 	const flags = "package flags\nimport \"flag\"\nfunc init() { flag.Parse() }\n"
-	const where = "package v1\nimport \"fmt\"\n%s\nfunc Where() string { return fmt.Sprintf(\"%%p\", Where) }"
+	const where = `package v1
+import ("fmt"; "runtime")
+%s
+func Where() string { return fmt.Sprintf("%%p", Where) }
+func Here() string { _, file, _, _ := runtime.Caller(0); return file }`
 	wrong := strings.Replace(callable, "2 * n", "len(fmt.Sprint(n, n, n, n))", 1)
 	repository(t,
 		map[string]string{"flags/lib.go": flags + callable, "v1/lib.go": fmt.Sprintf(where, callable), "file": ""},
 		map[string]string{"flags/lib.go": flags + strings.Replace(callable, "*", "+", 1), "v1/lib.go": fmt.Sprintf(where, wrong)})
 	v := run(t, Request{MostPrograms: 100, Out: "file/run"})
 	if last := len(v.Differences) - 1; last != 2 || v.Differences[last].Function != "Where" || !v.Differences[last].Minor {
-		t.Errorf("an address is no minor difference among %+v", v.Differences)
+		t.Errorf("want an address as a minor difference, and no folder as any, among %+v", v.Differences)
 	}
 	for i, want := range []string{"its test fails on the old side too", "its test could not be kept"} {
 		if i >= len(v.Differences) || !v.Differences[i].Fails() || !strings.HasPrefix(v.Differences[i].Unproved, want) {
