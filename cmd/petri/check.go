@@ -45,12 +45,12 @@ The exit status is 1 for a result, a race or a test, and else 3 for a slowdown.`
 	f.whyFlags.register(cmd, "a slowdown", 0)
 	flags.Lookup("why-budget").Usage += " (default: what is left of --budget)"
 	flags.BoolVar(&f.unconfined, "unconfined", false, "make calls without a wall: made-up arguments may then reach files and the network")
-	f.registerOut(cmd)
+	f.registerBasics(cmd)
 	cmd.RegisterFlagCompletionFunc("against", completeRevision)
 	groupFlags(cmd,
 		flagGroup{"What to check", "against tags"},
 		flagGroup{"What fails", "threshold gate strict accept config"},
-		flagGroup{"How long to look, and how", "budget timeout seed unconfined"},
+		flagGroup{"How long to look, and how", "budget sample-time timeout seed unconfined"},
 		flagGroup{"What to print and keep", "why why-budget markdown json out force"},
 	)
 	return cmd

@@ -31,16 +31,17 @@ func (f *methodFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.DurationVar(&f.budget, "budget", 10*time.Second, "sampling time after which a row, or a ladder, is left undecided")
 	flags.Var(&f.rounds, "rounds", "take exactly so many samples of each row (default: until it is settled)")
-	flags.DurationVar(&f.sampleTime, "sample-time", 0,
-		"repeat the job for this long in each sample; 0, as with --exec, is one cold run (default: fitted to each row)")
 	flags.StringVar(&f.sampler, "sampler", "auto",
 		"duet: the sides take turns on one core; pairs: one after the other; auto: duets where they are faithful")
 	complete(cmd, "sampler", samplers...)
-	f.registerOut(cmd)
+	f.registerBasics(cmd)
 }
 
-func (f *methodFlags) registerOut(cmd *cobra.Command) {
+// registerBasics has the flags that check takes too.
+func (f *methodFlags) registerBasics(cmd *cobra.Command) {
 	flags := cmd.Flags()
+	flags.DurationVar(&f.sampleTime, "sample-time", 0,
+		"repeat the job for this long in each sample; 0, as with --exec, is one cold run (default: fitted to each row)")
 	flags.StringVar(&f.dir, "out", "", "`folder` for the raw samples (default: a new one in petri-runs)")
 	flags.BoolVar(&f.force, "force", false, "replace the results that --out already holds")
 	flags.Uint64Var(&f.seed, "seed", 0, "seed of the order and the layouts (default: random)")

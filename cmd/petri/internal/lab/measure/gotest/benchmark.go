@@ -53,12 +53,6 @@ type Benchmark struct {
 	firstTwo *harness.Notes
 }
 
-// operation is about the time of one, as far as that is known before any sample is taken.
-func (b *Benchmark) operation() time.Duration {
-	ns, _ := b.InSuite.Value(record.Time)
-	return time.Duration(ns)
-}
-
 func (b *Benchmark) id() record.ID {
 	if b.Name == "" {
 		return record.ID{Package: b.Pkg.Twin, Name: wholePackage}

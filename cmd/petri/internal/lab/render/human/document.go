@@ -116,7 +116,9 @@ func (d Document) Text() string {
 	for _, s := range d.For(Terminal) {
 		paragraphs = append(paragraphs, d.sectionText(s))
 	}
-	paragraphs = append(paragraphs, d.prose("", "", d.Summary))
+	if !d.Fitted || d.Summary != d.Headline {
+		paragraphs = append(paragraphs, d.prose("", "", d.Summary))
+	}
 	return strings.Join(slices.DeleteFunc(paragraphs, func(p string) bool { return p == "" }), "\n")
 }
 

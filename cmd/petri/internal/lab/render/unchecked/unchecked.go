@@ -110,7 +110,7 @@ func Names(left []record.Unchecked) string {
 	for _, u := range left {
 		names = human.Union(names, u.Name)
 	}
-	return human.Shorten(cmp.Or(human.Names(names), "nothing"), 80)
+	return cmp.Or(human.Names(names), "nothing")
 }
 
 // Brief is Sections for a terminal with little room. It has the first few, and a part that is left for both questions only once.

@@ -89,7 +89,7 @@ func (c Comparison) speedLine() string {
 
 // checkDocument leads with the findings. A terminal gets the rest in a few lines, and a page has all of it folded away.
 func (c Comparison) checkDocument() human.Document {
-	d := human.Document{Headline: c.checkHeadline(), Summary: c.checkHeadline(), Errors: c.shortAll(c.Problems()), Warnings: c.shortAll(c.Warnings), Conditions: []string{c.Sides()}}
+	d := human.Document{Headline: c.checkHeadline(), Summary: c.checkHeadline(), Fitted: true, Errors: c.shortAll(c.Problems()), Warnings: c.shortAll(c.Warnings), Conditions: []string{c.Sides()}}
 	d.Sections = findings.Brief(c.Verification)
 	news, rest := c.Split()
 	brief := news
