@@ -89,7 +89,7 @@ new side is slower. A bare "petri bench" races the engines; for your own code, n
 		flagGroup{"What fails the gate", "threshold gate strict accept verify config"},
 		flagGroup{"How long to measure, and how", "precision budget timeout rounds sample-time sampler seed"},
 		flagGroup{"What to print and keep", "why why-budget markdown json out force"},
-		flagGroup{"For the puzzles", "puzzle engine all exec answers input-name part"},
+		flagGroup{"For the puzzles", "puzzle engine all exec whole-process answers input-name part"},
 	)
 	return cmd
 }

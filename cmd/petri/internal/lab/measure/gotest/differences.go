@@ -30,7 +30,7 @@ func (s *Subject) compareTests(old, new *project.Package, entered []string) {
 			differing = append(differing, name)
 		}
 	}
-	advice := "; --same-tests gives both sides the new tests"
+	advice := "; bench --same-tests gives both sides the new tests"
 	if s.SameTests {
 		advice = ""
 	}
@@ -59,7 +59,7 @@ func (s *Subject) suggestSameTests() {
 		}
 	}
 	if added != nil && !s.SameTests && s.Runs == nil {
-		s.Warn("the old side lacks %s; --same-tests would run the new tests on the old code", human.Names(added))
+		s.Warn("the old side lacks %s; bench --same-tests would run the new tests on the old code", human.Names(added))
 	}
 }
 
