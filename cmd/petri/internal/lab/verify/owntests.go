@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"go/ast"
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -17,6 +16,7 @@ import (
 	"example.com/petri/cmd/petri/internal/lab/source/change"
 	"example.com/petri/cmd/petri/internal/lab/source/project"
 	"example.com/petri/cmd/petri/internal/lab/system/child"
+	"example.com/petri/cmd/petri/internal/lab/system/lazy"
 	"example.com/petri/cmd/petri/internal/lab/verdict/record"
 	"example.com/petri/cmd/petri/internal/lab/verify/worker/host"
 )
@@ -42,8 +42,8 @@ func petriHit(i int) {
 `
 
 var (
-	mark          = regexp.MustCompile("\x01petri ran (\\w+) (\\d+)\n")
-	routineOutput = regexp.MustCompile(`^\s*(=== |--- |FAIL\b|PASS\b|ok\s|exit status)`)
+	mark          = lazy.Compile("\x01petri ran (\\w+) (\\d+)\n")
+	routineOutput = lazy.Compile(`^\s*(=== |--- |FAIL\b|PASS\b|ok\s|exit status)`)
 )
 
 // A hit is a counter of the package that has some file, whose name is in hex. So the counted form of a package

@@ -11,7 +11,6 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -20,6 +19,7 @@ import (
 	"example.com/petri/cmd/petri/internal/lab/source/change"
 	"example.com/petri/cmd/petri/internal/lab/source/syntax"
 	"example.com/petri/cmd/petri/internal/lab/system/disk"
+	"example.com/petri/cmd/petri/internal/lab/system/lazy"
 	"example.com/petri/cmd/petri/internal/lab/verdict/record"
 	"example.com/petri/cmd/petri/internal/lab/verify/oracle"
 	"example.com/petri/cmd/petri/internal/lab/verify/prog"
@@ -109,9 +109,9 @@ func (c *comparison) prove(ctx context.Context, findings []oracle.Finding) {
 }
 
 // The address of a function is the same in each process of one binary, so only a test can tell it from a result.
-var address = regexp.MustCompile(`0x[0-9a-f]{5,}|\d{7,}|checksum \w+`)
+var address = lazy.Compile(`0x[0-9a-f]{5,}|\d{7,}|checksum \w+`)
 
-var notInIdentifier = regexp.MustCompile(`[^\pL\pN]`)
+var notInIdentifier = lazy.Compile(`[^\pL\pN]`)
 
 // write gives a test a name that the package has for no file and no test, so that it can be copied there.
 // The name ends in a checksum, so that another run's has another, and go takes it for no system's.

@@ -32,6 +32,7 @@ import (
 	"example.com/petri/cmd/petri/internal/lab/source/change"
 	"example.com/petri/cmd/petri/internal/lab/source/project"
 	"example.com/petri/cmd/petri/internal/lab/system/disk"
+	"example.com/petri/cmd/petri/internal/lab/system/lazy"
 	"example.com/petri/cmd/petri/internal/lab/verdict/gate"
 	"example.com/petri/cmd/petri/internal/lab/verdict/policy"
 	"example.com/petri/cmd/petri/internal/lab/verdict/record"
@@ -179,7 +180,7 @@ func gist(err error) string {
 	return human.Shorten(human.FirstLine(packageLine.ReplaceAllString(err.Error(), "")), 300)
 }
 
-var packageLine = regexp.MustCompile(`# \S+( \[\S+\])?\n`)
+var packageLine = lazy.Compile(`# \S+( \[\S+\])?\n`)
 
 // walls are the settings under which workers and written tests confine themselves, or else why there are none.
 type walls struct {

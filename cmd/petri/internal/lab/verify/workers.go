@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"time"
 
+	"example.com/petri/cmd/petri/internal/lab/system/lazy"
 	"example.com/petri/cmd/petri/internal/lab/verdict/record"
 	"example.com/petri/cmd/petri/internal/lab/verify/extras"
 	"example.com/petri/cmd/petri/internal/lab/verify/oracle"
@@ -52,8 +52,8 @@ func (c *comparison) startWorkers(ctx context.Context) ([2]host.Launcher, *prog.
 
 // Several processors and the standard output cost time, so they are only for code that mentions them.
 var (
-	goesParallel = regexp.MustCompile(`(?m)^\s*go [\w(]|GOMAXPROCS\(|\.Go\(func`)
-	prints       = regexp.MustCompile(`os\.Stdout|fmt\.Print`)
+	goesParallel = lazy.Compile(`(?m)^\s*go [\w(]|GOMAXPROCS\(|\.Go\(func`)
+	prints       = lazy.Compile(`os\.Stdout|fmt\.Print`)
 )
 
 func (c *comparison) finder(side int) extras.Finder {

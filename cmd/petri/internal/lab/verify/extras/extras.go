@@ -14,12 +14,12 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"example.com/petri/cmd/petri/internal/lab/source/syntax"
+	"example.com/petri/cmd/petri/internal/lab/system/lazy"
 	"example.com/petri/cmd/petri/internal/lab/verify/prog"
 	"example.com/petri/cmd/petri/internal/lab/verify/worker"
 	"example.com/petri/cmd/petri/internal/lab/verify/worker/host"
@@ -60,7 +60,7 @@ func extra(role worker.Role, importPath, packageName, name, format string) host.
 	}
 }
 
-var errorName = regexp.MustCompile(`^(Err[A-Z]\w*|EOF|Canceled|DeadlineExceeded|Skip(Dir|All))$`)
+var errorName = lazy.Compile(`^(Err[A-Z]\w*|EOF|Canceled|DeadlineExceeded|Skip(Dir|All))$`)
 
 // Errors are the variables that the package's imports export, and that are named as errors are.
 func (f Finder) Errors() (found []host.Extra) {
@@ -95,7 +95,7 @@ func importOf(file *ast.File, name string) string {
 	return ""
 }
 
-var majorVersion = regexp.MustCompile(`[./]v\d+$`)
+var majorVersion = lazy.Compile(`[./]v\d+$`)
 
 // named is the package and the name of a type, behind any pointer. The package is "" for one of the file's own.
 func named(file *ast.File, e ast.Expr) (importPath, name string) {
@@ -191,9 +191,9 @@ func (f Finder) placesOf(t *worker.Type) map[string]string {
 
 // The wall would stop a maker that reaches out of its process. It is not even offered: by its package, its name, or what it calls.
 var (
-	actsOutside = regexp.MustCompile(`^(os|syscall|plugin|runtime|testing|database/sql|log/syslog|net/(http|rpc|smtp)|golang.org/x/sys)(/|$)`)
-	outsideName = regexp.MustCompile(`Dial|Listen|Open|Creat|Lookup|Load|Resolve|File|Dir|Glob|Connect|Serve|Interface|Exec|Command|Remove|Now|Generate|Rand|Time[rd]|Tick|Notify|Pipe`)
-	outsideCall = regexp.MustCompile(`\b(os|exec|syscall|unix|ioutil)\.[A-Z]\w*\(|\b(Dial|Listen)\w*\(`)
+	actsOutside = lazy.Compile(`^(os|syscall|plugin|runtime|testing|database/sql|log/syslog|net/(http|rpc|smtp)|golang.org/x/sys)(/|$)`)
+	outsideName = lazy.Compile(`Dial|Listen|Open|Creat|Lookup|Load|Resolve|File|Dir|Glob|Connect|Serve|Interface|Exec|Command|Remove|Now|Generate|Rand|Time[rd]|Tick|Notify|Pipe`)
+	outsideCall = lazy.Compile(`\b(os|exec|syscall|unix|ioutil)\.[A-Z]\w*\(|\b(Dial|Listen)\w*\(`)
 )
 
 const mostMakers = 12 // of one type in one package

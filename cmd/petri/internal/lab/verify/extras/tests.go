@@ -4,11 +4,11 @@ import (
 	"fmt"
 	"go/ast"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"example.com/petri/cmd/petri/internal/lab/source/syntax"
+	"example.com/petri/cmd/petri/internal/lab/system/lazy"
 	"example.com/petri/cmd/petri/internal/lab/verify/prog"
 	"example.com/petri/cmd/petri/internal/lab/verify/worker"
 	"example.com/petri/cmd/petri/internal/lab/verify/worker/host"
@@ -18,7 +18,7 @@ import (
 // The new side's serve both sides. Only they and what they use are compiled, since the rest of
 // the tests may have an init or a TestMain that needs what the wall forbids.
 
-var isTestName = regexp.MustCompile(`^(Test|Benchmark|Example|Fuzz)`)
+var isTestName = lazy.Compile(`^(Test|Benchmark|Example|Fuzz)`)
 
 // FromTests has the makers of some types among the tests of the new side's package, and their code.
 func (f Finder) FromTests(new host.Subject, lacking []*prog.Type) (makers []host.Extra, code host.Borrowed) {

@@ -9,10 +9,10 @@ import (
 	"go/token"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
+	"example.com/petri/cmd/petri/internal/lab/system/lazy"
 	"example.com/petri/cmd/petri/internal/lab/verify/prog"
 	"example.com/petri/cmd/petri/internal/lab/verify/worker"
 )
@@ -83,7 +83,7 @@ func (t Test) file(signature, name, comment string) []byte {
 	return code
 }
 
-var ownName = regexp.MustCompile(`\b(petri(Observer|Shape|Say|Request|Recorder|Files|From|Into|Capture)|` + worker.StubPrefix + `\w+)\b`)
+var ownName = lazy.Compile(`\b(petri(Observer|Shape|Say|Request|Recorder|Files|From|Into|Capture)|` + worker.StubPrefix + `\w+)\b`)
 
 // observerSource is the worker's own way of showing values.
 func observerSource(p *prog.Printer) string {

@@ -11,9 +11,9 @@ import (
 	"go/token"
 	"maps"
 	"reflect"
-	"regexp"
 	"slices"
 
+	"example.com/petri/cmd/petri/internal/lab/system/lazy"
 	"example.com/petri/cmd/petri/internal/lab/verify/worker"
 )
 
@@ -82,7 +82,7 @@ type Function struct {
 // PlainName is a label as the function's declaration has it, without type arguments.
 func PlainName(label string) string { return typeArguments.ReplaceAllString(label, "") }
 
-var typeArguments = regexp.MustCompile(`\[.*\]`)
+var typeArguments = lazy.Compile(`\[.*\]`)
 
 // SetsOnlyGlobals reports whether a call can show nothing to its caller.
 func (f *Function) SetsOnlyGlobals() bool {

@@ -4,10 +4,10 @@ import (
 	"go/ast"
 	"go/token"
 	"reflect"
-	"regexp"
 	"slices"
 	"strings"
 
+	"example.com/petri/cmd/petri/internal/lab/system/lazy"
 	"example.com/petri/cmd/petri/internal/lab/verify/worker"
 )
 
@@ -163,7 +163,7 @@ func (a *API) canCall(f *Function) bool {
 	return !slices.ContainsFunc(needed, func(t *Type) bool { return !t.makeable })
 }
 
-var speaksOfZero = regexp.MustCompile(`(?i)zero[- ]value|zero \w+ is (ready|valid|usable|an? )`)
+var speaksOfZero = lazy.Compile(`(?i)zero[- ]value|zero \w+ is (ready|valid|usable|an? )`)
 
 func zeroUsableIn(source []ast.Decl) map[string]bool {
 	usable := map[string]bool{}
@@ -177,7 +177,7 @@ func zeroUsableIn(source []ast.Decl) map[string]bool {
 	return usable
 }
 
-var fillsItsReceiver = regexp.MustCompile(`^(Unmarshal|Scan$|GobDecode$|SetString$|SetBytes$|Parse)`)
+var fillsItsReceiver = lazy.Compile(`^(Unmarshal|Scan$|GobDecode$|SetString$|SetBytes$|Parse)`)
 
 // mayStartFromZero guesses whether a library means new(T) to work. If it does not,
 // whatever a zero value does is no promise.

@@ -8,11 +8,11 @@ import (
 	"math"
 	pathpkg "path"
 	"reflect"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"example.com/petri/cmd/petri/internal/lab/system/lazy"
 	"example.com/petri/cmd/petri/internal/lab/verify/worker"
 )
 
@@ -40,7 +40,7 @@ type Printer struct {
 }
 
 // takenName matches what a test may need for its own variables, and for packages of the standard library.
-var takenName = regexp.MustCompile(`^([avr]\d+|[bcint]|err|got|want|see|calls|done|both|start|memory|printed|` +
+var takenName = lazy.Compile(`^([avr]\d+|[bcint]|err|got|want|see|calls|done|both|start|memory|printed|` +
 	`worker|big|bufio|bytes|context|crc32|errors|fmt|fs|fstest|http|httptest|io|iotest|math|os|rand|reflect|runtime|sort|strconv|strings|sync|testing|time)$`)
 
 // Qualifier stands before a name of some package.

@@ -2,11 +2,11 @@ package prog
 
 import (
 	"reflect"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"example.com/petri/cmd/petri/internal/lab/system/lazy"
 	"example.com/petri/cmd/petri/internal/lab/verify/worker"
 )
 
@@ -135,9 +135,9 @@ func (a *API) numbered(t *Type, v worker.Value, n int) worker.Value {
 }
 
 var (
-	scaledWord = regexp.MustCompile(`\w+`)
+	scaledWord = lazy.Compile(`\w+`)
 	// pieces are where a text is likely to come apart: strings, escapes, words and single marks.
-	pieces     = regexp.MustCompile(`(?s)"[^"\\]*"|\\.|\w+|.`)
+	pieces     = lazy.Compile(`(?s)"[^"\\]*"|\\.|\w+|.`)
 	separators = []string{"", "", "", " ", ",", ", ", "\n", ";", "/", "."}
 	// fillers stand in for a text that has nothing to repeat.
 	fillers = []string{"a", "1", `\n`, "é", " "}

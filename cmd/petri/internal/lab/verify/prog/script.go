@@ -2,10 +2,10 @@ package prog
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
+	"example.com/petri/cmd/petri/internal/lab/system/lazy"
 	"example.com/petri/cmd/petri/internal/lab/verify/worker"
 )
 
@@ -73,7 +73,7 @@ func (p *Printer) Script(program worker.Program, ran []worker.Outcome, focus Foc
 	return s
 }
 
-var variable = regexp.MustCompile(`\bv\d+\b`)
+var variable = lazy.Compile(`\bv\d+\b`)
 
 // needsName is a count of uses that keeps a slot's code from standing in its place.
 const needsName = 2
@@ -112,8 +112,8 @@ func (p *Printer) statement(step worker.Step, uses map[worker.Slot]int, keepsErr
 }
 
 var (
-	exactBytes   = regexp.MustCompile(`\)\[:(\d+):\d+\]`)
-	hiddenFormat = regexp.MustCompile(`string\(\[\]byte\(("(\\.|[^"\\])*")\)\)`)
+	exactBytes   = lazy.Compile(`\)\[:(\d+):\d+\]`)
+	hiddenFormat = lazy.Compile(`string\(\[\]byte\(("(\\.|[^"\\])*")\)\)`)
 )
 
 // ForReading leaves out of some code what only a test needs: the capacity of bytes, and what hides a format from vet.

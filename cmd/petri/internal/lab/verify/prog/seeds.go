@@ -15,6 +15,7 @@ import (
 	"sync"
 
 	"example.com/petri/cmd/petri/internal/lab/system/disk"
+	"example.com/petri/cmd/petri/internal/lab/system/lazy"
 	"example.com/petri/cmd/petri/internal/lab/verify/worker"
 )
 
@@ -126,7 +127,7 @@ func (s *Seeds) addValueOf(e ast.Expr) {
 	}
 }
 
-var formatVerb = regexp.MustCompile(`%[+#]?[vsqdw]`)
+var formatVerb = lazy.Compile(`%[+#]?[vsqdw]`)
 
 func (s *Seeds) addLiteral(l *ast.BasicLit, inTest bool) {
 	switch text, _ := strconv.Unquote(l.Value); l.Kind {

@@ -3,10 +3,10 @@ package prog
 import (
 	"fmt"
 	"reflect"
-	"regexp"
 	"slices"
 	"strings"
 
+	"example.com/petri/cmd/petri/internal/lab/system/lazy"
 	"example.com/petri/cmd/petri/internal/lab/verify/worker"
 )
 
@@ -92,7 +92,7 @@ func (p *Printer) channel(t *Type, v worker.Value) string {
 	return "func() " + p.typeName(t) + " { " + body + "return c }()"
 }
 
-var notInName = regexp.MustCompile(`[^\pL\pN]`)
+var notInName = lazy.Compile(`[^\pL\pN]`)
 
 func stubName(t *Type) string {
 	return worker.StubPrefix + notInName.ReplaceAllString(t.Package+t.Name, "")

@@ -4,11 +4,12 @@ import (
 	"cmp"
 	"fmt"
 	"math"
-	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"example.com/petri/cmd/petri/internal/lab/system/lazy"
 )
 
 // Random bytes get past no parser. So a text starts as one that the package's tests hold,
@@ -209,8 +210,8 @@ func (g *Generator) editOnce(s string) string {
 }
 
 var (
-	jsonKey    = regexp.MustCompile(`"\s*:\s*`)
-	jsonScalar = regexp.MustCompile(`^("(\\.|[^"\\])*"|[^,\]}\s]*)`)
+	jsonKey    = lazy.Compile(`"\s*:\s*`)
+	jsonScalar = lazy.Compile(`^("(\\.|[^"\\])*"|[^,\]}\s]*)`)
 	jsonValues = []string{"null", "true", "0", "-1", "1234567890", "1.5", "1e3", `""`, `"a"`, "[]", "[1]", "{}", `{"a":1}`}
 )
 

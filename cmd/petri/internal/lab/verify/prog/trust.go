@@ -3,9 +3,9 @@ package prog
 import (
 	"go/ast"
 	"math"
-	"regexp"
 	"slices"
 
+	"example.com/petri/cmd/petri/internal/lab/system/lazy"
 	"example.com/petri/cmd/petri/internal/lab/verify/worker"
 )
 
@@ -18,7 +18,7 @@ import (
 // A constructor may have preconditions, as one that wraps a raw buffer does. Its values then make
 // the old side fault in methods that take no argument at all.
 
-var tokenName = regexp.MustCompile(`^(state|(new|next)State)$`)
+var tokenName = lazy.Compile(`^(state|(new|next)State)$`)
 
 // findTokens marks the parameters and results of the functions that both take and give one.
 func (a *API) findTokens(source []ast.Decl) {

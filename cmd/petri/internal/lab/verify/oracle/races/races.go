@@ -11,11 +11,11 @@ import (
 	"context"
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
+	"example.com/petri/cmd/petri/internal/lab/system/lazy"
 	"example.com/petri/cmd/petri/internal/lab/verify/oracle"
 	"example.com/petri/cmd/petri/internal/lab/verify/prog"
 	"example.com/petri/cmd/petri/internal/lab/verify/worker"
@@ -129,8 +129,8 @@ func (d *Detector) triage(ctx context.Context, p worker.Program) (oracle.Finding
 }
 
 var (
-	access = regexp.MustCompile(`(?im)^(?:previous )?((?:atomic )?(?:read|write)) at .*\n((?:  .*\n)*)`)
-	frame  = regexp.MustCompile(`(?m)^  (\S+)\(\)\n +(.*:\d+)`)
+	access = lazy.Compile(`(?im)^(?:previous )?((?:atomic )?(?:read|write)) at .*\n((?:  .*\n)*)`)
+	frame  = lazy.Compile(`(?m)^  (\S+)\(\)\n +(.*:\d+)`)
 )
 
 // accesses tells of the two in a report, each by its innermost line outside the standard library.

@@ -12,6 +12,7 @@ import (
 	"strconv"
 	"strings"
 
+	"example.com/petri/cmd/petri/internal/lab/system/lazy"
 	"example.com/petri/cmd/petri/internal/lab/verify/worker"
 )
 
@@ -164,7 +165,7 @@ func (t *Table) source(pkg string) []byte {
 	return append(text, "}\n"...)
 }
 
-var complaintOnTable = regexp.MustCompile(tableFile + `:(\d+):`)
+var complaintOnTable = lazy.Compile(tableFile + `:(\d+):`)
 
 // mend reports whether the compiler has complained of any entry.
 func (t *Table) mend(complaint string) bool {
