@@ -31,7 +31,21 @@ func TestMain(m *testing.M) {
 	}})
 }
 
-func TestScripts(t *testing.T) {
+func TestScripts(t *testing.T) { runScripts(t, "testdata") }
+
+// These build again and again, for experiments and histories.
+func TestLongScripts(t *testing.T) {
+	skipUnlessLong(t)
+	runScripts(t, "testdata/long")
+}
+
+func skipUnlessLong(t *testing.T) {
+	if os.Getenv("PETRI_LONG_TESTS") == "" {
+		t.Skip("scripts/check runs it, with PETRI_LONG_TESTS=1")
+	}
+}
+
+func runScripts(t *testing.T, dir string) {
 	if signal.Ignored(syscall.SIGHUP) { // children inherit that from nohup, but not a handler
 		signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP)
 	}
@@ -45,7 +59,7 @@ func TestScripts(t *testing.T) {
 	}
 	settings["CHECKOUT"], _ = filepath.Abs("../..")
 	testscript.Run(t, testscript.Params{
-		Dir:                 "testdata",
+		Dir:                 dir,
 		RequireExplicitExec: true,
 		Setup: func(env *testscript.Env) error {
 			for name, value := range settings {

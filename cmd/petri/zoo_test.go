@@ -9,7 +9,8 @@ import (
 )
 
 // This is the slice of the zoo in which no clock has a say.
-func TestZoo(t *testing.T) {
+func TestLongZoo(t *testing.T) {
+	skipUnlessLong(t)
 	if _, err := exec.LookPath("git"); err != nil || testing.Short() {
 		t.Skip("needs git and some builds")
 	}

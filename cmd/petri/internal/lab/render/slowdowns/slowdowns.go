@@ -18,7 +18,7 @@ func News(s record.Slowdown) string { return s.Function + " " + loss(s) }
 func loss(s record.Slowdown) string {
 	var text string
 	switch {
-	case s.Unit == seconds && s.Change != nil && *s.Change >= 100:
+	case s.Unit == seconds && s.Change != nil && *s.Change >= 99.5:
 		text = fmt.Sprintf("is %sx slower", human.Number(1+*s.Change/100))
 	case s.Unit == seconds && s.Change != nil:
 		text = fmt.Sprintf("is %s slower", human.Percent(*s.Change/100))

@@ -180,7 +180,7 @@ func (c Comparison) news(r Row) string {
 		return fmt.Sprintf("The %s of %s went from %s to %s", programWords[m.Unit], name, record.Format(m.Old, m.Unit), record.Format(m.New, m.Unit))
 	case m.Unit != record.Time:
 		return fmt.Sprintf("%s went from %s to %s %s", name, record.Format(m.Old, ""), record.Format(m.New, ""), m.Unit)
-	case ratio >= 2:
+	case ratio >= 1.995: // it would be rounded to 100%
 		return fmt.Sprintf("%s is %sx slower", name, human.Number(ratio))
 	case ratio > 1:
 		return fmt.Sprintf("%s is %s slower", name, human.Percent(ratio-1))
