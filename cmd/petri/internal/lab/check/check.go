@@ -93,7 +93,7 @@ func (s *session) Enter(ctx context.Context, e race.Entry) error {
 		s.Announce(findings.Headline(v))
 	}
 
-	s.rows = &gotest.Subject{Suite: gotest.On(p, s.Packages, e.Scratch), Key: record.DefaultKey, MostRows: int(max(2, s.Total/2/rowTime))}
+	s.rows = &gotest.Subject{Suite: gotest.On(p, s.Packages, e.Scratch), Key: record.DefaultKey, MostRows: s.mostRows(p)}
 	s.rows.FindLimit = max(s.Total, 30*time.Second)
 	s.rows.Counting = e.Policy.MayGate(record.Work)
 	err = s.rows.Enter(ctx, e)
@@ -113,6 +113,13 @@ func (s *session) Enter(ctx context.Context, e race.Entry) error {
 func (s *session) searchTime(p *project.Project) time.Duration {
 	const least, each = 3 * time.Second, time.Second
 	return min(s.share(searchShare), least+each*time.Duration(len(p.Change.Parts())))
+}
+
+// mostRows are fewer for a small change too. Rows that run the same few statements mostly share one verdict.
+func (s *session) mostRows(p *project.Project) int {
+	const least, each = 2, 2
+	minutes := max(1, int(s.Total/time.Minute))
+	return min(int(max(least, s.Total/2/rowTime)), minutes*(least+each*len(p.Change.Parts())))
 }
 
 // weighTests takes the packages that hold a part first, and those that only import one for as long as time lasts.

@@ -103,8 +103,6 @@ func (s *session) findSlowdowns(ctx context.Context, e race.Entry) (explain func
 	for _, row := range result.Comparison.Rows {
 		rows[row.ID] = row
 	}
-	change := func(n nominee) float64 { return rows[n.largest().New.ID()].Lead().Stats.Estimate }
-	slices.SortStableFunc(nominees, func(a, b nominee) int { return cmp.Compare(change(b), change(a)) })
 	causes := map[int]gate.Row{}
 	var undecided []string
 	for _, n := range nominees {
@@ -171,7 +169,7 @@ func (s *session) screen(ctx context.Context, e race.Entry) (worst []nominee) {
 	if broken != nil {
 		e.Newest().Warn("a slowdown could hide in %s: the benchmark that petri wrote does not run on both sides", human.Names(broken))
 	}
-	slices.SortStableFunc(all, func(a, b nominee) int { return cmp.Compare(b.urgency(), a.urgency()) })
+	slices.SortStableFunc(all, byUrgency)
 	for i, n := range all {
 		isLike := func(other nominee) bool { return other.Function == n.Function && other.Source == n.Source }
 		if n.suspicion >= leastSuspicion && len(worst) < mostRaced && !slices.ContainsFunc(worst, isLike) {
@@ -214,12 +212,18 @@ func (n *nominee) try(ctx context.Context, rules policy.Policy) {
 	}
 }
 
-// urgency puts a likely regression before any loss that can only be listed.
-func (n nominee) urgency() float64 {
-	if n.mayFail {
-		return n.suspicion
+// byUrgency puts a likely regression before any loss that can only be listed, and a changed function before its callers.
+func byUrgency(a, b nominee) int {
+	class := func(n nominee) int {
+		switch {
+		case n.mayFail && n.Changed:
+			return 0
+		case n.mayFail:
+			return 1
+		}
+		return 2
 	}
-	return -1 / n.suspicion
+	return cmp.Or(class(a)-class(b), cmp.Compare(b.suspicion, a.suspicion))
 }
 
 func (n nominee) terms(rules policy.Policy) policy.Terms {

@@ -42,7 +42,8 @@ func (c *comparison) climb(ctx context.Context, result search.Result) {
 	climb := &cost.Climb{
 		Generator: prog.NewGenerator(c.plan.API, c.plan.Seeds, dice), API: c.plan.API, Corpus: result.Corpus,
 		Old: c.plan.Workers[prog.Old](), New: c.plan.Workers[prog.New](),
-		Skip: func(f *prog.Function) bool { return result.Tallies[f.Index].Distrusted || !c.plan.Wanted(f.Label) },
+		Skip:      func(f *prog.Function) bool { return result.Tallies[f.Index].Distrusted || !c.plan.Wanted(f.Label) },
+		IsChanged: func(f *prog.Function) bool { return c.isChanged(prog.PlainName(f.Label)) },
 		IsOver: func() bool {
 			return time.Since(start) > share && (c.plan.Spent() > until || time.Since(start) > 3*share)
 		},
@@ -88,7 +89,7 @@ func (c *comparison) climb(ctx context.Context, result search.Result) {
 // benchmarkOf gives a nominee's file in each side's names.
 func (c *comparison) benchmarkOf(ctx context.Context, n cost.Nominee, old host.Runner) (w gotest.Workload, files [2][]byte) {
 	largest := n.Programs[len(n.Programs)-1]
-	w = gotest.Workload{Source: record.FromSearch, Function: n.Function.Label, Calls: cost.Repeats(largest), Sizes: n.Sizes}
+	w = gotest.Workload{Source: record.FromSearch, Function: n.Function.Label, Changed: c.isChanged(prog.PlainName(n.Function.Label)), Calls: cost.Repeats(largest), Sizes: n.Sizes}
 	names, programs := []string{gotest.Loss}, slices.Clone(n.Programs)
 	if n.Sizes != nil {
 		names = nil

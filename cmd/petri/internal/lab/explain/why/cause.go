@@ -176,7 +176,7 @@ func (x *explaining) describeCause(c cause, t trial, lead *change.Hunk) string {
 	undoing := "undoing it"
 	var places []string
 	for _, p := range t.undone {
-		if p != lead && p.Kind != change.Support {
+		if p != lead && !x.isBystander(p) {
 			places = human.Union(places, fmt.Sprint(p.File, ":", p.Line))
 		}
 	}

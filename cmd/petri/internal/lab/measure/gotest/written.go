@@ -34,6 +34,8 @@ type Workload struct {
 	// Source says where it comes from, Function whose cost it is, and Call what it runs.
 	Source         record.Source
 	Function, Call string
+	// Changed is set if a call of the search is of a function that holds the change itself.
+	Changed bool
 	// Calls is how often one operation repeats that call.
 	Calls int
 	// Sizes, if there are any, name its sub-benchmarks, as in n=64. Otherwise it has only the one named Loss.

@@ -24,6 +24,8 @@ type Climb struct {
 	// Corpus has programs that reached the change. Skip says which functions are known to differ, or not wanted.
 	Corpus []worker.Program
 	Skip   func(*prog.Function) bool
+	// IsChanged says which functions hold the change themselves. A loss is best told of one of those, and not of its callers.
+	IsChanged func(*prog.Function) bool
 	// IsOver is asked between programs.
 	IsOver func() bool
 
@@ -132,7 +134,13 @@ func (c *Climb) Run(ctx context.Context) (nominees []Nominee) {
 }
 
 func (c *Climb) ranked() []weight {
+	merit := func(w weight) float64 {
+		if w.score() >= 2 && c.IsChanged(w.blamed) {
+			return 1e6 * w.score()
+		}
+		return w.score()
+	}
 	return slices.SortedFunc(maps.Values(c.worst), func(a, b weight) int {
-		return cmp.Or(cmp.Compare(b.score(), a.score()), a.blamed.Index-b.blamed.Index)
+		return cmp.Or(cmp.Compare(merit(b), merit(a)), a.blamed.Index-b.blamed.Index)
 	})
 }

@@ -62,8 +62,9 @@ func climb(t *testing.T, old, new func(string) int) []Nominee {
 	c := &Climb{
 		Generator: prog.NewGenerator(api, seeds, prog.Dice{Rand: rand.New(rand.NewPCG(1, 0))}), API: api,
 		Old: simulated(starts[prog.Old](api.Setup(prog.Old, nil))), New: simulated(starts[prog.New](api.Setup(prog.New, nil))),
-		Skip:   func(*prog.Function) bool { return false },
-		IsOver: func() bool { steps++; return steps > 60 },
+		Skip:      func(*prog.Function) bool { return false },
+		IsChanged: func(*prog.Function) bool { return true },
+		IsOver:    func() bool { steps++; return steps > 60 },
 	}
 	for _, f := range api.Functions {
 		if f.Label == "F" {
