@@ -110,3 +110,13 @@ func TestPartsThatOnlyWorkTogetherAreNoCause(t *testing.T) {
 		}
 	}
 }
+
+func TestPartsThatGiveNothingBackAreNoCauseHoweverFewTheyAre(t *testing.T) {
+	h := &halving{parts: []*change.Hunk{{File: "a"}, {File: "b"}}}
+	h.try = func(_ context.Context, parts []*change.Hunk) (trial, error) {
+		return trial{undone: parts, share: 0.1}, nil
+	}
+	if c, err := h.find(t.Context()); c.members != nil || err != nil {
+		t.Errorf("got %+v, and %v", c, err)
+	}
+}
