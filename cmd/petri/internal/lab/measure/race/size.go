@@ -87,6 +87,13 @@ func measurePace(ctx context.Context, a *Arm, wanted time.Duration) (pace, error
 		}
 		before = p
 		p = before.after(probe, runs)
+		// One stall would end the fall of a benchmark that ignores its count, and give it a time that is far too short.
+		if before.falling && !p.falling && p.timeOf(runs) < WarmSample {
+			again, err := a.Take(ctx, runs)
+			if second := before.after(again, runs); err == nil && second.falling {
+				p = second
+			}
+		}
 	}
 }
 
