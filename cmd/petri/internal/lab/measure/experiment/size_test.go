@@ -46,7 +46,7 @@ func TestARareSlowPathIsMetOrFlagged(t *testing.T) {
 				options = append(options, withDuets)
 			}
 			row, r := gated(t, noisy(random, c.noise, steady(c.ns)), noisy(random, c.noise, rarelySlow(c.ns, c.period)), options...)
-			return row.Cleared && !strings.Contains(strings.Join(r.entry.Newest().Warnings, ""), "too rare")
+			return row.Cleared && !strings.Contains(strings.Join(r.entry.Newest().Warnings, ""), "seldom taken")
 		})
 	}
 }
