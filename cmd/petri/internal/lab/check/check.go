@@ -45,8 +45,8 @@ const searchShare, climbShare, weighShare, raceShare = 25, 10, 15, 15
 // rowTime is about what a quick row takes of the budget.
 const rowTime = 2 * time.Second
 
-// A session is one check. It is the subject of a gate.
-type session struct {
+// A checker makes one check. It is the subject of a gate.
+type checker struct {
 	*Request
 	rows *gotest.Subject
 	// found is saved with the gate, and nominees have yet to be raced.
@@ -61,16 +61,16 @@ func (r Request) Run(ctx context.Context) (*experiment.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &session{Request: &r, found: &record.Check{Slowdowns: []record.Slowdown{}}}
+	s := &checker{Request: &r, found: &record.Check{Slowdowns: []record.Slowdown{}}}
 	x := r.Experiment
 	x.Sequels = []experiment.Sequel{s.conclude}
 	return x.Run(ctx, s)
 }
 
-func (s *session) share(percent int) time.Duration { return s.Total * time.Duration(percent) / 100 }
+func (s *checker) share(percent int) time.Duration { return s.Total * time.Duration(percent) / 100 }
 
 // Enter compares results first, since a wrong answer has no speed. It then chooses the rows, and weighs the tests.
-func (s *session) Enter(ctx context.Context, e race.Entry) error {
+func (s *checker) Enter(ctx context.Context, e race.Entry) error {
 	p, err := project.Open(ctx, s.Packages.Options, e.Scratch, e.Out)
 	if err != nil {
 		return err
@@ -110,20 +110,20 @@ func (s *session) Enter(ctx context.Context, e race.Entry) error {
 }
 
 // searchTime is shorter for a small change.
-func (s *session) searchTime(p *project.Project) time.Duration {
+func (s *checker) searchTime(p *project.Project) time.Duration {
 	const least, each = 3 * time.Second, time.Second
 	return min(s.share(searchShare), least+each*time.Duration(len(p.Change.Parts())))
 }
 
 // mostRows are fewer for a small change too. Rows that run the same few statements mostly share one verdict.
-func (s *session) mostRows(p *project.Project) int {
+func (s *checker) mostRows(p *project.Project) int {
 	const least, each = 2, 2
 	minutes := max(1, int(s.Total/time.Minute))
 	return min(int(max(least, s.Total/2/rowTime)), minutes*(least+each*len(p.Change.Parts())))
 }
 
 // weighTests takes the packages that hold a part first, and those that only import one for as long as time lasts.
-func (s *session) weighTests(ctx context.Context, p *project.Project, e race.Entry) {
+func (s *checker) weighTests(ctx context.Context, p *project.Project, e race.Entry) {
 	const mostNominees, leastGrowth = 6, 1.25
 	twins := slices.DeleteFunc(p.Twins(p.Old, p.New), func(t project.Twin) bool {
 		return t.Old == nil || t.New == nil || len(p.Change.Parts()) == 0 || !p.Change.Reaches(t.Old.Package, t.New.Package)
@@ -154,7 +154,7 @@ func (s *session) weighTests(ctx context.Context, p *project.Project, e race.Ent
 }
 
 // conclude follows the race of the project's own rows.
-func (s *session) conclude(ctx context.Context, e race.Entry, c gate.Comparison) {
+func (s *checker) conclude(ctx context.Context, e race.Entry, c gate.Comparison) {
 	s.rows.Settle(c)
 	explainSlowdowns := s.findSlowdowns(ctx, e)
 	if !s.Why {

@@ -59,7 +59,7 @@ type nominee struct {
 func (n nominee) largest() gotest.Pair { return n.losses[len(n.losses)-1] }
 
 // findSlowdowns returns the function that looks for their causes.
-func (s *session) findSlowdowns(ctx context.Context, e race.Entry) (explain func(budget time.Duration)) {
+func (s *checker) findSlowdowns(ctx context.Context, e race.Entry) (explain func(budget time.Duration)) {
 	nominees := s.screen(ctx, e)
 	var pairs []gotest.Pair
 	rules := record.Policy{Threshold: listedPercent, Units: []string{record.Time}}
@@ -133,7 +133,7 @@ func (s *session) findSlowdowns(ctx context.Context, e race.Entry) (explain func
 }
 
 // add also keeps the benchmark, for the user.
-func (s *session) add(e race.Entry, n nominee, slowdown record.Slowdown) {
+func (s *checker) add(e race.Entry, n nominee, slowdown record.Slowdown) {
 	path := filepath.Join(e.Out, record.FoundFolder, gotest.FileOf(n.Name))
 	if err := disk.Write(path, n.File); err != nil {
 		e.Newest().Warn("%v", err)
@@ -147,7 +147,7 @@ func (s *session) add(e race.Entry, n nominee, slowdown record.Slowdown) {
 }
 
 // screen returns the worst nominees, with one for each function and source.
-func (s *session) screen(ctx context.Context, e race.Entry) (worst []nominee) {
+func (s *checker) screen(ctx context.Context, e race.Entry) (worst []nominee) {
 	const mostRaced = 4
 	var all []nominee
 	var broken []string
@@ -230,7 +230,7 @@ func (n nominee) terms(rules policy.Policy) policy.Terms {
 	return rules.ForFunction(n.largest().New.Pkg.Twin, n.Function, gatedPercent)
 }
 
-func (s *session) weighKeptMemory(ctx context.Context, e race.Entry, n nominee) {
+func (s *checker) weighKeptMemory(ctx context.Context, e race.Entry, n nominee) {
 	pair := n.losses[0]
 	new := pair.New.Kept(ctx)
 	if new == 0 {
