@@ -68,7 +68,11 @@ func (p *page) opening(c Contents) {
 func (p *page) leads(r Run) {
 	if r.Comparison != nil {
 		d := r.Comparison.Document()
-		p.add(human.Section{Title: fmt.Sprintf("%s%s: %s.", r.prefix(), verdictOf(r), d.Headline), Level: human.Lead, Text: d.Summary + "."})
+		lead := human.Section{Title: fmt.Sprintf("%s%s: %s.", r.prefix(), verdictOf(r), d.Headline), Level: human.Lead}
+		if d.Summary != d.Headline {
+			lead.Text = d.Summary + "."
+		}
+		p.add(lead)
 		return
 	}
 	var leads []string
@@ -92,6 +96,12 @@ func (p *page) leads(r Run) {
 
 func verdictOf(r Run) string {
 	switch c := r.Comparison; {
+	case c.Check != nil && c.Status(false) != nil:
+		return "The check failed"
+	case c.Check != nil && c.Status(true) != nil:
+		return "The check passed, with gaps"
+	case c.Check != nil:
+		return "The check passed"
 	case len(c.Faults) > 0:
 		return "The gate failed with errors"
 	case c.Regressions > 0:

@@ -90,7 +90,11 @@ func (c Comparison) speedLine() string {
 // checkDocument leads with the findings. A terminal gets the rest in a few lines, and a page has all of it folded away.
 func (c Comparison) checkDocument() human.Document {
 	d := human.Document{Headline: c.checkHeadline(), Summary: c.checkHeadline(), Fitted: true, Errors: c.shortAll(c.Problems()), Warnings: c.shortAll(c.Warnings), Conditions: []string{c.Sides()}}
-	d.Sections = findings.Brief(c.Verification)
+	// Without a finding of its own, what the search has to say comes after any slowdown.
+	search := findings.Brief(c.Verification)
+	if c.Verification.Accuses() {
+		d.Sections, search = search, nil
+	}
 	news, rest := c.Split()
 	brief := news
 	if brief.Regressions == 0 {
@@ -105,6 +109,7 @@ func (c Comparison) checkDocument() human.Document {
 	}
 	d.Sections = append(d.Sections, slowdowns.Failing(c.Check.Slowdowns)...)
 	d.Sections = append(d.Sections, slowdowns.Listed(c.Check.Slowdowns))
+	d.Sections = append(d.Sections, search...)
 	answers := human.Table{
 		{"results", findings.ResultsLine(c.Verification)},
 		{"races", findings.RacesLine(c.Verification)},
