@@ -23,6 +23,9 @@ func (b *Benchmark) learnFirstTwo(ctx context.Context) error {
 	if b.firstTwo != nil || b.after != nil || ns*manyRuns > float64(time.Second) {
 		return nil
 	}
+	if b.allocatesNothing {
+		return nil
+	}
 	taken, notes, err := b.takeNotes(ctx, 2)
 	if _, failed := errors.AsType[*record.Failure](err); failed {
 		return nil // its first sample will say so

@@ -51,6 +51,8 @@ type Benchmark struct {
 	shapes [2]harness.Shape
 	// firstTwo are the notes on a run of two operations, if one was needed.
 	firstTwo *harness.Notes
+	// allocatesNothing is set if that was so in its latest run of several operations.
+	allocatesNothing bool
 }
 
 func (b *Benchmark) id() record.ID {
@@ -139,6 +141,7 @@ func (b *Benchmark) takeNotes(ctx context.Context, runs int, env ...string) (rac
 		return taken, nil, err
 	}
 	*shape = notes.Shape
+	b.allocatesNothing = runs > 1 && notes.Allocs == 0
 	taken.Load = notes.Load
 	return taken, &notes, nil
 }

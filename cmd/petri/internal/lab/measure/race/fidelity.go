@@ -109,10 +109,14 @@ func busyCores(t Taken) float64 {
 }
 
 // collects reports whether a sample made enough garbage to have met the collector.
-func collects(t Taken) bool {
+func collects(t Taken) bool { return collectsWithin(t, t.timed()) }
+
+// collectsWithin is collects for a sample of another length.
+func collectsWithin(t Taken, length time.Duration) bool {
 	const some = 1 << 20
 	bytes, _ := t.Value(record.Bytes)
-	return bytes*float64(t.Runs) > some
+	ns, _ := t.Value(record.Time)
+	return bytes*float64(length) > some*ns
 }
 
 // busyAlone has busyCores for each of an arm's runs alone.

@@ -3,6 +3,7 @@ package race
 import (
 	"context"
 	"slices"
+	"time"
 
 	"gonum.org/v1/gonum/stat"
 
@@ -11,6 +12,28 @@ import (
 )
 
 // How many runs a group's arms get, in their samples and in the long runs that check those.
+
+// firstLength is that of an arm's samples up to the second look. In a duet the luck of a layout outweighs a sample's own noise,
+// and most rows end by then, so half the usual length will do. Changed code that makes garbage needs all of it, to meet the collector.
+func (g *Group) firstLength(a *Arm) time.Duration {
+	r := g.race
+	stopsEarly := r.Fitted && r.Rounds == 0 && r.Precision == 0
+	if stopsEarly && r.Duets != nil && g.Proof != nil && a.NoDuet == "" && (!g.touched() || a.Known != nil && !collectsWithin(*a.Known, r.SampleTime)) {
+		return r.SampleTime / 2
+	}
+	return r.SampleTime
+}
+
+// outgrowBriefSamples is for a group that has to go on. Less of its budget then goes to starting processes.
+func (g *Group) outgrowBriefSamples() {
+	if !g.race.Fitted || !g.SameWork || slices.ContainsFunc(g.running, func(a *Arm) bool { return a.Kind == Uncounted }) {
+		return
+	}
+	runs := g.shared(func(a *Arm) int { return max(a.runs, a.pace.runsFor(g.race.SampleTime)) })
+	for _, a := range g.running {
+		a.runs = max(a.runs, runs)
+	}
+}
 
 // longRuns are those of an arm in a long round.
 func (g *Group) longRuns(a *Arm) int {
@@ -45,6 +68,14 @@ func (g *Group) startLongCheck() {
 	}
 }
 
+// lengthChecked are the arms that take long runs. Where all run the same code, one speaks for all.
+func (g *Group) lengthChecked() []*Arm {
+	if g.SameWork && !g.touched() {
+		return g.running[:min(1, len(g.running))]
+	}
+	return g.checked()
+}
+
 // The check against long runs waits for so many blocks.
 const blocksToKnowTheNoise = 3
 
@@ -54,13 +85,13 @@ func (g *Group) runLong(ctx context.Context) (err error) {
 		return nil
 	}
 	usual := g.latest
-	if len(g.checked()) < len(g.running) { // in a duet, a time depends on how many share the core
-		usual, err = g.take(ctx, g.checked(), usualRuns)
+	if len(g.lengthChecked()) < len(g.running) { // in a duet, a time depends on how many share the core
+		usual, err = g.take(ctx, g.lengthChecked(), usualRuns)
 	}
 	if err != nil {
 		return err
 	}
-	long, err := g.take(ctx, g.checked(), g.longRuns)
+	long, err := g.take(ctx, g.lengthChecked(), g.longRuns)
 	if err == nil {
 		g.long.add(usual, long)
 	}
@@ -88,7 +119,7 @@ func (g *Group) reviewLength() bool {
 // weighLongRuns also reports whether long runs were the faster.
 func (g *Group) weighLongRuns() (f stats.Finding, cold bool) {
 	const least, most = 1, 4
-	for _, a := range g.checked() {
+	for _, a := range g.lengthChecked() {
 		gaps := g.long.gaps(a, nil, record.Time)
 		noise := scatter(logRatios(g.rounds, a, nil, record.Time))
 		own := g.long.weigh(gaps, max(timeTolerance, 1.25*noise), least, most)

@@ -25,7 +25,7 @@ import (
 // Options say how long a race goes on, and how it takes its samples.
 type Options struct {
 	// Rounds fixes their number. If it is 0, a group stops when it is settled, or
-	// when its samples have taken Budget.
+	// when its samples have taken Budget, or its share of the links has.
 	Rounds int
 	Budget time.Duration
 	// Precision, if it is not 0, is how close to its estimate a change's interval has to come, as a fraction.
@@ -148,7 +148,7 @@ func (r *Race) prepareArm(ctx context.Context, g *Group, a *Arm) error {
 		a.pace, a.runs, a.Kind, a.Row.Cold = first.pace, first.runs, first.Kind, first.Row.Cold
 		return nil
 	}
-	return r.size(ctx, a)
+	return r.size(ctx, a, g.firstLength(a))
 }
 
 func (r *Race) live() []*Group {
@@ -161,13 +161,15 @@ func (r *Race) layout(ctx context.Context) error {
 	r.random.Shuffle(len(groups), func(i, j int) { groups[i], groups[j] = groups[j], groups[i] })
 	start := r.Now()
 	err := r.shuffleCode(ctx, groups)
+	linking := r.Now().Sub(start)
 	if err == nil {
-		err = r.sample(ctx, groups, r.Now().Sub(start))
+		err = r.sample(ctx, groups, linking)
 	}
 	if err != nil {
 		return err
 	}
 	for _, g := range groups {
+		g.linked += linking / time.Duration(len(groups))
 		g.review()
 	}
 	for _, g := range groups {

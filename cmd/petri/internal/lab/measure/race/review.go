@@ -36,7 +36,7 @@ func (g *Group) dropSettled() {
 	if g.checking() || blocks < early {
 		return
 	}
-	outOfTime := g.spent >= g.race.Budget && blocks >= g.Plan.Enough()
+	outOfTime := max(g.spent, g.linked) >= g.race.Budget && blocks >= g.Plan.Enough()
 	switch {
 	case outOfTime || blocks >= g.Plan.Last():
 		g.sampled = true
@@ -54,13 +54,16 @@ func (g *Group) dropSettled() {
 		if !g.sampled {
 			g.running = stillOpen
 		}
+		if !g.sampled && blocks > g.Plan.First() {
+			g.outgrowBriefSamples()
+		}
 	}
 }
 
 // resume wakes the groups that had enough samples, until another's end made them the news.
 func (r *Race) resume() (woken bool) {
 	for _, g := range r.Groups {
-		if !g.settled || g.spent >= r.Budget {
+		if !g.settled || max(g.spent, g.linked) >= r.Budget {
 			continue
 		}
 		open := g.Open(g.blocks())

@@ -186,8 +186,8 @@ func RunsFor(ctx context.Context, take func(context.Context, int) (Taken, error)
 	return p.runsFor(d), nil
 }
 
-// size decides the runs of an arm's samples.
-func (r *Race) size(ctx context.Context, a *Arm) error {
+// size decides the runs of an arm's samples, which are to last about so long.
+func (r *Race) size(ctx context.Context, a *Arm, length time.Duration) error {
 	a.runs = 1
 	if a.Kind == Uncounted {
 		return nil
@@ -197,7 +197,7 @@ func (r *Race) size(ctx context.Context, a *Arm) error {
 		return nil
 	}
 	var err error
-	a.pace, err = measurePace(ctx, a, r.SampleTime)
+	a.pace, err = measurePace(ctx, a, length)
 	switch p := a.pace; {
 	case err != nil:
 	case p.ignoresCount():
@@ -206,7 +206,7 @@ func (r *Race) size(ctx context.Context, a *Arm) error {
 		r.warn("%s takes no longer for more operations, so it seems to ignore b.N and b.Loop; its time is that of one call",
 			a.Row.Title())
 	case r.Fitted:
-		a.runs = p.fitted(r.SampleTime)
+		a.runs = p.fitted(length)
 		a.Row.Cold = p.falling
 	default:
 		a.runs = p.runsFor(r.SampleTime)

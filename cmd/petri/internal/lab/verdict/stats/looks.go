@@ -10,6 +10,9 @@ import (
 // Testing after every block would find a false change sooner or later. So Alpha
 // is shared out beforehand among a few looks. The shares add up to Alpha,
 // wherever each test stops.
+//
+// A row that one look clears by chance is likely to be cleared by the next too. So the
+// shares for clearing may add up to more, as long as all looks together err within Alpha.
 type Plan struct {
 	// Tests is how many verdicts share the chance of a false alarm.
 	Tests int
@@ -23,24 +26,35 @@ type Plan struct {
 type Look struct {
 	Blocks int     `json:"blocks"`
 	Share  float64 `json:"share"`
+	// Clearing, if it is set, is its share in clearing a row.
+	Clearing float64 `json:"clearing,omitempty"`
 }
 
 // Looks start with the fewest blocks that can clear a row, and grow by half.
 func Looks() []Look {
-	return []Look{{8, 0.2}, {12, 0.15}, {18, 0.15}, {27, 0.15}, {40, 0.15}, {64, 0.1}, {100, 0.1}}
+	looks := sharing([]int{8, 12, 18, 27, 40, 64, 100}, 0.2, 0.15, 0.15, 0.15, 0.15, 0.1, 0.1)
+	for i, share := range []float64{0.4, 0.35, 0.2, 0.2} { // most rows have not changed, and should end early
+		looks[i].Clearing = share
+	}
+	return looks
 }
 
 // PreciseLooks go on for longer, since each layout has some luck of its own and only their number narrows an interval.
 func PreciseLooks() []Look {
-	return []Look{{8, 0.1}, {12, 0.1}, {18, 0.15}, {27, 0.15}, {40, 0.1}, {64, 0.1}, {100, 0.1}, {160, 0.1}, {240, 0.1}}
+	return sharing([]int{8, 12, 18, 27, 40, 64, 100, 160, 240}, 0.1, 0.1, 0.15, 0.15, 0.1, 0.1, 0.1, 0.1, 0.1)
 }
 
 // Format2Looks are those of a result file that does not list its own.
 func Format2Looks(tests int) []Look {
 	first := int(math.Ceil(math.Log2(2 / (0.2 * Alpha / float64(max(tests, 1))))))
-	return []Look{
-		{first, 0.2}, {first + 4, 0.15}, {first + 10, 0.2}, {first + 20, 0.3}, {first + 45, 0.1}, {first + 90, 0.05},
+	return sharing([]int{first, first + 4, first + 10, first + 20, first + 45, first + 90}, 0.2, 0.15, 0.2, 0.3, 0.1, 0.05)
+}
+
+func sharing(blocks []int, shares ...float64) (looks []Look) {
+	for i, share := range shares {
+		looks = append(looks, Look{Blocks: blocks[i], Share: share})
 	}
+	return looks
 }
 
 // First is the number of blocks at the first look.
@@ -84,4 +98,9 @@ func (p Plan) Level(blocks int) float64 { return p.share(blocks) / float64(max(p
 
 // ClearingLevel is that of the interval whose one end may clear a row. A run is
 // clear only if its slow row is, so the other rows take no share of it.
-func (p Plan) ClearingLevel(blocks int) float64 { return 2 * p.share(blocks) }
+func (p Plan) ClearingLevel(blocks int) float64 {
+	if p.Looks != nil && !p.Lax && p.Next(blocks).Clearing > 0 {
+		return 2 * Alpha * p.Next(blocks).Clearing
+	}
+	return 2 * p.share(blocks)
+}

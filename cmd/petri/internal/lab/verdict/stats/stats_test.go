@@ -74,14 +74,13 @@ func TestTheLooksShareOutAlpha(t *testing.T) {
 	for _, tests := range []int{1, 5, 500} {
 		for _, looks := range [][]Look{Looks(), Format2Looks(tests)} {
 			p := Plan{Tests: tests, Looks: looks}
-			accusing, clearing := 0.0, 0.0
+			accusing := 0.0
 			for _, look := range looks {
 				accusing += p.Level(look.Blocks) * float64(tests)
-				clearing += p.ClearingLevel(look.Blocks) / 2
 			}
-			if math.Abs(accusing-Alpha) > 1e-12 || math.Abs(clearing-Alpha) > 1e-12 || p.Last() > mostBlocks ||
+			if math.Abs(accusing-Alpha) > 1e-12 || p.Last() > mostBlocks ||
 				signedRankTails(p.Enough())[0] > p.Level(p.Enough()) || signedRankTails(p.First())[0] > p.ClearingLevel(p.First()) {
-				t.Errorf("%d tests spend %g and %g, in %d to %d blocks", tests, accusing, clearing, p.First(), p.Last())
+				t.Errorf("%d tests spend %g, in %d to %d blocks", tests, accusing, p.First(), p.Last())
 			}
 		}
 	}
