@@ -94,7 +94,8 @@ func (s *checker) Enter(ctx context.Context, e race.Entry) error {
 	}
 
 	s.rows = &gotest.Subject{Suite: gotest.On(p, s.Packages, e.Scratch), Key: record.DefaultKey, MostRows: s.mostRows(p)}
-	s.rows.FindLimit = max(s.Total, 30*time.Second)
+	s.rows.FindLimit = max(s.Total/3, 20*time.Second)
+	s.rows.RowsLimit = s.Total / 2
 	s.rows.Counting = e.Policy.MayGate(record.Work)
 	err = s.rows.Enter(ctx, e)
 	if err != nil {
@@ -162,7 +163,7 @@ func (s *checker) conclude(ctx context.Context, e race.Entry, c gate.Comparison)
 	}
 	left := max(s.share(100-searchShare-climbShare-weighShare)-time.Since(s.began), s.share(raceShare))
 	if c.Regressions > 0 {
-		why.Search{Subject: s.rows, Budget: cmp.Or(s.WhyBudget, left)}.Explain(ctx, e, c)
+		why.Search{Subject: s.rows, Budget: cmp.Or(s.WhyBudget, left), MostRows: 1}.Explain(ctx, e, c)
 		left = s.share(raceShare)
 	}
 	explainSlowdowns(cmp.Or(s.WhyBudget, left))

@@ -39,6 +39,8 @@ const (
 	leeway = 0.7
 	// leastSuspicion is the ratio from which a loss that can only be listed is raced.
 	leastSuspicion = 1.3
+	// writtenRounds are enough to be sure of each of a dozen rows, even if a round or two go wrong.
+	writtenRounds = 12
 	// keptUnit is that of the memory which stays alive.
 	keptUnit = "kept-B/op"
 )
@@ -82,8 +84,11 @@ func (s *checker) findSlowdowns(ctx context.Context, e race.Entry) (explain func
 	method := s.Method
 	method.Options = e.Options
 	method.Announce = nil
-	method.OneLayout = true // a layout moves a time by less than any loss that counts here, and links are most of a race
-	method.Budget = s.share(raceShare) / 4
+	// Any loss that counts here is far larger than the luck of a layout, or the noise of a pair. So the plain way is also the quickest.
+	method.OneLayout = true
+	method.Duets = nil
+	method.Fitted = false
+	method.Rounds = writtenRounds
 	method.Policy, _ = policy.New(rules) // its patterns are quoted
 	own := method.NewEntry(2, s.Against, e.Scratch, "")
 	subject := s.rows.Gate(pairs, own)
@@ -114,7 +119,7 @@ func (s *checker) findSlowdowns(ctx context.Context, e race.Entry) (explain func
 			fallthrough
 		case isOne:
 			s.add(e, n, slowdown)
-		case n.mayFail && !row.Cleared:
+		case n.mayFail && n.mayStillFail(row, *e.Policy):
 			undecided = human.Union(undecided, n.Function)
 		}
 	}
@@ -125,7 +130,7 @@ func (s *checker) findSlowdowns(ctx context.Context, e race.Entry) (explain func
 	return func(budget time.Duration) {
 		c := *result.Comparison
 		c.Rows = slices.DeleteFunc(slices.Collect(maps.Values(causes)), func(row gate.Row) bool { return !row.Fails() })
-		why.Search{Subject: subject, Budget: budget, Written: true}.Explain(ctx, own, c)
+		why.Search{Subject: subject, Budget: budget, MostRows: 1, Written: true}.Explain(ctx, own, c)
 		for i, row := range causes {
 			s.found.Slowdowns[i].Why = row.Samples[1].Why
 		}
@@ -203,13 +208,21 @@ func nomineeOf(w gotest.Workload, pairs map[string]gotest.Pair) (n nominee, work
 func (n *nominee) try(ctx context.Context, rules policy.Policy) {
 	terms := n.terms(rules)
 	for _, unit := range gradedUnits {
-		ratio, threshold := n.largest().Ratio(ctx, unit, leastSuspicion), float64(listedPercent)
+		ratio, loss := n.largest().Screen(ctx, unit, leastSuspicion)
+		threshold := float64(listedPercent)
 		if unit == record.Time {
 			threshold = max(threshold, terms.Threshold)
 		}
+		isLarge := unit != record.Time || loss/float64(n.Calls) >= leeway*leastLoss
 		n.suspicion = max(n.suspicion, ratio)
-		n.mayFail = n.mayFail || terms.Gates(unit) && ratio >= max(leastSuspicion, 1+leeway*threshold/100)
+		n.mayFail = n.mayFail || terms.Gates(unit) && isLarge && ratio >= max(leastSuspicion, 1+leeway*threshold/100)
 	}
+}
+
+// mayStillFail reports whether its race has left room for a regression.
+func (n nominee) mayStillFail(row gate.Row, rules policy.Policy) bool {
+	isOpen := func(m gate.Metric) bool { return 100*m.Worst >= max(listedPercent, n.terms(rules).Threshold) }
+	return row.Verdict == "" || slices.ContainsFunc(row.Gated(), isOpen)
 }
 
 // byUrgency puts a likely regression before any loss that can only be listed, and a changed function before its callers.

@@ -33,6 +33,8 @@ type comparison struct {
 	edit   *change.Edit
 	plan   search.Search
 	tables [2]*host.Table
+	// callers are the few exported functions that are nearest the change.
+	callers map[string]bool
 	// budget is its share for each core, and spent the CPU time of its workers.
 	budget time.Duration
 	spent  atomic.Int64
@@ -138,9 +140,11 @@ func (c *comparison) prepare(ctx context.Context) error {
 	}
 	c.plan.API = api
 	setters := c.sides[prog.New].settersOfGuards()
+	c.callers = c.sides[prog.New].callersOfChange(c.isChanged)
 	for _, f := range api.Functions {
-		f.Favoured = f.IsOwn() && setters[prog.PlainName(f.Label)]
+		f.Favoured = f.IsOwn() && (setters[prog.PlainName(f.Label)] || c.callers[prog.PlainName(f.Label)])
 	}
+	api.AllowNil(c.sides[prog.Old].declarations())
 	for i, weights := range weightsOf(c.sides, c.change) {
 		launchers[i].Setup = api.Setup(i, weights)
 		c.plan.Workers[i] = launchers[i].NewRunner
@@ -189,6 +193,9 @@ func (c *comparison) chooseTargets() error {
 		}
 		if c.leadsToChange(f.Label) {
 			plan.Likely = append(plan.Likely, f)
+		}
+		if c.callers[prog.PlainName(f.Label)] {
+			plan.Nearest = append(plan.Nearest, f)
 		}
 	}
 	if c.named != nil && !slices.ContainsFunc(plan.Targets, c.isPaired) {

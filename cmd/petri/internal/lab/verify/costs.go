@@ -119,7 +119,7 @@ func (c *comparison) benchmarkOf(ctx context.Context, n cost.Nominee, old host.R
 		w.Function, human.Printable(c.New.Side.Name), human.Printable(c.Old.Side.Name))
 	for side := range files {
 		test := oracle.Test{Printer: &printers[side], Body: strings.TrimSpace(bodies[side].String())}
-		files[side] = test.Benchmark(strings.TrimPrefix(w.Name, "Petri"), comment)
+		files[side] = test.Benchmark(w.Name, comment)
 	}
 	w.File = files[prog.New]
 	return w, files
@@ -131,7 +131,7 @@ const longestCall = 2000
 // loopOf gives a program as a user would write it, and in a benchmark's loop.
 func loopOf(p *prog.Printer, program worker.Program, ran []worker.Outcome) (call, loop string) {
 	p.Locals = nil
-	call = strings.Join(p.Script(program, ran, prog.Focus{}).Lines, "\n")
+	call = prog.ForReading(strings.Join(p.Script(program, ran, prog.Focus{}).Lines, "\n"))
 	// The compiler may drop a call whose result is not used.
 	var focus prog.Focus
 	if last := program[len(program)-1]; len(p.API.Functions[last.Func].Results) > 0 && last.Times <= 1 {

@@ -156,38 +156,3 @@ func weightsOf(sides [2]*side, c *change.Change) (weights [2][]uint32) {
 	}
 	return weights
 }
-
-// settersOfGuards are the functions that assign to a field on which it depends whether a changed statement runs.
-// An option or a setter is often the only way there, and coverage gives no hint of it.
-func (s *side) settersOfGuards() map[string]bool {
-	hot := map[string][]int{}
-	for _, b := range s.blocks {
-		if b.heat == search.Hot {
-			hot[b.statements[0].File] = append(hot[b.statements[0].File], b.statements[0].Line)
-		}
-	}
-	guards, setters := map[string]bool{}, map[string]bool{}
-	for _, f := range slices.Concat(s.packages...) {
-		for n := range ast.Preorder(f.File.File) {
-			guard, ok := n.(*ast.IfStmt)
-			if !ok || !slices.ContainsFunc(hot[f.name], func(line int) bool { return f.Line(n.Pos()) <= line && line <= f.Line(n.End()) }) {
-				continue
-			}
-			for n := range ast.Preorder(guard.Cond) {
-				if field, ok := n.(*ast.SelectorExpr); ok {
-					guards[field.Sel.Name] = true
-				}
-			}
-		}
-	}
-	for _, d := range s.declarations() {
-		function, _ := d.(*ast.FuncDecl)
-		for n := range ast.Preorder(d) {
-			if assignment, ok := n.(*ast.AssignStmt); ok && function != nil {
-				field, ok := assignment.Lhs[0].(*ast.SelectorExpr)
-				setters[syntax.NameOf(function)] = setters[syntax.NameOf(function)] || ok && guards[field.Sel.Name]
-			}
-		}
-	}
-	return setters
-}

@@ -1,13 +1,11 @@
 package verify
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"fmt"
 	"go/ast"
 	"go/token"
-	"hash/crc32"
 	"maps"
 	"os"
 	"path/filepath"
@@ -15,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"example.com/petri/cmd/petri/internal/lab/measure/gotest"
 	"example.com/petri/cmd/petri/internal/lab/render/human"
 	"example.com/petri/cmd/petri/internal/lab/source/change"
 	"example.com/petri/cmd/petri/internal/lab/source/syntax"
@@ -111,43 +110,22 @@ func (c *comparison) prove(ctx context.Context, findings []oracle.Finding) {
 // The address of a function is the same in each process of one binary, so only a test can tell it from a result.
 var address = lazy.Compile(`0x[0-9a-f]{5,}|\d{7,}|checksum \w+`)
 
-var notInIdentifier = lazy.Compile(`[^\pL\pN]`)
-
-// write gives a test a name that the package has for no file and no test, so that it can be copied there.
-// The name ends in a checksum, so that another run's has another, and go takes it for no system's.
 func (c *comparison) write(f oracle.Finding) *proof {
 	names := []string{c.Old.Side.Name, c.New.Side.Name}
 	copy(names, c.named)
 	comment := fmt.Sprintf("// petri verify found that %s %s.\n// This test passes on %s, and fails on %s.",
 		f.Function, f.Kind, human.Printable(names[prog.Old]), human.Printable(names[prog.New]))
-	p := &proof{race: f.Race}
-	for sum := crc32.ChecksumIEEE([]byte(c.Path + f.Call)); p.name == "" || isTaken(c.New.Dir, p.name); sum++ {
-		p.name = fmt.Sprintf("_%s_%06x", notInIdentifier.ReplaceAllString(f.Function, ""), sum%(1<<24))
-	}
+	p := &proof{name: gotest.Name(c.New.Dir, f.Function, c.Path+f.Call), race: f.Race}
 	for side, test := range f.Tests {
 		p.files[side] = test.File(p.name, comment)
 	}
 	return p
 }
 
-func fileOf(test string) string { return "petri" + strings.ToLower(test) + "_test.go" }
-
-// isTaken looks at the tests of every platform.
-func isTaken(dir, test string) bool {
-	entries, _ := os.ReadDir(dir)
-	return slices.ContainsFunc(entries, func(entry os.DirEntry) bool {
-		var text []byte
-		if strings.HasSuffix(entry.Name(), "_test.go") {
-			text, _ = os.ReadFile(filepath.Join(dir, entry.Name()))
-		}
-		return strings.EqualFold(entry.Name(), fileOf(test)) || bytes.Contains(text, []byte(test))
-	})
-}
-
 func (r *Request) save(p *proof) (path, flaw string) {
 	out, err := disk.Folder(r.Out)
 	if err == nil {
-		r.Out, path = out, filepath.Join(out, record.FoundFolder, fileOf(p.name))
+		r.Out, path = out, filepath.Join(out, record.FoundFolder, gotest.FileOf(p.name))
 		err = disk.Write(path, p.files[prog.New])
 	}
 	if err != nil {
@@ -188,7 +166,7 @@ func (c *comparison) flawOf(ctx context.Context, p *proof, binaries [2]string) s
 	defer into.Close()
 	run := func(side int) error {
 		command := c.sides[side].Command(binaries[side], c.walls.test...)
-		command.Argv = append(command.Argv, "-test.run=^TestPetri"+p.name+"$", "-test.paniconexit0")
+		command.Argv = append(command.Argv, "-test.run=^Test"+p.name+"$", "-test.paniconexit0")
 		command.Files = []*os.File{from, into}
 		command.Limit = time.Minute
 		_, err := command.Run(ctx)

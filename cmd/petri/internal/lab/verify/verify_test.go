@@ -4,9 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os"
 	"os/exec"
-	"path/filepath"
 	"regexp"
 	"runtime"
 	"slices"
@@ -166,8 +164,9 @@ func TestOnlyAPassingTestChecksAnything(t *testing.T) {
 func TestADifferenceIsReportedWithoutItsTest(t *testing.T) {
 	const flags = "package flags\nimport \"flag\"\nfunc init() { flag.Parse() }\n"
 	const where = `package v1
-import ("fmt"; "runtime")
+import ("fmt"; "hash/crc32"; "os"; "runtime")
 %s
+func Self() uint32 { return crc32.ChecksumIEEE([]byte(os.Args[0])) }
 func Where() string { return fmt.Sprintf("%%p", Where) }
 func Here() string { _, file, _, _ := runtime.Caller(0); return file }`
 	wrong := strings.Replace(callable, "2 * n", "len(fmt.Sprint(n, n, n, n))", 1)
@@ -265,17 +264,6 @@ func TestArgumentsFromElsewhereAndANewRaceAreProved(t *testing.T) {
 		"Show prints something else"}
 	if !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
-	}
-}
-
-func TestATestTakesNoNameThatThePackageHas(t *testing.T) {
-	dir := t.TempDir()
-	os.WriteFile(filepath.Join(dir, "Petri_Parse_01_test.go"), nil, 0o644)
-	os.WriteFile(filepath.Join(dir, "own_windows_test.go"), []byte("func TestPetri_Parse_02(t *testing.T)"), 0o644)
-	for name, want := range map[string]bool{"_Parse_01": true, "_Parse_02": true, "_Parse_03": false} {
-		if isTaken(dir, name) != want {
-			t.Errorf("%s is taken: %t", name, !want)
-		}
 	}
 }
 

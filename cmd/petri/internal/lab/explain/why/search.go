@@ -1,6 +1,7 @@
 package why
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -26,6 +27,8 @@ type Search struct {
 	*gotest.Subject
 	// Budget is the time of all its experiments together. The profiles come on top.
 	Budget time.Duration
+	// MostRows, if it is set, is how many get a search of their own, in place of three.
+	MostRows int
 	// EveryChange explains all the rows that changed, gains too.
 	EveryChange bool
 	// Written is set for benchmarks that petri has written. They may be confined, so they get no profiles.
@@ -62,7 +65,7 @@ type explaining struct {
 
 // Explain is an experiment's sequel. It takes the rows from the worst, and tries each cause that it finds on all the others.
 func (s Search) Explain(ctx context.Context, e race.Entry, c gate.Comparison) {
-	const mostSearches = 3
+	mostSearches := cmp.Or(s.MostRows, 3)
 	changed := slices.DeleteFunc(c.ChangedFirst().Rows, func(row gate.Row) bool {
 		return !row.Fails() && !(s.EveryChange && row.Lead().Gated)
 	})

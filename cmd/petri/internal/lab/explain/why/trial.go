@@ -162,7 +162,7 @@ func (x *explaining) raceAgainstNew(ctx context.Context, other *gotest.Benchmark
 	m := x.row.Lead()
 	loss := 1 - 1/(1+m.Stats.Estimate) // as a fraction of the new side's
 	share := func(ratios []float64) float64 { return (1 - stats.Median(ratios)) / loss }
-	rematch := race.Rematch{Row: x.row.Samples[1], Unit: m.Unit, Take: other.Take, Program: other.Layouts()}
+	rematch := race.Rematch{Row: x.row.Samples[1], Unit: m.Unit, Take: other.Take, Program: other.Layouts(), Large: loss >= 0.5}
 	rematch.Enough = func(ratios []float64) bool {
 		// A few values may agree by chance, so a layout is held to have its usual luck at least.
 		const luck, close = 0.015, 0.07

@@ -75,5 +75,5 @@ func (b *Benchmark) DependenceNote() string {
 		return ""
 	}
 	return fmt.Sprintf("%s cannot run alone: it needs the benchmarks before it, so each sample runs them first, as go test does; %s",
-		b.id().Name, b.dependence)
+		b.ID().Name, b.dependence)
 }

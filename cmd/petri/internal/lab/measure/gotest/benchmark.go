@@ -55,7 +55,8 @@ type Benchmark struct {
 	allocatesNothing bool
 }
 
-func (b *Benchmark) id() record.ID {
+// ID is that of the benchmark's row.
+func (b *Benchmark) ID() record.ID {
 	if b.Name == "" {
 		return record.ID{Package: b.Pkg.Twin, Name: wholePackage}
 	}

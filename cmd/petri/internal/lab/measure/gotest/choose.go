@@ -8,13 +8,14 @@ import (
 	"slices"
 	"time"
 
+	"example.com/petri/cmd/petri/internal/lab/measure/race"
 	"example.com/petri/cmd/petri/internal/lab/render/human"
 	"example.com/petri/cmd/petri/internal/lab/source/change"
 	"example.com/petri/cmd/petri/internal/lab/verdict/record"
 )
 
 // choose leaves out the rows that run none of the change. If too many do, it takes those that look
-// worst so far, and any other that runs a changed statement which those do not.
+// worst so far, and any other that runs a changed statement which those do not. A row for which there is no time left gives way to quicker ones.
 func (s *Subject) choose(candidates []Pair) (chosen []Pair) {
 	suspicion := func(p Pair) float64 {
 		old, _ := p.Old.InSuite.Value(record.Time)
@@ -26,18 +27,32 @@ func (s *Subject) choose(candidates []Pair) (chosen []Pair) {
 	}
 	slices.SortStableFunc(candidates, func(a, b Pair) int { return cmp.Compare(suspicion(b), suspicion(a)) })
 	var covered []change.Statement
+	left := s.RowsLimit
 	for _, p := range candidates {
-		row, isKnown := s.coverage[p.New.id()]
+		row, isKnown := s.coverage[p.New.ID()]
 		if !p.New.touched || isKnown && s.Change.FirstRunBy(row.statements, p.New.Pkg.Package, goName(function(p.New.Name))) == nil {
 			continue
 		}
-		known := len(covered)
-		covered = human.Union(covered, s.Change.Among(row.statements)...)
-		if len(chosen) < s.MostRows || len(covered) > known {
-			chosen = append(chosen, p)
+		wider := human.Union(slices.Clone(covered), s.Change.Among(row.statements)...)
+		isWanted := len(chosen) < s.MostRows || len(wider) > len(covered)
+		// The first is raced whatever it costs, if it looks much slower.
+		const alarming = 1.5
+		if isWanted && (p.raceTime() <= left || chosen == nil && suspicion(p) >= alarming) {
+			chosen, covered = append(chosen, p), wider
+			left -= p.raceTime()
 		}
 	}
 	return chosen
+}
+
+// raceTime is about what a row needs for its verdict.
+func (p Pair) raceTime() time.Duration {
+	const rounds = 16 // with its runs alone, and its checks
+	sample := func(b *Benchmark) time.Duration {
+		ns, _ := b.InSuite.Value(record.Time)
+		return max(time.Duration(ns), race.ShortestSample)
+	}
+	return rounds * (sample(p.Old) + sample(p.New))
 }
 
 // enterInTime gives up on a suite that would take the whole budget just to be run once.
@@ -58,9 +73,9 @@ func (s *Subject) enterChosen() {
 	olds := map[record.ID]*Benchmark{}
 	var candidates []Pair
 	for _, b := range s.waiting {
-		switch old := olds[b.id()]; {
+		switch old := olds[b.ID()]; {
 		case b.Side == s.Old && b.failure == nil:
-			olds[b.id()] = b
+			olds[b.ID()] = b
 		case b.Side == s.New && old != nil && (b.failure == nil || b.failure.Fatal()):
 			candidates = append(candidates, Pair{old, b})
 		}

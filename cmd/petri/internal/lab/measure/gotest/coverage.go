@@ -38,12 +38,12 @@ func (s *Subject) noteCoverage(b *Benchmark, c count.Count) {
 	if s.account == nil {
 		return
 	}
-	own := s.coverage[b.id()]
+	own := s.coverage[b.ID()]
 	own.statements = human.Union(own.statements, b.Pkg.Statements(s.sideOf(b.Side), c)...)
 	if b.Side == s.New {
 		own.of = b
 	}
-	s.coverage[b.id()] = own
+	s.coverage[b.ID()] = own
 }
 
 // needsCounters reports whether a package's rows could check any part on its side.
@@ -126,7 +126,7 @@ func (s *Subject) cover(ctx context.Context, found []*Benchmark) {
 	for _, b := range suspects {
 		if calls := report[goName(b.Name)]; calls != nil {
 			s.noteCoverage(b, calls[len(calls)-1]) // the earlier ones are not timed
-			b.urgent = b.urgent || s.Change.Meets(s.coverage[b.id()].statements)
+			b.urgent = b.urgent || s.Change.Meets(s.coverage[b.ID()].statements)
 		}
 	}
 }

@@ -14,7 +14,7 @@ import (
 )
 
 func (s *Subject) row(b *Benchmark) *record.Row {
-	row := &record.Row{ID: b.id(), Role: record.Benchmark, Failure: b.failure}
+	row := &record.Row{ID: b.ID(), Role: record.Benchmark, Failure: b.failure}
 	name := cmp.Or(b.Name, wholePackage)
 	row.Input, row.Engine, _ = record.Place(name, s.Key)
 	if s.With != nil {
@@ -58,7 +58,7 @@ func (s *Subject) inShard(b *Benchmark) bool {
 }
 
 func (s *Subject) takes(b *Benchmark) bool {
-	return s.inShard(b) && (s.wanted == nil || s.wanted(b.id()))
+	return s.inShard(b) && (s.wanted == nil || s.wanted(b.ID()))
 }
 
 // enterRow runs nothing. What has to be learnt of a row waits for its turn in the race.
@@ -68,7 +68,7 @@ func (s *Subject) enterRow(b *Benchmark) {
 	}
 	row, field := s.row(b), s.fields[b.Side]
 	s.benchmarks[row] = b
-	onlyCounted := s.Counting && slices.Equal(s.entry.Policy.For(b.id()).Units, []string{record.Work})
+	onlyCounted := s.Counting && slices.Equal(s.entry.Policy.For(b.ID()).Units, []string{record.Work})
 	if b.failure != nil || onlyCounted {
 		field.Add(row)
 		return

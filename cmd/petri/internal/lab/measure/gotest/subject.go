@@ -29,8 +29,8 @@ type Subject struct {
 	// MostRows, if it is set, leaves out the rows that run no changed code, and most of those beyond so many.
 	// A package that cannot be raced then gives its reason, and the others go on. Untimed counts what was left out.
 	MostRows, Untimed int
-	// FindLimit goes with MostRows. It is the time for finding the benchmarks of all packages.
-	FindLimit time.Duration
+	// These go with MostRows. They are the time for finding the benchmarks of all packages, and about that for racing them.
+	FindLimit, RowsLimit time.Duration
 
 	// Suite is nil until the subject has been entered.
 	*Suite
@@ -192,7 +192,7 @@ func (s *Subject) checkPattern(ctx context.Context, identical []*project.Package
 		for _, b := range found.benchmarks {
 			s.matched = true
 			if b.failure.Fatal() {
-				err = errors.Join(err, fmt.Errorf("%s.%s: %w", pkg.Twin, b.id().Name, b.failure))
+				err = errors.Join(err, fmt.Errorf("%s.%s: %w", pkg.Twin, b.ID().Name, b.failure))
 			}
 		}
 		if err != nil {
@@ -273,7 +273,7 @@ func (s *Subject) advise() {
 	if s.Range == nil && tree.Setup.Shard == nil {
 		var rows []*record.Row
 		for _, b := range s.benchmarks {
-			rows = append(rows, &record.Row{ID: b.id()})
+			rows = append(rows, &record.Row{ID: b.ID()})
 		}
 		s.Warnings = append(s.Warnings, s.entry.Policy.Unmatched(rows)...)
 	}

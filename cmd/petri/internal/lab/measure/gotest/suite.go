@@ -179,7 +179,7 @@ func (b binary) discoverUnder(ctx context.Context, rules policy.Policy) (d disco
 			whole.failure = &record.Failure{Status: record.Failed,
 				Detail: "the package and its _test package have two benchmarks of this same name; rename one"}
 		}
-		if twice || rules.For(whole.id()).Skip && rules.For(child).Skip && !hasExceptions {
+		if twice || rules.For(whole.ID()).Skip && rules.For(child).Skip && !hasExceptions {
 			names = append(names, name)
 			if mayMatch(b.suite.pattern(b.Pkg), name) {
 				skipped = append(skipped, whole)
@@ -189,7 +189,7 @@ func (b binary) discoverUnder(ctx context.Context, rules policy.Policy) (d disco
 	d.benchmarks, d.units, err = b.discover(ctx, names)
 	d.benchmarks = append(d.benchmarks, skipped...)
 	for _, b := range d.benchmarks {
-		if terms := rules.For(b.id()); terms.Skip {
+		if terms := rules.For(b.ID()); terms.Skip {
 			b.failure = terms.SkipFailure()
 		}
 	}

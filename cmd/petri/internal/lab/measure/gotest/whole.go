@@ -223,7 +223,7 @@ func (s *Subject) enterRun(ctx context.Context, sides []*Benchmark, counted []*p
 	if len(sides) == 0 || !s.takes(sides[0]) {
 		return nil
 	}
-	terms := s.entry.Policy.For(sides[0].id())
+	terms := s.entry.Policy.For(sides[0].ID())
 	for _, b := range sides {
 		row := s.row(b)
 		s.benchmarks[row] = b

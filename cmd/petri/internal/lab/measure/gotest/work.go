@@ -52,10 +52,10 @@ func (s *Subject) addCounters(ctx context.Context) error {
 	tallies := map[record.ID]*tally{}
 	for _, row := range rows {
 		side := &counted{Benchmark: s.benchmarks[row], row: row}
-		if tallies[side.id()] == nil {
-			tallies[side.id()] = &tally{}
+		if tallies[side.ID()] == nil {
+			tallies[side.ID()] = &tally{}
 		}
-		t := tallies[side.id()]
+		t := tallies[side.ID()]
 		t.sides = append(t.sides, side)
 		s.fields[side.Side].Attach(record.Counts, s.countingArm(t, side))
 	}
@@ -63,7 +63,7 @@ func (s *Subject) addCounters(ctx context.Context) error {
 }
 
 func (s *Subject) countsWork(b *Benchmark) bool {
-	return s.Counting && s.entry.Policy.For(b.id()).Gates(record.Work)
+	return s.Counting && s.entry.Policy.For(b.ID()).Gates(record.Work)
 }
 
 func (s *Subject) countingArm(t *tally, side *counted) *race.Arm {
@@ -81,7 +81,7 @@ func (s *Subject) countingArm(t *tally, side *counted) *race.Arm {
 		Take: func(ctx context.Context, _ int) (race.Taken, error) {
 			c, taken, err := t.count(ctx, side)
 			if err == nil && side.Side == s.New && len(c.Times) == 0 {
-				s.entry.Newest().Warn("%s executes no statement outside the test files, so its work says nothing", side.id().Name)
+				s.entry.Newest().Warn("%s executes no statement outside the test files, so its work says nothing", side.ID().Name)
 			}
 			s.noteCoverage(side.Benchmark, c)
 			return taken, err

@@ -3,12 +3,8 @@ package gotest
 import (
 	"cmp"
 	"context"
-	"fmt"
-	"hash/crc32"
 	"maps"
-	"os"
 	"slices"
-	"strings"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -16,7 +12,6 @@ import (
 	"example.com/petri/cmd/petri/internal/lab/measure/harness"
 	"example.com/petri/cmd/petri/internal/lab/measure/race"
 	"example.com/petri/cmd/petri/internal/lab/source/project"
-	"example.com/petri/cmd/petri/internal/lab/system/lazy"
 	"example.com/petri/cmd/petri/internal/lab/verdict/record"
 )
 
@@ -46,23 +41,6 @@ type Workload struct {
 
 // The sub-benchmarks of a workload from the search.
 const Loss, Gain = "loss", "gain"
-
-var notInIdentifier = lazy.Compile(`[^\pL\pN]+`)
-
-// Name gives a written benchmark one that no file or test in a folder has, so that it can be copied there.
-// It ends in a checksum of some text, so that another run's has another, and go takes it for no system's.
-func Name(dir, subject, text string) string {
-	entries, _ := os.ReadDir(dir)
-	for sum := crc32.ChecksumIEEE([]byte(text)); ; sum++ {
-		name := fmt.Sprintf("Petri_%.40s_%06x", notInIdentifier.ReplaceAllString(subject, ""), sum%(1<<24))
-		if !slices.ContainsFunc(entries, func(entry os.DirEntry) bool { return strings.EqualFold(entry.Name(), FileOf(name)) }) {
-			return name
-		}
-	}
-}
-
-// FileOf is the name of a written benchmark's file.
-func FileOf(name string) string { return strings.ToLower(name) + "_test.go" }
 
 // A Pair is one benchmark on the two sides.
 type Pair struct{ Old, New *Benchmark }
@@ -104,9 +82,6 @@ func (s *Suite) Gate(pairs []Pair, e race.Entry) *Subject {
 	return subject
 }
 
-// ID is that of the benchmark's row.
-func (b *Benchmark) ID() record.ID { return b.id() }
-
 // Kept is the bytes that stay alive for each operation, or 0 unless they grow steadily with the operations.
 func (b *Benchmark) Kept(ctx context.Context) float64 {
 	ns, _ := b.InSuite.Value(record.Time)
@@ -131,10 +106,10 @@ func (b *Benchmark) Kept(ctx context.Context) float64 {
 	return second / float64(runs)
 }
 
-// Ratio is that of the new side's least amount of a unit to the old one's. It is no verdict.
+// Screen sets the new side's least amount of a unit against the old one's. It gives no verdict.
 // A time gets a few more short runs, for as long as the ratio is over a bound.
-func (p Pair) Ratio(ctx context.Context, unit string, bound float64) float64 {
-	const mostRounds = 5
+func (p Pair) Screen(ctx context.Context, unit string, bound float64) (times, more float64) {
+	const mostRounds = 3
 	old, _ := p.Old.InSuite.Value(unit)
 	new, _ := p.New.InSuite.Value(unit)
 	ratio := func() float64 { return (new + 0.5) / (old + 0.5) } // one allocation where there was none is a large ratio, but not an endless one
@@ -148,5 +123,5 @@ func (p Pair) Ratio(ctx context.Context, unit string, bound float64) float64 {
 	for round := 0; unit == record.Time && round < mostRounds && ratio() > bound; round++ {
 		old, new = least(p.Old, old), least(p.New, new)
 	}
-	return ratio()
+	return ratio(), new - old
 }

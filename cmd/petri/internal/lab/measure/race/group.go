@@ -27,8 +27,8 @@ type Group struct {
 	// Ended, if it is set, is called when the group stops while others go on.
 	Ended func()
 
-	// rough is set if only the rough size of its ratios is wanted, from a few layouts.
-	rough bool
+	// rough is set if only the rough size of its ratios is wanted, from a few layouts. large is as in a Rematch.
+	rough, large bool
 
 	arms []*Arm
 	// running are the arms that still take samples. Once the group is sampled,

@@ -19,6 +19,8 @@ type Rematch struct {
 	// Take and Program are the other build's, as in an Arm.
 	Take    func(ctx context.Context, runs int) (Taken, error)
 	Program Program
+	// Large is set if the change that it looks for is twofold or more. One round on a layout can then tell.
+	Large bool
 	// Enough is asked after each layout from the third to the twelfth. It gets the ratios so far.
 	Enough func(ratios []float64) bool
 }
@@ -29,7 +31,7 @@ func (m Rematch) Run(ctx context.Context, e Entry) ([]float64, error) {
 	raced := e.Arms(record.Pairs, m.Row)[0]
 	own := raced.again(raced.Take, raced.Program)
 	other := raced.again(m.Take, m.Program)
-	g := &Group{SameWork: true, rough: true, arms: []*Arm{own, other}}
+	g := &Group{SameWork: true, rough: true, large: m.Large, arms: []*Arm{own, other}}
 	const fewest, most = 3, 12
 	for blocks := fewest; blocks <= most; blocks++ {
 		g.Plan.Looks = append(g.Plan.Looks, stats.Look{Blocks: blocks})

@@ -122,7 +122,7 @@ func (r *Race) playAll(ctx context.Context, duets []*Group, work func(*Group, co
 // unless more are cheap, or the budget would outlast the plan's blocks.
 func (r *Race) wantsMore(g *Group, cheap bool) bool {
 	switch {
-	case len(g.running) == 0 || g.blocks() == 0 || g.sampled:
+	case len(g.running) == 0 || g.blocks() == 0 || g.sampled || g.large:
 		return false
 	case g.rough: // it has few layouts, so each has to tell something
 		wanted := 800 * time.Millisecond

@@ -46,6 +46,9 @@ func lineEnd(text string, room int) int {
 
 const gutter = "  "
 
+// usualRemark is the room that a last cell can count on.
+const usualRemark = 22
+
 // widths are those of the columns, without the cells that span several.
 func (t Table) widths() []int {
 	widths := make([]int, len(t[0]))
@@ -82,7 +85,7 @@ func (t Table) Fits() bool { return span(t.widths()) <= Width }
 // fitted is String within the Width. A long last cell is wrapped, and a long name gets a line
 // to itself. If that is not enough, the last columns go into a table of their own.
 func (t Table) fitted() string {
-	const usualName, usualRemark = 12, 22
+	const usualName = 12
 	widths := t.widths()
 	last := len(widths) - 1
 	widths[last] = min(widths[last], usualRemark)
@@ -122,7 +125,7 @@ func fittedRow(row []string, widths []int) (text string) {
 		}
 		lead += cell + strings.Repeat(" ", widths[i]-width(cell)) + gutter
 	}
-	const deepestIndent = Width * 2 / 5
+	const deepestIndent = Width - usualRemark
 	return text + Wrap(lead, strings.Repeat(" ", min(width(lead), deepestIndent)), Printable(row[len(row)-1]))
 }
 

@@ -3,6 +3,7 @@ package slowdowns
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"example.com/petri/cmd/petri/internal/lab/render/causes"
@@ -68,7 +69,7 @@ func finding(s record.Slowdown) human.Finding {
 		f.Source = append(f.Source, "// old: "+human.Time(s.Old), "// new: "+human.Time(s.New))
 	}
 	if s.Gain != nil {
-		f.Source = append(f.Source, human.Shorten(fmt.Sprintf("// but %s less time for %s", human.Percent(-s.Gain.Change/100), lastLine(s.Gain.Call)), longestLine))
+		f.Source = append(f.Source, human.Shorten(fmt.Sprintf("// but %s less time for %s", human.Percent(-s.Gain.Change/100), lineOf(s.Function, s.Gain.Call)), longestLine))
 	}
 	if s.Benchmark != "" {
 		f.Source = append(f.Source, "// benchmark: "+s.Benchmark)
@@ -76,12 +77,22 @@ func finding(s record.Slowdown) human.Finding {
 	return f
 }
 
-func lastLine(call string) string { return call[strings.LastIndex(call, "\n")+1:] }
+// lineOf is the last line of a program that calls a function, or else its very last.
+func lineOf(function, program string) string {
+	name, _, _ := strings.Cut(function, "[")
+	lines := strings.Split(program, "\n")
+	for _, line := range slices.Backward(lines) {
+		if strings.Contains(line, "."+name[strings.LastIndex(name, ".")+1:]+"(") {
+			return line
+		}
+	}
+	return lines[len(lines)-1]
+}
 
 func brief(s record.Slowdown) human.Finding {
 	detail := "it " + loss(s)
 	if s.Source == record.FromSearch {
-		detail += ", in " + human.Shorten(lastLine(s.Call), max(20, 88-len(s.Function+detail)))
+		detail += ", in " + human.Shorten(lineOf(s.Function, s.Call), max(20, 88-len(s.Function+detail)))
 	}
 	return human.Finding{Place: s.Function, Detail: detail}
 }

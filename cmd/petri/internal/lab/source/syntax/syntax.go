@@ -101,3 +101,8 @@ func Tokens(source string) string {
 }
 
 var directive = lazy.Compile(`^//(go:|export |line )`)
+
+// Letters are those of a text, and its digits, which can stand in an identifier.
+func Letters(text string) string { return notLetters.ReplaceAllString(text, "") }
+
+var notLetters = lazy.Compile(`[^\pL\pN]+`)

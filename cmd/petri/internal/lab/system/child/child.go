@@ -24,6 +24,8 @@ var ErrTimeout = errors.New("timed out")
 // A Command is a program to run without a shell.
 type Command struct {
 	Argv []string
+	// Name, if it is set, is what the program finds in os.Args[0].
+	Name string
 	Dir  string
 	// Env is added to petri's own environment.
 	Env   []string
@@ -53,7 +55,7 @@ type Usage struct {
 	Memory int64
 }
 
-// Run starts the program from the caller's thread. Whatever it left running is killed.
+// Run starts the program from the caller's thread. Whatever it left running is killed. One that has failed has its usage too.
 func (c Command) Run(ctx context.Context) (Usage, error) {
 	limited := ctx
 	if c.Limit > 0 {
@@ -68,20 +70,21 @@ func (c Command) Run(ctx context.Context) (Usage, error) {
 	usage, err := c.run(limited)
 	switch {
 	case ctx.Err() != nil:
-		return Usage{}, ctx.Err()
+		return usage, ctx.Err()
 	case err == nil:
 		return usage, nil
 	case limited.Err() != nil:
-		return Usage{}, fmt.Errorf("%w after %s", ErrTimeout, c.Limit)
+		return usage, fmt.Errorf("%w after %s", ErrTimeout, c.Limit)
 	}
 	if cause := Quote("", "%q", complaint.String()); cause != "" {
-		return Usage{}, fmt.Errorf("%w: %s", err, cause)
+		return usage, fmt.Errorf("%w: %s", err, cause)
 	}
-	return Usage{}, err
+	return usage, err
 }
 
 func (c Command) run(ctx context.Context) (Usage, error) {
 	cmd := exec.CommandContext(ctx, c.Argv[0], c.Argv[1:]...)
+	cmd.Args[0] = cmp.Or(c.Name, c.Argv[0])
 	cmd.Dir = c.Dir
 	cmd.ExtraFiles = c.Files
 	if c.TidiesUp && runtime.GOOS != "windows" {
@@ -105,11 +108,11 @@ func (c Command) run(ctx context.Context) (Usage, error) {
 	}
 	defer kill()
 	err = cmd.Wait()
-	if err != nil {
+	state := cmd.ProcessState
+	if state == nil {
 		return Usage{}, err
 	}
-	state := cmd.ProcessState
-	return Usage{Wall: began.Elapsed(), CPU: state.UserTime() + state.SystemTime(), Memory: peakMemory(state)}, nil
+	return Usage{Wall: began.Elapsed(), CPU: state.UserTime() + state.SystemTime(), Memory: peakMemory(state)}, err
 }
 
 // namesRepository spots the variables that git sets for a hook. They would make

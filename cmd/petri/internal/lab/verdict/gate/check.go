@@ -87,6 +87,21 @@ func (c Comparison) speedLine() string {
 	return cmp.Or(strings.Join(parts, "; "), "nothing was timed")
 }
 
+// briefly has a sentence on each row that fails, and on the first few others.
+func (c Comparison) briefly(rows []Row) string {
+	var sentences []string
+	others := 0
+	for _, row := range rows {
+		if !row.Fails() {
+			others++
+		}
+		if row.Fails() || others <= 2 {
+			sentences = append(sentences, c.news(row)+".")
+		}
+	}
+	return strings.Join(sentences, " ")
+}
+
 // checkDocument leads with the findings. A terminal gets the rest in a few lines, and a page has all of it folded away.
 func (c Comparison) checkDocument() human.Document {
 	d := human.Document{Headline: c.checkHeadline(), Summary: c.checkHeadline(), Fitted: true, Errors: c.shortAll(c.Problems()), Warnings: c.shortAll(c.Warnings), Conditions: []string{c.Sides()}}
@@ -96,13 +111,7 @@ func (c Comparison) checkDocument() human.Document {
 		d.Sections, search = search, nil
 	}
 	news, rest := c.Split()
-	brief := news
-	if brief.Regressions == 0 {
-		brief.Rows = brief.Rows[:min(len(brief.Rows), 2)]
-	}
-	for _, row := range brief.Rows {
-		d.Sections = append(d.Sections, human.Section{Text: c.news(row) + ".", Only: human.Terminal})
-	}
+	d.Sections = append(d.Sections, human.Section{Text: c.briefly(news.Rows), Only: human.Terminal})
 	d.Sections = append(d.Sections, human.Section{Table: news.Cells(), Only: human.Page})
 	for _, row := range c.explained() {
 		d.Sections = append(d.Sections, c.why(row))

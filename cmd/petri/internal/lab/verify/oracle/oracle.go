@@ -43,14 +43,14 @@ type Test struct {
 	Hidden []string
 }
 
-// File has the test as TestPetri and a name. That name is in all that it declares, so that several such files can stand in one package.
+// File has the test as Test and a name. That name is in all that it declares, so that several such files can stand in one package.
 func (t Test) File(name, comment string) []byte {
-	return t.file("TestPetri"+name+"(t *testing.T)", name, comment)
+	return t.file("Test"+name+"(t *testing.T)", name, comment)
 }
 
 // Benchmark is File for a body that uses b.
 func (t Test) Benchmark(name, comment string) []byte {
-	return t.file("BenchmarkPetri"+name+"(b *testing.B)", name, comment)
+	return t.file("Benchmark"+name+"(b *testing.B)", name, comment)
 }
 
 func (t Test) file(signature, name, comment string) []byte {
@@ -76,7 +76,7 @@ func (t Test) file(signature, name, comment string) []byte {
 		imports += fmt.Sprintf(" %q\n", imported)
 	}
 	code := fmt.Appendf(nil, "%s\n\npackage %s\n\nimport (\n%s)\n\nfunc %s {\n%s\n}\n\n%s", comment, pkg, imports, signature, body, rest)
-	code = ownName.ReplaceAll(code, []byte("${0}"+name))
+	code = ownName.ReplaceAll(code, []byte("${0}"+strings.TrimPrefix(name, "Petri")))
 	if formatted, err := format.Source(code); err == nil { // or the compiler will say why not
 		return formatted
 	}

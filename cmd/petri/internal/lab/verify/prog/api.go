@@ -77,6 +77,8 @@ type Function struct {
 	Incidental bool
 	// These are places among its parameters and its results; trust.go says what a token is.
 	tokensIn, tokensOut []int
+	// nilChecks are the places of the parameters that may be nil.
+	nilChecks []int
 }
 
 // PlainName is a label as the function's declaration has it, without type arguments.

@@ -93,6 +93,8 @@ func (g *Generator) argument(f *Function, i, depth int) worker.Value {
 	switch t := f.Params[i]; {
 	case f.Role == worker.Identity && t.literal:
 		return g.literal(t, max(depth-1, 0))
+	case slices.Contains(f.nilChecks, i) && g.Chance(seldom):
+		return worker.Value{Form: worker.Zero}
 	case slices.Contains(f.tokensIn, i):
 		if v, ok := g.earlier(t); ok && g.Chance(often) {
 			return v

@@ -218,10 +218,10 @@ func (a *API) admit(f *Function) {
 	}
 }
 
-// isEnum reports whether the type's constants seem to be all of its valid values.
+// isEnum reports whether the type's constants seem to be all of its valid values. Those of a plain int or string never are.
 func (t *Type) isEnum() bool {
 	far := func(c *Function) bool { return max(c.Number, -c.Number) > 4*int64(len(t.constants)) }
-	return len(t.constants) > 1 && !slices.ContainsFunc(t.constants, far)
+	return t.Path != "" && len(t.constants) > 1 && !slices.ContainsFunc(t.constants, far)
 }
 
 // findDynamic chooses what an empty interface is given.

@@ -142,7 +142,7 @@ func (p *Printer) signature(t *Type) string {
 // convert gives some code a type, where its place does not.
 func (p *Printer) convert(t *Type, code string) string {
 	name := p.typeName(t)
-	if strings.HasPrefix(name, "*") || strings.HasPrefix(name, "func") || t.Kind == reflect.Chan {
+	if strings.HasPrefix(name, "*") || strings.Contains(name, "func(") || t.Kind == reflect.Chan {
 		name = "(" + name + ")"
 	}
 	return name + "(" + code + ")"

@@ -20,7 +20,7 @@ import (
 var samplePath = reflect.TypeFor[v1.Set]().PkgPath()
 
 func sampleAPI() (*API, func(worker.Request) []worker.Reply) {
-	consts := map[string]any{"Plain": v1.Plain, "Fancy": v1.Fancy}
+	consts := map[string]any{"Plain": v1.Plain, "Fancy": v1.Fancy, "Greeting": v1.Greeting, "Farewell": v1.Farewell}
 	described, start := worker.InProcess(worker.Table{Module: samplePath, Funcs: v1.Funcs, Consts: consts, Heat: new([2]bool)})
 	a := NewAPI([2]worker.API{described, described}, nil)
 	return a, start(a.Setup(New, nil))
@@ -199,5 +199,14 @@ func TestAValueOfAnotherFormIsNotGivenToCodeThatTakesAnything(t *testing.T) {
 	}
 	if given["Set"] || !given["Options"] {
 		t.Errorf("it was given %v", given)
+	}
+}
+
+func TestOnlyANamedTypeIsKeptToItsConstants(t *testing.T) {
+	a, _ := sampleAPI()
+	for _, of := range a.typeList {
+		if of.isEnum() != (of.Name == "Mode") {
+			t.Errorf("%s is an enum: %t", of.key, of.isEnum())
+		}
 	}
 }

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/petri/cmd/petri/internal/lab/system/lazy"
+	"example.com/petri/cmd/petri/internal/lab/source/syntax"
 	"example.com/petri/cmd/petri/internal/lab/verify/worker"
 )
 
@@ -92,10 +92,8 @@ func (p *Printer) channel(t *Type, v worker.Value) string {
 	return "func() " + p.typeName(t) + " { " + body + "return c }()"
 }
 
-var notInName = lazy.Compile(`[^\pL\pN]`)
-
 func stubName(t *Type) string {
-	return worker.StubPrefix + notInName.ReplaceAllString(t.Package+t.Name, "")
+	return worker.StubPrefix + syntax.Letters(t.Package+t.Name)
 }
 
 // Stub returns the name and the declaration of one for an interface. They are "" if a caller could write none.

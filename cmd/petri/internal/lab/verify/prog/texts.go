@@ -29,6 +29,9 @@ var awkward = []string{
 	"\u2003", "İ", "ſ", "\\u0041", "\\ud83d", "\\ude00", "\\n",
 }
 
+// numeralForms are mostly the plain one.
+var numeralForms = []string{"%d", "%d", "%d", "%d", "%d", "%#x", "0%d", "%+d"}
+
 // text is for a parameter of the function that is being called.
 func (g *Generator) text() string {
 	all, own := g.seeds.texts, g.seeds.byName[g.calling]
@@ -39,7 +42,7 @@ func (g *Generator) text() string {
 	case roll.Takes(runWeight):
 		return strings.Repeat(string([]byte{byte(g.runValue(0xff))}), g.runLength())
 	case roll.Takes(numeralWeight):
-		return strconv.FormatInt(int64(g.number()), 10)
+		return fmt.Sprintf(Pick(g.Dice, numeralForms), int64(g.number()))
 	case roll.Takes(noiseWeight) || len(all) == 0:
 		s = g.noise()
 	case roll.Takes(saidWeight) && len(g.said) > 0:

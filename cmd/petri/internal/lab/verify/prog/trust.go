@@ -2,9 +2,11 @@ package prog
 
 import (
 	"go/ast"
+	"go/types"
 	"math"
 	"slices"
 
+	"example.com/petri/cmd/petri/internal/lab/source/syntax"
 	"example.com/petri/cmd/petri/internal/lab/system/lazy"
 	"example.com/petri/cmd/petri/internal/lab/verify/worker"
 )
@@ -17,6 +19,8 @@ import (
 //
 // A constructor may have preconditions, as one that wraps a raw buffer does. Its values then make
 // the old side fault in methods that take no argument at all.
+//
+// A nil pointer is the other way round. It is valid only where the old side looks for it.
 
 var tokenName = lazy.Compile(`^(state|(new|next)State)$`)
 
@@ -39,11 +43,41 @@ func (a *API) findTokens(source []ast.Decl) {
 	}
 }
 
-func tokensIn(list *ast.FieldList, types []*Type) (places []int) {
-	var names []*ast.Ident
+func namesIn(list *ast.FieldList) (names []*ast.Ident) {
 	for i := 0; list != nil && i < len(list.List); i++ {
 		names = append(names, list.List[i].Names...)
 	}
+	return names
+}
+
+// AllowNil lets a parameter be nil if its function compares it with nil in some source.
+func (a *API) AllowNil(source []ast.Decl) {
+	checked := map[string][]int{}
+	for _, d := range source {
+		f, ok := d.(*ast.FuncDecl)
+		if !ok {
+			continue
+		}
+		for n := range ast.Preorder(f) {
+			test, ok := n.(*ast.BinaryExpr)
+			if !ok || types.ExprString(test.Y) != "nil" {
+				continue
+			}
+			isTested := func(name *ast.Ident) bool { return name.Name == types.ExprString(test.X) }
+			if i := slices.IndexFunc(namesIn(f.Type.Params), isTested); i >= 0 {
+				checked[syntax.NameOf(f)] = append(checked[syntax.NameOf(f)], f.Recv.NumFields()+i)
+			}
+		}
+	}
+	for _, f := range a.Functions {
+		if f.IsOwn() {
+			f.nilChecks = checked[PlainName(f.Label)]
+		}
+	}
+}
+
+func tokensIn(list *ast.FieldList, types []*Type) (places []int) {
+	names := namesIn(list)
 	for i := range min(len(names), len(types)) {
 		if tokenName.MatchString(names[i].Name) && types[i].isInteger() && types[i].Path == "" {
 			places = append(places, i)

@@ -27,8 +27,8 @@ type Search struct {
 	// Workers start one of each side, and Heat is that of its blocks.
 	Workers [2]func() host.Runner
 	Heat    [2][]Heat
-	// Targets are the functions that programs are made around, and Likely those whose code seems to lead to the change.
-	Targets, Likely []*prog.Function
+	// Targets are the functions that programs are made around, and Likely those whose code seems to lead to the change. Nearest are the fewest calls from it.
+	Targets, Likely, Nearest []*prog.Function
 	// Data are constants and variables, each of which is looked at once.
 	Data []*prog.Function
 	// Wanted says by its label whether a function's differences are asked for, and Accepted whether they are known.
@@ -146,6 +146,8 @@ type findings struct {
 	busy     []attempt
 	failed   time.Duration
 	capped   bool
+	// minorTriages counts those of minor mismatches.
+	minorTriages int
 }
 
 type attempt struct {
@@ -155,6 +157,9 @@ type attempt struct {
 
 // Each finding takes time to minimize and prove, and a reader mends the first few before looking again.
 const mostFindings, mostAttempts, mostMinorFindings, mostMinorAttempts = 12, 6, 4, 2
+
+// mostMinorTriages is for all functions together, since an API may have hundreds that differ in the same small way.
+const mostMinorTriages = 24
 
 func (f *findings) isOver(programs int64) bool {
 	f.mu.Lock()
@@ -188,7 +193,7 @@ func (f *findings) isNews(m results.Mismatch, claim bool) bool {
 	a := attempt{m.Blamed, m.Kind.IsMinor()}
 	room, attempts := mostFindings, mostAttempts
 	if a.minor {
-		room, attempts = mostMinorFindings, mostMinorAttempts
+		room, attempts = mostMinorFindings, min(mostMinorAttempts, mostMinorTriages-f.minorTriages)
 	}
 	for function, known := range f.differences {
 		if known.Kind.IsMinor() == a.minor && (a.minor || !f.Accepted(function.Label)) {
@@ -200,6 +205,9 @@ func (f *findings) isNews(m results.Mismatch, claim bool) bool {
 	if news && claim {
 		f.busy = append(f.busy, a)
 		f.attempts[a]++
+		if a.minor {
+			f.minorTriages++
+		}
 	}
 	return news
 }

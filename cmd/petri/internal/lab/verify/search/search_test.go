@@ -33,10 +33,17 @@ type side map[string]any
 
 // A local worker never dies, and its calls take no time, so no clock decides what is found.
 type local struct {
-	run func(worker.Request) []worker.Reply
+	run  func(worker.Request) []worker.Reply
+	side int
 }
 
-func (l local) Stop() error { return nil }
+// registries stand for each side's package variables, which a new process would not have.
+var registries = [2]map[uint8]bool{{}, {}}
+
+func (l local) Stop() error {
+	clear(registries[l.side])
+	return nil
+}
 
 func (l local) Run(_ context.Context, r worker.Request) (runs []host.Run, _ error) {
 	for len(r.Programs) > 0 {
@@ -78,9 +85,10 @@ func search(t *testing.T, old, new side, source string, programs int64) (Result,
 		apis[i], starts[i] = worker.InProcess(worker.Table{Module: module, Funcs: funcs, Counters: counters[i], Heat: &heat, Others: []worker.Other{eof}})
 	}
 	s.API = prog.NewAPI(apis, []ast.Decl(file.Decls))
+	s.API.AllowNil(file.Decls)
 	s.API.Parallel = strings.Contains(source, "several processors")
 	for i, start := range starts {
-		s.Workers[i] = func() host.Runner { return local{start(s.API.Setup(i, make([]uint32, len(hits))))} }
+		s.Workers[i] = func() host.Runner { return local{start(s.API.Setup(i, make([]uint32, len(hits)))), i} }
 	}
 	for _, f := range s.API.Functions {
 		if f.Callable && f.IsOwn() {
@@ -384,5 +392,36 @@ func TestAMakerWhoseValuesFaultIsDistrustedWithoutAnyFinding(t *testing.T) {
 		if r.Tallies[i].Distrusted != (f.Label == "Wrap") {
 			t.Errorf("%s has %+v", f.Label, r.Tallies[i])
 		}
+	}
+}
+
+func TestNilIsGivenOnlyWhereTheOldSideLooksForIt(t *testing.T) {
+	of := func(isEmpty func(*Stack) bool) side {
+		return side{"NewStack": func() *Stack { return &Stack{} }, "IsEmpty": isEmpty}
+	}
+	old := of(func(s *Stack) bool { return s == nil || len(s.items) == 0 })
+	new := of(func(s *Stack) bool { return len(s.items) == 0 })
+	for source, want := range map[string]int{"func IsEmpty(s *Stack) bool { return s == nil }": 1, "func IsEmpty(s *Stack) bool": 0} {
+		found := findingsOf(search(t, old, new, source, 500))
+		if len(found) != want || want > 0 && !strings.Contains(tell(found[0]), "now panics: lib.IsEmpty(nil)") {
+			t.Errorf("%s: want %d, have %+v", source, want, found)
+		}
+	}
+}
+
+func TestWorkersThatHaveDriftedApartStartAgain(t *testing.T) {
+	of := func(registry map[uint8]bool) side {
+		return side{"Register": func(n uint8) (isNew bool) {
+			isNew = !registry[n%4]
+			registry[n%4] = true
+			return isNew
+		}}
+	}
+	clear(registries[prog.Old])
+	registries[prog.New] = map[uint8]bool{0: true, 1: true, 2: true, 3: true}
+	r, a := search(t, of(registries[prog.Old]), of(registries[prog.New]), "", 300)
+	at := slices.IndexFunc(a.Functions, func(f *prog.Function) bool { return f.Label == "Register" })
+	if tally := r.Tallies[at]; len(r.Differences) > 0 || tally.Unsteady > 0 || tally.Compared == 0 {
+		t.Errorf("it has %+v, and %d differences", tally, len(r.Differences))
 	}
 }

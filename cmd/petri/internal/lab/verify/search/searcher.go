@@ -31,7 +31,7 @@ type searcher struct {
 	// recent are the last programs that both workers ran. known are checked blocks that a worker has not been told of.
 	recent []worker.Program
 	known  [2][]uint32
-	// outdated is set once the rest of a batch was run with a field that is now hidden.
+	// outdated is set once the rest of a batch was run with a field that is now hidden, or by workers that had drifted apart.
 	outdated bool
 }
 
@@ -41,8 +41,11 @@ const (
 	mostRecent  = 12
 )
 
-// The shares of the functions that were seen to run a changed statement, to enter a changed function, and that seem to. The rest is for all.
-const hotTargetWeight, warmTargetWeight, likelyTargetWeight = 50, 25, 13
+// The shares of the functions that were seen to run a changed statement, to enter a changed function, that are nearest one, and that seem to lead to one. The rest is for all.
+const hotTargetWeight, warmTargetWeight, nearestTargetWeight, likelyTargetWeight = 48, 22, 8, 11
+
+// trustHintChance leaves room for the other functions while none has been seen to get to the change.
+const trustHintChance = 65
 
 // dropKnownChance is that of a program that calls a function which is known to differ.
 const dropKnownChance = 80
@@ -124,6 +127,8 @@ func (s *searcher) target() *prog.Function {
 		return prog.Pick(s.Dice, s.corpus.hotFunctions)
 	case roll.Takes(warmTargetWeight) && len(s.corpus.warmFunctions) > 0:
 		return prog.Pick(s.Dice, s.corpus.warmFunctions)
+	case roll.Takes(nearestTargetWeight) && len(s.Nearest) > 0 && s.Chance(trustHintChance):
+		return prog.Pick(s.Dice, s.Nearest)
 	case roll.Takes(likelyTargetWeight) && len(s.Likely) > 0:
 		return prog.Pick(s.Dice, s.Likely)
 	}
@@ -281,11 +286,25 @@ func (s *searcher) triage(ctx context.Context, raw results.Difference) error {
 	if fields := t.UnsteadyFields(ctx, raw.Program); fields != nil {
 		s.Hidden = append(s.Hidden, fields...)
 		s.outdated = true
-	} else {
-		s.Tallies[raw.Blamed.Index].Unsteady++
-		s.costs.noteTrouble(raw.Program)
+		return nil
+	}
+	s.costs.noteTrouble(raw.Program)
+	if tally := &s.Tallies[raw.Blamed.Index]; tally.Unsteady > 0 || !s.agreeAfresh(ctx, raw.Program) {
+		tally.Unsteady++
 	}
 	return nil
+}
+
+// agreeAfresh starts both workers again, and reports whether a program then does the same in each. If so, their package
+// variables had drifted apart: the old one runs more programs, and dies of more. All would seem to differ from then on.
+func (s *searcher) agreeAfresh(ctx context.Context, p worker.Program) bool {
+	s.old.Stop()
+	s.new.Stop()
+	s.outdated = true
+	old, _ := host.Ask(ctx, s.old, p, s.limitOf(p))
+	new, _ := host.Ask(ctx, s.new, p, newSideGets*s.limitOf(p))
+	mismatch, whole := results.Compare(s.API, p, old, new)
+	return whole && mismatch.Kind == ""
 }
 
 // probeFindings tries the very values that they start from, since a precondition may be broken only rarely.

@@ -86,6 +86,10 @@ func (t *Triage) Confirm(ctx context.Context, raw Difference, recent []worker.Pr
 	} else if d == nil {
 		return nil, t.err
 	}
+	// Minimizing is dear, and would be lost on a program that depends on what earlier ones have left in the package.
+	if err := t.repeatOld(ctx, *d, 2); err != nil {
+		return nil, err
+	}
 	d = cmp.Or(t.minimize(ctx, d, false), d)
 	// A map of two keys keeps its order seven times in eight, and the search tries thousands.
 	times := min(400, 40+int(200*time.Millisecond/(1+d.Runs[prog.Old].Took())))
@@ -194,7 +198,7 @@ func (t *Triage) minimize(ctx context.Context, d *Difference, fresh bool) (small
 	if holds(d.Program) {
 		small = t.reproduce(ctx, t.API.Minimize(d.Program, holds), d.Mismatch)
 	}
-	if small == nil && !fresh {
+	if small == nil && !fresh && !d.Kind.IsMinor() {
 		return t.minimize(ctx, d, true)
 	}
 	return small

@@ -117,8 +117,8 @@ type process struct {
 	kill                      context.CancelFunc
 	ended                     chan error
 	said                      *child.Tail
-	// spent is as much of its CPU time as has been counted.
-	spent time.Duration
+	// spent is as much of its CPU time as has been counted, and total all of it once it has ended.
+	spent, total time.Duration
 }
 
 func (p *process) start(ctx context.Context) (err error) {
@@ -137,6 +137,7 @@ func (p *process) start(ctx context.Context) (err error) {
 		return err
 	}
 	c := p.Command
+	c.Name = "worker" // its path is another on each side, and a package may keep that
 	c.Files = []*os.File{theirRequests, theirSignals, p.shared}
 	said := &child.Tail{}
 	c.Stderr, p.said, p.spent = said, said, 0
@@ -144,7 +145,8 @@ func (p *process) start(ctx context.Context) (err error) {
 	p.requests, p.signals, p.ended = requests, signals, ended
 	ctx, p.kill = context.WithCancel(ctx)
 	go func() {
-		_, err := c.Run(ctx)
+		usage, err := c.Run(ctx)
+		p.total = usage.CPU
 		ended <- fmt.Errorf("%w%s", cmp.Or(err, errors.New("exit status 0")), strings.TrimPrefix(child.Quote("-", "%q", said.String()), "-"))
 		// Only now does an exchange fail, so the cause of a death is known by then.
 		theirRequests.Close()
@@ -176,7 +178,9 @@ func (p *process) Stop() error {
 	p.shared.Close()
 	p.requests.Close()
 	p.signals.Close()
-	return <-p.ended
+	err := <-p.ended
+	p.charge(max(p.total-p.spent, 0))
+	return err
 }
 
 func (p *process) Run(ctx context.Context, r worker.Request) (runs []Run, err error) {
@@ -206,14 +210,13 @@ func (p *process) Run(ctx context.Context, r worker.Request) (runs []Run, err er
 			p.charge(time.Duration(binary.LittleEndian.Uint64(header[8:])) - p.spent)
 			continue
 		}
+		before := p.spent
 		last := DeathOf(p.Stop())
 		if _, report, raced := strings.Cut(p.said.String(), "WARNING: DATA RACE\n"); raced {
 			last.Death, last.Report = Raced, report
 		}
-		// A dead worker has not said what it took.
-		p.charge(deathCost)
-		if last.Death == Hung {
-			p.charge(r.Limit)
+		if last.Death == Hung { // one that only waits has taken no CPU time, but it has kept its searcher from any
+			p.charge(max(before+r.Limit-p.spent, 0))
 		}
 		if len(r.Programs) > 0 {
 			last.At = min(int(binary.LittleEndian.Uint32(header[4:])), len(r.Programs[0])-1)
@@ -223,8 +226,6 @@ func (p *process) Run(ctx context.Context, r worker.Request) (runs []Run, err er
 	}
 	return runs, nil
 }
-
-const deathCost = 5 * time.Millisecond
 
 func (p *process) charge(cpu time.Duration) {
 	if p.spent += cpu; p.Spent != nil {

@@ -52,6 +52,10 @@ func Encode(v any, x *big.Int, t time.Time) any                { return v }
 func Sort(list []string, less func(a, b string) bool) []string { return list }
 func Poke(p uintptr)                                           {}
 
+func Edit(edits ...func(*Set)) {}
+
+const Greeting, Farewell string = "hello", "bye"
+
 type step func(int) (string, error)
 
 func Walk(items iter.Seq2[Name, int], next func() (Options, bool), s step) {}
@@ -66,5 +70,5 @@ var closed = func() chan []byte { c := make(chan []byte); close(c); return c }()
 
 var Funcs = map[string]any{
 	"Labelled": Labelled, "NewSet": NewSet, "Configure": Configure, "Copy": Copy, "Encode": Encode, "Sort": Sort, "Poke": Poke,
-	"Patch": Patch, "Walk": Walk, "Pipe": Pipe, "Logf": Logf,
+	"Edit": Edit, "Patch": Patch, "Walk": Walk, "Pipe": Pipe, "Logf": Logf,
 }

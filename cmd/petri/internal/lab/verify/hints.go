@@ -1,0 +1,94 @@
+package verify
+
+import (
+	"go/ast"
+	"go/token"
+	"maps"
+	"slices"
+
+	"example.com/petri/cmd/petri/internal/lab/source/syntax"
+	"example.com/petri/cmd/petri/internal/lab/verify/search"
+)
+
+// Coverage steers a search only once it has entered the change. In an API of hundreds of
+// functions it may never get there by chance. So the source gives it some hints.
+
+// settersOfGuards are the functions that assign to a field on which it depends whether a changed statement runs.
+// An option or a setter is often the only way there, and coverage gives no hint of it.
+func (s *side) settersOfGuards() map[string]bool {
+	hot := map[string][]int{}
+	for _, b := range s.blocks {
+		if b.heat == search.Hot {
+			hot[b.statements[0].File] = append(hot[b.statements[0].File], b.statements[0].Line)
+		}
+	}
+	guards, setters := map[string]bool{}, map[string]bool{}
+	for _, f := range slices.Concat(s.packages...) {
+		for n := range ast.Preorder(f.File.File) {
+			guard, ok := n.(*ast.IfStmt)
+			if !ok || !slices.ContainsFunc(hot[f.name], func(line int) bool { return f.Line(n.Pos()) <= line && line <= f.Line(n.End()) }) {
+				continue
+			}
+			for n := range ast.Preorder(guard.Cond) {
+				if field, ok := n.(*ast.SelectorExpr); ok {
+					guards[field.Sel.Name] = true
+				}
+			}
+		}
+	}
+	for _, d := range s.declarations() {
+		function, _ := d.(*ast.FuncDecl)
+		for n := range ast.Preorder(d) {
+			if assignment, ok := n.(*ast.AssignStmt); ok && function != nil {
+				field, ok := assignment.Lhs[0].(*ast.SelectorExpr)
+				setters[syntax.NameOf(function)] = setters[syntax.NameOf(function)] || ok && guards[field.Sel.Name]
+			}
+		}
+	}
+	return setters
+}
+
+// callersOfChange are the exported functions that are fewest calls away from a changed one. It goes by names. A private
+// type stands for its methods, since those are called through an interface, and by whoever has made the value.
+func (s *side) callersOfChange(isChanged func(name string) bool) map[string]bool {
+	const farthest, most = 4, 24
+	var functions []*ast.FuncDecl
+	for _, d := range s.declarations() {
+		if f, ok := d.(*ast.FuncDecl); ok && f.Body != nil {
+			functions = append(functions, f)
+		}
+	}
+	callers, names := map[string]bool{}, map[string]bool{}
+	isNext := func(f *ast.FuncDecl) bool { return isChanged(syntax.NameOf(f)) }
+	for range farthest + 1 {
+		wider, found := maps.Clone(callers), map[string]bool{}
+		for _, f := range functions {
+			switch receiver := syntax.ReceiverOf(f); {
+			case !isNext(f):
+			case receiver != "" && !token.IsExported(receiver):
+				found[receiver] = true
+			case f.Name.IsExported():
+				wider[syntax.NameOf(f)] = true
+				fallthrough
+			default:
+				found[f.Name.Name] = true
+			}
+		}
+		if len(wider) > most { // a hint at everything is none
+			break
+		}
+		callers = wider
+		maps.Copy(names, found)
+		isNext = func(f *ast.FuncDecl) bool { return mentions(f.Body, names) }
+	}
+	return callers
+}
+
+func mentions(node ast.Node, names map[string]bool) bool {
+	for n := range ast.Preorder(node) {
+		if name, ok := n.(*ast.Ident); ok && names[name.Name] {
+			return true
+		}
+	}
+	return false
+}
