@@ -30,6 +30,12 @@ func (x *explaining) isBystander(p *change.Hunk) bool {
 	return p.Kind == change.Support || x.Written && strings.HasSuffix(p.File, "_test.go")
 }
 
+// The suspicion of a part goes by whether the row runs it. That of a finding comes on top, divided by the finding's rank.
+const (
+	runWeight, besideRunWeight, dataWeight, unrunWeight, bystanderWeight = 3, 2, 1, 0.1, 0.01
+	findingWeight, besideFindingWeight                                   = 20, 4
+)
+
 // newHalving puts the parts in order, by the profiles' findings and by what the row runs.
 func (x *explaining) newHalving(findings []record.Finding) *halving {
 	h := &halving{parts: slices.Clone(x.bench.Hunks), suspicion: map[*change.Hunk]float64{}, try: x.try}
@@ -37,22 +43,22 @@ func (x *explaining) newHalving(findings []record.Finding) *halving {
 		itself, declaration := x.isRun(p)
 		switch {
 		case x.isBystander(p):
-			h.suspicion[p] = 0.01
+			h.suspicion[p] = bystanderWeight
 			continue
 		case itself:
-			h.suspicion[p] = 3
+			h.suspicion[p] = runWeight
+		case p.Kind == change.Data && !declaration:
+			h.suspicion[p] = dataWeight
 		case declaration || x.evidence.Work == nil:
-			h.suspicion[p] = 2
-		case p.Kind == change.Data:
-			h.suspicion[p] = 1
+			h.suspicion[p] = besideRunWeight
 		default:
-			h.suspicion[p] = 0.1
+			h.suspicion[p] = unrunWeight
 		}
 		for rank, f := range findings {
 			if p.Holds(f.File, f.Line) {
-				h.suspicion[p] += 20 / float64(1+rank)
+				h.suspicion[p] += findingWeight / float64(1+rank)
 			} else if p.Near(f.File, f.Line) {
-				h.suspicion[p] += 4 / float64(1+rank)
+				h.suspicion[p] += besideFindingWeight / float64(1+rank)
 			}
 		}
 	}
@@ -109,6 +115,8 @@ func (x *explaining) unproved(h *halving) (findings []record.Finding) {
 	detail := "has changed, and the row runs it (unproved)"
 	if run := slices.DeleteFunc(slices.Clone(parts), func(p *change.Hunk) bool { itself, _ := x.isRun(p); return !itself }); len(run) > 0 {
 		parts = run
+	} else if len(parts) > 2*mostListed { // any few of them would be chance
+		return nil
 	} else {
 		detail = "has changed (unproved)"
 	}

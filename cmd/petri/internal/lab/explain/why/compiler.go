@@ -47,7 +47,7 @@ func (e Evidence) compilerClues() (clues []clue) {
 			line.New *= float64(len(after[r]))
 			detail := fmt.Sprintf("keeps %s bounds checks, was %s", amount(line.New), amount(line.Old))
 			clues = append(clues, clue{
-				findingOf(line, record.Bounds, "checks/op", detail), 0.7 * e.explains((line.New-line.Old)*checkPrice, ""),
+				findingOf(line, record.Bounds, "checks/op", detail), boundsWeight * e.explains((line.New-line.Old)*checkPrice, ""),
 			})
 		}
 	}
@@ -80,7 +80,7 @@ func (e Evidence) leakClues(before map[ruling][]string) (clues []clue) {
 		if runs >= 0 {
 			line := flame.Change{File: d.File, Number: d.Line, Function: e.Work[runs].Function, Source: lines.Text(d.Line)}
 			detail := "its parameter " + d.Subject + " now escapes, so its callers have to allocate that"
-			clues = append(clues, clue{findingOf(line, record.Escape, record.Allocs, detail), 0.8 * share})
+			clues = append(clues, clue{findingOf(line, record.Escape, record.Allocs, detail), leakWeight * share})
 		}
 	}
 	return clues
@@ -110,6 +110,5 @@ func (e Evidence) inlineClue(d build.Decision, declaration place) clue {
 	first.Number = declaration.line
 	first.Source = e.Lines(declaration.file).Text(declaration.line)
 	detail := fmt.Sprintf("is no longer inlined, and is called %s", times(first.New))
-	// The lines inside it seem to gain its callers' time, so the decision has to outweigh them.
-	return clue{findingOf(first, record.Inline, "calls/op", detail), 2.5 * e.explains(first.New*callPrice, "") * min(first.New, 1)}
+	return clue{findingOf(first, record.Inline, "calls/op", detail), inlineWeight * e.explains(first.New*callPrice, "") * min(first.New, 1)}
 }

@@ -51,6 +51,17 @@ const (
 	bytePrice      = 0.25
 )
 
+// The weights of the kinds of evidence, where time has 1. The lines of a function that is no longer inlined
+// seem to gain its callers' time, so that decision has to outweigh them.
+const (
+	inlineWeight, allocationWeight, workWeight, leakWeight, callWeight, boundsWeight = 2.5, 0.9, 0.8, 0.8, 0.7, 0.7
+	// otherUnitShare is what a price in time says of a loss in another unit.
+	otherUnitShare = 0.3
+)
+
+// A line's further clues count so much. If the change has touched it, its score is multiplied, and has some more.
+const furtherWeight, changedFactor, changedBonus = 0.25, 2, 0.25
+
 type place struct {
 	file string
 	line int
@@ -80,10 +91,10 @@ func Explain(e Evidence) []record.Finding {
 		slices.SortStableFunc(clues, func(a, b clue) int { return cmp.Compare(b.share, a.share) })
 		scores[p] = clues[0].share
 		for _, other := range clues[1:] {
-			scores[p] += other.share / 4
+			scores[p] += furtherWeight * other.share
 		}
 		if p.gone || e.Lines(p.file).Changed(p.line) {
-			scores[p] = 2*scores[p] + 0.25
+			scores[p] = changedFactor*scores[p] + changedBonus
 		}
 	}
 	places := slices.SortedFunc(maps.Keys(scores), func(a, b place) int {
@@ -143,7 +154,7 @@ func (e Evidence) explains(ns float64, unit string) float64 {
 		return 1
 	}
 	if e.Unit != record.Time {
-		return 0.3
+		return otherUnitShare
 	}
 	return min(1, ns/max(e.Loss, 1e-9))
 }
@@ -167,7 +178,7 @@ func (e Evidence) callClues() (clues []clue) {
 		// A call that takes far longer than the loss is a new way into work that was there before.
 		if e.Lines(c.File).Changed(c.Number) && c.New < 1.5*e.Loss && direct[placeOf(c)].New < c.New/2 {
 			detail := "takes " + human.Time(c.New) + " with all that it calls, and is new"
-			weight := 0.7 * min(1, c.New/max(e.Loss, 1e-9)) * e.explains(c.New, record.Time)
+			weight := callWeight * min(1, c.New/max(e.Loss, 1e-9)) * e.explains(c.New, record.Time)
 			clues = append(clues, clue{findingOf(c, record.MoreTime, record.Time, detail), weight})
 		}
 	}
@@ -179,7 +190,7 @@ func (e Evidence) workClues() (clues []clue) {
 	for _, c := range lines {
 		detail := fmt.Sprintf("runs %s, was %s", times(c.New), amount(c.Old))
 		// A loop's lines all grow alike, so each is held against the one that grew most.
-		share := 0.8 * e.growth(c) / e.growth(lines[0]) * e.explains(total*statementPrice, record.Work)
+		share := workWeight * e.growth(c) / e.growth(lines[0]) * e.explains(total*statementPrice, record.Work)
 		clues = append(clues, clue{findingOf(c, record.MoreWork, record.Work, detail), share})
 	}
 	return clues
@@ -222,7 +233,7 @@ func (e Evidence) allocationClues() (clues []clue) {
 			f = findingOf(b, record.MoreAllocs, record.Bytes, detail)
 		}
 		explained := max(e.explains(total, record.Allocs), e.explains(total, record.Bytes))
-		clues = append(clues, clue{f, 0.9 * cost / total * explained})
+		clues = append(clues, clue{f, allocationWeight * cost / total * explained})
 	}
 	return clues
 }

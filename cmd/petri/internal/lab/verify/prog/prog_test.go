@@ -210,3 +210,15 @@ func TestOnlyANamedTypeIsKeptToItsConstants(t *testing.T) {
 		}
 	}
 }
+
+func TestCodeForReadingLacksWhatOnlyATestNeeds(t *testing.T) {
+	for code, want := range map[string]string{
+		`lib.Logf(string([]byte("a")), []interface{}(nil)...)`: `lib.Logf("a")`,
+		`lib.Edit(([]func(a0 *lib.Set))(nil)...)`:              `lib.Edit()`,
+		`lib.Sum([]byte("a")[:1:1], []int(nil))`:               `lib.Sum([]byte("a"), []int(nil))`,
+	} {
+		if got := ForReading(code); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}

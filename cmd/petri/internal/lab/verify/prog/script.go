@@ -113,10 +113,11 @@ func (p *Printer) statement(step worker.Step, uses map[worker.Slot]int, keepsErr
 
 var (
 	exactBytes   = lazy.Compile(`\)\[:(\d+):\d+\]`)
+	noMore       = lazy.Compile(`(, )?(\[\][\w.*{}]+|\(\[\]func\([^()]*\)\))\(nil\)\.\.\.`)
 	hiddenFormat = lazy.Compile(`string\(\[\]byte\(("(\\.|[^"\\])*")\)\)`)
 )
 
-// ForReading leaves out of some code what only a test needs: the capacity of bytes, and what hides a format from vet.
+// ForReading leaves out of some code what only a test needs: the capacity of bytes, an empty list of further arguments, and what hides a format from vet.
 func ForReading(code string) string {
-	return hiddenFormat.ReplaceAllString(exactBytes.ReplaceAllString(code, ")"), "$1")
+	return hiddenFormat.ReplaceAllString(exactBytes.ReplaceAllString(noMore.ReplaceAllString(code, ""), ")"), "$1")
 }
