@@ -64,7 +64,7 @@ func (f *checkFlags) run(ctx context.Context, patterns []string, changed func(st
 	if i := slices.IndexFunc(patterns, func(arg string) bool { return !f.isPattern(arg) }); i >= 0 {
 		return usagef("%s is no folder or pattern", patterns[i])
 	}
-	r := check.Request{Packages: f.options(patterns, f.timeout, progress.show), Total: f.total, Why: f.why, WhyBudget: f.whyBudget, Unconfined: f.unconfined}
+	r := check.Request{Packages: f.options(patterns, f.timeout, progress.show), Whole: f.total, Why: f.why, WhyBudget: f.whyBudget, Unconfined: f.unconfined}
 	err := f.packageFlags.check(changed)
 	if err == nil {
 		r.Experiment, err = newExperiment(&f.policyFlags, &f.packageFlags, &f.methodFlags, changed, f.timeout, progress)

@@ -30,8 +30,8 @@ import (
 type Request struct {
 	experiment.Experiment
 	Packages gotest.Options
-	// Total is the time for all of it, but for builds and the project's own tests.
-	Total time.Duration
+	// Whole is the time for all of it, but for builds and the project's own tests.
+	Whole time.Duration
 	// Why also looks for the cause of a slowdown, in what is left of the total unless there is a WhyBudget.
 	Why       bool
 	WhyBudget time.Duration
@@ -41,6 +41,9 @@ type Request struct {
 
 // The shares of the total, in percent. A stage that is done sooner leaves its time to the rows and to why.
 const searchShare, climbShare, weighShare, raceShare = 25, 10, 15, 15
+
+// rowsShare is the most that the rows get of what those leave.
+const rowsShare = 45
 
 // rowTime is about what a quick row takes of the budget.
 const rowTime = 2 * time.Second
@@ -63,11 +66,12 @@ func (r Request) Run(ctx context.Context) (*experiment.Result, error) {
 	}
 	s := &checker{Request: &r, found: &record.Check{Slowdowns: []record.Slowdown{}}}
 	x := r.Experiment
+	x.Total = s.share(rowsShare)
 	x.Sequels = []experiment.Sequel{s.conclude}
 	return x.Run(ctx, s)
 }
 
-func (s *checker) share(percent int) time.Duration { return s.Total * time.Duration(percent) / 100 }
+func (s *checker) share(percent int) time.Duration { return s.Whole * time.Duration(percent) / 100 }
 
 // Enter compares results first, since a wrong answer has no speed. It then chooses the rows, and weighs the tests.
 func (s *checker) Enter(ctx context.Context, e race.Entry) error {
@@ -94,8 +98,8 @@ func (s *checker) Enter(ctx context.Context, e race.Entry) error {
 	}
 
 	s.rows = &gotest.Subject{Suite: gotest.On(p, s.Packages, e.Scratch), Key: record.DefaultKey, MostRows: s.mostRows(p)}
-	s.rows.FindLimit = max(s.Total/3, 20*time.Second)
-	s.rows.RowsLimit = s.Total / 2
+	s.rows.FindLimit = max(s.Whole/3, 20*time.Second)
+	s.rows.RowsLimit = s.share(rowsShare)
 	s.rows.Counting = e.Policy.MayGate(record.Work)
 	err = s.rows.Enter(ctx, e)
 	if err != nil {
@@ -119,8 +123,8 @@ func (s *checker) searchTime(p *project.Project) time.Duration {
 // mostRows are fewer for a small change too. Rows that run the same few statements mostly share one verdict.
 func (s *checker) mostRows(p *project.Project) int {
 	const least, each = 2, 2
-	minutes := max(1, int(s.Total/time.Minute))
-	return min(int(max(least, s.Total/2/rowTime)), minutes*(least+each*len(p.Change.Parts())))
+	minutes := max(1, int(s.Whole/time.Minute))
+	return min(int(max(least, s.share(rowsShare)/rowTime)), minutes*(least+each*len(p.Change.Parts())))
 }
 
 // weighTests takes the packages that hold a part first, and those that only import one for as long as time lasts.

@@ -88,6 +88,7 @@ func (s *checker) findSlowdowns(ctx context.Context, e race.Entry) (explain func
 	method.OneLayout = true
 	method.Duets = nil
 	method.Fitted = false
+	method.Total = 0
 	method.Rounds = writtenRounds
 	method.Policy, _ = policy.New(rules) // its patterns are quoted
 	own := method.NewEntry(2, s.Against, e.Scratch, "")
@@ -95,7 +96,7 @@ func (s *checker) findSlowdowns(ctx context.Context, e race.Entry) (explain func
 	// Losses that can only be listed get their share of the budget. One that may fail the check gets more.
 	limit := s.share(raceShare)
 	if nominees[0].mayFail {
-		limit = max(s.Total/2, 30*time.Second)
+		limit = max(s.Whole/2, 30*time.Second)
 	}
 	limited, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()

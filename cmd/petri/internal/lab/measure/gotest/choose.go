@@ -11,6 +11,7 @@ import (
 	"example.com/petri/cmd/petri/internal/lab/measure/race"
 	"example.com/petri/cmd/petri/internal/lab/render/human"
 	"example.com/petri/cmd/petri/internal/lab/source/change"
+	"example.com/petri/cmd/petri/internal/lab/source/project"
 	"example.com/petri/cmd/petri/internal/lab/verdict/record"
 )
 
@@ -57,15 +58,63 @@ func (p Pair) raceTime() time.Duration {
 
 // enterInTime gives up on a suite that would take the whole budget just to be run once.
 func (s *Subject) enterInTime(ctx context.Context, path string, edit *change.Edit) error {
-	start := time.Now()
+	counted := s.buildCountersAhead(ctx, s.binaries(path, s.Cores[0]), edit)()
+	start, waiting := time.Now(), len(s.waiting)
 	limited, cancel := context.WithTimeout(ctx, s.FindLimit)
 	defer cancel()
-	err := s.enterPackage(limited, path, edit)
+	err := s.passOverIdle(limited, path, edit, counted)
+	if err == nil {
+		err = s.enterPackage(limited, path, edit)
+	}
 	s.FindLimit -= time.Since(start)
 	if err != nil && limited.Err() != nil && ctx.Err() == nil {
+		s.waiting = s.waiting[:waiting]
 		return errors.New("it takes too long to run each of them once; raise --budget, or choose some with petri bench --bench")
 	}
 	return err
+}
+
+// passOverIdle spares the benchmark functions that run none of the change from being tried on each side. One brief run with counters finds them.
+func (s *Subject) passOverIdle(ctx context.Context, path string, edit *change.Edit, counted []*project.Package) error {
+	new := s.New.Package(path)
+	binaries := s.binaries(path, s.Cores[0])
+	idle := slices.DeleteFunc(s.chosen(new), func(name string) bool { return edit.Touches(goName(name)) })
+	// Each function has its rows, and the number of sides on which it has run none of the change.
+	rows, sides := map[string][]string{}, map[string]int{}
+	for _, b := range slices.Backward(binaries) {
+		if !slices.Contains(counted, b.Pkg) {
+			continue
+		}
+		b.Program, _ = b.Pkg.Counting(ctx, s.Counting) // it has been built
+		s.made.watch(b.Side)
+		checkSharedFiles := guardSharedFiles(b.Side)
+		report, _ := s.reportOn(ctx, b, idle, 1) // a function that has not reported is tried
+		if err := checkSharedFiles(); err != nil {
+			return err
+		}
+		busy := map[string]bool{}
+		for name, calls := range report {
+			top := function(ownName(name))
+			statements := b.Pkg.Statements(s.sideOf(b.Side), calls[len(calls)-1])
+			busy[top] = busy[top] || s.Change.FirstRunBy(statements, new.Package, goName(top)) != nil
+			rows[top] = human.Union(rows[top], name)
+		}
+		for top, isBusy := range busy {
+			if !isBusy {
+				sides[top]++
+			}
+		}
+	}
+	for top, idleOn := range sides {
+		if idleOn == len(counted) {
+			idle = append(idle, top)
+		}
+	}
+	for _, top := range idle {
+		s.Untimed += max(1, len(rows[top]))
+	}
+	s.idle[path] = idle
+	return ctx.Err()
 }
 
 // enterChosen enters the rows of all packages together, so that they share the budget.
@@ -87,7 +136,7 @@ func (s *Subject) enterChosen() {
 			s.enterRow(p.New)
 		}
 	}
-	s.Untimed = len(candidates) - len(chosen)
+	s.Untimed += len(candidates) - len(chosen)
 }
 
 // Credit takes statements that were run by a call whose cost was weighed.

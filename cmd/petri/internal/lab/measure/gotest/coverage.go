@@ -115,11 +115,7 @@ func (s *Subject) cover(ctx context.Context, found []*Benchmark) {
 	}
 	s.Progress(race.Progress{Phase: "finding the benchmarks that run changed code", Total: len(suspects)})
 	counter, _ := suspects[0].Counting(ctx, false) // it has been built
-	report, err := counter.reportOf(func(env []string) error {
-		in := invocation{bench: s.pattern(counter.Pkg), skip: patterns(skip), time: "2ms", env: env, limit: countersCost * len(suspects)}
-		_, _, err := counter.plainly(ctx, in)
-		return err
-	})
+	report, err := s.reportOn(ctx, counter.binary, skip, len(suspects))
 	if err != nil {
 		s.excuse(counter.Pkg, "petri could not see what the benchmarks run: with counters they end with "+err.Error())
 	}
@@ -129,6 +125,22 @@ func (s *Subject) cover(ctx context.Context, found []*Benchmark) {
 			b.urgent = b.urgent || s.Change.Meets(s.coverage[b.ID()].statements)
 		}
 	}
+}
+
+// reportOn runs a binary with counters briefly, unless that has been done. It has about so many benchmarks that are not to be skipped.
+func (s *Subject) reportOn(ctx context.Context, counter binary, skip []string, benchmarks int) (map[string][]count.Count, error) {
+	if known := s.reports[counter.key()]; known != nil {
+		return known, nil
+	}
+	report, err := counter.reportOf(func(env []string) error {
+		in := invocation{bench: s.pattern(counter.Pkg), skip: patterns(skip), time: briefly, env: env, limit: countersCost * benchmarks}
+		_, _, err := counter.plainly(ctx, in)
+		return err
+	})
+	if err == nil {
+		s.reports[counter.key()] = report
+	}
+	return report, err
 }
 
 // countersCost is how many times as long a benchmark takes with them, at worst.

@@ -35,9 +35,12 @@ func (b binary) discover(ctx context.Context, skip []string) (found []*Benchmark
 	if len(found) == 0 || byName[""] != nil {
 		return found, units, nil
 	}
-	s := &survey{binary: b, in: invocation{bench: pattern, skip: patterns(skip), time: "2ms", limit: len(found)}}
+	s := &survey{binary: b, in: invocation{bench: pattern, skip: patterns(skip), time: briefly, limit: len(found)}}
 	return s.take(ctx, found), units, ctx.Err()
 }
+
+// briefly is the -benchtime of a run that only has to show what a benchmark does.
+const briefly = "2ms"
 
 // A survey is a brief run of a suite, as go test would make it.
 type survey struct {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"example.com/petri/cmd/petri/internal/lab/measure/count"
 	"example.com/petri/cmd/petri/internal/lab/measure/race"
 	"example.com/petri/cmd/petri/internal/lab/render/human"
 	"example.com/petri/cmd/petri/internal/lab/source/change"
@@ -48,6 +49,8 @@ type entered struct {
 	// account is that of a gate, and coverage has the evidence that each row can give.
 	account  *change.Account
 	coverage map[record.ID]coverage
+	// reports have what the benchmarks of each binary have run.
+	reports map[discoveryKey]map[string][]count.Count
 	// waiting are the benchmarks among which MostRows are to be chosen.
 	waiting []*Benchmark
 	// silence says why a package with benchmarks had no row.
@@ -109,6 +112,7 @@ func (s *Subject) chosen(pkg *project.Package) []string {
 // begin gives each side its field. Variants all share one.
 func (s *Subject) begin(e race.Entry) {
 	s.entered = entered{entry: e, fields: map[*project.Side]*race.Field{}, benchmarks: map[*record.Row]*Benchmark{}, matched: s.wanted != nil}
+	s.reports = map[discoveryKey]map[string][]count.Count{}
 	for i, side := range s.Sides {
 		s.fields[side] = e.Fields[min(i, len(e.Fields)-1)]
 		s.fields[side].Path = side.Path
@@ -241,7 +245,7 @@ func (s *Subject) enterPackage(ctx context.Context, path string, edit *change.Ed
 					s.enterRow(b)
 				}
 			}
-			if len(found.benchmarks) == 0 {
+			if len(found.benchmarks) == 0 && s.idle[path] == nil {
 				s.explainSilence(ctx, binary)
 			}
 		}

@@ -64,6 +64,8 @@ type memory struct {
 	found   map[discoveryKey]discovery
 	made    madeFiles
 	stage   *stage
+	// idle are the functions of each package that are not to be tried.
+	idle map[string][]string
 }
 
 // Open makes the sides that the options name. All that it makes goes into scratch, and out holds the results.
@@ -84,7 +86,7 @@ func On(p *project.Project, o Options, scratch *disk.Scratch) *Suite {
 
 func newSuite(p *project.Project, o Options, scratch *disk.Scratch, stage *stage) (*Suite, error) {
 	s := &Suite{Project: p, Runs: o.Runs, Bench: o.Bench, Cores: o.Cores, Limit: o.Limit, Progress: o.Progress}
-	s.memory = &memory{scratch: scratch, stage: stage, found: map[discoveryKey]discovery{}}
+	s.memory = &memory{scratch: scratch, stage: stage, found: map[discoveryKey]discovery{}, idle: map[string][]string{}}
 	if s.Runs != nil {
 		return s, s.checkProgram()
 	}
@@ -186,7 +188,7 @@ func (b binary) discoverUnder(ctx context.Context, rules policy.Policy) (d disco
 			}
 		}
 	}
-	d.benchmarks, d.units, err = b.discover(ctx, names)
+	d.benchmarks, d.units, err = b.discover(ctx, slices.Concat(names, b.suite.idle[b.Pkg.Twin]))
 	d.benchmarks = append(d.benchmarks, skipped...)
 	for _, b := range d.benchmarks {
 		if terms := rules.For(b.ID()); terms.Skip {

@@ -78,8 +78,24 @@ func (s *Subject) Weigh(ctx context.Context, t project.Twin, limit time.Duration
 	if err = cmp.Or(builds.Wait(), err); err != nil || len(names) == 0 {
 		return w, err
 	}
-	oldWeights, oldCounts := s.weighSide(ctx, w.old, names, limit/2)
-	newWeights, newCounts := s.weighSide(ctx, w.new, names, limit/2)
+	// Names lead nearly everywhere, so one run finds the tests that do get to the change. Only those are weighed.
+	var running []string
+	for _, pkg := range []*project.Package{w.new, w.old} {
+		if !s.Change.Needs(s.sideOf(pkg.Side)) {
+			continue
+		}
+		names = slices.DeleteFunc(names, func(name string) bool { return slices.Contains(running, name) })
+		_, counts := s.weighSide(ctx, pkg, names, 1, limit/2)
+		for _, name := range names {
+			if counts[name] != nil && s.Change.FirstRunBy(pkg.Statements(s.sideOf(pkg.Side), counts[name][0]), t.New.Package, name) != nil {
+				running = append(running, name)
+			}
+		}
+	}
+	names = running
+	// The first of two runs also fills caches.
+	oldWeights, oldCounts := s.weighSide(ctx, w.old, names, 2, limit/3)
+	newWeights, newCounts := s.weighSide(ctx, w.new, names, 2, limit/3)
 	functions := map[string]string{}
 	for _, name := range names {
 		if oldCounts[name] != nil && newCounts[name] != nil {
@@ -102,8 +118,11 @@ func (s *Subject) Weigh(ctx context.Context, t project.Twin, limit time.Duration
 	return w, ctx.Err()
 }
 
-// weighSide runs the tests twice if there is time, since the first run also fills caches. A test that fails or is cut off has no weight.
-func (s *Suite) weighSide(ctx context.Context, pkg *project.Package, names []string, limit time.Duration) (map[string]harness.Weight, map[string][]count.Count) {
+// weighSide runs some tests so many times, if there is time. A test that fails or is cut off has no weight.
+func (s *Suite) weighSide(ctx context.Context, pkg *project.Package, names []string, runs int, limit time.Duration) (map[string]harness.Weight, map[string][]count.Count) {
+	if len(names) == 0 {
+		return nil, nil
+	}
 	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 	b := s.binaryOf(pkg, s.Cores[0])
@@ -111,7 +130,7 @@ func (s *Suite) weighSide(ctx context.Context, pkg *project.Package, names []str
 	notes := s.tempFile("notes")
 	defer os.Remove(notes)
 	counts, _ := b.reportOf(func(env []string) error {
-		flags := []string{"-test.run=^(" + strings.Join(names, "|") + ")$", "-test.count=2"}
+		flags := []string{"-test.run=^(" + strings.Join(names, "|") + ")$", fmt.Sprint("-test.count=", runs)}
 		_, err := b.run(ctx, invocation{time: times(1), flags: flags, env: append(env, harness.WeighTests, harness.NotesInto(notes))}, io.Discard, io.Discard)
 		return err
 	})

@@ -37,8 +37,8 @@ type Group struct {
 	// settled is set if it is sampled because no contrast was open.
 	prepared, sampled, settled bool
 	random                     *rand.Rand
-	// rewound is set once it has had to start again.
-	rewound bool
+	// rewound is set once it has had to start again, and abandoned if the race has had no more time for it.
+	rewound, abandoned bool
 	// order is that of the last round, and draws counts them.
 	order []*Arm
 	draws int
@@ -138,7 +138,7 @@ func (g *Group) publish() {
 		row := a.Row
 		row.Samples, row.Blocks = nil, nil
 		row.Sampler, row.NoDuet, row.Scale, row.Alone, row.Exposed = "", "", nil, nil, false
-		row.Unchecked = g.checking() && slices.Contains(g.running, a)
+		row.Unchecked = g.checking() && (g.abandoned || slices.Contains(g.running, a))
 		if row.Ran() {
 			row.Samples = slices.Clip(a.earlier.Samples)
 			row.Blocks = slices.Clip(a.earlier.Blocks)

@@ -14,14 +14,20 @@ import (
 // How many runs a group's arms get, in their samples and in the long runs that check those.
 
 // firstLength is that of an arm's samples up to the second look. In a duet the luck of a layout outweighs a sample's own noise,
-// and most rows end by then, so half the usual length will do. Changed code that makes garbage needs all of it, to meet the collector.
+// and most rows end by then, so half the usual length will do. Changed code gets all of it if it is slow, or has to meet the collector.
 func (g *Group) firstLength(a *Arm) time.Duration {
 	r := g.race
-	stopsEarly := r.Fitted && r.Rounds == 0 && r.Precision == 0
-	if stopsEarly && r.Duets != nil && g.Proof != nil && a.NoDuet == "" && (!g.touched() || a.Known != nil && !collectsWithin(*a.Known, r.SampleTime)) {
-		return r.SampleTime / 2
+	stopsEarly := r.Fitted && r.SampleTime == ShortestSample && r.Rounds == 0 && r.Precision == 0
+	if !stopsEarly || r.Duets == nil || g.Proof == nil || a.NoDuet != "" || g.touched() && !a.isSmooth(r.SampleTime) {
+		return r.SampleTime
 	}
-	return r.SampleTime
+	return r.SampleTime / 2
+}
+
+// isSmooth reports whether a sample of some length is known to have many runs, and no collection.
+func (a *Arm) isSmooth(length time.Duration) bool {
+	const manyRuns = 100
+	return a.Known != nil && a.Known.timed()*manyRuns < length*time.Duration(a.Known.Runs) && !collectsWithin(*a.Known, length)
 }
 
 // outgrowBriefSamples is for a group that has to go on. Less of its budget then goes to starting processes.

@@ -28,6 +28,8 @@ type Options struct {
 	// when its samples have taken Budget, or its share of the links has.
 	Rounds int
 	Budget time.Duration
+	// Total, if it is not 0, is the time after which only the groups that show a loss go on.
+	Total time.Duration
 	// Precision, if it is not 0, is how close to its estimate a change's interval has to come, as a fraction.
 	Precision float64
 	// SampleTime is as in a record.Setup, and so is Fitted.
@@ -56,9 +58,9 @@ type Race struct {
 	// Save is called now and then, and at any end. The rows then hold whole rounds only.
 	Save func() error
 
-	random  *rand.Rand
-	savedAt time.Time
-	layouts int
+	random         *rand.Rand
+	began, savedAt time.Time
+	layouts        int
 	// suspect is the last group to have gone ahead of the others, and suspects counts those.
 	suspect  *Group
 	suspects int
@@ -100,6 +102,7 @@ func (r *Race) Start(ctx context.Context) (err error) {
 
 func (r *Race) begin() {
 	r.random = rand.New(rand.NewPCG(r.Seed, 0))
+	r.began = r.Now()
 	r.clashes = map[Program]int{}
 	for _, g := range r.Groups {
 		g.race = r
@@ -171,6 +174,9 @@ func (r *Race) layout(ctx context.Context) error {
 	for _, g := range groups {
 		g.linked += linking / time.Duration(len(groups))
 		g.review()
+		if r.Total > 0 && r.Now().Sub(r.began) > r.Total {
+			g.abandon()
+		}
 	}
 	for _, g := range groups {
 		if len(g.running) == 0 && g.Ended != nil && r.ended() < len(r.Groups) {

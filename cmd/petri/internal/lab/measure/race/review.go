@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"example.com/petri/cmd/petri/internal/lab/verdict/record"
+	"example.com/petri/cmd/petri/internal/lab/verdict/stats"
 )
 
 // review weighs a group's checks, and then its results. The group ends once it has all
@@ -58,6 +59,20 @@ func (g *Group) dropSettled() {
 			g.outgrowBriefSamples()
 		}
 	}
+}
+
+// abandon stops a group wherever it has got to, unless it may be a regression. A check that is pending has not passed.
+func (g *Group) abandon() {
+	if len(g.running) < 2 {
+		return
+	}
+	losses := logRatios(g.rounds, g.running[len(g.running)-1], g.running[0], record.Time)
+	if len(losses) > 0 && stats.Median(losses) > 2*ratioTolerance {
+		return
+	}
+	g.abandoned = true
+	g.settled = false
+	g.running = nil
 }
 
 // resume wakes the groups that had enough samples, until another's end made them the news.

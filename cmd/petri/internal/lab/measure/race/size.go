@@ -18,7 +18,7 @@ import (
 )
 
 const (
-	// ShortestSample is the time of a fitted sample, unless its row needs more.
+	// ShortestSample is the time of a fitted sample, unless its row needs more. A gate may start with half of it.
 	ShortestSample = 20 * time.Millisecond
 	// WarmSample is long enough for a cold start not to matter.
 	WarmSample = 100 * time.Millisecond

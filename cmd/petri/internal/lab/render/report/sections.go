@@ -180,7 +180,7 @@ func method(s record.Setup) string {
 		rounds += ", on many layouts of the code"
 	}
 	if s.Fitted {
-		sample = fmt.Sprintf("the mean of at least %s of runs", s.SampleTime)
+		sample = fmt.Sprintf("the mean of some %s of runs, or as many as its row needs", s.SampleTime)
 	} else if s.SampleTime > 0 {
 		sample = fmt.Sprintf("the mean of the runs that fill %s", s.SampleTime)
 	}
