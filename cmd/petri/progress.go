@@ -46,7 +46,7 @@ func (m *meter) show(p race.Progress) {
 	m.last, m.shownAt = p, time.Now()
 	line := describeStage(p)
 	if !m.terminal {
-		notef("%s", line)
+		notef("%s", human.Shorten(line, human.Width-len("petri: ")))
 		return
 	}
 	fmt.Fprintf(os.Stderr, "\r%-*.*s", lineWidth(), lineWidth(), line)

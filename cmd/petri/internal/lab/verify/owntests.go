@@ -3,22 +3,22 @@ package verify
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"go/ast"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
+	"example.com/petri/cmd/petri/internal/lab/measure/race"
 	"example.com/petri/cmd/petri/internal/lab/source/build"
 	"example.com/petri/cmd/petri/internal/lab/source/change"
 	"example.com/petri/cmd/petri/internal/lab/source/project"
 	"example.com/petri/cmd/petri/internal/lab/system/child"
 	"example.com/petri/cmd/petri/internal/lab/system/lazy"
 	"example.com/petri/cmd/petri/internal/lab/verdict/record"
-	"example.com/petri/cmd/petri/internal/lab/verify/worker/host"
 )
 
 // The package's own tests are run with counters, each of which prints a mark when it is first reached. Only
@@ -53,132 +53,6 @@ type hit struct {
 	counter int
 }
 
-// A suite is what became of a package's tests on one side.
-type suite struct {
-	// passed has each test that began and was not skipped, by its full name. said is what each printed, and ran its marks.
-	passed map[string]bool
-	said   map[string]*child.Tail
-	ran    map[string][]hit
-	// finished is set if the testing package has had the last word.
-	finished bool
-	// took is the time of the last that passed.
-	took time.Duration
-	// events counts the start of the process, and the beginnings and the ends of tests. open has that count for each test that is running.
-	events int
-	open   map[string]int
-}
-
-// runSuite leaves out some top-level tests. One that ends the process, or that hangs,
-// hides those after it, so they are run again without it.
-func (t *tester) runSuite(ctx context.Context, pkg *project.Package, counted map[string][]byte, skip ...string) *suite {
-	s := newSuite()
-	skip = slices.Concat(skip, t.hung)
-	for range 4 {
-		extra := build.Extra{Files: counted}
-		if skip != nil {
-			extra.Flags = []string{"-skip=^(" + strings.Join(skip, "|") + ")$"}
-		}
-		fatal, hung := s.run(ctx, pkg, extra, t.Timeout)
-		if fatal == "" {
-			break
-		}
-		skip = append(skip, fatal)
-		if hung {
-			t.hung = append(t.hung, fatal)
-			maps.DeleteFunc(s.passed, func(name string, _ bool) bool { return topLevel(name) == fatal })
-		}
-	}
-	return s
-}
-
-func newSuite() *suite {
-	return &suite{passed: map[string]bool{}, said: map[string]*child.Tail{}, ran: map[string][]hit{}, open: map[string]int{}}
-}
-
-// run returns the top-level test that ended the process, if one did. The process is stopped once no test has begun or ended for some time.
-func (s *suite) run(ctx context.Context, pkg *project.Package, extra build.Extra, patience time.Duration) (fatal string, hung bool) {
-	limited, stop := context.WithCancel(ctx)
-	defer stop()
-	watchdog := time.AfterFunc(24*time.Hour, stop) // a build may take as long as it needs
-	defer watchdog.Stop()
-	last := ""
-	clear(s.open)
-	extra.Flags = append(extra.Flags, "-json", "-vet=off", "-count=1", host.NoCover)
-	err := pkg.Side.RunTests(limited, pkg.Package, extra, &child.Lines{Read: func(line string) {
-		events := s.events
-		if last = cmp.Or(s.read(line), last); s.events > events && patience > 0 {
-			watchdog.Reset(patience)
-		}
-	}})
-	if hung = limited.Err() != nil && ctx.Err() == nil; hung && len(s.open) > 0 { // the latest may have ended
-		last = slices.MaxFunc(slices.Collect(maps.Keys(s.open)), func(a, b string) int { return s.open[a] - s.open[b] })
-	}
-	if err == nil || s.finished || last == "" || hung && len(s.open) == 0 {
-		s.passed[wholePackage] = err == nil || s.failing() != nil
-		return "", false
-	}
-	return topLevel(last), hung
-}
-
-func topLevel(test string) string { return strings.Split(test, "/")[0] }
-
-// read takes an event of go test, and returns the test that has begun or failed with it.
-func (s *suite) read(line string) (test string) {
-	var e struct {
-		Action, Test, Output string
-		Elapsed              float64
-	}
-	if json.Unmarshal([]byte(line), &e) != nil {
-		e.Output = line + "\n"
-	}
-	name := cmp.Or(e.Test, wholePackage)
-	s.finished = s.finished || e.Test == "" && (e.Output == "PASS\n" || e.Output == "FAIL\n")
-	if found := mark.FindStringSubmatch(e.Output); found != nil {
-		counter, _ := strconv.Atoi(found[2])
-		s.ran[name] = append(s.ran[name], hit{found[1], counter})
-		e.Output = strings.TrimSuffix(e.Output, found[0])
-	}
-	if e.Test != "" && e.Action != "output" || e.Action == "start" {
-		s.events++
-		delete(s.open, name)
-	}
-	if e.Action == "run" || e.Action == "cont" {
-		s.open[name] = s.events
-	}
-	switch {
-	case e.Test == "" || e.Action == "output":
-		if s.said[name] = cmp.Or(s.said[name], &child.Tail{}); !routineOutput.MatchString(e.Output) {
-			s.said[name].Write([]byte(e.Output))
-		}
-	case e.Action == "run" || e.Action == "cont" || e.Action == "fail":
-		s.passed[name] = false // unless it ends otherwise
-		return name
-	case e.Action == "pass":
-		s.passed[name] = true
-		s.took = time.Duration(e.Elapsed * float64(time.Second))
-		delete(s.said, name)
-	case e.Action == "skip":
-		delete(s.passed, name)
-	}
-	return ""
-}
-
-// failing leaves out a test that fails only because one below it does.
-func (s *suite) failing() (names []string) {
-	all := slices.DeleteFunc(slices.Sorted(maps.Keys(s.passed)), func(name string) bool { return s.passed[name] })
-	for _, name := range all {
-		if !slices.ContainsFunc(all, func(other string) bool { return strings.HasPrefix(other, name+"/") }) {
-			names = append(names, name)
-		}
-	}
-	return names
-}
-
-func (s *suite) fails(name string) bool {
-	passed, began := s.passed[name]
-	return began && !passed
-}
-
 // A tester runs those of one package. failed has the top-level ones that have failed on either side.
 type tester struct {
 	*session
@@ -186,12 +60,35 @@ type tester struct {
 	failed []string
 	// hung are those that were silent for too long. They are run only alone.
 	hung []string
+	// first is the run with which it begins.
+	first countedRun
 }
 
-// test runs them on the new side. Those that fail are run on the old side, and again on the new.
-func (s *session) test(ctx context.Context, twin project.Twin) *tester {
-	t := &tester{session: s, Twin: twin}
-	first, old := t.cover(ctx, t.New, change.New), &suite{}
+// testAll begins the tests of as many packages at once as go test would.
+func (s *session) testAll(ctx context.Context, twins []project.Twin) (testers []*tester) {
+	var runs errgroup.Group
+	runs.SetLimit(s.Cores)
+	for i, twin := range twins {
+		t := &tester{session: s, Twin: twin}
+		testers = append(testers, t)
+		runs.Go(func() error {
+			s.Progress(race.Progress{Phase: "running the tests", Done: i, Total: len(twins), Detail: t.Path})
+			t.first = t.runCounted(ctx, t.New, change.New)
+			return nil
+		})
+	}
+	runs.Wait()
+	for _, t := range testers {
+		t.judge(ctx)
+	}
+	return testers
+}
+
+// judge takes the first run. Tests that failed in it are run on the old side, and again on the new, with nothing beside them.
+func (t *tester) judge(ctx context.Context) {
+	s := t.session
+	t.creditRun(t.first)
+	first, old := t.first.suite, &suite{}
 	if first.fails(wholePackage) {
 		first = t.runSuite(ctx, t.New, nil)
 	}
@@ -228,7 +125,6 @@ func (s *session) test(ctx context.Context, twin project.Twin) *tester {
 	for _, name := range t.hung {
 		t.judgeHang(ctx, name)
 	}
-	return t
 }
 
 // judgeHang gives a test that was silent for too long the more time, the more it takes on the old side.
@@ -255,39 +151,78 @@ func (t *tester) judgeHang(ctx context.Context, name string) {
 	t.Verification.Tests = append(t.Verification.Tests, r)
 }
 
-// cover gives the account what the tests run, if none of them fails.
-func (t *tester) cover(ctx context.Context, pkg *project.Package, which change.Side) *suite {
-	side := readSide(pkg, which, true)
-	firsts := map[string]int{}
+// A countedRun is one of a package's tests on a side that has counters. firsts has the place among its blocks of each package's first.
+type countedRun struct {
+	*suite
+	side   *side
+	firsts map[string]int
+}
+
+func (t *tester) runCounted(ctx context.Context, pkg *project.Package, which change.Side) countedRun {
+	r := countedRun{side: readSide(pkg, which, true), firsts: map[string]int{}}
 	counter := func(i int, _ ast.Decl, _ []ast.Stmt) string { return fmt.Sprintf("petriHit(%d);", i) }
 	declare := func(first, size int) string {
-		file := side.blocks[first].statements[0].File
-		firsts[fmt.Sprintf("%x", file)] = first
+		file := r.side.blocks[first].statements[0].File
+		r.firsts[fmt.Sprintf("%x", file)] = first
 		return fmt.Sprintf(testCounters, size, file)
 	}
-	s := t.runSuite(ctx, pkg, side.addCounters(counter, declare), t.failed...)
-	if s.failing() != nil || len(s.passed) < 2 { // one is the whole package
-		return s
+	r.suite = t.runSuite(ctx, pkg, r.side.addCounters(counter, declare), t.failed...)
+	r.side.packages = nil // hundreds of packages may each have parsed the whole module
+	return r
+}
+
+// creditRun gives the account what the tests ran, if none of them failed.
+func (t *tester) creditRun(r countedRun) {
+	if r.failing() != nil || len(r.passed) < 2 { // one is the whole package
+		return
 	}
-	for name := range s.passed {
-		for _, h := range s.ran[name] {
-			if first, known := firsts[h.file]; known && first+h.counter < len(side.blocks) {
-				t.credit(side.blocks[first+h.counter].statements)
+	for name := range r.passed {
+		for _, h := range r.ran[name] {
+			if first, known := r.firsts[h.file]; known && first+h.counter < len(r.side.blocks) {
+				t.credit(r.side.blocks[first+h.counter].statements)
 			}
 		}
-		if which == change.New && name == topLevel(name) {
-			t.account.RanTest(pkg.Package, name)
+		if r.side.which == change.New && name == topLevel(name) {
+			t.account.RanTest(r.side.Package, name)
+		}
+	}
+}
+
+// coverTheRest runs tests again if that could check more: without those that fail, and on the old side for what was deleted.
+// The second is only for the packages that are nearest the change.
+func (s *session) coverTheRest(ctx context.Context, testers []*tester) {
+	const mostOnOldSide = 8
+	slices.SortStableFunc(testers, func(a, b *tester) int { return s.weightOf(b.Twin) - s.weightOf(a.Twin) })
+	for i, t := range testers {
+		if t.failed != nil && s.account.Awaits(change.New) {
+			t.creditRun(t.runCounted(ctx, t.New, change.New))
+		}
+		isNear := i < mostOnOldSide || s.weightOf(t.Twin) == holdsWeight
+		if t.Old != nil && isNear && s.account.Awaits(change.Old) {
+			t.creditRun(t.runCounted(ctx, t.Old, change.Old))
+		}
+	}
+}
+
+// runSuite leaves out some top-level tests. One that ends the process, or that hangs,
+// hides those after it, so they are run again without it.
+func (t *tester) runSuite(ctx context.Context, pkg *project.Package, counted map[string][]byte, skip ...string) *suite {
+	s := newSuite()
+	skip = slices.Concat(skip, t.hung)
+	for range 4 {
+		extra := build.Extra{Files: counted}
+		if skip != nil {
+			extra.Flags = []string{"-skip=^(" + strings.Join(skip, "|") + ")$"}
+		}
+		fatal, hung := s.run(ctx, pkg, extra, t.Timeout)
+		if fatal == "" {
+			break
+		}
+		skip = append(skip, fatal)
+		if hung {
+			t.hung = append(t.hung, fatal)
+			maps.DeleteFunc(s.passed, func(name string, _ bool) bool { return topLevel(name) == fatal })
 		}
 	}
 	return s
-}
-
-// coverTheRest runs the tests again if that could check more: without those that fail, and on the old side for what was deleted.
-func (t *tester) coverTheRest(ctx context.Context) {
-	if t.failed != nil && len(t.account.Unchecked()) > 0 {
-		t.cover(ctx, t.New, change.New)
-	}
-	if t.Old != nil && t.change.Needs(change.Old) && len(t.account.Unchecked()) > 0 {
-		t.cover(ctx, t.Old, change.Old)
-	}
 }

@@ -113,14 +113,12 @@ func (r *Request) Run(ctx context.Context, p *project.Project) (v *record.Verifi
 func (r *Request) compare(ctx context.Context, v *record.Verification, c *change.Change, twins []project.Twin, ofSource bool) (err error) {
 	s := &session{Request: r, Verification: v, change: c, account: c.Account(record.Results), calls: c.Account(record.Results), walls: r.walls()}
 	parts := c.Parts() // before a test can write to any file
-	var suites []*tester
-	var searched []project.Twin
+	var tested, searched []project.Twin
 	for _, t := range twins {
 		both := ofSource && t.Old != nil && t.New != nil
 		reached := !both || c.Reaches(t.Old.Package, t.New.Package)
 		if reached && r.Tests && t.New != nil {
-			r.Progress(race.Progress{Phase: "running the package's tests", Detail: t.Path})
-			suites = append(suites, s.test(ctx, t))
+			tested = append(tested, t)
 		}
 		switch {
 		case r.only != nil && !r.only[t.Path]:
@@ -131,10 +129,9 @@ func (r *Request) compare(ctx context.Context, v *record.Verification, c *change
 			searched = append(searched, t)
 		}
 	}
+	testers := s.testAll(ctx, tested)
 	err = s.searchAll(ctx, searched)
-	for _, t := range suites {
-		t.coverTheRest(ctx)
-	}
+	s.coverTheRest(ctx, testers)
 	left := s.account.Unchecked()
 	v.Unchecked = append(append(v.Unchecked, left...), s.unraced...)
 	v.NoteUnreached(s.calls.NotRun(), s.account.NotRun())

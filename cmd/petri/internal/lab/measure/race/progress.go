@@ -1,6 +1,10 @@
 package race
 
-import "fmt"
+import (
+	"fmt"
+
+	"example.com/petri/cmd/petri/internal/lab/verdict/record"
+)
 
 // Progress is how far some long work has got.
 type Progress struct {
@@ -8,6 +12,11 @@ type Progress struct {
 	// Done and Total count the phase's steps, if it has any.
 	Done, Total int
 	Detail      string
+}
+
+// shortTitle has only the last element of an import path.
+func shortTitle(row *record.Row) string {
+	return record.Abbreviations([]string{row.Package}).Replace(row.Title())
 }
 
 func (r *Race) ended() (count int) {
@@ -21,7 +30,7 @@ func (r *Race) ended() (count int) {
 
 // progress gives counts and no time, since nobody knows how soon a row will settle.
 func (r *Race) progress(next *Group) Progress {
-	title := next.arms[0].Row.Title()
+	title := shortTitle(next.arms[0].Row)
 	if live := r.live(); r.Rounds > 0 && len(live) > 0 {
 		return Progress{Phase: "rounds", Done: live[0].taken, Total: r.Rounds, Detail: title}
 	}

@@ -87,10 +87,11 @@ func (r *Race) Start(ctx context.Context) (err error) {
 		g.arms = r.Arms(r.Way, g.Rows...)
 	}
 	r.begin()
+	r.began = r.Now()
 	r.Groups = slices.DeleteFunc(r.Groups, func(g *Group) bool { return g.arms == nil })
 	for _, wave := range r.waves() {
 		for i := 0; i < len(wave) && err == nil; i++ {
-			r.Progress(Progress{Phase: "sizing the samples", Done: i, Total: len(wave), Detail: wave[i].arms[0].Row.Title()})
+			r.Progress(Progress{Phase: "sizing the samples", Done: i, Total: len(wave), Detail: shortTitle(wave[i].arms[0].Row)})
 			err = r.prepare(ctx, wave[i])
 		}
 		for err == nil && (len(r.live()) > 0 || r.resume()) {
@@ -102,7 +103,6 @@ func (r *Race) Start(ctx context.Context) (err error) {
 
 func (r *Race) begin() {
 	r.random = rand.New(rand.NewPCG(r.Seed, 0))
-	r.began = r.Now()
 	r.clashes = map[Program]int{}
 	for _, g := range r.Groups {
 		g.race = r

@@ -186,6 +186,16 @@ func (c *Change) Needs(side Side) bool {
 	})
 }
 
+// Awaits reports whether more evidence from a side could still check anything.
+func (a *Account) Awaits(side Side) bool {
+	left := a.Unchecked()
+	return slices.ContainsFunc(a.change.Parts(), func(p *Part) bool {
+		isLeft := slices.ContainsFunc(left, func(u record.Unchecked) bool { return u.File == p.File && u.Name == p.Name })
+		isMissed := slices.ContainsFunc(p.Statements, func(s Statement) bool { return s.Side == side && !a.ran[s] })
+		return isLeft && p.hopeless == "" && (p.side == side || isMissed)
+	})
+}
+
 // NotRun lists the new side's changed statements that have not run.
 func (a *Account) NotRun() (spans []record.Span) {
 	for _, p := range a.change.Parts() {
