@@ -42,8 +42,11 @@ type Request struct {
 // The shares of the total, in percent. A stage that is done sooner leaves its time to the rows and to why.
 const searchShare, climbShare, weighShare, raceShare = 25, 10, 15, 15
 
-// rowsShare is the most that the rows get of what those leave.
-const rowsShare = 45
+// Rows are chosen to fill rowsShare. Those that are still open at rowsLimit stop, unless they show a loss.
+const rowsShare, rowsLimit = 40, 60
+
+// leastLimit lets a few rows be found and decided on a busy machine, however small the budget.
+const leastLimit = 20 * time.Second
 
 // rowTime is about what a quick row takes of the budget.
 const rowTime = 2 * time.Second
@@ -66,7 +69,7 @@ func (r Request) Run(ctx context.Context) (*experiment.Result, error) {
 	}
 	s := &checker{Request: &r, found: &record.Check{Slowdowns: []record.Slowdown{}}}
 	x := r.Experiment
-	x.Total = s.share(rowsShare)
+	x.Total = max(s.share(rowsLimit), leastLimit)
 	x.Sequels = []experiment.Sequel{s.conclude}
 	return x.Run(ctx, s)
 }
@@ -98,8 +101,8 @@ func (s *checker) Enter(ctx context.Context, e race.Entry) error {
 	}
 
 	s.rows = &gotest.Subject{Suite: gotest.On(p, s.Packages, e.Scratch), Key: record.DefaultKey, MostRows: s.mostRows(p)}
-	s.rows.FindLimit = max(s.Whole/3, 20*time.Second)
-	s.rows.RowsLimit = s.share(rowsShare)
+	s.rows.FindLimit = max(s.Whole/3, leastLimit)
+	s.rows.RowsLimit = max(s.share(rowsShare), 2*rowTime)
 	s.rows.Counting = e.Policy.MayGate(record.Work)
 	err = s.rows.Enter(ctx, e)
 	if err != nil {

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"time"
 
-	"example.com/petri/cmd/petri/internal/lab/measure/race"
 	"example.com/petri/cmd/petri/internal/lab/render/human"
 	"example.com/petri/cmd/petri/internal/lab/source/change"
 	"example.com/petri/cmd/petri/internal/lab/source/project"
@@ -48,12 +47,10 @@ func (s *Subject) choose(candidates []Pair) (chosen []Pair) {
 
 // raceTime is about what a row needs for its verdict.
 func (p Pair) raceTime() time.Duration {
-	const rounds = 16 // with its runs alone, and its checks
-	sample := func(b *Benchmark) time.Duration {
-		ns, _ := b.InSuite.Value(record.Time)
-		return max(time.Duration(ns), race.ShortestSample)
-	}
-	return rounds * (sample(p.Old) + sample(p.New))
+	const rounds, least = 16, 1500 * time.Millisecond // a quick row is mostly links and checks
+	old, _ := p.Old.InSuite.Value(record.Time)
+	new, _ := p.New.InSuite.Value(record.Time)
+	return max(least, rounds*time.Duration(old+new))
 }
 
 // enterInTime gives up on a suite that would take the whole budget just to be run once.
