@@ -76,7 +76,7 @@ func sections(v *record.Verification, medium human.Medium) []human.Section {
 		var others []string
 		for _, later := range v.Differences[i+1:] {
 			if haveOneCause(d, later) {
-				others = append(others, later.Function)
+				others = human.Union(others, later.Function)
 			}
 		}
 		if others != nil {

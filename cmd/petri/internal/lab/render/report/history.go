@@ -2,6 +2,7 @@ package report
 
 import (
 	"slices"
+	"strings"
 
 	"example.com/petri/cmd/petri/internal/lab/explain/history"
 	"example.com/petri/cmd/petri/internal/lab/render/chart"
@@ -25,6 +26,13 @@ func (p *page) history(h *history.History) {
 	p.chapter("The history", "Each line is a benchmark against its own first commit, with a band for its doubt. Small dots were measured, "+
 		"large ones are steps, and at a dashed line the benchmark's own source changed.", changed...)
 	p.parts(h.Document(), h.Out, "")
+	var shown []string
+	for _, step := range h.Steps {
+		shown = human.Union(shown, step.Commit.Revision().Name)
+	}
+	if shown != nil {
+		p.add(human.Section{More: "git show " + strings.Join(shown, " ")})
+	}
 	if quiet != nil {
 		p.add(human.Section{Title: "Rows without a step", Level: human.Part, Figures: quiet})
 	}

@@ -131,6 +131,8 @@ func compose(c Contents, dir, prefix string) human.Document {
 	for _, h := range c.histories {
 		p.machine(Run{Folder: ".", Result: experiment.Result{Ranking: rank.Ranking{Setup: h.Setup}}})
 	}
-	p.Sections = slices.Insert(p.Sections, contentsAt, human.Section{Links: p.contents})
+	if len(p.contents) > 1 {
+		p.Sections = slices.Insert(p.Sections, contentsAt, human.Section{Links: p.contents})
+	}
 	return p.Document
 }

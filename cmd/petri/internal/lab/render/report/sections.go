@@ -17,8 +17,15 @@ func (p *page) gate(r Run) {
 		return
 	}
 	c := r.Comparison.ChangedFirst()
-	p.chapter(r.named("The gate"), c.Sides()+". A change is sure only if its interval leaves out 0, and a row is within the threshold only if its "+
-		"whole interval is. One that is not slower surely stays under the threshold, and may be faster.")
+	title, text := "The gate", c.Sides()+"."
+	if c.Check != nil {
+		title = "The check"
+	}
+	if len(c.Rows) > 0 {
+		text += " A change is sure only if its interval leaves out 0, and a row is within the threshold only if its " +
+			"whole interval is. One that is not slower surely stays under the threshold, and may be faster."
+	}
+	p.chapter(r.named(title), text)
 	p.parts(c.Document(), r.Out, "")
 	var charts []human.Figure
 	for _, changes := range chart.Changes(c) {
