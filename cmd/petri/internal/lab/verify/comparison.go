@@ -141,8 +141,11 @@ func (c *comparison) prepare(ctx context.Context) error {
 	c.plan.API = api
 	setters := c.sides[prog.New].settersOfGuards()
 	c.callers = c.sides[prog.New].callersOfChange(c.isChanged)
+	// Among a few methods the callers are met anyway, and would crowd out the calls that fill a value.
+	const manyMethods = 100
 	for _, f := range api.Functions {
-		f.Favoured = f.IsOwn() && (setters[prog.PlainName(f.Label)] || c.callers[prog.PlainName(f.Label)])
+		isRare := f.Receiver() != nil && len(f.Receiver().Methods) > manyMethods
+		f.Favoured = f.IsOwn() && (setters[prog.PlainName(f.Label)] || isRare && c.callers[prog.PlainName(f.Label)])
 	}
 	api.AllowNil(c.sides[prog.Old].declarations())
 	for i, weights := range weightsOf(c.sides, c.change) {

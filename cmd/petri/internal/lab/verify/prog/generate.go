@@ -25,6 +25,8 @@ type Generator struct {
 	said    []string
 	// runs are the values of its long runs.
 	runs []uint64
+	// tame is as tameChance says. While fresh is set, no value is used a second time if another can be made.
+	tame, fresh bool
 	// calling names the function whose arguments are being made, and cursor is the last seed that was taken.
 	calling  string
 	inMethod bool
@@ -54,6 +56,7 @@ const deepest = 6
 
 func (g *Generator) begin() {
 	g.program = nil
+	g.tame = g.Chance(tameChance)
 	g.echoes = g.echoes[:0]
 	g.said = g.said[:0]
 	g.runs = g.runs[:0]
@@ -131,6 +134,9 @@ func (g *Generator) Generate(f *Function) worker.Program {
 	var receiver *worker.Value
 	if t := f.Receiver(); t != nil {
 		receiver = new(g.reference(f.Params[0], 0))
+		if t.methods != nil && g.Chance(fillChance) {
+			g.fill(Pick(g.Dice, t.methods), receiver)
+		}
 		for t.methods != nil && g.Chance(evenly) && len(g.program) < LongProgram { // give it a past
 			g.call(favouring(g.Dice, t.methods), receiver, 1)
 		}
@@ -142,6 +148,18 @@ func (g *Generator) Generate(f *Function) worker.Program {
 	g.followUp()
 	g.finishStreams()
 	return g.program
+}
+
+// fill does nothing with a method that takes no argument, or that has several results.
+func (g *Generator) fill(m *Function, receiver *worker.Value) {
+	if len(m.Params) < 2 || len(m.Results) > 1 {
+		return
+	}
+	g.fresh = true
+	for i := 3 + g.IntN(4); i > 0 && len(g.program) < 2*LongProgram; i-- {
+		g.call(m, receiver, 1)
+	}
+	g.fresh = false
 }
 
 // finishStreams closes or flushes the last thing that can be, since only then does it show all that it was given.

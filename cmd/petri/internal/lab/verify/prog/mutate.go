@@ -29,9 +29,11 @@ func (g *Generator) Mutate(from worker.Program, f *Function) worker.Program {
 			g.program = append(g.program, g.varied(s))
 		case i != at:
 			g.program = append(g.program, s)
-		case roll.Takes(repeatCallWeight): // once more, and not quite alike
+		case roll.Takes(repeatCallWeight): // a few times more, and not quite alike
 			g.program = append(g.program, s)
-			g.add(g.varied(s))
+			for range Pick(g.Dice, []int{1, 1, 2, 4}) {
+				g.add(g.varied(s))
+			}
 		case roll.Takes(followUpWeight):
 			g.program = append(g.program, s)
 			g.followUp()
@@ -132,6 +134,8 @@ func (g *Generator) vary(t *Type, v worker.Value, depth int) worker.Value {
 		v.S = g.edit(v.S)
 	case t.isInteger():
 		v.N = fit(t, g.nearby(v.N))
+	case t.isFloat() && g.Chance(often):
+		v.N = g.nearbyFloat(t, v.N)
 	case len(v.Items) == 0 || t.Kind == reflect.Func && t.yielded() == nil:
 		return g.literal(t, depth)
 	case t.Kind == reflect.Slice && g.Chance(evenly):

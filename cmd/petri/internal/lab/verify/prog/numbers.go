@@ -15,6 +15,8 @@ func (d Dice) nudge() uint64 { return Pick(d, []uint64{0, 0, 1, math.MaxUint64})
 // own literals, and whatever the program already holds.
 func (g *Generator) number() (n uint64) {
 	switch roll := g.Roll(); {
+	case g.tame:
+		return g.Uint64N(10)
 	case roll.Takes(powerOfTwoWeight):
 		n = 1<<g.IntN(65) + g.nudge()
 	case roll.Takes(integerEndWeight): // the ends of the machine's integers
@@ -66,11 +68,22 @@ var oddFloats = []float64{math.NaN(), math.Inf(1), math.Inf(-1), math.Copysign(0
 func (g *Generator) float(t *Type) uint64 {
 	f := float64(int64(g.number())) / Pick(g.Dice, []float64{1, 1, 2, 10, 1000, math.Pow10(g.IntN(40) - 20)})
 	switch {
+	case g.tame:
+		f = float64(g.number())
 	case g.Chance(sometimes) && len(g.seeds.floats) > 0:
 		f = Pick(g.Dice, g.seeds.floats)
 	case g.Chance(rarely):
 		f = Pick(g.Dice, oddFloats)
 	}
+	return floatBits(t, f)
+}
+
+func (g *Generator) nearbyFloat(t *Type, bits uint64) uint64 {
+	f := math.Float64frombits(bits)
+	return floatBits(t, Pick(g.Dice, []float64{f / 2, f * 2, f + 1, f - 1, -f, f * g.Float64()}))
+}
+
+func floatBits(t *Type, f float64) uint64 {
 	if t.Kind == reflect.Float32 || t.Kind == reflect.Complex64 {
 		f = float64(float32(f))
 	}

@@ -170,6 +170,8 @@ func (g *Generator) editOnce(s string) string {
 	at := Pick(g.Dice, []int{0, len(s), max(len(s)-1, 0), g.IntN(len(s) + 1), g.IntN(len(s) + 1), g.IntN(len(s) + 1)})
 	next := min(at+1, len(s))
 	switch roll := g.Roll(); {
+	case strings.Contains(s, `":`) && g.Chance(retypeChance):
+		return g.retype(s, at)
 	case roll.Takes(insertWeight):
 		return s[:at] + g.word() + s[at:]
 	case roll.Takes(replaceWeight):
@@ -177,6 +179,8 @@ func (g *Generator) editOnce(s string) string {
 	case roll.Takes(overwriteWeight): // fields of a fixed width stay so
 		word := g.word()
 		return s[:at] + word + s[min(len(s), at+len(word)):]
+	case roll.Takes(rewordWeight) && len(g.seeds.near.words) > 0:
+		return g.reword(s, at)
 	case roll.Takes(flipWeight) && at < len(s):
 		return s[:at] + string([]byte{Pick(g.Dice, []byte{s[at] + 1, s[at] - 1, s[at] ^ 0x20, s[at] ^ 1<<g.IntN(8)})}) + s[next:]
 	case roll.Takes(deleteWeight):
@@ -206,10 +210,20 @@ func (g *Generator) editOnce(s string) string {
 		return g.grow(s)
 	case roll.Takes(nestWeight):
 		return g.nest(s)
-	case roll.Takes(retypeWeight) && jsonKey.MatchString(s):
-		return g.retype(s, at)
 	}
 	return g.stretch(s, at)
+}
+
+func isOperator(c byte) bool { return strings.IndexByte("&|+-*/%<>=!^~?", c) >= 0 }
+
+// reword puts one of the change's own words in place of a word or an operator. It may do so wherever that stands.
+func (g *Generator) reword(s string, at int) string {
+	from, to := runAt(s, at, Pick(g.Dice, []func(byte) bool{isWordByte, isOperator}))
+	word := Pick(g.Dice, g.seeds.near.words)
+	if from < to && g.Chance(sometimes) {
+		return strings.Replace(s, s[from:to], word, 8)
+	}
+	return s[:from] + word + s[to:]
 }
 
 var (

@@ -36,11 +36,11 @@ func (g *Generator) reference(t *Type, depth int) worker.Value {
 	if t.literal && t.Base().Path == "" {
 		reuse = sometimes
 	}
-	if v, ok := g.earlier(t); ok && (g.Chance(reuse) || len(g.program) > LongProgram) {
+	if v, ok := g.earlier(t); ok && (!g.fresh && g.Chance(reuse) || len(g.program) > LongProgram) {
 		return v
 	}
 	fromCalls := !t.Base().literal || g.Chance(evenly) && t.Base().Own || g.Chance(seldom)
-	if origins := g.pool[t]; fromCalls && len(origins) > 0 && (g.Chance(often) || depth > 2) {
+	if origins := g.pool[t]; fromCalls && !g.fresh && len(origins) > 0 && (g.Chance(often) || depth > 2) {
 		return g.adopt(t, Pick(g.Dice, origins))
 	}
 	if plain := t.Base().identity; !fromCalls && plain != nil {

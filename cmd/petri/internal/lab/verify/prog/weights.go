@@ -12,6 +12,8 @@ const (
 	repeatStepChance  = 6  // a method is called in a loop, to fill its receiver
 	callAgainChance   = 15 // a buffer or a cache that is kept shows only in a later call
 	followUpChance    = 60 // what a call gave is used again
+	tameChance        = 20 // all its numbers are single digits, so that they fall within each other's bounds
+	fillChance        = 15 // one method is called a few times with new arguments, as a container is filled
 	reuseValueChance  = 45 // the same value twice finds faults of aliasing
 	parallelChance    = 25 // it runs on several processors, where the package starts goroutines
 	favourChance      = 40 // a maker or a method is one that may open the way to the change, if there is one
@@ -47,11 +49,15 @@ const lineWeight, listItemWeight, wordWeight = 35, 25, 20
 
 // Edits of a text. The rest stretch it.
 const (
-	insertWeight, replaceWeight, overwriteWeight, flipWeight = 13, 6, 10, 6
+	insertWeight, replaceWeight, overwriteWeight, flipWeight = 11, 5, 8, 5
+	rewordWeight                                             = 8
 	deleteWeight, truncateWeight, renumberWeight, dropWeight = 7, 5, 13, 4
-	spliceWeight, adjoinWeight, appendWeight                 = 8, 8, 4
-	growWeight, nestWeight, retypeWeight                     = 5, 3, 4
+	spliceWeight, adjoinWeight, appendWeight                 = 7, 8, 3
+	growWeight, nestWeight                                   = 6, 4
 )
+
+// retypeChance is that of an edit of JSON by its structure, in place of those.
+const retypeChance = 25
 
 // Digits in a text. The rest are a number like the old one.
 const leadingZeroWeight, sameDigitWeight, overflowWeight, sameWidthWeight, nearDigitsWeight = 12, 10, 5, 18, 25
