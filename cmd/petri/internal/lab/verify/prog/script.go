@@ -61,10 +61,14 @@ func (p *Printer) Script(program worker.Program, ran []worker.Outcome, focus Foc
 		}
 	}
 	s.Variable = p.names[focus.Slot]
-	// A map's literal may have dropped the one use of a variable, with a key that comes twice.
+	// A map's literal may have dropped the one use of a variable with a key that comes twice, or a literal that has that use.
+	mentions := map[string]int{}
+	for _, name := range variable.FindAllString(strings.Join(s.Lines, "\n"), -1) {
+		mentions[name]++
+	}
 	for i, line := range s.Lines {
 		for _, name := range variable.FindAllString(line, -1) {
-			if p.unused[name] && name != s.Variable {
+			if unused, isOne := p.unused[name]; (unused || isOne && mentions[name] == 1) && name != s.Variable {
 				s.Lines[i] += "; _ = " + name
 				p.unused[name] = false
 			}

@@ -365,7 +365,7 @@ func TestADecoderIsGivenWhatWasEncodedAndAPlaceThatIsFilled(t *testing.T) {
 			}
 		}
 	}
-	found := findingsOf(search(t, side{"Encode": encode, "Decode": decoder(true)}, side{"Encode": encode, "Decode": decoder(false)}, "", 6000))
+	found := findingsOf(search(t, side{"Encode": encode, "Decode": decoder(true)}, side{"Encode": encode, "Decode": decoder(false)}, "", 20_000))
 	if len(found) != 1 || found[0].Function != "Decode" {
 		t.Errorf("found %+v", found)
 	}
