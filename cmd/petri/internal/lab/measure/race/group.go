@@ -48,8 +48,6 @@ type Group struct {
 	// taken counts all the rounds of those blocks, and spent their time and that of the checks.
 	taken int
 	spent time.Duration
-	// linked is its share of the time that all layouts have taken to link.
-	linked time.Duration
 	// spentBefore is that at the start of the last block, and lastRound the time of the latest round.
 	spentBefore, lastRound time.Duration
 

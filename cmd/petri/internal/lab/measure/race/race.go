@@ -25,7 +25,7 @@ import (
 // Options say how long a race goes on, and how it takes its samples.
 type Options struct {
 	// Rounds fixes their number. If it is 0, a group stops when it is settled, or
-	// when its samples have taken Budget, or its share of the links has.
+	// when its samples have taken Budget.
 	Rounds int
 	Budget time.Duration
 	// Total, if it is not 0, is the time after which only the groups that show a loss go on.
@@ -164,15 +164,13 @@ func (r *Race) layout(ctx context.Context) error {
 	r.random.Shuffle(len(groups), func(i, j int) { groups[i], groups[j] = groups[j], groups[i] })
 	start := r.Now()
 	err := r.shuffleCode(ctx, groups)
-	linking := r.Now().Sub(start)
 	if err == nil {
-		err = r.sample(ctx, groups, linking)
+		err = r.sample(ctx, groups, r.Now().Sub(start))
 	}
 	if err != nil {
 		return err
 	}
 	for _, g := range groups {
-		g.linked += linking / time.Duration(len(groups))
 		g.review()
 		if r.Total > 0 && r.Now().Sub(r.began) > r.Total {
 			g.abandon()

@@ -37,7 +37,7 @@ func (g *Group) dropSettled() {
 	if g.checking() || blocks < early {
 		return
 	}
-	outOfTime := g.isOutOfTime() && blocks >= g.Plan.Enough()
+	outOfTime := g.spent >= g.race.Budget && blocks >= g.Plan.Enough()
 	switch {
 	case outOfTime || blocks >= g.Plan.Last():
 		g.sampled = true
@@ -61,12 +61,6 @@ func (g *Group) dropSettled() {
 	}
 }
 
-// isOutOfTime counts links only once a group has had the layouts that show any clear loss, however slow the linker.
-func (g *Group) isOutOfTime() bool {
-	const enoughLayouts = 40
-	return g.spent >= g.race.Budget || g.linked >= g.race.Budget && g.blocks() >= enoughLayouts
-}
-
 // abandon stops a group wherever it has got to, unless it may be a regression. A check that is pending has not passed.
 func (g *Group) abandon() {
 	if len(g.running) < 2 {
@@ -84,7 +78,7 @@ func (g *Group) abandon() {
 // resume wakes the groups that had enough samples, until another's end made them the news.
 func (r *Race) resume() (woken bool) {
 	for _, g := range r.Groups {
-		if !g.settled || g.isOutOfTime() {
+		if !g.settled || g.spent >= r.Budget {
 			continue
 		}
 		open := g.Open(g.blocks())
