@@ -85,9 +85,12 @@ func (s *Subject) passOverIdle(ctx context.Context, path string, edit *change.Ed
 		b.Program, _ = b.Pkg.Counting(ctx, s.Counting) // it has been built
 		s.made.watch(b.Side)
 		checkSharedFiles := guardSharedFiles(b.Side)
-		report, _ := s.reportOn(ctx, b, idle, 1) // a function that has not reported is tried
+		report, failure := s.reportOn(ctx, b, idle, 1)
 		if err := checkSharedFiles(); err != nil {
 			return err
+		}
+		if failure != nil { // the row that ended it has not reported, and its function would seem idle by its other rows
+			continue
 		}
 		busy := map[string]bool{}
 		for name, calls := range report {
