@@ -33,7 +33,7 @@ type Climb struct {
 	Calls int64
 	Ran   [2][]uint32
 
-	worst, best, greediest map[*prog.Function]weight
+	worst, best, greediest, steepest map[*prog.Function]weight
 }
 
 // A Nominee is the dearest that was found for a function.
@@ -82,10 +82,22 @@ func (c *Climb) enlarge(ctx context.Context, scaling prog.Scaling) {
 	ratios := []float64{0, 0}
 	for size := least; size <= most; size *= step {
 		w, ok := c.consider(ctx, scaling(size), scaling, size)
+		if ok && size > least {
+			c.noteRise(w, scaling, size, ratios[len(ratios)-1])
+		}
 		if !ok || w.old > oldLimit/10 || w.new > newLimit/20 || w.ratio() < 1.3*ratios[len(ratios)-2] {
 			return
 		}
 		ratios = append(ratios, w.ratio())
+	}
+}
+
+// noteRise keeps the scaling that best shows a loss growing. The worst program seldom does: it has
+// been scaled twice or mutated since, and so is large at every size.
+func (c *Climb) noteRise(w weight, scaling prog.Scaling, size int, ratioBefore float64) {
+	w.scaling, w.size, w.rise = scaling, size, w.ratio()/ratioBefore
+	if w.steepness() > c.steepest[w.blamed].steepness() {
+		c.steepest[w.blamed] = w
 	}
 }
 
@@ -99,6 +111,7 @@ const fromWorstChance, scaleChance = 40, 65
 func (c *Climb) Run(ctx context.Context) (nominees []Nominee) {
 	const mostStarts, mostSlower, mostGreedier = 300, 6, 3
 	c.worst, c.best, c.greediest = map[*prog.Function]weight{}, map[*prog.Function]weight{}, map[*prog.Function]weight{}
+	c.steepest = map[*prog.Function]weight{}
 	for _, p := range c.Corpus[:min(len(c.Corpus), mostStarts)] {
 		if !c.IsOver() {
 			c.consider(ctx, p, nil, 0)

@@ -49,7 +49,8 @@ func (run simulated) Run(_ context.Context, r worker.Request) (runs []host.Run, 
 	return runs, nil
 }
 
-func climb(t *testing.T, old, new func(string) int) []Nominee {
+// climb starts from two words, and from any other texts.
+func climb(t *testing.T, old, new func(string) int, texts ...string) []Nominee {
 	var apis [2]worker.API
 	var starts [2]func(worker.Setup) func(worker.Request) []worker.Reply
 	for i, f := range []func(string) int{old, new} {
@@ -67,8 +68,11 @@ func climb(t *testing.T, old, new func(string) int) []Nominee {
 		IsOver:    func() bool { steps++; return steps > 60 },
 	}
 	for _, f := range api.Functions {
-		if f.Label == "F" {
-			c.Corpus = []worker.Program{{{Func: f.Index, ID: 1, Args: []worker.Value{{S: "one two"}}}}}
+		if f.Label != "F" {
+			continue
+		}
+		for _, text := range append(texts, "one two") {
+			c.Corpus = append(c.Corpus, worker.Program{{Func: f.Index, ID: 1, Args: []worker.Value{{S: text}}}})
 		}
 	}
 	return c.Run(t.Context())
@@ -88,6 +92,16 @@ func TestASquareIsFoundFromAnInputOnWhichItIsFaster(t *testing.T) {
 	}
 	if gain := found[0].Gain; gain == nil || words(gain) >= 50 {
 		t.Errorf("its gain is %+v", gain)
+	}
+}
+
+func TestGrowthIsShownEvenIfTheWorstProgramIsLargeAtEverySize(t *testing.T) {
+	found := climb(t, timed(0, linear), timed(0, func(words int) int { return 2 * words * words }), strings.Repeat("a ", 8500))
+	if len(found) != 1 || len(found[0].Sizes) != 3 {
+		t.Fatalf("got %d nominees, or no sizes", len(found))
+	}
+	if middle, large := words(found[0].Programs[1]), words(found[0].Programs[2]); large < 3*middle {
+		t.Errorf("four times the size has %d words for %d", large, middle)
 	}
 }
 

@@ -24,6 +24,8 @@ type weight struct {
 	// scaling, if it is set, has made the program at some size.
 	scaling prog.Scaling
 	size    int
+	// rise is the factor by which the ratio has grown since the size before.
+	rise float64
 }
 
 // overhead is about that of a call by reflection, which would otherwise make the quickest calls seem to differ most.
@@ -39,6 +41,9 @@ func (w weight) score() float64 {
 	}
 	return w.ratio()
 }
+
+// steepness is greatest for a loss that is ample, and still growing.
+func (w weight) steepness() float64 { return w.rise * min(w.score(), ample) }
 
 // Repeats is the most times that a program makes one call.
 func Repeats(p worker.Program) int {
