@@ -126,7 +126,7 @@ func (c *comparison) prepare(ctx context.Context) error {
 	for i, s := range c.sides {
 		tables[i] = host.NewTable(s.declarations(), c.named, c.isChanged)
 		tables[i].Extras = slices.Concat(c.finder(i).Errors(), extras.Switched(s.syntax()))
-		tables[i].Counted, tables[i].Sizes = s.countForWorker(c.change.Parts(), c.plan.Seeds)
+		tables[i].Counted, tables[i].Sizes = s.countForWorker(c.change, c.plan.Seeds)
 	}
 	c.plan.Seeds.Finish()
 	for _, name := range c.named {

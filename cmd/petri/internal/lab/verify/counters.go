@@ -32,7 +32,7 @@ type block struct {
 
 // addCounters returns files that stand in for the sources or join them. Each package's counters are numbered from 0.
 // declare gives the code that they need, from their number, and the place of the first among all blocks.
-func (s *side) addCounters(counter func(int, ast.Decl, []ast.Stmt) string, declare func(first, size int) string) map[string][]byte {
+func (s *side) addCounters(counter func(int, sourceFile, ast.Decl, []ast.Stmt) string, declare func(first, size int) string) map[string][]byte {
 	counted := map[string][]byte{}
 	for _, files := range s.packages {
 		first := len(s.blocks)
@@ -46,7 +46,7 @@ func (s *side) addCounters(counter func(int, ast.Decl, []ast.Stmt) string, decla
 						b.statements = append(b.statements, change.Statement{Side: s.which, File: f.name, Position: count.Position{Line: at.Line, Column: at.Column}})
 					}
 					s.blocks = append(s.blocks, b)
-					return counter(len(s.blocks)-1-first, d, statements)
+					return counter(len(s.blocks)-1-first, f, d, statements)
 				})
 			}
 			counted[f.path] = inserts.Into(f.Text)
@@ -73,7 +73,8 @@ var petriHeat [2]bool
 var heatCode = []string{search.Warm: "petriHeat[0] = true;", search.Hot: "petriHeat = [2]bool{true, true};"}
 
 // countForWorker also gives the seeds the literals that are near the change. sizes count the blocks of each package.
-func (s *side) countForWorker(parts []*change.Part, seeds *prog.Seeds) (files map[string][]byte, sizes []int) {
+func (s *side) countForWorker(c *change.Change, seeds *prog.Seeds) (files map[string][]byte, sizes []int) {
+	parts := c.Parts()
 	changed, data := map[change.Statement]bool{}, map[string]bool{}
 	for _, p := range parts {
 		for _, statement := range p.Statements {
@@ -89,22 +90,14 @@ func (s *side) countForWorker(parts []*change.Part, seeds *prog.Seeds) (files ma
 			}
 		}
 	}
-	namesData := func(node ast.Node, end token.Pos) bool {
-		for n := range ast.Preorder(node) {
-			if name, ok := n.(*ast.Ident); ok && data[name.Name] && name.Pos() < end {
-				return true
-			}
-		}
-		return false
-	}
 	var current ast.Decl
 	warm := false
-	files = s.addCounters(func(i int, d ast.Decl, statements []ast.Stmt) string {
+	files = s.addCounters(func(i int, file sourceFile, d ast.Decl, statements []ast.Stmt) string {
 		b := &s.blocks[len(s.blocks)-1]
 		if d != current {
 			current = d
 			f, isFunction := d.(*ast.FuncDecl)
-			warm = namesData(d, d.End()) || isFunction && partOf(parts, syntax.NameOf(f), path.Dir(b.statements[0].File)) != nil
+			warm = mentions(d, d.End(), data) || isFunction && partOf(parts, syntax.NameOf(f), path.Dir(b.statements[0].File)) != nil
 			if warm {
 				seeds.AddChanged(d)
 			}
@@ -113,9 +106,9 @@ func (s *side) countForWorker(parts []*change.Part, seeds *prog.Seeds) (files ma
 			b.heat = search.Warm
 		}
 		for j, statement := range statements {
-			if changed[b.statements[j]] || warm && namesData(statement, count.OwnEnd(statement)) {
+			if changed[b.statements[j]] || warm && mentions(statement, count.OwnEnd(statement), data) {
 				b.heat = search.Hot
-				seeds.AddChangedStatement(statement, count.OwnEnd(statement))
+				seeds.AddChangedStatement(statement, s.changedIn(c, file, statement))
 			}
 		}
 		return fmt.Sprintf("petriHits[%d]++;", i) + heatCode[b.heat]
@@ -124,6 +117,19 @@ func (s *side) countForWorker(parts []*change.Part, seeds *prog.Seeds) (files ma
 		return fmt.Sprintf(workerCounters, len(sizes)-1, size)
 	})
 	return files, sizes
+}
+
+// changedIn gives the places of a hot statement that are nearest the change. Of a long one, such as a table, those are its edited lines.
+func (s *side) changedIn(c *change.Change, file sourceFile, statement ast.Stmt) func(token.Pos) bool {
+	const long = 8
+	end := count.OwnEnd(statement)
+	isTable := file.Line(end)-file.Line(statement.Pos()) > long && slices.Contains(c.Files, file.name)
+	return func(at token.Pos) bool {
+		if !isTable || at > end {
+			return at <= end
+		}
+		return s.which == change.New && c.Lines(file.name).Changed(file.Line(at))
+	}
 }
 
 // partOf is nil unless a declaration of some folder has changed.

@@ -79,14 +79,15 @@ func (s *side) callersOfChange(isChanged func(name string) bool) map[string]bool
 		}
 		callers = wider
 		maps.Copy(names, found)
-		isNext = func(f *ast.FuncDecl) bool { return mentions(f.Body, names) }
+		isNext = func(f *ast.FuncDecl) bool { return mentions(f.Body, f.End(), names) }
 	}
 	return callers
 }
 
-func mentions(node ast.Node, names map[string]bool) bool {
+// mentions reports whether a node has one of some names before a place.
+func mentions(node ast.Node, end token.Pos, names map[string]bool) bool {
 	for n := range ast.Preorder(node) {
-		if name, ok := n.(*ast.Ident); ok && names[name.Name] {
+		if name, ok := n.(*ast.Ident); ok && names[name.Name] && name.Pos() < end {
 			return true
 		}
 	}

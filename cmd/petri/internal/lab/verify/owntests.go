@@ -160,7 +160,7 @@ type countedRun struct {
 
 func (t *tester) runCounted(ctx context.Context, pkg *project.Package, which change.Side) countedRun {
 	r := countedRun{side: readSide(pkg, which, true), firsts: map[string]int{}}
-	counter := func(i int, _ ast.Decl, _ []ast.Stmt) string { return fmt.Sprintf("petriHit(%d);", i) }
+	counter := func(i int, _ sourceFile, _ ast.Decl, _ []ast.Stmt) string { return fmt.Sprintf("petriHit(%d);", i) }
 	declare := func(first, size int) string {
 		file := r.side.blocks[first].statements[0].File
 		r.firsts[fmt.Sprintf("%x", file)] = first

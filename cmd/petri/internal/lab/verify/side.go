@@ -1,8 +1,11 @@
 package verify
 
 import (
+	"bytes"
 	"cmp"
 	"go/ast"
+	"io/fs"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -10,6 +13,7 @@ import (
 	"example.com/petri/cmd/petri/internal/lab/source/change"
 	"example.com/petri/cmd/petri/internal/lab/source/project"
 	"example.com/petri/cmd/petri/internal/lab/source/syntax"
+	"example.com/petri/cmd/petri/internal/lab/verify/extras"
 	"example.com/petri/cmd/petri/internal/lab/verify/prog"
 	"example.com/petri/cmd/petri/internal/lab/verify/worker/host"
 )
@@ -73,16 +77,32 @@ func (s *side) declarations() (own []ast.Decl) {
 
 func (s *side) seeds() *prog.Seeds {
 	seeds := prog.NewSeeds()
-	for _, name := range slices.Concat(s.Package.TestGoFiles, s.Package.XTestGoFiles) {
-		for _, file := range s.parse([]string{filepath.Join(s.Package.Dir, name)}) {
-			for _, d := range file.Decls {
-				seeds.AddCode(d, true)
-			}
+	s.addTests(seeds, s.Package.Dir, slices.Concat(s.Package.TestGoFiles, s.Package.XTestGoFiles))
+	// An inner package is often tested only through those that use it.
+	for dir := range extras.Users(s.Subject) {
+		if !seeds.AreFew() {
+			break
 		}
+		tests, _ := fs.Glob(os.DirFS(dir), "*_test.go")
+		s.addTests(seeds, dir, tests)
 	}
 	for _, file := range slices.Concat(s.packages...) {
 		seeds.AddCode(file.File.File, false)
 	}
-	seeds.AddTestdata(filepath.Join(s.Package.Dir, "testdata"))
 	return seeds
+}
+
+// addTests takes the seeds of some test files in a folder, and of its testdata.
+func (s *side) addTests(seeds *prog.Seeds, dir string, names []string) {
+	var files []sourceFile
+	for _, name := range names {
+		files = append(files, s.parse([]string{filepath.Join(dir, name)})...)
+	}
+	seeds.Hex = slices.ContainsFunc(files, func(f sourceFile) bool { return bytes.Contains(f.Text, []byte(`"encoding/hex"`)) })
+	for _, file := range files {
+		for _, d := range file.Decls {
+			seeds.AddCode(d, true)
+		}
+	}
+	seeds.AddTestdata(filepath.Join(dir, "testdata"))
 }

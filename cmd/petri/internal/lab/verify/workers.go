@@ -65,7 +65,7 @@ func (c *comparison) addExtras(api *prog.API) (found bool) {
 	lacking := api.Lacking(c.leadsToChange)
 	for i, table := range c.tables {
 		more, borrowed := c.finder(i).FromTests(c.sides[prog.New].Subject, lacking)
-		more = append(more, c.finder(i).For(api, lacking, c.plan.Seeds)...)
+		more = append(more, c.finder(i).For(c.New.Dir, api, lacking, c.plan.Seeds)...)
 		table.Borrowed = borrowed
 		table.Extras = append(table.Extras, more...)
 		found = found || len(more) > 0

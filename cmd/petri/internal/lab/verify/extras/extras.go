@@ -9,8 +9,8 @@ import (
 	"cmp"
 	"go/ast"
 	"go/build"
-	"go/token"
 	"io/fs"
+	"iter"
 	"os"
 	"path"
 	"path/filepath"
@@ -20,7 +20,6 @@ import (
 
 	"example.com/petri/cmd/petri/internal/lab/source/syntax"
 	"example.com/petri/cmd/petri/internal/lab/system/lazy"
-	"example.com/petri/cmd/petri/internal/lab/verify/prog"
 	"example.com/petri/cmd/petri/internal/lab/verify/worker"
 	"example.com/petri/cmd/petri/internal/lab/verify/worker/host"
 )
@@ -50,6 +49,34 @@ func read(dir string, tests bool, mentions ...string) (files []*syntax.File) {
 		}
 	}
 	return files
+}
+
+// foldersOf are those in which a module may have packages, the root first.
+func foldersOf(root string) (dirs []string) {
+	filepath.WalkDir(root, func(dir string, entry fs.DirEntry, err error) error {
+		if err != nil || !entry.IsDir() {
+			return nil
+		}
+		_, notAModule := os.Stat(filepath.Join(dir, "go.mod"))
+		if name := entry.Name(); dir != root && (notAModule == nil || name == "testdata" || name == "vendor" || name[0] == '.' || name[0] == '_') {
+			return fs.SkipDir
+		}
+		dirs = append(dirs, dir)
+		return nil
+	})
+	return dirs
+}
+
+// Users are the other folders of a package's module that import it.
+func Users(s host.Subject) iter.Seq[string] {
+	quoted := strconv.Quote(s.Package.ImportPath)
+	return func(yield func(string) bool) {
+		for _, dir := range foldersOf(s.Package.Root()) {
+			if dir != s.Package.Dir && read(dir, false, quoted) != nil && !yield(dir) {
+				return
+			}
+		}
+	}
 }
 
 // extra names something of a package. The format has its place in Go code.
@@ -131,115 +158,4 @@ func Switched(files []*ast.File) (found []host.Extra) {
 		}
 	}
 	return sorted(found)
-}
-
-// For has ways to make some types: a helper in memory if there is one, or else the makers of the type's own package
-// and of this module, and for an interface a stub. The seeds are given what the makers' tests pass them.
-func (f Finder) For(api *prog.API, lacking []*prog.Type, seeds *prog.Seeds) (found []host.Extra) {
-	var others []host.Extra
-	for _, t := range lacking {
-		own := t.On(f.Side)
-		if helper, ok := inMemory[own.Path+"."+own.Name]; ok {
-			others = append(others, helper.extra())
-			continue
-		}
-		printer := prog.Printer{API: api, Side: f.Side}
-		if name, declaration := printer.Stub(t); name != "" {
-			stub := host.Extra{Value: "(*" + name + ")(nil)", Declarations: declaration, Imports: printer.Imports}
-			stub.Role = worker.New
-			others = append(others, stub)
-		}
-		for importPath, dir := range f.placesOf(own) {
-			makers := makersIn(importPath, dir, own.Path, own.Name)
-			found = append(found, makers...)
-			if f.Side == prog.New {
-				addSeeds(seeds, dir, makers)
-			}
-		}
-	}
-	return append(sorted(found), others...)
-}
-
-// placesOf has the folder of each package that may make a type. One that is internal makes nothing for a public one,
-// since no caller could have that.
-func (f Finder) placesOf(t *worker.Type) map[string]string {
-	places := map[string]string{}
-	isInternal := func(importPath string) bool { return slices.Contains(strings.Split(importPath, "/"), "internal") }
-	add := func(importPath, dir string) {
-		if importPath != f.Package.ImportPath && !actsOutside.MatchString(importPath) && (!isInternal(importPath) || t.Own && isInternal(f.Package.ImportPath)) {
-			places[importPath] = dir
-		}
-	}
-	if !t.Own {
-		add(t.Path, f.Folders[t.Path])
-		return places
-	}
-	root := f.Package.Root()
-	filepath.WalkDir(root, func(dir string, entry fs.DirEntry, err error) error {
-		if err != nil || !entry.IsDir() {
-			return nil
-		}
-		_, notAModule := os.Stat(filepath.Join(dir, "go.mod"))
-		if name := entry.Name(); dir != root && (notAModule == nil || name == "testdata" || name == "vendor" || name[0] == '.' || name[0] == '_') {
-			return fs.SkipDir
-		}
-		add(f.Package.ModulePath()+filepath.ToSlash(strings.TrimPrefix(dir, root)), dir)
-		return nil
-	})
-	return places
-}
-
-// The wall would stop a maker that reaches out of its process. It is not even offered: by its package, its name, or what it calls.
-var (
-	actsOutside = lazy.Compile(`^(os|syscall|plugin|runtime|testing|database/sql|log/syslog|net/(http|rpc|smtp)|golang.org/x/sys)(/|$)`)
-	outsideName = lazy.Compile(`Dial|Listen|Open|Creat|Lookup|Load|Resolve|File|Dir|Glob|Connect|Serve|Interface|Exec|Command|Remove|Now|Generate|Rand|Time[rd]|Tick|Notify|Pipe`)
-	outsideCall = lazy.Compile(`\b(os|exec|syscall|unix|ioutil)\.[A-Z]\w*\(|\b(Dial|Listen)\w*\(`)
-)
-
-const mostMakers = 12 // of one type in one package
-
-// makersIn are the functions of a package that give a type, and those that give the package's types which these take.
-func makersIn(importPath, dir, typePath, typeName string) (makers []host.Extra) {
-	wanted := [][2]string{{typePath, typeName}}
-	for i := 0; i < len(wanted) && i < 4; i++ {
-		before := len(makers)
-		for _, file := range read(dir, false, wanted[i][1]) {
-			typeOf := func(field *ast.Field) [2]string {
-				from, name := named(file.File, field.Type)
-				return [2]string{cmp.Or(from, importPath), name}
-			}
-			for _, d := range file.Decls {
-				f, ok := d.(*ast.FuncDecl)
-				if !ok || !isMaker(file, f) || typeOf(f.Type.Results.List[0]) != wanted[i] || len(makers)-before == mostMakers {
-					continue
-				}
-				makers = append(makers, extra(worker.Maker, importPath, file.Name.Name, f.Name.Name, "%s"))
-				for _, parameter := range f.Type.Params.List {
-					if t := typeOf(parameter); t[0] == importPath && token.IsExported(t[1]) && !slices.Contains(wanted, t) {
-						wanted = append(wanted, t)
-					}
-				}
-			}
-		}
-	}
-	return makers
-}
-
-func isMaker(file *syntax.File, f *ast.FuncDecl) bool {
-	return f.Recv == nil && f.Name.IsExported() && f.Type.TypeParams == nil && f.Type.Results.NumFields() > 0 &&
-		!outsideName.MatchString(f.Name.Name) && !outsideCall.MatchString(file.Between(f.Pos(), f.End()))
-}
-
-// addSeeds takes the tests of a parser for those of its Must form too.
-func addSeeds(seeds *prog.Seeds, dir string, makers []host.Extra) {
-	for _, maker := range makers {
-		name := strings.TrimPrefix(maker.Name, "Must") + "("
-		for _, file := range read(dir, true, name) {
-			for _, d := range file.Decls {
-				if strings.Contains(file.Between(d.Pos(), d.End()), name) {
-					seeds.AddForMaker(maker.Name, d)
-				}
-			}
-		}
-	}
 }

@@ -12,7 +12,7 @@ import (
 )
 
 func standardMakers(importPath, typeName string) (names []string) {
-	for _, maker := range makersIn(importPath, filepath.Join(build.Default.GOROOT, "src", importPath), importPath, typeName) {
+	for _, maker := range makersIn(importPath, filepath.Join(build.Default.GOROOT, "src", importPath), importPath, typeName, nil) {
 		names = append(names, maker.Name)
 	}
 	return names

@@ -103,6 +103,8 @@ func (g *Generator) argument(f *Function, i, depth int) worker.Value {
 			return v
 		}
 		return worker.Value{N: fit(t, -g.Uint64N(2))}
+	case f.spreads(i) && t.elem.makeable && depth <= deepest && g.Chance(mostly):
+		return g.spread(t, depth)
 	case depth > deepest && !t.literal: // without an earlier value, the step is omitted
 		v, _ := g.earlier(t)
 		v.Form = max(v.Form, worker.Same)
@@ -117,6 +119,19 @@ func (g *Generator) argument(f *Function, i, depth int) worker.Value {
 		return g.reference(t, depth)
 	}
 	return g.value(f.Params[i], min(depth, deepest))
+}
+
+// spreads reports whether a parameter is variadic, of a type that a caller cannot name. Options often are.
+func (f *Function) spreads(i int) bool {
+	return f.Variadic && i == len(f.Params)-1 && !f.Params[i].isNameable()
+}
+
+// spread is a few arguments for such a parameter. They are a list only to the worker.
+func (g *Generator) spread(t *Type, depth int) (v worker.Value) {
+	for len(v.Items) == 0 || g.Chance(sometimes) {
+		v.Items = append(v.Items, g.value(t.elem, depth+1))
+	}
+	return v
 }
 
 // canFill reports whether calling a method again and again might make its receiver grow.

@@ -281,6 +281,10 @@ func (p *Printer) expression(step worker.Step) string {
 	var args []string
 	for i, v := range step.Args {
 		t := f.Params[i]
+		if f.spreads(i) && !v.IsReference() {
+			args = append(args, p.items(t, v)...)
+			continue
+		}
 		code := p.value(t, v, f.Role == worker.Identity || step.Times > 1 && t.isScalar())
 		switch {
 		case step.Times > 1 && v.Form == worker.Literal && t.isInteger():

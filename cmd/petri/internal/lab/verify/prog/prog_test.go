@@ -68,8 +68,14 @@ func (a *API) validate(p worker.Program) error {
 			return fmt.Errorf("step %d cannot call %s", i, f.Key)
 		}
 		for j, v := range step.Args {
-			if err := a.validateValue(p[:i], f.Params[j], v); err != nil {
-				return fmt.Errorf("argument %d of %s: %w", j, f.Key, err)
+			t, values := f.Params[j], []worker.Value{v}
+			if f.spreads(j) && !v.IsReference() {
+				t, values = t.elem, v.Items
+			}
+			for _, v := range values {
+				if err := a.validateValue(p[:i], t, v); err != nil {
+					return fmt.Errorf("argument %d of %s: %w", j, f.Key, err)
+				}
 			}
 		}
 	}
@@ -113,6 +119,14 @@ func TestProgramsAreValidAndCallAllThatCanBeCalled(t *testing.T) {
 	}
 	if got := fmt.Sprint(a.Skipped); got != "map[Poke:no way is known to make a uintptr]" {
 		t.Errorf("skipped %s", got)
+	}
+}
+
+func TestOptionsOfATypeThatCallersCannotNameAreGiven(t *testing.T) {
+	a, all, _ := programs(t, 1, 1000)
+	hasOptions := func(s worker.Step) bool { return a.Functions[s.Func].Label == "Scan" && len(s.Args[1].Items) > 0 }
+	if !slices.ContainsFunc(slices.Concat(all...), hasOptions) {
+		t.Error("Scan has only been called without")
 	}
 }
 

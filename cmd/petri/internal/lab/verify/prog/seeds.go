@@ -1,6 +1,7 @@
 package prog
 
 import (
+	"encoding/hex"
 	"go/ast"
 	"go/constant"
 	"go/parser"
@@ -32,6 +33,8 @@ type Seeds struct {
 	near *Seeds
 	// constants has the value of each name, as the source writes it.
 	constants map[string]ast.Expr
+	// Hex is set if the tests write bytes in hexadecimal.
+	Hex bool
 	// byName has the places among texts of those that a test holds, for each name that it mentions.
 	byName map[string][]int
 	// byMaker has texts for the makers of other packages, by their names, and byPattern those that match each.
@@ -75,16 +78,19 @@ func (s *Seeds) likedBy(f *Function, parameter int) []string {
 // AddChanged takes the literals of a declaration that has changed.
 func (s *Seeds) AddChanged(d ast.Decl) { s.near.AddCode(d, false) }
 
-// AddChangedStatement takes those of a statement up to some place, and of the constants that it names there.
-func (s *Seeds) AddChangedStatement(statement ast.Stmt, end token.Pos) {
+// AddChangedStatement takes those of a statement, and of the constants that it names, in the places that count.
+func (s *Seeds) AddChangedStatement(statement ast.Stmt, counts func(token.Pos) bool) {
 	for n := range ast.Preorder(statement) {
-		if l, ok := n.(*ast.BasicLit); ok && n.Pos() <= end {
+		if l, ok := n.(*ast.BasicLit); ok && counts(n.Pos()) {
 			s.near.near.addLiteral(l, false)
-		} else if name, ok := n.(*ast.Ident); ok && n.Pos() <= end && s.constants[name.Name] != nil {
+		} else if name, ok := n.(*ast.Ident); ok && s.constants[name.Name] != nil && counts(n.Pos()) {
 			s.near.near.AddCode(s.constants[name.Name], false)
 		}
 	}
 }
+
+// AreFew reports whether more are worth looking for.
+func (s *Seeds) AreFew() bool { return len(s.texts) < 200 }
 
 // AddCode takes the literals of one declaration.
 func (s *Seeds) AddCode(node ast.Node, inTest bool) {
@@ -139,6 +145,9 @@ func (s *Seeds) addLiteral(l *ast.BasicLit, inTest bool) {
 			return
 		}
 		s.texts = append(s.texts, text)
+		if data, err := hex.DecodeString(strings.ReplaceAll(text, " ", "")); inTest && s.Hex && err == nil {
+			s.texts = append(s.texts, string(data))
+		}
 		if !inTest && len(text) <= 12 {
 			s.words = append(s.words, text)
 		}

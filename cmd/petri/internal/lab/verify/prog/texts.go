@@ -41,6 +41,8 @@ func (g *Generator) text() string {
 		s = Pick(g.Dice, g.liked)
 	case roll.Takes(runWeight):
 		return strings.Repeat(string([]byte{byte(g.runValue(0xff))}), g.runLength())
+	case roll.Takes(nearTextWeight) && len(g.seeds.near.words) > 0:
+		s = Pick(g.Dice, g.seeds.near.words)
 	case roll.Takes(numeralWeight):
 		return fmt.Sprintf(Pick(g.Dice, numeralForms), int64(g.number()))
 	case roll.Takes(noiseWeight) || len(all) == 0:
@@ -206,6 +208,9 @@ func (g *Generator) editOnce(s string) string {
 		return s[:to] + separator + donor[start:end] + s[to:]
 	case roll.Takes(appendWeight):
 		return s + Pick(g.Dice, []string{"", "\n", " "}) + g.other()
+	case roll.Takes(stutterWeight): // a field of binary data comes to equal the one before
+		width := min(1<<g.IntN(4), at, len(s)-at)
+		return s[:at] + s[at-width:at] + s[at+width:]
 	case roll.Takes(growWeight):
 		return g.grow(s)
 	case roll.Takes(nestWeight):

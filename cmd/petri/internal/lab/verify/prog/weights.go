@@ -35,7 +35,7 @@ const (
 const (
 	numeralWeight, noiseWeight, saidWeight        = 7, 8, 10
 	learnedWeight, nextSeedWeight, ownTestsWeight = 10, 20, 25
-	runWeight                                     = 2
+	runWeight, nearTextWeight                     = 2, 4
 )
 
 // Words. The rest are awkward ones.
@@ -53,7 +53,7 @@ const (
 	rewordWeight                                             = 8
 	deleteWeight, truncateWeight, renumberWeight, dropWeight = 7, 5, 13, 4
 	spliceWeight, adjoinWeight, appendWeight                 = 7, 8, 3
-	growWeight, nestWeight                                   = 6, 4
+	growWeight, nestWeight, stutterWeight                    = 5, 3, 4
 )
 
 // retypeChance is that of an edit of JSON by its structure, in place of those.

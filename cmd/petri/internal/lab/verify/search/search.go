@@ -212,6 +212,13 @@ func (f *findings) isNews(m results.Mismatch, claim bool) bool {
 	return news
 }
 
+// passOver counts a minor mismatch that the old side does not repeat as an attempt, so that a few end the triage of its like.
+func (f *findings) passOver(m results.Mismatch) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.attempts[attempt{m.Blamed, true}]++
+}
+
 // isOpen reports whether a mismatch says more of its function than is known.
 func (f *findings) isOpen(m results.Mismatch) bool {
 	known := f.differences[m.Blamed]

@@ -288,6 +288,10 @@ func (s *searcher) triage(ctx context.Context, raw results.Difference) error {
 		s.outdated = true
 		return nil
 	}
+	if raw.Kind.IsMinor() { // an error that quotes an address or a stack leaves all else to compare
+		s.passOver(raw.Mismatch)
+		return nil
+	}
 	s.costs.noteTrouble(raw.Program)
 	if tally := &s.Tallies[raw.Blamed.Index]; tally.Unsteady > 0 || !s.agreeAfresh(ctx, raw.Program) {
 		tally.Unsteady++

@@ -72,6 +72,16 @@ type record = struct {
 	F bool
 }
 
+// A misfit has a record's names for other kinds, so that a decoder has to convert what it was given, or refuse it.
+type misfit = struct {
+	A time.Time
+	B uint8
+	C string
+	D []time.Time
+	E *struct{ A bool }
+	F bool
+}
+
 // A tagged value has what a plain record lacks: pointers, an interface, a struct within, and tags for the usual codecs.
 type tagged = struct {
 	Name  string `json:"name" yaml:"name" toml:"name" xml:"name,attr"`
@@ -99,4 +109,5 @@ type embedding = struct {
 var dynamic = []any{
 	"", []byte{}, 0, int64(0), uint64(0), 0.0, false, []any{}, map[string]any{}, []int{}, []string{}, record{}, []record{},
 	tagged{}, embedding{}, map[string]*int{}, map[int]string{}, [2]uint8{}, float32(0), int8(0), time.Time{}, new(int), new(string),
+	misfit{}, []time.Time{},
 }

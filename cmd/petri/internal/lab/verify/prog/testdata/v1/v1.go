@@ -52,6 +52,11 @@ func Encode(v any, x *big.Int, t time.Time) any                { return v }
 func Sort(list []string, less func(a, b string) bool) []string { return list }
 func Poke(p uintptr)                                           {}
 
+type dialect func(*Set)
+
+func Quoting() dialect                      { return func(s *Set) { s.Label = "quoted" } }
+func Scan(text string, dialects ...dialect) {}
+
 func Edit(edits ...func(*Set)) {}
 
 const Greeting, Farewell string = "hello", "bye"
@@ -70,5 +75,5 @@ var closed = func() chan []byte { c := make(chan []byte); close(c); return c }()
 
 var Funcs = map[string]any{
 	"Labelled": Labelled, "NewSet": NewSet, "Configure": Configure, "Copy": Copy, "Encode": Encode, "Sort": Sort, "Poke": Poke,
-	"Edit": Edit, "Patch": Patch, "Walk": Walk, "Pipe": Pipe, "Logf": Logf,
+	"Edit": Edit, "Quoting": Quoting, "Scan": Scan, "Patch": Patch, "Walk": Walk, "Pipe": Pipe, "Logf": Logf,
 }
