@@ -147,6 +147,9 @@ func (c *comparison) prepare(ctx context.Context) error {
 		isRare := f.Receiver() != nil && len(f.Receiver().Methods) > manyMethods
 		f.Favoured = f.IsOwn() && (setters[prog.PlainName(f.Label)] || isRare && c.callers[prog.PlainName(f.Label)])
 	}
+	for _, f := range namesakes(api.Functions, c.sides) {
+		f.Favoured = true
+	}
 	api.AllowNil(c.sides[prog.Old].declarations())
 	for i, weights := range weightsOf(c.sides, c.change) {
 		launchers[i].Setup = api.Setup(i, weights)

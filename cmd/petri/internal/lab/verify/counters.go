@@ -104,11 +104,15 @@ func (s *side) countForWorker(c *change.Change, seeds *prog.Seeds) (files map[st
 		}
 		if warm {
 			b.heat = search.Warm
+		} else if slices.Contains(c.Files, file.name) {
+			b.heat = search.Near
 		}
 		for j, statement := range statements {
 			if changed[b.statements[j]] || warm && mentions(statement, count.OwnEnd(statement), data) {
 				b.heat = search.Hot
-				seeds.AddChangedStatement(statement, s.changedIn(c, file, statement))
+				isNear := s.changedIn(c, file, statement)
+				seeds.AddChangedStatement(statement, isNear)
+				s.noteWords(statement, isNear)
 			}
 		}
 		return fmt.Sprintf("petriHits[%d]++;", i) + heatCode[b.heat]

@@ -5,9 +5,13 @@ import (
 	"go/token"
 	"maps"
 	"slices"
+	"strings"
 
 	"example.com/petri/cmd/petri/internal/lab/source/syntax"
+	"example.com/petri/cmd/petri/internal/lab/system/lazy"
+	"example.com/petri/cmd/petri/internal/lab/verify/prog"
 	"example.com/petri/cmd/petri/internal/lab/verify/search"
+	"example.com/petri/cmd/petri/internal/lab/verify/worker"
 )
 
 // Coverage steers a search only once it has entered the change. In an API of hundreds of
@@ -92,4 +96,44 @@ func mentions(node ast.Node, end token.Pos, names map[string]bool) bool {
 		}
 	}
 	return false
+}
+
+// wordOfName finds Null in IsNull. Short words say nothing.
+var wordOfName = lazy.Compile(`[A-Z][a-z]{3,}|^[a-z]{4,}`)
+
+func wordsOf(name string) []string {
+	words := wordOfName.FindAllString(name, -1)
+	for i := range words {
+		words[i] = strings.ToLower(words[i])
+	}
+	return words
+}
+
+func (s *side) noteWords(statement ast.Stmt, counts func(token.Pos) bool) {
+	for n := range ast.Preorder(statement) {
+		if name, ok := n.(*ast.Ident); ok && counts(n.Pos()) {
+			for _, word := range wordsOf(name.Name) {
+				s.words[word] = true
+			}
+		}
+	}
+}
+
+// namesakes are the functions and constants that share a rare word with the changed lines. A line that asks IsNull wants what NullVal makes.
+func namesakes(functions []*prog.Function, sides [2]*side) (found []*prog.Function) {
+	const rare = 8
+	byWord := map[string][]*prog.Function{}
+	for _, f := range functions {
+		if f.Callable && (f.IsOwn() && f.Receiver() == nil || f.Role == worker.Maker || f.Role == worker.Constant) {
+			for _, word := range wordsOf(f.Name) {
+				byWord[word] = append(byWord[word], f)
+			}
+		}
+	}
+	for word, sharing := range byWord {
+		if len(sharing) <= rare && (sides[prog.Old].words[word] || sides[prog.New].words[word]) {
+			found = append(found, sharing...)
+		}
+	}
+	return found
 }

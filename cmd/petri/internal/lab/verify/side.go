@@ -26,6 +26,8 @@ type side struct {
 	packages [][]sourceFile
 	// blocks are in the order of their counters, once it has been given those.
 	blocks []block
+	// words are those in the names on its changed lines, from then on too.
+	words map[string]bool
 }
 
 // A sourceFile has its path, and its name from the root.
@@ -36,7 +38,7 @@ type sourceFile struct {
 
 // readSide leaves out a file that petri cannot parse. It gets no counters, and so no evidence.
 func readSide(pkg *project.Package, which change.Side, withTests bool) *side {
-	s := &side{Subject: host.Subject{Source: pkg.Side.Source, Package: pkg.Package}, which: which}
+	s := &side{Subject: host.Subject{Source: pkg.Side.Source, Package: pkg.Package}, which: which, words: map[string]bool{}}
 	if !withTests {
 		s.Package = pkg.WithoutTests()
 	}

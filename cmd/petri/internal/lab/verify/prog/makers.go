@@ -261,7 +261,8 @@ func (a *API) Lacking(wanted func(label string) bool) (lacking []*Type) {
 		}
 	}
 	for _, f := range a.Functions {
-		if f.IsOwn() && wanted(f.Label) || f.IsLibrary() && !f.IsOwn() && f.Params[0].copied {
+		isDispatched := f.Role == worker.Method && f.Receiver().Kind == reflect.Interface // no name says where it leads
+		if f.IsOwn() && (wanted(f.Label) || isDispatched) || f.IsLibrary() && !f.IsOwn() && f.Params[0].copied {
 			for _, t := range f.Params {
 				add(t)
 				for i := 0; t.isAny() && i < len(a.dynamic); i++ {

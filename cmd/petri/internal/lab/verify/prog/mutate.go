@@ -10,6 +10,9 @@ import (
 // Mutate changes a program that did something new. It may add a call of some function.
 func (g *Generator) Mutate(from worker.Program, f *Function) worker.Program {
 	g.begin()
+	if g.Chance(trimChance) {
+		from = connected(from, from[g.placeIn(from)].ID)
+	}
 	at := g.placeIn(from)
 	for _, s := range from {
 		for i, v := range s.Args {
@@ -52,6 +55,34 @@ func (g *Generator) Mutate(from worker.Program, f *Function) worker.Program {
 		g.repeatFrom(1 + g.IntN(len(g.program)-1))
 	}
 	return g.program
+}
+
+// connected keeps the steps that share values with one, directly or through others. Mutants gather
+// steps that have nothing to do with each other, and an edit of those is wasted.
+func connected(p worker.Program, id worker.Slot) worker.Program {
+	kept := map[worker.Slot]bool{id: true}
+	for before := 0; before < len(kept); {
+		before = len(kept)
+		for _, s := range p {
+			linked := stepsNamedBy(s.Args, []worker.Slot{s.ID})
+			if slices.ContainsFunc(linked, func(id worker.Slot) bool { return kept[id] }) {
+				for _, id := range linked {
+					kept[id] = true
+				}
+			}
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(p), func(s worker.Step) bool { return !kept[s.ID] })
+}
+
+func stepsNamedBy(values []worker.Value, steps []worker.Slot) []worker.Slot {
+	for _, v := range values {
+		if v.IsReference() {
+			steps = append(steps, worker.Slot(v.N).Step())
+		}
+		steps = stepsNamedBy(v.Items, steps)
+	}
+	return steps
 }
 
 // repeatFrom does the program's last steps again, on what the first time has left behind.

@@ -16,7 +16,7 @@ func (g *Generator) value(t *Type, depth int) worker.Value {
 	case !t.makeable || depth > deepest:
 		return worker.Value{Form: worker.Zero}
 	case t.isEnum():
-		return g.result(t, maker{Pick(g.Dice, t.constants), 0}, depth)
+		return g.result(t, maker{favouring(g.Dice, t.constants), 0}, depth)
 	case t.isScalar() && t.literal && (t.Path == "" || g.Chance(often)):
 		if v, ok := g.earlier(t); ok && g.Chance(seldom) {
 			return v
@@ -52,7 +52,7 @@ func (g *Generator) reference(t *Type, depth int) worker.Value {
 	m := favouring(g.Dice, t.makers)
 	// One that needs a value of the same type to start from would lead round in circles.
 	for tries := 0; tries < 20 && (g.Distrusted[m.Function] || m.needs(t.Base()) && g.Chance(mostly)); tries++ {
-		m = Pick(g.Dice, t.makers)
+		m = favouring(g.Dice, t.makers)
 	}
 	return g.result(t, m, depth)
 }

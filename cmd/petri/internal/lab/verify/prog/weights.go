@@ -13,6 +13,7 @@ const (
 	callAgainChance   = 15 // a buffer or a cache that is kept shows only in a later call
 	followUpChance    = 60 // what a call gave is used again
 	tameChance        = 20 // all its numbers are single digits, so that they fall within each other's bounds
+	trimChance        = 40 // a mutant has only the steps that have to do with one
 	fillChance        = 15 // one method is called a few times with new arguments, as a container is filled
 	reuseValueChance  = 45 // the same value twice finds faults of aliasing
 	parallelChance    = 25 // it runs on several processors, where the package starts goroutines

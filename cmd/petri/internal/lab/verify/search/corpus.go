@@ -12,9 +12,9 @@ import (
 type corpus struct {
 	prog.Dice
 	heat [2][]Heat
-	// shelves are those of the blocks that have been reached in changed functions, and hotShelves of changed ones.
-	byBlock             map[block]*shelf
-	shelves, hotShelves []*shelf
+	// shelves are those of the blocks that have been reached in changed functions, hotShelves of changed ones, and nearShelves of the rest of their files.
+	byBlock                          map[block]*shelf
+	shelves, hotShelves, nearShelves []*shelf
 	// warm programs entered a changed function. Strayed ones went another way through the unchanged
 	// code on each side, so something differed, though no caller has seen it yet.
 	warm, strayed, cold []worker.Program
@@ -40,7 +40,7 @@ type shelf struct {
 }
 
 // The shares of what is mutated. The rest of the programs are generated afresh.
-const hotBlockWeight, warmBlockWeight, warmWeight, strayedWeight, coldWeight = 22, 22, 14, 8, 7
+const hotBlockWeight, warmBlockWeight, warmWeight, strayedWeight, nearBlockWeight, coldWeight = 22, 22, 12, 8, 5, 6
 
 // The shares within a shelf. The rest is for its other programs.
 const leastWeight, leastFailedWeight = 40, 20
@@ -60,6 +60,8 @@ func (c *corpus) choose() worker.Program {
 		return c.smallerOfTwo(c.warm)
 	case roll.Takes(strayedWeight) && len(c.strayed) > 0:
 		return c.smallerOfTwo(c.strayed)
+	case roll.Takes(nearBlockWeight) && len(c.nearShelves) > 0 && c.Chance(trustHintChance):
+		return c.chooseFrom(prog.Pick(c.Dice, c.nearShelves))
 	case roll.Takes(coldWeight) && len(c.cold) > 0:
 		return c.smallerOfTwo(c.cold)
 	}
@@ -101,26 +103,38 @@ func (c *corpus) add(p worker.Program, runs [2]host.Run, warm bool) (novel bool)
 	} else if novel {
 		c.cold = prog.Put(c.Dice, c.cold, p, 2000)
 	}
-	for side := 0; side < len(runs) && warm; side++ {
+	for side := 0; side < len(runs); side++ {
 		failed := slices.ContainsFunc(runs[side].Steps, func(o worker.Outcome) bool { return o.Status != worker.Returned })
 		for _, value := range runs[side].Features {
-			c.shelve(p, block{side, int(value >> worker.FeatureBits)}, novel, failed)
+			b := block{side, int(value >> worker.FeatureBits)}
+			if heat := c.heatOf(b); heat == Near || heat > Near && warm {
+				c.shelve(p, b, novel, failed)
+			}
 		}
 	}
 	return novel
 }
 
-func (c *corpus) shelve(p worker.Program, b block, novel, failed bool) {
-	if b.index >= len(c.heat[b.side]) || c.heat[b.side][b.index] == Cold {
-		return
+func (c *corpus) heatOf(b block) Heat {
+	if b.index >= len(c.heat[b.side]) {
+		return Cold
 	}
+	return c.heat[b.side][b.index]
+}
+
+func (c *corpus) shelve(p worker.Program, b block, novel, failed bool) {
 	s := c.byBlock[b]
 	if s == nil {
 		s = &shelf{programs: []worker.Program{p}}
 		c.byBlock[b] = s
-		c.shelves = append(c.shelves, s)
-		if c.heat[b.side][b.index] == Hot {
+		switch c.heatOf(b) {
+		case Near:
+			c.nearShelves = append(c.nearShelves, s)
+		case Hot:
 			c.hotShelves = append(c.hotShelves, s)
+			fallthrough
+		default:
+			c.shelves = append(c.shelves, s)
 		}
 	} else if novel {
 		s.programs = prog.Put(c.Dice, s.programs, p, 40)

@@ -46,9 +46,10 @@ type Search struct {
 // Heat says how near a block of statements is to the change.
 type Heat uint8
 
-// A Warm block is in a changed function, and a Hot one has a changed statement.
+// A Near block is in a changed file, a Warm one in a changed function, and a Hot one has a changed statement.
 const (
 	Cold Heat = iota
+	Near
 	Warm
 	Hot
 )
