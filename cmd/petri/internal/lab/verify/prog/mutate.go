@@ -11,7 +11,7 @@ import (
 func (g *Generator) Mutate(from worker.Program, f *Function) worker.Program {
 	g.begin()
 	if g.Chance(trimChance) {
-		from = connected(from, from[g.placeIn(from)].ID)
+		from = g.trimmed(from)
 	}
 	at := g.placeIn(from)
 	for _, s := range from {
@@ -55,6 +55,19 @@ func (g *Generator) Mutate(from worker.Program, f *Function) worker.Program {
 		g.repeatFrom(1 + g.IntN(len(g.program)-1))
 	}
 	return g.program
+}
+
+// trimmed keeps one step, what that is made from, and some of the others.
+func (g *Generator) trimmed(p worker.Program) (kept worker.Program) {
+	needed := []worker.Slot{p[g.placeIn(p)].ID}
+	for _, s := range slices.Backward(connected(p, needed[0])) {
+		if slices.Contains(needed, s.ID) || kept == nil || g.Chance(evenly) {
+			needed = stepsNamedBy(s.Args, needed)
+			kept = append(kept, s)
+		}
+	}
+	slices.Reverse(kept)
+	return kept
 }
 
 // connected keeps the steps that share values with one, directly or through others. Mutants gather

@@ -20,8 +20,8 @@ type block struct {
 	// seen and seenWarm have a bit for each size of count: in any program, and in one that entered changed code.
 	// An old path is news again if it now leads there.
 	seen, seenWarm uint8
-	// least and leastFailed are the sizes of the smallest programs that ran it and changed code too.
-	least, leastFailed int
+	// least and leastFailed are the sizes of the smallest programs that ran it and changed code too, and leastCold that of any other.
+	least, leastFailed, leastCold int
 }
 
 func newCoverage(table Table, weights []uint32) coverage {
@@ -59,16 +59,16 @@ func (c *coverage) harvest(r *Reply, warm, failed bool, programSize int) {
 }
 
 func (b *block) note(size int, warm, failed bool, programSize int) (novel bool) {
-	seen, least := &b.seen, &b.least
+	seen, least := &b.seen, &b.leastCold
 	if warm {
-		seen = &b.seenWarm
+		seen, least = &b.seenWarm, &b.least
 	}
-	if failed {
+	if warm && failed {
 		least = &b.leastFailed
 	}
 	novel = *seen&(1<<size) == 0
 	*seen |= 1 << size
-	if warm && (*least == 0 || programSize < *least-*least/16) {
+	if *least == 0 || programSize < *least-*least/16 {
 		*least = programSize
 		return true
 	}
