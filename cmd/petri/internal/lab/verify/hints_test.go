@@ -2,12 +2,17 @@ package verify
 
 import (
 	"fmt"
+	"go/ast"
+	"go/token"
 	"maps"
 	"slices"
 	"strings"
 	"testing"
 
+	"example.com/petri/cmd/petri/internal/lab/measure/count"
 	"example.com/petri/cmd/petri/internal/lab/source/syntax"
+	"example.com/petri/cmd/petri/internal/lab/verify/prog"
+	"example.com/petri/cmd/petri/internal/lab/verify/worker"
 )
 
 func TestTheCallersOfAChangeAreFoundThroughAPrivateTypeAndStayFew(t *testing.T) {
@@ -30,5 +35,20 @@ func Other(v Value) { v.Set("") }
 	callers := s.callersOfChange(func(name string) bool { return name == "ipValue.Set" })
 	if got := strings.Join(slices.Sorted(maps.Keys(callers)), " "); got != "Flags.IP IP" {
 		t.Errorf("the callers are %s", got)
+	}
+}
+
+func TestAMakerIsFavouredForARareWordOfTheChangedLines(t *testing.T) {
+	file, _ := syntax.Parse("lib.go", []byte("package lib\nfunc f() { if value.IsNull() { later() } }"))
+	s := &side{words: map[string]bool{}}
+	statement := file.Decls[0].(*ast.FuncDecl).Body.List[0]
+	s.noteWords(statement, func(at token.Pos) bool { return at <= count.OwnEnd(statement) })
+	names := append(slices.Repeat([]string{"SomeValue"}, 9), "NullOf", "Later")
+	var functions []*prog.Function
+	for _, name := range names {
+		functions = append(functions, &prog.Function{Func: &worker.Func{Role: worker.Maker, Name: name}, Callable: true})
+	}
+	if got := namesakes(functions, [2]*side{s, s}); len(got) != 1 || got[0].Name != "NullOf" {
+		t.Errorf("%d are favoured", len(got))
 	}
 }

@@ -302,3 +302,26 @@ func BenchmarkSearch(b *testing.B) {
 	v := run(b, Request{Pairs: [][]string{{"Slow", "Fast"}}, MostPrograms: int64(b.N), Progress: timeTheSearch})
 	b.ReportMetric(float64(v.Programs)/b.Elapsed().Seconds(), "programs/s")
 }
+
+func TestAnInnerPackageIsSearchedThroughItsInterfacesWithItsUsersTests(t *testing.T) {
+	const inner = `package inner
+import ("hash/crc32"; "example.com/m/text")
+type Parser interface{ Parse(r text.Reader) int }
+type parser struct{}
+func New() Parser { return parser{} }
+func (parser) Parse(r text.Reader) int {
+	if crc32.ChecksumIEEE([]byte(r.All())) == 0xcbf43926 {
+		return 1
+	}
+	return 0
+}`
+	repository(t, map[string]string{
+		"inner/inner.go": inner,
+		"text/text.go":   "package text\ntype Reader interface{ All() string; sealed() }\ntype r string\nfunc (r r) All() string { return string(r) }\nfunc (r) sealed() {}\nfunc NewReader(s string) Reader { return r(s) }",
+		"m.go":           "package m\nimport _ \"example.com/m/inner\"",
+		"m_test.go":      "package m\nimport \"encoding/hex\"\nvar _, _ = hex.DecodeString(\"313233343536373839\")",
+	}, map[string]string{"inner/inner.go": strings.Replace(inner, "return 1", "return 2", 1)})
+	if v := run(t, Request{MostPrograms: 600, Out: t.TempDir()}); len(v.Differences) != 1 || !strings.Contains(v.Differences[0].Call, "123456789") {
+		t.Errorf("%+v", v)
+	}
+}

@@ -1,10 +1,12 @@
 package extras
 
 import (
+	"fmt"
 	"go/ast"
 	"go/build"
 	"go/parser"
 	"go/token"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -62,6 +64,25 @@ func TestAHelperHasAPlaceForEachParameter(t *testing.T) {
 		file, err := parser.ParseFile(token.NewFileSet(), "", "package p\n"+h.source, 0)
 		if err != nil || file.Decls[0].(*ast.FuncDecl).Type.Params.NumFields() != strings.Count(h.extra().Name, "%s") {
 			t.Errorf("%s is called as %s (%v)", name, h.extra().Name, err)
+		}
+	}
+}
+
+func TestAllMakersAndVariablesThatTheTestsUseAreOffered(t *testing.T) {
+	source := "package p\ntype T struct{ n int }\nvar Used, Unused T\nvar Literal = T{}\n"
+	for i := range 2 * mostMakers {
+		source += fmt.Sprintf("func Make%d() T { return T{} }\n", i)
+	}
+	dir := t.TempDir()
+	os.WriteFile(filepath.Join(dir, "p.go"), []byte(source), 0o644)
+	os.WriteFile(filepath.Join(dir, "p_test.go"), []byte("package p_test\nvar _ = []any{p.Make20, p.Used, p.Literal}"), 0o644)
+	var got []string
+	for _, maker := range makersIn("p", dir, "p", "T", selected(read(dir, true, ""))) {
+		got = append(got, maker.Name)
+	}
+	for name, want := range map[string]bool{"Make0": true, "Make19": false, "Make20": true, "Used": true, "Literal": true, "Unused": false} {
+		if slices.Contains(got, name) != want {
+			t.Errorf("%s among %v: want %t", name, got, want)
 		}
 	}
 }

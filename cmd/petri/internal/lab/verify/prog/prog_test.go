@@ -236,3 +236,18 @@ func TestCodeForReadingLacksWhatOnlyATestNeeds(t *testing.T) {
 		}
 	}
 }
+
+func TestTrimmingKeepsOnlyStepsThatShareValues(t *testing.T) {
+	const n = worker.MostResults
+	of := func(id uint64) []worker.Value {
+		return []worker.Value{{Items: []worker.Value{{Form: worker.Same, N: id}}}}
+	}
+	p := worker.Program{{ID: n}, {ID: 2 * n}, {ID: 3 * n, Args: of(n)}, {ID: 4 * n, Args: of(2 * n)}, {ID: 5 * n, Args: of(n + 1)}}
+	var got []worker.Slot
+	for _, s := range connected(p, 5*n) {
+		got = append(got, s.ID/n)
+	}
+	if !slices.Equal(got, []worker.Slot{1, 3, 5}) {
+		t.Errorf("it keeps the steps %v", got)
+	}
+}

@@ -425,3 +425,20 @@ func TestWorkersThatHaveDriftedApartStartAgain(t *testing.T) {
 		t.Errorf("it has %+v, and %d differences", tally, len(r.Differences))
 	}
 }
+
+func TestAnErrorWhoseTextVariesHidesNothingElse(t *testing.T) {
+	calls := 0
+	of := func(most uint8) side {
+		return side{"Check": func(n uint8) error {
+			if calls++; n > most {
+				return fmt.Errorf("call %d", calls)
+			}
+			return nil
+		}}
+	}
+	r, a := search(t, of(3), of(3), "", 300)
+	at := slices.IndexFunc(a.Functions, func(f *prog.Function) bool { return f.Label == "Check" })
+	if tally := r.Tallies[at]; len(r.Differences) > 0 || tally.Unsteady > 0 {
+		t.Errorf("it has %+v, and %d differences", tally, len(r.Differences))
+	}
+}

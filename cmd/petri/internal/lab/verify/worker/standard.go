@@ -110,4 +110,5 @@ var dynamic = []any{
 	"", []byte{}, 0, int64(0), uint64(0), 0.0, false, []any{}, map[string]any{}, []int{}, []string{}, record{}, []record{},
 	tagged{}, embedding{}, map[string]*int{}, map[int]string{}, [2]uint8{}, float32(0), int8(0), time.Time{}, new(int), new(string),
 	misfit{}, []time.Time{},
+	map[string]*big.Float{}, // it unmarshals itself from a text
 }
