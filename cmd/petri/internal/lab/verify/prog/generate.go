@@ -96,6 +96,8 @@ func (g *Generator) argument(f *Function, i, depth int) worker.Value {
 	switch t := f.Params[i]; {
 	case f.Role == worker.Identity && t.literal:
 		return g.literal(t, max(depth-1, 0))
+	case f.Role == worker.Part && depth <= deepest:
+		return g.returned(t, depth)
 	case slices.Contains(f.nilChecks, i) && g.Chance(seldom):
 		return worker.Value{Form: worker.Zero}
 	case slices.Contains(f.tokensIn, i):

@@ -149,6 +149,9 @@ func (a *API) canCall(f *Function) bool {
 		if t := f.Params[0]; t.Kind == reflect.Interface && !t.copied && !(t.Own && slices.ContainsFunc(t.makers, isReal)) {
 			return false
 		}
+	case worker.Part:
+		part := f.Results[0].Base()
+		return (part.isOpaque() || part.Kind == reflect.Interface) && slices.ContainsFunc(f.Params[0].makers, maker.IsLibrary)
 	case worker.New:
 		return a.mayStartFromZero(f.Results[0].elem)
 	case worker.Setter: // any other struct gets its fields in a literal

@@ -317,6 +317,11 @@ func (p *Printer) expression(step worker.Step) string {
 	case worker.Drain:
 		p.UsesObserver = true
 		return "see.drain(" + args[0] + ")"
+	case worker.Part:
+		if step.Args[0].Form != worker.Same {
+			return "(" + args[0] + ")" + name
+		}
+		return args[0] + name
 	case worker.Setter:
 		return args[0] + "." + name + " = " + args[1]
 	case worker.Invoke:

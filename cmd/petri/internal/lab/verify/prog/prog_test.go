@@ -130,6 +130,21 @@ func TestOptionsOfATypeThatCallersCannotNameAreGiven(t *testing.T) {
 	}
 }
 
+func TestAValueIsTakenOutOfASliceOrAStructThatWasReturned(t *testing.T) {
+	a, all, replies := programs(t, 1, 1000)
+	taken := map[string]bool{}
+	for i, p := range all {
+		for j, o := range replies[i].Steps {
+			if f := a.Functions[p[j].Func]; f.Role == worker.Part && o.Status == worker.Returned {
+				taken[f.Name] = true
+			}
+		}
+	}
+	if !taken["[0]"] || !taken[".First"] {
+		t.Errorf("it has taken only %v", taken)
+	}
+}
+
 func TestOneSeedGivesTheSamePrograms(t *testing.T) {
 	of := func(seed uint64) string {
 		_, all, _ := programs(t, seed, 200)

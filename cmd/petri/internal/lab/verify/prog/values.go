@@ -57,6 +57,15 @@ func (g *Generator) reference(t *Type, depth int) worker.Value {
 	return g.result(t, m, depth)
 }
 
+// returned is a value that the library has made.
+func (g *Generator) returned(t *Type, depth int) worker.Value {
+	if origins := g.pool[t]; len(origins) > 0 && g.Chance(often) {
+		return g.adopt(t, Pick(g.Dice, origins))
+	}
+	makers := slices.DeleteFunc(slices.Clone(t.makers), func(m maker) bool { return !m.IsLibrary() })
+	return g.result(t, favouring(g.Dice, makers), depth)
+}
+
 func (f *Function) needs(t *Type) bool {
 	return f.Role != worker.Identity && slices.ContainsFunc(f.Params, func(in *Type) bool { return in.Base() == t })
 }

@@ -47,6 +47,7 @@ const (
 	Identity             // v := x, which gives a literal a name
 	Helper               // makes a value of a standard type
 	Maker                // other.F(x), which makes a value that the package takes
+	Part                 // v[0] or v.Field, of what a call has returned
 )
 
 // An Other is something from outside the package: a maker, a helper, or a pointer to a variable or to a type.

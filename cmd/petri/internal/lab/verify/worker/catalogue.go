@@ -220,8 +220,16 @@ func (c *catalogue) key(t reflect.Type) string {
 	case reflect.Array:
 		d.Len = t.Len()
 		d.Elem = c.key(t.Elem())
-	case reflect.Pointer, reflect.Slice:
+	case reflect.Pointer:
 		d.Elem = c.key(t.Elem())
+	case reflect.Slice:
+		d.Elem = c.key(t.Elem())
+		c.addPart(key, "[0]", t, t.Elem(), func(v reflect.Value) reflect.Value {
+			if v.Len() == 0 {
+				panic(missing{})
+			}
+			return v.Index(0)
+		})
 	case reflect.Chan:
 		d.Dir, d.Elem = t.ChanDir(), c.key(t.Elem())
 		c.key(reflect.ChanOf(reflect.BothDir, t.Elem()))
@@ -269,6 +277,17 @@ func (c *catalogue) shapeOf(root reflect.Type) uint64 {
 	return digest(text)
 }
 
+// addPart is for the module's own types. Some are only ever given out within another value.
+func (c *catalogue) addPart(key, selector string, whole, part reflect.Type, take func(reflect.Value) reflect.Value) {
+	if c.owns(part) || part.Kind() == reflect.Pointer && c.owns(part.Elem()) {
+		c.add("part "+key+selector, Func{Role: Part, Name: selector}, []reflect.Type{whole}, []reflect.Type{part}, func(args []reflect.Value) []reflect.Value {
+			copied := reflect.New(part).Elem()
+			copied.Set(take(args[0]))
+			return []reflect.Value{copied}
+		})
+	}
+}
+
 func (c *catalogue) addFields(key string, t reflect.Type, d *Type) {
 	pointer := reflect.PointerTo(t)
 	for i := 0; i < t.NumField(); i++ {
@@ -279,6 +298,7 @@ func (c *catalogue) addFields(key string, t reflect.Type, d *Type) {
 		}
 		d.Fields = append(d.Fields, Field{field.Name, c.key(field.Type), string(field.Tag), field.Anonymous})
 		if d.Own {
+			c.addPart(key, "."+field.Name, pointer, field.Type, func(v reflect.Value) reflect.Value { return v.Elem().Field(field.Index[0]) })
 			set := func(args []reflect.Value) []reflect.Value {
 				args[0].Elem().Field(field.Index[0]).Set(args[1])
 				return nil

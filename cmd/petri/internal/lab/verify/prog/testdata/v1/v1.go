@@ -57,6 +57,18 @@ type dialect func(*Set)
 func Quoting() dialect                      { return func(s *Set) { s.Label = "quoted" } }
 func Scan(text string, dialects ...dialect) {}
 
+// A Hunk and a Cursor are only given out within other values.
+type (
+	Hunk   struct{ size int }
+	Cursor struct{ at int }
+	Report struct{ First *Cursor }
+)
+
+func Diff(a string) []Hunk  { return []Hunk{{len(a)}} }
+func Apply(h Hunk) int      { return h.size }
+func Summary() Report       { return Report{&Cursor{}} }
+func Advance(c *Cursor) int { return c.at }
+
 func Edit(edits ...func(*Set)) {}
 
 const Greeting, Farewell string = "hello", "bye"
@@ -75,5 +87,5 @@ var closed = func() chan []byte { c := make(chan []byte); close(c); return c }()
 
 var Funcs = map[string]any{
 	"Labelled": Labelled, "NewSet": NewSet, "Configure": Configure, "Copy": Copy, "Encode": Encode, "Sort": Sort, "Poke": Poke,
-	"Edit": Edit, "Quoting": Quoting, "Scan": Scan, "Patch": Patch, "Walk": Walk, "Pipe": Pipe, "Logf": Logf,
+	"Diff": Diff, "Apply": Apply, "Summary": Summary, "Advance": Advance, "Edit": Edit, "Quoting": Quoting, "Scan": Scan, "Patch": Patch, "Walk": Walk, "Pipe": Pipe, "Logf": Logf,
 }
