@@ -129,6 +129,12 @@ func (c *comparison) prepare(ctx context.Context) error {
 		tables[i].Counted, tables[i].Sizes = s.countForWorker(c.change, c.plan.Seeds)
 	}
 	c.plan.Seeds.Finish()
+	if slices.Contains(c.New.Imports, "reflect") {
+		structs := extras.Structs(c.New.Dir, c.plan.Seeds.NearWords())
+		for _, table := range tables {
+			table.Extras = append(table.Extras, structs...)
+		}
+	}
 	for _, name := range c.named {
 		if !tables[prog.New].Has(name) {
 			return fmt.Errorf("%w: %s has no function %s", errPair, c.Path, name)

@@ -4,6 +4,7 @@ import (
 	"go/token"
 	"maps"
 	"slices"
+	"strings"
 
 	"example.com/petri/cmd/petri/internal/lab/verdict/record"
 	"example.com/petri/cmd/petri/internal/lab/verify/oracle/results"
@@ -56,6 +57,9 @@ func (c *comparison) noteSkipped(result search.Result) {
 		}
 	}
 	for _, field := range result.Hidden {
+		if strings.HasPrefix(field, "struct {") {
+			field = "the field " + field[strings.LastIndex(field, ".")+1:] + " of an unnamed struct"
+		}
 		skipped[field] = "the old side does not repeat this, so all but it was compared"
 	}
 	for _, label := range slices.Sorted(maps.Keys(skipped)) {

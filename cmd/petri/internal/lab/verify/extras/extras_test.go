@@ -86,3 +86,24 @@ func TestAllMakersAndVariablesThatTheTestsUseAreOffered(t *testing.T) {
 		}
 	}
 }
+
+func TestTheStructsOfTheTestsAreCopiedWithTheirTags(t *testing.T) {
+	dir := t.TempDir()
+	os.WriteFile(filepath.Join(dir, "p_test.go"), []byte(strings.ReplaceAll(`package p
+type inner struct{ N int }
+type loop struct{ Next *loop }
+func f() {
+	type outer struct {
+		*inner 'x:",inline"'
+		When []time.Time 'x:"when,flow"'
+		Other other.T
+		hidden int
+	}
+	_ = []struct{ name string }{}
+}`, "'", "`")), 0o644)
+	got := Structs(dir, []string{"flow"})
+	want := "(*struct{*worker.Base `x:\",inline\"`; When []time.Time `x:\"when,flow\"`})(nil)"
+	if len(got) != 2 || got[0].Value != want || got[1].Value != "(*struct{N int})(nil)" {
+		t.Errorf("got %+v", got)
+	}
+}

@@ -89,6 +89,9 @@ func (s *Seeds) AddChangedStatement(statement ast.Stmt, counts func(token.Pos) b
 	}
 }
 
+// NearWords are the short texts of the changed functions.
+func (s *Seeds) NearWords() []string { return s.near.words }
+
 // AreFew reports whether more are worth looking for.
 func (s *Seeds) AreFew() bool { return len(s.texts) < 200 }
 

@@ -51,8 +51,8 @@ func (g *Generator) text() string {
 		s = Pick(g.Dice, g.said)
 	case roll.Takes(learnedWeight) && len(g.learned) > 0:
 		s = Pick(g.Dice, g.learned)
-	case roll.Takes(nextSeedWeight) && len(g.said) > 0: // a test's next argument stands near its last
-		g.cursor = (g.cursor + g.IntN(6)) % len(all)
+	case roll.Takes(nextSeedWeight) && len(g.said) > 0: // a test's next argument stands near its last, and mostly after it
+		g.cursor = max(0, g.cursor+Pick(g.Dice, []int{-2, -1, -1, 0, 1, 1, 2, 3, 4, 5})) % len(all)
 		s = all[g.cursor]
 	case roll.Takes(ownTestsWeight) && len(own) > 0:
 		g.cursor = Pick(g.Dice, own)

@@ -197,6 +197,9 @@ func (g *Generator) answers(t *Type, seed uint64, depth int) (items []worker.Val
 
 // dynamic is what an empty interface holds: some data, or a place for a decoder to put some.
 func (g *Generator) dynamic(depth int) worker.Value {
+	if g.Chance(rarely) {
+		return worker.Value{Form: worker.Zero}
+	}
 	t := Pick(g.Dice, g.api.dynamic)
 	switch {
 	case depth > 3:

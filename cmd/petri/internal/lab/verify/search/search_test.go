@@ -216,7 +216,7 @@ func TestEachKindOfFaultIsFoundAndMinimized(t *testing.T) {
 		},
 		"a time": {
 			func(t time.Time) int64 { return t.Unix() }, func(t time.Time) int64 { return int64(int32(t.Unix())) },
-			"time.Unix(",
+			"lib.F(time.",
 		},
 		"a reused buffer": {
 			func(s string) []byte { return append([]byte{}, s...) }, func(s string) []byte { return append(kept[:0], s...) },

@@ -54,6 +54,10 @@ var helpers = []struct {
 		return t.In(time.FixedZone("", 60*int(minutes)))
 	}},
 	{"time.UTC", []string{"time"}, func() *time.Location { return time.UTC }},
+	{"time.FixedZone(\"X\", 1800*int(%s))", []string{"time"}, func(halves int8) *time.Location { return time.FixedZone("X", 1800*int(halves)) }},
+	{"time.Date(2000+int(%s), 1, int(%s), int(%s), 0, 0, 0, %s)", []string{"time"}, func(year int8, day uint16, hour uint8, zone *time.Location) time.Time {
+		return time.Date(2000+int(year), 1, int(day), int(hour), 0, 0, 0, zone)
+	}},
 	{"rand.New(rand.NewSource(%s))", []string{"math/rand"}, func(seed int64) *rand.Rand { return rand.New(rand.NewSource(seed)) }},
 	{"context.Background()", []string{"context"}, context.Background},
 	{"errors.New(%s)", []string{"errors"}, errors.New},
@@ -109,6 +113,7 @@ type embedding = struct {
 var dynamic = []any{
 	"", []byte{}, 0, int64(0), uint64(0), 0.0, false, []any{}, map[string]any{}, []int{}, []string{}, record{}, []record{},
 	tagged{}, embedding{}, map[string]*int{}, map[int]string{}, [2]uint8{}, float32(0), int8(0), time.Time{}, new(int), new(string),
-	misfit{}, []time.Time{},
+	misfit{}, []time.Time{}, struct{ *Base }{}, struct{}{}, &record{},
+	uint8(0), int32(0), time.Duration(0), []float64{}, [][]int{}, map[string]string{}, map[string][]string{},
 	map[string]*big.Float{}, // it unmarshals itself from a text
 }
