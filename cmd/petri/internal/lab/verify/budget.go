@@ -61,7 +61,7 @@ func (s *session) searchAll(ctx context.Context, twins []project.Twin) error {
 		}
 		if left < leastBudget/2 && weight < holdsWeight && s.met && s.MostPrograms == 0 {
 			s.Skipped = append(s.Skipped, record.SkippedFunction{
-				Package: t.Path, Function: wholePackage, Reason: "the budget went to packages that are nearer the change", LeadsToChange: true,
+				Package: t.Path, Function: record.WholePackage, Reason: "the budget went to packages that are nearer the change", LeadsToChange: true,
 			})
 			continue
 		}

@@ -25,9 +25,6 @@ import (
 // a run in which no test fails is evidence, since tests in parallel print into each other's output.
 // The counters could make a test fail, so the runs that blame the new side have none.
 
-// wholePackage stands for a failure that belongs to no test, as of a build or of TestMain.
-const wholePackage = "(package)"
-
 const testCounters = `
 
 var petriHits [%d]bool
@@ -58,6 +55,8 @@ type tester struct {
 	*session
 	project.Twin
 	failed []string
+	// weight is that of its share of the budget.
+	weight int
 	// hung are those that were silent for too long. They are run only alone.
 	hung []string
 	// first is the run with which it begins.
@@ -69,7 +68,7 @@ func (s *session) testAll(ctx context.Context, twins []project.Twin) (testers []
 	var runs errgroup.Group
 	runs.SetLimit(s.Cores)
 	for i, twin := range twins {
-		t := &tester{session: s, Twin: twin}
+		t := &tester{session: s, Twin: twin, weight: s.weightOf(twin)}
 		testers = append(testers, t)
 		runs.Go(func() error {
 			s.Progress(race.Progress{Phase: "running the tests", Done: i, Total: len(twins), Detail: t.Path})
@@ -86,20 +85,19 @@ func (s *session) testAll(ctx context.Context, twins []project.Twin) (testers []
 
 // judge takes the first run. Tests that failed in it are run on the old side, and again on the new, with nothing beside them.
 func (t *tester) judge(ctx context.Context) {
-	s := t.session
 	t.creditRun(t.first)
 	first, old := t.first.suite, &suite{}
-	if first.fails(wholePackage) {
+	if first.fails(record.WholePackage) {
 		first = t.runSuite(ctx, t.New, nil)
 	}
 	if !first.finished && first.failing() == nil && len(t.New.TestGoFiles)+len(t.New.XTestGoFiles) > 0 {
-		s.Verification.Tests = append(s.Verification.Tests, record.TestResult{Package: t.Path, Name: "TestMain", Outcome: record.RunsNothing})
+		t.Verification.Tests = append(t.Verification.Tests, record.TestResult{Package: t.Path, Name: "TestMain", Outcome: record.RunsNothing})
 	}
 	if first.failing() != nil && t.Old != nil {
 		old = t.runSuite(ctx, t.Old, nil)
 	}
 	// A test may fail only after others, so all run again. It has to fail every time.
-	steady := slices.DeleteFunc(first.failing(), func(name string) bool { return old.fails(name) || old.fails(wholePackage) })
+	steady := slices.DeleteFunc(first.failing(), func(name string) bool { return old.fails(name) || old.fails(record.WholePackage) })
 	for again := 0; again < 2 && len(steady) > 0; again++ {
 		rerun := t.runSuite(ctx, t.New, nil)
 		steady = slices.DeleteFunc(steady, func(name string) bool { return !rerun.fails(name) })
@@ -109,17 +107,17 @@ func (t *tester) judge(ctx context.Context) {
 		r.Output, _ = child.Excerpt(cmp.Or(first.said[name], &child.Tail{}).String())
 		if slices.Contains(steady, name) {
 			r.Outcome = record.NewlyFails
-		} else if old.fails(name) || old.fails(wholePackage) {
+		} else if old.fails(name) || old.fails(record.WholePackage) {
 			r.Outcome = record.AlwaysFails
 		}
-		s.Verification.Tests = append(s.Verification.Tests, r)
+		t.Verification.Tests = append(t.Verification.Tests, r)
 	}
 	for _, name := range slices.Concat(first.failing(), old.failing()) {
 		t.failed = append(t.failed, topLevel(name))
 	}
 	for name, passed := range first.passed {
-		if passed && name != wholePackage && name == topLevel(name) {
-			s.Passed++
+		if passed && name != record.WholePackage && name == topLevel(name) {
+			t.Passed++
 		}
 	}
 	for _, name := range t.hung {
@@ -192,12 +190,12 @@ func (t *tester) creditRun(r countedRun) {
 // The second is only for the packages that are nearest the change.
 func (s *session) coverTheRest(ctx context.Context, testers []*tester) {
 	const mostOnOldSide = 8
-	slices.SortStableFunc(testers, func(a, b *tester) int { return s.weightOf(b.Twin) - s.weightOf(a.Twin) })
+	slices.SortStableFunc(testers, func(a, b *tester) int { return b.weight - a.weight })
 	for i, t := range testers {
 		if t.failed != nil && s.account.Awaits(change.New) {
 			t.creditRun(t.runCounted(ctx, t.New, change.New))
 		}
-		isNear := i < mostOnOldSide || s.weightOf(t.Twin) == holdsWeight
+		isNear := i < mostOnOldSide || t.weight == holdsWeight
 		if t.Old != nil && isNear && s.account.Awaits(change.Old) {
 			t.creditRun(t.runCounted(ctx, t.Old, change.Old))
 		}

@@ -13,6 +13,7 @@ import (
 	"example.com/petri/cmd/petri/internal/lab/source/build"
 	"example.com/petri/cmd/petri/internal/lab/source/project"
 	"example.com/petri/cmd/petri/internal/lab/system/child"
+	"example.com/petri/cmd/petri/internal/lab/verdict/record"
 	"example.com/petri/cmd/petri/internal/lab/verify/worker/host"
 )
 
@@ -54,7 +55,7 @@ func (s *suite) run(ctx context.Context, pkg *project.Package, extra build.Extra
 		last = slices.MaxFunc(slices.Collect(maps.Keys(s.open)), func(a, b string) int { return s.open[a] - s.open[b] })
 	}
 	if err == nil || s.finished || last == "" || hung && len(s.open) == 0 {
-		s.passed[wholePackage] = err == nil || s.failing() != nil
+		s.passed[record.WholePackage] = err == nil || s.failing() != nil
 		return "", false
 	}
 	return topLevel(last), hung
@@ -71,7 +72,7 @@ func (s *suite) read(line string) (test string) {
 	if json.Unmarshal([]byte(line), &e) != nil {
 		e.Output = line + "\n"
 	}
-	name := cmp.Or(e.Test, wholePackage)
+	name := cmp.Or(e.Test, record.WholePackage)
 	s.finished = s.finished || e.Test == "" && (e.Output == "PASS\n" || e.Output == "FAIL\n")
 	if found := mark.FindStringSubmatch(e.Output); found != nil {
 		counter, _ := strconv.Atoi(found[2])

@@ -163,7 +163,7 @@ func (s *session) searchPackage(ctx context.Context, t project.Twin, budget time
 			return err
 		}
 		reason := gist(err)
-		s.Skipped = append(s.Skipped, record.SkippedFunction{Package: t.Path, Function: wholePackage, Reason: reason, LeadsToChange: true})
+		s.Skipped = append(s.Skipped, record.SkippedFunction{Package: t.Path, Function: record.WholePackage, Reason: reason, LeadsToChange: true})
 		s.blocked = s.blocked || t.Old != nil
 		if t.New != nil {
 			s.account.Excuse(t.New.Package, "", "no test runs all of it, and no call was made: "+reason)

@@ -58,13 +58,10 @@ type Benchmark struct {
 // ID is that of the benchmark's row.
 func (b *Benchmark) ID() record.ID {
 	if b.Name == "" {
-		return record.ID{Package: b.Pkg.Twin, Name: wholePackage}
+		return record.ID{Package: b.Pkg.Twin, Name: record.WholePackage}
 	}
 	return record.ID{Package: b.Pkg.Twin, Name: record.WithCores(b.Name, b.Cores)}
 }
-
-// wholePackage names the row of a failure that belongs to no benchmark.
-const wholePackage = "(package)"
 
 // bare is the name of func Benchmark, which would otherwise have none.
 const bare = "Benchmark"

@@ -45,12 +45,15 @@ func (s *Subject) choose(candidates []Pair) (chosen []Pair) {
 	return chosen
 }
 
+// quickRow is about the least time that a row needs, which is mostly links and checks.
+const quickRow = 1500 * time.Millisecond
+
 // raceTime is about what a row needs for its verdict.
 func (p Pair) raceTime() time.Duration {
-	const rounds, least = 16, 1500 * time.Millisecond // a quick row is mostly links and checks
+	const rounds = 16
 	old, _ := p.Old.InSuite.Value(record.Time)
 	new, _ := p.New.InSuite.Value(record.Time)
-	return max(least, rounds*time.Duration(old+new))
+	return max(quickRow, rounds*time.Duration(old+new))
 }
 
 // enterInTime gives up on a suite that would take the whole budget just to be run once.
@@ -83,8 +86,7 @@ func (s *Subject) passOverIdle(ctx context.Context, path string, edit *change.Ed
 			continue
 		}
 		b.Program, _ = b.Pkg.Counting(ctx, s.Counting) // it has been built
-		s.made.watch(b.Side)
-		checkSharedFiles := guardSharedFiles(b.Side)
+		checkSharedFiles := s.guardFiles(b.Side)
 		report, failure := s.reportOn(ctx, b, idle, 1)
 		if err := checkSharedFiles(); err != nil {
 			return err

@@ -110,8 +110,9 @@ func (s *Suite) makeAgain(ctx context.Context, b binary, names []string) error {
 	return err
 }
 
-// guardSharedFiles returns the function that fails if a benchmark has changed a file of the user's, which its side has only a link to.
-func guardSharedFiles(side *project.Side) (check func() error) {
+// guardFiles comes before a side's first benchmarks. It returns the function that fails if one has changed a file of the user's, which the side has only a link to.
+func (s *Suite) guardFiles(side *project.Side) (check func() error) {
+	s.made.watch(side)
 	before := disk.Snap(nil, side.Shared()...)
 	return func() error {
 		if written := before.Written(disk.Snap(nil, side.Shared()...)); written != nil {

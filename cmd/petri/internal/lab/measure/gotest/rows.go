@@ -15,7 +15,7 @@ import (
 
 func (s *Subject) row(b *Benchmark) *record.Row {
 	row := &record.Row{ID: b.ID(), Role: record.Benchmark, Failure: b.failure}
-	name := cmp.Or(b.Name, wholePackage)
+	name := cmp.Or(b.Name, record.WholePackage)
 	row.Input, row.Engine, _ = record.Place(name, s.Key)
 	if s.With != nil {
 		side := slices.Index(s.Sides, b.Side)

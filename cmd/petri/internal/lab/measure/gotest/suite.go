@@ -155,8 +155,7 @@ func (s *Suite) discoverAll(ctx context.Context, binaries []binary, rules policy
 		if _, known := s.found[b.key()]; known {
 			continue
 		}
-		s.made.watch(b.Side)
-		checkSharedFiles := guardSharedFiles(b.Side)
+		checkSharedFiles := s.guardFiles(b.Side)
 		found, err := b.discoverUnder(ctx, rules)
 		err = cmp.Or(checkSharedFiles(), err)
 		if err != nil {

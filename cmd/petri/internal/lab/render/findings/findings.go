@@ -28,8 +28,18 @@ func Headline(v *record.Verification) string {
 	if racing := failing(v, true); racing != nil {
 		news = append(news, "New data race in "+human.Names(racing))
 	}
-	if len(v.FailedTests) > 0 {
-		news = append(news, "Tests newly fail: "+human.Names(v.FailedTests))
+	var broken []string
+	for _, test := range v.Tests {
+		if test.Outcome == record.NewlyFails && test.Name == record.WholePackage {
+			broken = append(broken, path.Base(test.Package))
+		}
+	}
+	failing := slices.DeleteFunc(slices.Clone(v.FailedTests), func(name string) bool { return name == record.WholePackage })
+	if len(failing) > 0 {
+		news = append(news, "Tests newly fail: "+human.Names(failing))
+	}
+	if broken != nil {
+		news = append(news, "The tests of "+human.Names(broken)+" no longer build or start")
 	}
 	accepted := slices.ContainsFunc(v.Differences, func(d record.Difference) bool { return d.Accepted && !d.Minor })
 	switch {

@@ -421,3 +421,26 @@ func TestARemovedBlankImportIsAHunk(t *testing.T) {
 		t.Error("the other hunk is taken for all of the change")
 	}
 }
+
+func TestOnlyASideThatCouldStillCheckSomethingIsAwaited(t *testing.T) {
+	c := edited(t, `
+-- a.go --
+package m
+
+func F(n int) int {
+	«if n == 0 { // lost
+		return 1 // lost
+	}|»
+	return «n|n + 0» // ran
+}
+`)
+	a := c.Account(record.Results)
+	for _, step := range []struct {
+		ran      []Statement
+		old, new bool
+	}{{nil, true, true}, {slices.Concat(marked(c, Old, "lost"), marked(c, Old, "ran")), false, true}, {marked(c, New, "ran"), false, false}} {
+		if a.Ran(step.ran...); a.Awaits(Old) != step.old || a.Awaits(New) != step.new {
+			t.Errorf("after %v it awaits the old side: %t, and the new: %t", step.ran, a.Awaits(Old), a.Awaits(New))
+		}
+	}
+}

@@ -47,7 +47,9 @@ func (c Comparison) checkHeadline() string {
 	if c.Verification.Accuses() {
 		news = append(news, findings.Headline(c.Verification))
 	}
-	if len(c.Faults) > 0 {
+	if len(c.Failed) > 0 {
+		news = append(news, "Benchmarks fail: "+human.Names(c.Failed))
+	} else if len(c.Faults) > 0 {
 		news = append(news, "The check has errors")
 	}
 	if slower := c.slower(); len(slower) > 1 {

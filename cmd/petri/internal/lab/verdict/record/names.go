@@ -84,3 +84,6 @@ func (r *Run) arrange(rows []*Row) {
 		r.Add(row)
 	}
 }
+
+// WholePackage stands for a benchmark, a test or a function where a failure belongs to none, as that of a build or of TestMain.
+const WholePackage = "(package)"

@@ -1,6 +1,7 @@
 package stats
 
 import (
+	"cmp"
 	"math"
 	"slices"
 )
@@ -99,8 +100,9 @@ func (p Plan) Level(blocks int) float64 { return p.share(blocks) / float64(max(p
 // ClearingLevel is that of the interval whose one end may clear a row. A run is
 // clear only if its slow row is, so the other rows take no share of it.
 func (p Plan) ClearingLevel(blocks int) float64 {
-	if p.Looks != nil && !p.Lax && p.Next(blocks).Clearing > 0 {
-		return 2 * Alpha * p.Next(blocks).Clearing
+	if p.Looks == nil || p.Lax {
+		return 2 * p.share(blocks)
 	}
-	return 2 * p.share(blocks)
+	look := p.Next(blocks)
+	return 2 * Alpha * cmp.Or(look.Clearing, look.Share)
 }
