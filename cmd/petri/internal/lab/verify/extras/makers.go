@@ -27,18 +27,22 @@ func (f Finder) For(newDir string, api *prog.API, lacking []*prog.Type, seeds *p
 			others = append(others, helper.extra())
 			continue
 		}
-		printer := prog.Printer{API: api, Side: f.Side}
-		if name, declaration := printer.Stub(t); name != "" {
-			stub := host.Extra{Value: "(*" + name + ")(nil)", Declarations: declaration, Imports: printer.Imports}
-			stub.Role = worker.New
-			others = append(others, stub)
-		}
+		before := len(found)
 		for importPath, dir := range f.placesOf(own) {
 			makers := makersIn(importPath, dir, own.Path, own.Name, used)
 			found = append(found, makers...)
 			if f.Side == prog.New {
 				addSeeds(seeds, dir, makers)
 			}
+		}
+		if len(found) > before && slices.Contains(own.Methods, "Read") { // a stub gives no data, and may never end
+			continue
+		}
+		printer := prog.Printer{API: api, Side: f.Side}
+		if name, declaration := printer.Stub(t); name != "" {
+			stub := host.Extra{Value: "(*" + name + ")(nil)", Declarations: declaration, Imports: printer.Imports}
+			stub.Role = worker.New
+			others = append(others, stub)
 		}
 	}
 	return append(sorted(found), others...)

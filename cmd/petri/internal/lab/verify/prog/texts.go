@@ -2,6 +2,7 @@ package prog
 
 import (
 	"cmp"
+	"encoding/binary"
 	"fmt"
 	"math"
 	"strconv"
@@ -98,12 +99,22 @@ func (g *Generator) word() string {
 		return fmt.Sprintf(Pick(g.Dice, []string{"%d", "%02d", "%02x", "%04X"}), Pick(g.Dice, g.seeds.near.numbers)+g.nudge())
 	case roll.Takes(seedWordWeight) && len(g.seeds.words) > 0:
 		return Pick(g.Dice, g.seeds.words)
+	case roll.Takes(binaryWeight):
+		return g.binaryNumber()
 	case roll.Takes(anyByteWeight):
 		return string([]byte{byte(g.Uint32())})
 	case roll.Takes(anyCharacterWeight):
 		return character(g.number())
 	}
 	return Pick(g.Dice, awkward)
+}
+
+// binaryNumber is a length or a count, as a binary format has it.
+func (g *Generator) binaryNumber() string {
+	n, width := g.number(), 2<<g.IntN(3)
+	return string(Pick(g.Dice, [][]byte{
+		binary.AppendUvarint(nil, n), binary.LittleEndian.AppendUint64(nil, n)[:width], binary.BigEndian.AppendUint64(nil, n)[8-width:],
+	}))
 }
 
 func character(n uint64) string {

@@ -1,9 +1,11 @@
 package prog
 
 import (
+	"encoding/binary"
 	"encoding/json"
 	"go/ast"
 	"go/parser"
+	"math"
 	"math/rand/v2"
 	"reflect"
 	"slices"
@@ -84,4 +86,16 @@ func TestAKeyOfJSONGetsAValueOfAnotherKind(t *testing.T) {
 	if !seen[`{"time" : 0, "list":[1,[2]]}`] || !seen[`{"time" : "a,\"b", "list":null}`] {
 		t.Errorf("got only %v", seen)
 	}
+}
+
+func TestAWordMayBeALengthThatOverflows(t *testing.T) {
+	seeds := NewSeeds()
+	seeds.Finish()
+	g := &Generator{Dice: Dice{rand.New(rand.NewPCG(1, 0))}, seeds: seeds}
+	for range 5000 {
+		if n, size := binary.Uvarint([]byte(g.word())); size > 0 && n > math.MaxInt64 {
+			return
+		}
+	}
+	t.Error("no word is a varint of 64 bits")
 }

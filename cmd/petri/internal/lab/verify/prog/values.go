@@ -162,6 +162,9 @@ func (g *Generator) integer(t *Type) uint64 {
 		r, _ := utf8.DecodeRuneInString(g.word())
 		n = uint64(r)
 	}
+	if len(t.constants) > 2 && t.Path != "" && g.Chance(evenly) { // they may be flags
+		n = uint64(Pick(g.Dice, t.constants).Number | favouring(g.Dice, t.constants).Number)
+	}
 	if len(g.runs) > 0 && g.Chance(evenly) {
 		n = Pick(g.Dice, g.runs)
 	}

@@ -43,6 +43,7 @@ const (
 const (
 	nearWordWeight, nearCharacterWeight, nearNumeralWeight = 20, 10, 6
 	seedWordWeight, anyByteWeight, anyCharacterWeight      = 12, 7, 7
+	binaryWeight                                           = 4
 )
 
 // Parts of a text. The rest are a few bytes.
