@@ -7,10 +7,12 @@ package race
 import (
 	"context"
 	"errors"
+	"os"
 	"slices"
 	"time"
 
 	"example.com/petri/cmd/petri/internal/lab/measure/duet"
+	"example.com/petri/cmd/petri/internal/lab/system/child"
 	"example.com/petri/cmd/petri/internal/lab/verdict/record"
 	"example.com/petri/cmd/petri/internal/lab/verdict/stats"
 )
@@ -72,6 +74,10 @@ type clash struct {
 
 func (c clash) Error() string { return c.row.Title() + " " + c.failure.Error() }
 
+// Go gives free pages back to the system at moments that no two processes share, and then faults them in again. In a row
+// that makes much garbage, that is most of the noise. Where both sides run the same code it tells nothing, so their duets keep the pages.
+const keepPages = "GODEBUG=madvdontneed=0,"
+
 // play is a sampler.
 func (d *duetSampler) play(ctx context.Context, attempts []*attempt) (longest time.Duration, err error) {
 	if !d.playing {
@@ -82,6 +88,9 @@ func (d *duetSampler) play(ctx context.Context, attempts []*attempt) (longest ti
 	for _, t := range attempts {
 		takes = append(takes, t.run)
 		each = max(each, t.arm.pace.setUp+t.arm.pace.timeOf(t.runs))
+	}
+	if d.SameWork && !d.touched() {
+		ctx = child.WithEnv(ctx, keepPages+os.Getenv("GODEBUG"))
 	}
 	err = d.race.Duets.Play(ctx, takes, each)
 	if err != nil {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"math/rand/v2"
+	"os/exec"
 	"slices"
 	"sync/atomic"
 	"testing"
@@ -11,6 +12,7 @@ import (
 
 	"example.com/petri/cmd/petri/internal/lab/measure/duet"
 	"example.com/petri/cmd/petri/internal/lab/measure/harness"
+	"example.com/petri/cmd/petri/internal/lab/system/child"
 	"example.com/petri/cmd/petri/internal/lab/verdict/record"
 	"example.com/petri/cmd/petri/internal/lab/verdict/stats"
 )
@@ -137,5 +139,29 @@ func TestASuspectThatStartsAgainGivesWay(t *testing.T) {
 			t.Fatalf("turn %d: %d groups are due, from number %d", turn, len(due), slices.Index(r.Groups, due[0]))
 		}
 		want.rewind(2)
+	}
+}
+
+func TestOnlyDuetsOfTheSameCodeKeepTheirPages(t *testing.T) {
+	if _, err := exec.LookPath("printenv"); err != nil {
+		t.Skip("needs printenv")
+	}
+	t.Setenv("GODEBUG", "own=1")
+	play := func(ctx context.Context, takes []func(context.Context), _ time.Duration) error {
+		takes[0](ctx)
+		return nil
+	}
+	for untouched, want := range map[bool]string{true: "madvdontneed=0,own=1", false: "own=1"} {
+		var got string
+		take := func(ctx context.Context, _ int) (taken Taken, err error) {
+			got, err = child.Command{Argv: []string{"printenv", "GODEBUG"}}.Output(ctx)
+			return taken, err
+		}
+		arms := []*Arm{{Take: take, Untouched: true}, {Untouched: untouched}}
+		d := duetSampler{Group: &Group{SameWork: true, arms: arms, race: &Race{}}, playing: true}
+		d.race.Duets = &Duets{Play: play}
+		if d.play(t.Context(), []*attempt{{arm: arms[0]}}); got != want {
+			t.Errorf("GODEBUG is %q, want %q", got, want)
+		}
 	}
 }

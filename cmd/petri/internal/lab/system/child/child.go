@@ -45,7 +45,8 @@ type envKey struct{}
 
 // WithEnv gives one more variable to the programs that are run under a context.
 func WithEnv(ctx context.Context, variable string) context.Context {
-	return context.WithValue(ctx, envKey{}, variable)
+	earlier, _ := ctx.Value(envKey{}).([]string)
+	return context.WithValue(ctx, envKey{}, append(slices.Clip(earlier), variable))
 }
 
 // Usage is what a process took, from its start to its end.
@@ -91,10 +92,8 @@ func (c Command) run(ctx context.Context) (Usage, error) {
 		cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
 		cmd.WaitDelay = 5 * time.Second
 	}
-	cmd.Env = append(slices.DeleteFunc(cmd.Environ(), namesRepository), c.Env...)
-	if variable, ok := ctx.Value(envKey{}).(string); ok {
-		cmd.Env = append(cmd.Env, variable)
-	}
+	added, _ := ctx.Value(envKey{}).([]string)
+	cmd.Env = slices.Concat(slices.DeleteFunc(cmd.Environ(), namesRepository), c.Env, added)
 	var streams pipes
 	defer streams.finish()
 	err := cmp.Or(prepare(), streams.connect(cmd, c))
