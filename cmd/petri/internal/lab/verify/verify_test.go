@@ -237,6 +237,8 @@ func Quote(s string) string { return "'" + s + "'" }
 type Stack struct{ n, most int }
 
 func (s *Stack) Push() { s.n++ }
+
+func (s *Stack) IsBroken() bool { return s.most < 0 }
 `
 
 // The differences are accepted, so that the search goes on to races.
@@ -244,7 +246,7 @@ func TestArgumentsFromElsewhereAndANewRaceAreProved(t *testing.T) {
 	if _, err := exec.LookPath("gcc"); err != nil {
 		t.Skip("the race detector needs a C compiler")
 	}
-	faults := strings.NewReplacer("n += len", "n = len", "<=", "<", "len(p.Ops())", "len(p.Ops()) % 3", "64", "32", "s.n++", "s.n++; s.most++",
+	faults := strings.NewReplacer("n += len", "n = len", "<=", "<", "len(p.Ops())", "len(p.Ops()) % 3", "64", "32", "s.n++", "s.n++; s.most++", "s.most < 0", "s.most < 0 && s.n < 0",
 		`return "'" + s + "'"`, `buffer = append(buffer[:0], "'"+s+"'"...); return string(buffer)`)
 	repository(t, map[string]string{
 		"lib/lib.go":            needy,

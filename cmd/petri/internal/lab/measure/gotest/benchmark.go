@@ -39,6 +39,8 @@ type Benchmark struct {
 	// Window is set if its statements are counted for the race.
 	Window   Window
 	parallel bool
+	// batched is set if it is to share its processes with the other rows.
+	batched bool
 	// whole is set if it is no benchmark, but one run of a program.
 	whole *wholeRun
 	// after are those that have to run first, if it cannot run alone, and dependence says why.

@@ -1,6 +1,7 @@
 package gotest
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -13,30 +14,30 @@ import (
 	"example.com/petri/cmd/petri/internal/lab/verdict/record"
 )
 
-// discover returns the benchmarks that match, but for the functions to skip, and
-// the Unit lines that they print.
-func (b binary) discover(ctx context.Context, skip []string) (found []*Benchmark, units []string, err error) {
+// discover returns the benchmarks that match, but for the functions to skip.
+func (b binary) discover(ctx context.Context, skip []string) (d discovery, err error) {
 	pattern := b.suite.pattern(b.Pkg)
 	if pattern == "" {
-		return nil, nil, nil
+		return d, nil
 	}
-	outcomes, units, err := b.runEach(ctx, pattern, skip)
+	outcomes, err := b.runEach(ctx, pattern, skip, &d)
 	if err != nil {
-		return nil, nil, err
+		return discovery{}, err
 	}
-	byName := map[string]*Benchmark{}
+	failsWhole := false
 	for _, o := range outcomes {
-		byName[o.name] = &Benchmark{binary: b, Name: o.name, failure: o.failure}
-		found = append(found, byName[o.name])
+		d.benchmarks = append(d.benchmarks, &Benchmark{binary: b, Name: o.name, failure: o.failure})
+		failsWhole = failsWhole || o.name == ""
 		if o.failure.Fatal() {
 			skip = append(skip, o.name)
 		}
 	}
-	if len(found) == 0 || byName[""] != nil {
-		return found, units, nil
+	if len(outcomes) == 0 || failsWhole {
+		return d, nil
 	}
-	s := &survey{binary: b, in: invocation{bench: pattern, skip: patterns(skip), time: briefly, limit: len(found)}}
-	return s.take(ctx, found), units, ctx.Err()
+	s := &survey{binary: b, in: invocation{bench: pattern, skip: patterns(skip), time: briefly, limit: len(outcomes)}}
+	d.benchmarks = s.take(ctx, d.benchmarks)
+	return d, ctx.Err()
 }
 
 // briefly is the -benchtime of a run that only has to show what a benchmark does.
@@ -119,31 +120,33 @@ func patterns(names []string) (exact []string) {
 
 // runEach runs every matching benchmark once, since only running them reveals
 // their sub-benchmarks. After one that ends the process, it starts again
-// without those that it has seen.
-func (b binary) runEach(ctx context.Context, pattern string, skip []string) (found []*outcome, units []string, err error) {
+// without those that it has seen. The discovery gets their units and the time of a start.
+func (b binary) runEach(ctx context.Context, pattern string, skip []string, d *discovery) (found []*outcome, err error) {
 	seen := map[string]bool{}
 	functions := functionsOf(change.TestsOf(b.Pkg.Package))
 	functions = slices.DeleteFunc(functions, func(name string) bool { return !mayMatch(pattern, name) || slices.Contains(skip, name) })
 	begun := map[string]bool{}
+	start := time.Now()
 	began := func(_ int, name string) {
+		d.startUp = cmp.Or(d.startUp, time.Since(start))
 		begun[function(name)] = true
 		b.suite.Progress(race.Progress{Phase: "finding the benchmarks of " + b.Side.Name, Done: len(begun) - 1, Total: len(functions), Detail: name})
 	}
 	for {
 		t, err := b.verbosely(ctx, invocation{bench: pattern, skip: patterns(skip), time: times(1), began: began})
-		units = append(units, t.units...)
+		d.units = append(d.units, t.units...)
 		fresh := slices.DeleteFunc(slices.Clone(t.outcomes), func(o *outcome) bool { return seen[o.name] })
 		failed := slices.ContainsFunc(fresh, func(o *outcome) bool { return o.failure.Fatal() })
 		switch {
 		case ctx.Err() != nil:
-			return nil, nil, ctx.Err()
+			return nil, ctx.Err()
 		case err == nil || t.finished && failed:
-			return append(found, ended(fresh)...), units, nil
+			return append(found, ended(fresh)...), nil
 		case errors.Is(err, child.ErrTimeout) && len(ended(fresh)) > 0:
 			// The limit is for one benchmark, and the last had only a part of it.
 		case len(fresh) == 0 || t.finished && !panicked(t):
 			// TestMain, or an init function.
-			return append(append(found, ended(fresh)...), &outcome{failure: failure(err, t.lastWords())}), units, nil
+			return append(append(found, ended(fresh)...), &outcome{failure: failure(err, t.lastWords())}), nil
 		default:
 			fresh = b.blame(ctx, fresh, t, err)
 		}

@@ -102,7 +102,7 @@ func (s *Suite) makeAgain(ctx context.Context, b binary, names []string) error {
 		err = cmp.Or(err, os.Rename(filepath.Join(b.Side.Root(), name), filepath.Join(aside, strconv.Itoa(i))))
 	}
 	if err == nil {
-		_, _, err = b.runEach(ctx, s.pattern(b.Pkg), s.found[b.key()].failed())
+		_, err = b.runEach(ctx, s.pattern(b.Pkg), s.found[b.key()].failed(), &discovery{})
 	}
 	for i, name := range names {
 		s.made.byChance[name] = !sameData(filepath.Join(aside, strconv.Itoa(i)), filepath.Join(b.Side.Root(), name))

@@ -93,6 +93,9 @@ func (s *Subject) enterRow(b *Benchmark) {
 		s.noteDependence(b)
 		return err
 	}
+	if b.batched {
+		s.joinBatch(b, arm)
+	}
 	field.Enter(arm)
 }
 

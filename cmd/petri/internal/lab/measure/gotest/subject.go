@@ -51,6 +51,7 @@ type entered struct {
 	coverage map[record.ID]coverage
 	// reports have what the benchmarks of each binary have run.
 	reports map[discoveryKey]map[string][]count.Count
+	batches map[discoveryKey]*batch
 	// waiting are the benchmarks among which MostRows are to be chosen.
 	waiting []*Benchmark
 	// silence says why a package with benchmarks had no row.
@@ -113,6 +114,7 @@ func (s *Subject) chosen(pkg *project.Package) []string {
 func (s *Subject) begin(e race.Entry) {
 	s.entered = entered{entry: e, fields: map[*project.Side]*race.Field{}, benchmarks: map[*record.Row]*Benchmark{}, matched: s.wanted != nil}
 	s.reports = map[discoveryKey]map[string][]count.Count{}
+	s.batches = map[discoveryKey]*batch{}
 	for i, side := range s.Sides {
 		s.fields[side] = e.Fields[min(i, len(e.Fields)-1)]
 		s.fields[side].Path = side.Path
@@ -232,6 +234,7 @@ func (s *Subject) enterPackage(ctx context.Context, path string, edit *change.Ed
 					touched[name] = edit == nil || edit.Touches(goName(name))
 				}
 				b.touched, b.source = touched[name], sources[name]
+				b.batched = s.wantBatches(binaries)
 				entered = human.Union(entered, name)
 				s.matched = s.matched || b.Side != s.Old
 			}

@@ -130,6 +130,8 @@ func (s *Suite) binaries(path string, cores int) (all []binary) {
 type discovery struct {
 	benchmarks []*Benchmark
 	units      []string
+	// startUp is the time before its first benchmark began.
+	startUp time.Duration
 }
 
 type discoveryKey struct {
@@ -187,7 +189,7 @@ func (b binary) discoverUnder(ctx context.Context, rules policy.Policy) (d disco
 			}
 		}
 	}
-	d.benchmarks, d.units, err = b.discover(ctx, slices.Concat(names, b.suite.idle[b.Pkg.Twin]))
+	d, err = b.discover(ctx, slices.Concat(names, b.suite.idle[b.Pkg.Twin]))
 	d.benchmarks = append(d.benchmarks, skipped...)
 	for _, b := range d.benchmarks {
 		if terms := rules.For(b.ID()); terms.Skip {

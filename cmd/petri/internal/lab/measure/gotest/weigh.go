@@ -176,7 +176,8 @@ func (s *Suite) EachTest(ctx context.Context, test string, use func(sides []*Ben
 			if err != nil {
 				return err
 			}
-			found, _, err := own.binaryOf(pkg, s.Cores[0]).discover(ctx, nil)
+			d, err := own.binaryOf(pkg, s.Cores[0]).discover(ctx, nil)
+			found := d.benchmarks
 			at := slices.IndexFunc(found, func(b *Benchmark) bool { return b.Name == "" || b.Name == Name(pkg.Dir, test, test) })
 			if err != nil || at < 0 {
 				return cmp.Or(err, fmt.Errorf("%s did not run in %s", test, side.Name))

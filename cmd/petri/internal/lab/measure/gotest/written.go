@@ -55,11 +55,11 @@ func (s *Suite) Try(ctx context.Context, w Written) (map[string]Pair, error) {
 	err := builds.Wait()
 	pairs := map[string]Pair{}
 	for _, pkg := range []*project.Package{w.Old, w.New} {
-		var found []*Benchmark
+		var found discovery
 		if err == nil {
-			found, _, err = own.binaryOf(pkg, s.Cores[0]).discover(ctx, nil)
+			found, err = own.binaryOf(pkg, s.Cores[0]).discover(ctx, nil)
 		}
-		for _, b := range found {
+		for _, b := range found.benchmarks {
 			isWritten := slices.ContainsFunc(w.Workloads, func(w Workload) bool { return w.Name == function(b.Name) })
 			if b.failure == nil && isWritten {
 				b.touched, b.earlier = true, nil

@@ -18,6 +18,9 @@ type Arm struct {
 	// the race.
 	Take func(ctx context.Context, runs int) (Taken, error)
 	Kind Kind
+	// Apart is set if Take shares a process with other arms. It takes a like sample by itself, given ApartRuns.
+	Apart     func(ctx context.Context, runs int) (Taken, error)
+	ApartRuns int
 	// Program is nil if the arm's code cannot be laid out anew.
 	Program Program
 	// Prepare, if it is set, is called once when the arm's turn comes, and fails as Take does.

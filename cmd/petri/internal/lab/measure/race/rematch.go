@@ -29,6 +29,9 @@ type Rematch struct {
 // If either build fails, the error is its *record.Failure.
 func (m Rematch) Run(ctx context.Context, e Entry) ([]float64, error) {
 	raced := e.Arms(record.Pairs, m.Row)[0]
+	if raced.Apart != nil { // the other build has no such company
+		raced = &Arm{Row: raced.Row, Take: raced.Apart, Program: raced.Program, Kind: Steady, runs: raced.ApartRuns}
+	}
 	own := raced.again(raced.Take, raced.Program)
 	other := raced.again(m.Take, m.Program)
 	g := &Group{SameWork: true, rough: true, large: m.Large, arms: []*Arm{own, other}}

@@ -21,6 +21,8 @@ type Program struct {
 	Path string
 	// Uncounted are the files that were to get counters, and that petri cannot parse.
 	Uncounted []string
+	// Layouts counts the times that it has been shuffled.
+	Layouts int
 
 	source    *Source
 	toolchain *Toolchain
@@ -178,6 +180,7 @@ func (p *Program) Shuffle(ctx context.Context, seed uint32) error {
 	if !p.toolchain.canShuffle() {
 		return nil
 	}
+	p.Layouts++
 	err := p.relink(ctx, seed)
 	if err != nil {
 		return fmt.Errorf("cannot link %s in %s: %w", p.target, p.source.Name, err)

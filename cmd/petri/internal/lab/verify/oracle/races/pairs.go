@@ -11,6 +11,8 @@ import (
 type pair struct {
 	program worker.Program
 	key     key
+	// selves run each of two calls on one value beside itself.
+	selves []worker.Program
 }
 
 type key struct {
@@ -25,9 +27,9 @@ const mostOfAKey = 6
 func pairsOf(a *prog.API, corpus []worker.Program) []pair {
 	var rounds [mostOfAKey][]pair
 	times := map[key]int{}
-	add := func(p worker.Program, k key) {
+	add := func(p worker.Program, k key, selves ...worker.Program) {
 		if times[k] < mostOfAKey {
-			rounds[times[k]] = append(rounds[times[k]], pair{p, k})
+			rounds[times[k]] = append(rounds[times[k]], pair{p, k, selves})
 			times[k]++
 		}
 	}
@@ -40,9 +42,9 @@ func pairsOf(a *prog.API, corpus []worker.Program) []pair {
 			}
 		}
 		for i, first := range p {
-			for _, second := range p[i:] {
+			for j, second := range p[i:] {
 				if f, g := a.Functions[first.Func], a.Functions[second.Func]; f.IsOwn() && g.IsOwn() && shareAValue(a, p, first, second) {
-					add(together(a, p, i, second), key{f, g, true})
+					add(together(a, p, i, second), key{f, g, true}, together(a, p, i, first), together(a, p, i+j, second))
 				}
 			}
 		}

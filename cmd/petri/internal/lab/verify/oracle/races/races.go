@@ -69,6 +69,12 @@ func (d *Detector) Run(ctx context.Context, corpus []worker.Program) (found []or
 			continue
 		}
 		settled[p.key] = true
+		// A method that races with itself was never meant for several goroutines, whatever the other has happened to touch.
+		if slices.ContainsFunc(p.selves, func(self worker.Program) bool {
+			return d.trial(ctx, prog.Old, self, fullTrial, true).Death == host.Raced
+		}) {
+			continue
+		}
 		if f, ok := d.triage(ctx, p.program); ok && !slices.ContainsFunc(found, func(known oracle.Finding) bool { return known.Function == f.Function }) {
 			places[d.accesses(raced.Report)] = true
 			found = append(found, f)
