@@ -101,5 +101,5 @@ func (s *Subject) joinBatch(b *Benchmark, arm *race.Arm) {
 		return err
 	}
 	arm.Kind = race.Uncounted
-	arm.NoDuet = "shares a process with the other rows, since their tests take a second or more to start"
+	arm.NoDuet = "shares a process with the other rows of tests that are slow to start"
 }

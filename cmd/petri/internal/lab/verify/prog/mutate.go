@@ -35,7 +35,7 @@ func (g *Generator) Mutate(from worker.Program, f *Function) worker.Program {
 		case roll.Takes(repeatCallWeight): // a few times more, and not quite alike
 			g.program = append(g.program, s)
 			for range Pick(g.Dice, []int{1, 1, 2, 4}) {
-				g.add(g.varied(s))
+				g.add(g.alike(s))
 			}
 		case roll.Takes(followUpWeight):
 			g.program = append(g.program, s)
@@ -143,6 +143,18 @@ func (g *Generator) placeIn(p worker.Program) (at int) {
 		}
 	}
 	return at
+}
+
+// alike is a call for the same receiver. An argument that a literal has named is written again, a little otherwise.
+func (g *Generator) alike(s worker.Step) worker.Step {
+	for i := len(s.Args) - 1; i > 0; i-- {
+		at := slices.IndexFunc(g.program, func(made worker.Step) bool { return s.Args[i].IsReference() && made.ID == worker.Slot(s.Args[i].N) })
+		if at >= 0 && g.api.Functions[g.program[at].Func].Role == worker.Identity && g.Chance(often) {
+			s.Args = replaced(s.Args, i, worker.Value{Form: s.Args[i].Form, N: uint64(g.add(g.varied(g.program[at])))})
+			return s
+		}
+	}
+	return g.varied(s)
 }
 
 // varied may add the steps that a new argument needs.

@@ -93,6 +93,7 @@ func (s *Search) Run(ctx context.Context) (Result, error) {
 	for i := range searchers {
 		if i == 0 || s.MostPrograms > 0 {
 			found = &findings{Search: s, start: time.Now(), before: s.Spent(), differences: map[*prog.Function]*results.Difference{}, attempts: map[attempt]int{}}
+			found.grave = map[*prog.Function]bool{}
 		}
 		searchers[i] = newSearcher(found, uint64(i))
 		group.Go(func() error { return searchers[i].search(ctx) })
@@ -105,7 +106,7 @@ func (s *Search) Run(ctx context.Context) (Result, error) {
 			each.forget(other.Trust)
 		}
 		for f, d := range each.differences {
-			if known := total.Differences[f]; known == nil || known.Kind.IsMinor() && !d.Kind.IsMinor() {
+			if known := total.Differences[f]; known == nil || known.Kind.IsMinor() && !d.Kind.IsMinor() || !known.IsGrave() && d.IsGrave() {
 				total.Differences[f] = d
 			}
 		}
@@ -142,6 +143,8 @@ type findings struct {
 
 	mu          sync.Mutex
 	differences map[*prog.Function]*results.Difference
+	// grave has the functions whose differences are.
+	grave map[*prog.Function]bool
 	// attempts counts the triages of each kind, and busy are those under way. failed is the time spent when the run first had a reason to fail.
 	attempts map[attempt]int
 	busy     []attempt
@@ -184,7 +187,7 @@ func (f *findings) spent() time.Duration {
 func (f *findings) differs(function *prog.Function) bool {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	return f.differences[function] != nil && !f.differences[function].Kind.IsMinor()
+	return f.grave[function]
 }
 
 // isNews reports whether a mismatch is worth a triage. With claim, no other searcher takes up its like until it is settled.
@@ -223,7 +226,7 @@ func (f *findings) passOver(m results.Mismatch) {
 // isOpen reports whether a mismatch says more of its function than is known.
 func (f *findings) isOpen(m results.Mismatch) bool {
 	known := f.differences[m.Blamed]
-	return (f.Wanted(m.Blamed.Label) || f.Wanted(m.Shown.Label)) && (known == nil || known.Kind.IsMinor() && !m.Kind.IsMinor())
+	return (f.Wanted(m.Blamed.Label) || f.Wanted(m.Shown.Label)) && (known == nil || !f.grave[m.Blamed] && !m.Kind.IsMinor())
 }
 
 // settle takes what has become of a claim, which may be nil.
@@ -235,7 +238,8 @@ func (f *findings) settle(claimed results.Mismatch, d *results.Difference) {
 		return
 	}
 	f.differences[d.Blamed] = d
-	if !d.Kind.IsMinor() && !f.Accepted(d.Blamed.Label) && !f.Accepted(d.Shown.Label) {
+	f.grave[d.Blamed] = d.IsGrave()
+	if f.grave[d.Blamed] && !f.Accepted(d.Blamed.Label) && !f.Accepted(d.Shown.Label) {
 		f.failed = cmp.Or(f.failed, f.spent())
 	}
 }
@@ -247,6 +251,7 @@ func (f *findings) forget(trust prog.Trust) (kept []*results.Difference) {
 	for _, function := range f.API.Functions {
 		if d := f.differences[function]; d != nil && trust.Doubts(d.Program) {
 			delete(f.differences, function)
+			delete(f.grave, function)
 			delete(f.attempts, attempt{function, d.Kind.IsMinor()})
 			f.failed = 0
 		} else if d != nil {

@@ -442,3 +442,18 @@ func TestAnErrorWhoseTextVariesHidesNothingElse(t *testing.T) {
 		t.Errorf("it has %+v, and %d differences", tally, len(r.Differences))
 	}
 }
+
+func TestAnAddressThatDiffersHidesNoWrongResult(t *testing.T) {
+	of := func(address string, rare uint8) side {
+		return side{"Show": func(n uint8) string {
+			if n%4 == 3 && n > 100 {
+				return fmt.Sprint(rare)
+			}
+			return map[bool]string{true: address}[n == 1]
+		}}
+	}
+	found := findingsOf(search(t, of("0x5cf800", 1), of("0x5cfee0", 2), "", 600))
+	if len(found) != 1 || found[0].Old != `"1"` {
+		t.Errorf("got %+v", found)
+	}
+}

@@ -2,7 +2,6 @@ package search
 
 import (
 	"context"
-	"errors"
 	"math/bits"
 	"math/rand/v2"
 	"slices"
@@ -31,6 +30,8 @@ type searcher struct {
 	// recent are the last programs that both workers ran. known are checked blocks that a worker has not been told of.
 	recent []worker.Program
 	known  [2][]uint32
+	// showsAddress has the functions that were found to differ in one. Another such is worth no triage.
+	showsAddress map[*prog.Function]bool
 	// outdated is set once the rest of a batch was run with a field that is now hidden, or by workers that had drifted apart.
 	outdated bool
 }
@@ -56,7 +57,7 @@ func newSearcher(found *findings, index uint64) *searcher {
 		findings: found, Generator: prog.NewGenerator(found.API, found.Seeds, dice),
 		Result: found.newResult(),
 		corpus: newCorpus(dice, found.Heat), costs: newCosts(found.API, dice, found.MostPrograms == 0),
-		limit: usualLimit, patience: 2, slow: map[int]time.Duration{},
+		limit: usualLimit, patience: 2, slow: map[int]time.Duration{}, showsAddress: map[*prog.Function]bool{},
 	}
 	for side, start := range found.Workers {
 		s.starts[side] = func() host.Runner { return own{start(), s} }
@@ -259,70 +260,4 @@ func (s *searcher) learn(d results.Difference) {
 	if (d.Kind == "" || d.Kind.IsMinor()) && (s.MostPrograms > 0 || old.Took() <= s.limitOf(d.Program)-s.limit*7/8) {
 		s.Learn(d.Program, old.Reply, s.corpus.add(d.Program, d.Runs, warm))
 	}
-}
-
-func (s *searcher) triage(ctx context.Context, raw results.Difference) error {
-	if !s.isNews(raw.Mismatch, false) || s.Doubts(raw.Program) {
-		return nil
-	}
-	t := results.Triage{API: s.API, Old: s.old, Fresh: s.starts, Limit: newSideGets * s.limitOf(raw.Program)}
-	passed, err := t.Screen(ctx, raw)
-	if passed && s.isNews(raw.Mismatch, true) {
-		var confirmed *results.Difference
-		confirmed, err = t.Confirm(ctx, raw, s.recent)
-		if confirmed != nil {
-			confirmed.Hidden = slices.Clone(s.Hidden)
-		}
-		s.settle(raw.Mismatch, confirmed)
-		if confirmed == nil { // they may have drifted apart
-			s.old.Stop()
-			s.new.Stop()
-		}
-	}
-	if !errors.Is(err, results.ErrUnsteady) {
-		return err
-	}
-	// One field, such as a time, is to hide only itself.
-	if fields := t.UnsteadyFields(ctx, raw.Program); fields != nil {
-		s.Hidden = append(s.Hidden, fields...)
-		s.outdated = true
-		return nil
-	}
-	if raw.Kind.IsMinor() { // an error that quotes an address or a stack leaves all else to compare
-		s.passOver(raw.Mismatch)
-		return nil
-	}
-	s.costs.noteTrouble(raw.Program)
-	if tally := &s.Tallies[raw.Blamed.Index]; tally.Unsteady > 0 || !s.agreeAfresh(ctx, raw.Program) {
-		tally.Unsteady++
-	}
-	return nil
-}
-
-// agreeAfresh starts both workers again, and reports whether a program then does the same in each. If so, their package
-// variables had drifted apart: the old one runs more programs, and dies of more. All would seem to differ from then on.
-func (s *searcher) agreeAfresh(ctx context.Context, p worker.Program) bool {
-	s.old.Stop()
-	s.new.Stop()
-	s.outdated = true
-	old, _ := host.Ask(ctx, s.old, p, s.limitOf(p))
-	new, _ := host.Ask(ctx, s.new, p, newSideGets*s.limitOf(p))
-	mismatch, whole := results.Compare(s.API, p, old, new)
-	return whole && mismatch.Kind == ""
-}
-
-// probeFindings tries the very values that they start from, since a precondition may be broken only rarely.
-func (s *searcher) probeFindings(ctx context.Context) error {
-	var probes []worker.Program
-	for _, d := range s.forget(s.Trust) {
-		probes = append(probes, s.Probes(d.Program)...)
-	}
-	runs, err := s.old.Run(ctx, worker.Request{Programs: probes, Limit: s.limit})
-	for i, r := range runs {
-		if p := probes[i]; len(r.Steps) == len(p) && r.Steps[len(p)-1].Status == worker.Faulted {
-			s.Distrusted[s.API.Functions[p[len(p)-2].Func]] = true
-		}
-	}
-	s.forget(s.Trust)
-	return err
 }

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"example.com/petri/cmd/petri/internal/lab/system/lazy"
 	"example.com/petri/cmd/petri/internal/lab/verify/oracle"
 	"example.com/petri/cmd/petri/internal/lab/verify/prog"
 	"example.com/petri/cmd/petri/internal/lab/verify/worker"
@@ -55,6 +56,17 @@ func (d *Difference) Finding(printers [2]prog.Printer) oracle.Finding {
 		}
 	}
 	return f
+}
+
+var hexAddress = lazy.Compile(`0x[0-9a-f]{5,}`)
+
+// IsGrave reports whether it is likely to fail the run. One in nothing but addresses seldom outlives its test.
+func (d *Difference) IsGrave() bool {
+	if d == nil || d.Kind.IsMinor() {
+		return false
+	}
+	s := d.sighting()
+	return s.old == s.new || hexAddress.ReplaceAllString(s.old, "") != hexAddress.ReplaceAllString(s.new, "")
 }
 
 // lost is the place of the first error that only the old side's is, or wraps.

@@ -193,7 +193,7 @@ func (t *Triage) minimize(ctx context.Context, d *Difference, fresh bool) (small
 		} else if fresh || tried.Runs[prog.New].Death != host.Alive {
 			effort += startEffort
 		}
-		return tried.isLike(d.Mismatch)
+		return tried.isLike(d.Mismatch) && (tried.IsGrave() || !d.IsGrave())
 	}
 	if holds(d.Program) {
 		small = t.reproduce(ctx, t.API.Minimize(d.Program, holds), d.Mismatch)
