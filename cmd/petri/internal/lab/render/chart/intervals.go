@@ -146,7 +146,7 @@ func Changes(c gate.Comparison) (charts []Chart) {
 // changeTicks marks round percentages, as far apart as their labels need.
 func changeTicks(reach float64) (ticks plot.ConstantTicks) {
 	ticks = append(ticks, plot.Tick{Label: "0"})
-	for _, percents := range [][]float64{{1, 2, 5, 10, 20, 50, 100, 400, 900, 9900},
+	for _, percents := range [][]float64{{1, 2, 5, 10, 20, 50, 100, 200, 400, 900, 9900},
 		{-1, -2, -5, -10, -20, -50, -80, -90, -99}} {
 		last := 0.0
 		for _, percent := range percents {
