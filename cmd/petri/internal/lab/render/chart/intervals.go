@@ -148,10 +148,10 @@ func changeTicks(reach float64) (ticks plot.ConstantTicks) {
 	ticks = append(ticks, plot.Tick{Label: "0"})
 	for _, percents := range [][]float64{{1, 2, 5, 10, 20, 50, 100, 200, 400, 900, 9900},
 		{-1, -2, -5, -10, -20, -50, -80, -90, -99}} {
-		last := 0.0
-		for _, percent := range percents {
+		last := math.Inf(1)
+		for _, percent := range slices.Backward(percents) { // the farthest says most
 			x := math.Log1p(percent / 100)
-			if math.Abs(x) <= reach && math.Abs(x-last) > reach/4 {
+			if math.Abs(x) <= reach && min(math.Abs(x), math.Abs(x-last)) > reach/4 {
 				ticks, last = append(ticks, plot.Tick{Value: x, Label: strings.Replace(human.Change(percent), ".0", "", 1)}), x
 			}
 		}
