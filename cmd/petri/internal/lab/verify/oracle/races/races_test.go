@@ -15,10 +15,12 @@ type Path struct{ text string }
 
 func (p *Path) Text() string { return p.text }
 
-// A fake worker races if both lanes call Text on one value.
+// A fake worker races if both lanes call Text.
 type fake struct {
 	api   *prog.API
 	races bool
+	// global has it race on two values, and not on one.
+	global bool
 }
 
 const report = `Write at 0x00c0 by goroutine 8:
@@ -41,7 +43,8 @@ func (f fake) Run(_ context.Context, r worker.Request) ([]host.Run, error) {
 			receivers[s.Lane] = append(receivers[s.Lane], s.Args[0].N)
 		}
 	}
-	if f.races && slices.ContainsFunc(receivers[1], func(n uint64) bool { return slices.Contains(receivers[2], n) }) {
+	isShared := slices.ContainsFunc(receivers[1], func(n uint64) bool { return slices.Contains(receivers[2], n) })
+	if f.races && receivers[1] != nil && receivers[2] != nil && isShared != f.global {
 		return []host.Run{{Death: host.Raced, Report: report}}, nil
 	}
 	return []host.Run{{}}, nil
@@ -58,12 +61,13 @@ func TestARaceIsAFindingOnlyIfTheOldSideHasNone(t *testing.T) {
 		{ID: 16, Func: index("New"), Args: []worker.Value{{S: "long"}}},
 		{ID: 32, Func: index("Path.Text"), Args: []worker.Value{{Form: worker.Same, N: 16}}},
 	}}
-	for racing, want := range map[[2]bool]int{{false, false}: 0, {true, true}: 0, {false, true}: 1} {
+	// The old side races, the new side does, and the race is global.
+	for racing, want := range map[[3]bool]int{{false, false}: 0, {true, true}: 0, {true, true, true}: 0, {false, true}: 1} {
 		printer, started := prog.Printer{API: a, Name: "lib", Path: "example.com/lib"}, 0
 		d := Detector{API: a, Printers: [2]prog.Printer{printer, printer}, IsOver: func(int) bool { return false }}
 		d.Start = func(_ context.Context, side int) (host.Runner, error) {
 			started++
-			return fake{a, racing[side]}, nil
+			return fake{a, racing[side], racing[2]}, nil
 		}
 		found, _, err := d.Run(t.Context(), corpus)
 		if err != nil || len(found) != want || !racing[prog.New] && started != 1 {
