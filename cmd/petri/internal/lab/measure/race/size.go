@@ -34,6 +34,8 @@ type pace struct {
 	runs int
 	// perRun is in nanoseconds.
 	perRun float64
+	// onCore is perRun without the wait for a core, which could hide a fall.
+	onCore float64
 	// setUp is the least time that any probe's process spent off the clock.
 	setUp time.Duration
 	// least is the fewest runs that are known to give this pace.
@@ -60,12 +62,13 @@ func (p pace) after(probe Taken, runs int) pace {
 	const offClock = 4
 	spent := float64(probe.Wall-2*next.setUp) / offClock / float64(runs)
 	next.perRun = max(reported, spent, 1e-9)
+	next.onCore = next.perRun * (1 - probe.Load.Queued)
 	fallen := 0.6
 	if runs < 3*p.runs { // twice the runs can at best halve the time of each, and noise takes back some of that
 		fallen = 0.75
 	}
 	// The last step to mostRuns may be too small to tell.
-	next.falling = next.perRun < fallen*p.perRun || p.falling && runs == mostRuns && runs < 4*p.runs
+	next.falling = next.onCore < fallen*p.onCore || p.falling && runs == mostRuns && runs < 4*p.runs
 	return next
 }
 
