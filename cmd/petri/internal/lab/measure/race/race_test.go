@@ -119,10 +119,10 @@ func TestAPaceThatNoiseKeptFromHalvingIsStillFalling(t *testing.T) {
 	if p := (pace{}).after(probe(110e6, 1), 1).after(probe(72e6, 2), 2); !p.falling {
 		t.Errorf("got %+v", p)
 	}
-	queued := probe(3e6, 3) // one run's work, and twice that in the queue
-	queued.Load.Queued = 0.67
-	if p := (pace{}).after(probe(3e6, 1), 1).after(queued, 3); !p.falling {
-		t.Errorf("after a wait for a core, got %+v", p)
+	stalled := probe(1e5, 30)
+	stalled.Wall = time.Second
+	if p := (pace{}).after(probe(3e6, 1), 1).after(probe(1e6, 3), 3).after(stalled, 30); !p.falling {
+		t.Errorf("after a stall off the clock, got %+v", p)
 	}
 }
 

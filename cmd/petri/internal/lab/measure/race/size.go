@@ -34,8 +34,6 @@ type pace struct {
 	runs int
 	// perRun is in nanoseconds.
 	perRun float64
-	// onCore is perRun without the wait for a core, which could hide a fall.
-	onCore float64
 	// setUp is the least time that any probe's process spent off the clock.
 	setUp time.Duration
 	// least is the fewest runs that are known to give this pace.
@@ -62,13 +60,13 @@ func (p pace) after(probe Taken, runs int) pace {
 	const offClock = 4
 	spent := float64(probe.Wall-2*next.setUp) / offClock / float64(runs)
 	next.perRun = max(reported, spent, 1e-9)
-	next.onCore = next.perRun * (1 - probe.Load.Queued)
 	fallen := 0.6
 	if runs < 3*p.runs { // twice the runs can at best halve the time of each, and noise takes back some of that
 		fallen = 0.75
 	}
-	// The last step to mostRuns may be too small to tell.
-	next.falling = next.onCore < fallen*p.onCore || p.falling && runs == mostRuns && runs < 4*p.runs
+	// On a busy machine, the time off the clock could hide a fall. The last step to mostRuns may be too small to tell.
+	before, _ := p.last.Value(record.Time)
+	next.falling = next.perRun < fallen*p.perRun || p.falling && reported < fallen*before || p.falling && runs == mostRuns && runs < 4*p.runs
 	return next
 }
 
