@@ -222,6 +222,7 @@ func (s *Subject) enterPackage(ctx context.Context, path string, edit *change.Ed
 		if err != nil {
 			return err
 		}
+		batched := s.wantBatches(binaries)
 		for _, binary := range binaries {
 			found := s.found[binary.key()]
 			addTraits(&s.fields[binary.Side].Run, found.units)
@@ -234,7 +235,7 @@ func (s *Subject) enterPackage(ctx context.Context, path string, edit *change.Ed
 					touched[name] = edit == nil || edit.Touches(goName(name))
 				}
 				b.touched, b.source = touched[name], sources[name]
-				b.batched = s.wantBatches(binaries)
+				b.batched = batched
 				entered = human.Union(entered, name)
 				s.matched = s.matched || b.Side != s.Old
 			}

@@ -148,8 +148,10 @@ func (s *Seeds) addLiteral(l *ast.BasicLit, inTest bool) {
 			return
 		}
 		s.texts = append(s.texts, text)
-		if data, err := hex.DecodeString(strings.ReplaceAll(text, " ", "")); inTest && s.Hex && err == nil {
-			s.texts = append(s.texts, string(data))
+		if inTest && s.Hex {
+			if data, err := hex.DecodeString(strings.ReplaceAll(text, " ", "")); err == nil {
+				s.texts = append(s.texts, string(data))
+			}
 		}
 		if !inTest && len(text) <= 12 {
 			s.words = append(s.words, text)

@@ -62,7 +62,7 @@ var hexAddress = lazy.Compile(`0x[0-9a-f]{5,}`)
 
 // IsGrave reports whether it is likely to fail the run. One in nothing but addresses seldom outlives its test.
 func (d *Difference) IsGrave() bool {
-	if d == nil || d.Kind.IsMinor() {
+	if d.Kind.IsMinor() {
 		return false
 	}
 	s := d.sighting()

@@ -179,6 +179,7 @@ const mostEffort, tryEffort, startEffort = 1500 * time.Millisecond, 100 * time.M
 // minimize tries workers that keep running first. They are far quicker, but may remember what the program no longer does.
 func (t *Triage) minimize(ctx context.Context, d *Difference, fresh bool) (small *Difference) {
 	var effort time.Duration
+	isGrave := d.IsGrave()
 	holds := func(p worker.Program) bool {
 		if effort > mostEffort {
 			return false
@@ -193,7 +194,7 @@ func (t *Triage) minimize(ctx context.Context, d *Difference, fresh bool) (small
 		} else if fresh || tried.Runs[prog.New].Death != host.Alive {
 			effort += startEffort
 		}
-		return tried.isLike(d.Mismatch) && (tried.IsGrave() || !d.IsGrave())
+		return tried.isLike(d.Mismatch) && (!isGrave || tried.IsGrave())
 	}
 	if holds(d.Program) {
 		small = t.reproduce(ctx, t.API.Minimize(d.Program, holds), d.Mismatch)
