@@ -52,7 +52,7 @@ func (f *differentialFlags) register(cmd *cobra.Command) {
 	flags.StringArrayVar(&f.pairs, "pair", nil, "compare two functions of one package, as `OLD=NEW` (repeatable)")
 	flags.StringVar(&f.function, "func", "", "only the functions that match this `regexp`, as Parse or Decimal.Add")
 	flags.StringVar(&f.tags, "tags", "", "build `tags`, as in go test")
-	flags.DurationVar(&f.budget, "budget", 0, "CPU time to search on each core, in all packages together (default 10s, or 20s for several)")
+	flags.DurationVar(&f.budget, "budget", 0, "CPU time to search on each core, in all packages together (default 20s, or 10s once it finds no new code)")
 	flags.Var(&f.programs, "programs", "try so many programs on each core, however long they take, in place of --budget")
 	flags.BoolVar(&f.tests, "tests", true, "run the packages' own tests first")
 	flags.BoolVar(&f.races, "races", true, "look for new data races too")

@@ -40,7 +40,7 @@ type Request struct {
 }
 
 // The shares of the total, in percent. A stage that is done sooner leaves its time to the rows and to why.
-const searchShare, climbShare, weighShare, raceShare = 25, 10, 15, 15
+const searchShare, climbShare, weighShare, raceShare = 30, 10, 15, 15
 
 // Rows are chosen to fill rowsShare. Those that are still open at rowsLimit stop, unless they show a loss.
 const rowsShare, rowsLimit = 40, 60
@@ -86,7 +86,8 @@ func (s *checker) Enter(ctx context.Context, e race.Entry) error {
 	rules := e.Policy.Policy
 	rules.Accept = slices.Concat(rules.Accept, p.Range.Accepted)
 	search := &verify.Request{
-		Budget: s.searchTime(p), Climb: min(s.share(climbShare), s.searchTime(p)), Cores: runtime.GOMAXPROCS(0), Seed: s.Seed,
+		Budget: s.share(searchShare), Least: s.searchTime(p), Climb: min(s.share(climbShare), s.searchTime(p)),
+		Cores: runtime.GOMAXPROCS(0), Seed: s.Seed,
 		Tests: true, Races: true, Timeout: s.Packages.Limit, Unconfined: s.Unconfined, Out: e.Out, Scratch: e.Scratch, Progress: s.Packages.Progress,
 	}
 	search.Policy, _ = policy.New(rules) // the range has checked its patterns
@@ -117,7 +118,7 @@ func (s *checker) Enter(ctx context.Context, e race.Entry) error {
 	return ctx.Err()
 }
 
-// searchTime is shorter for a small change.
+// searchTime is what a search gets even if it does not advance. It is shorter for a small change.
 func (s *checker) searchTime(p *project.Project) time.Duration {
 	const least, each = 3 * time.Second, time.Second
 	return min(s.share(searchShare), least+each*time.Duration(len(p.Change.Parts())))

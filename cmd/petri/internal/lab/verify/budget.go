@@ -15,12 +15,11 @@ import (
 // One budget is for all packages. Those that hold the change come first and get most, then those
 // that import one of these, and then the rest. What one leaves goes to those after it.
 
-const (
-	// The usual budget is for one package. Several get twice that.
-	usualBudget = 10 * time.Second
-	// A package gets leastBudget or nothing. Each after the first is charged for building its workers too.
-	leastBudget, buildCharge = time.Second, 2 * time.Second
-)
+// These are for a request without a Budget.
+const usualBudget, usualLeast = 20 * time.Second, 10 * time.Second
+
+// A package gets leastShare or nothing. Each after the first is charged for building its workers too.
+const leastShare, buildCharge = time.Second, 2 * time.Second
 
 // The weights of a package's share.
 const holdsWeight, importsWeight, farWeight = 6, 3, 1
@@ -51,21 +50,15 @@ func (s *session) searchAll(ctx context.Context, twins []project.Twin) error {
 	}
 	slices.SortStableFunc(twins, func(a, b project.Twin) int { return weights[b.Path] - weights[a.Path] })
 	left := s.Budget
-	if left == 0 {
-		left = usualBudget
-	}
 	for i, t := range twins {
 		weight := weights[t.Path]
-		if i == 0 && s.Budget == 0 && rest > weight {
-			left *= 2
-		}
-		if left < leastBudget/2 && weight < holdsWeight && s.met && s.MostPrograms == 0 {
+		if left < leastShare/2 && weight < holdsWeight && s.met && s.MostPrograms == 0 {
 			s.Skipped = append(s.Skipped, record.SkippedFunction{
 				Package: t.Path, Function: record.WholePackage, Reason: "the budget went to packages that are nearer the change", LeadsToChange: true,
 			})
 			continue
 		}
-		share := max(left*time.Duration(weight)/time.Duration(max(rest, weight)), min(leastBudget, cmp.Or(s.Budget, leastBudget)))
+		share := max(left*time.Duration(weight)/time.Duration(max(rest, weight)), min(leastShare, s.Budget))
 		before := s.searched
 		if err := cmp.Or(s.searchPackage(ctx, t, share), ctx.Err()); err != nil {
 			return err
@@ -76,4 +69,9 @@ func (s *session) searchAll(ctx context.Context, twins []project.Twin) error {
 		}
 	}
 	return ctx.Err()
+}
+
+// part is the comparison's of some time that is for all packages.
+func (c *comparison) part(whole time.Duration) time.Duration {
+	return time.Duration(float64(whole) * float64(c.budget) / float64(c.Budget))
 }

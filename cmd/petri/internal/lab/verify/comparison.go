@@ -117,7 +117,7 @@ func (c *comparison) prepare(ctx context.Context) error {
 	}
 	c.edit = c.change.EditOf(c.Old.WithoutTests(), c.New.WithoutTests())
 	c.plan = search.Search{
-		Seeds: c.sides[prog.New].seeds(), Seed: c.Request.Seed, Searchers: c.Cores, Budget: c.budget, MostPrograms: c.MostPrograms,
+		Seeds: c.sides[prog.New].seeds(), Seed: c.Request.Seed, Searchers: c.Cores, Budget: c.budget, Least: c.part(c.Least), MostPrograms: c.MostPrograms,
 		Spent:    func() time.Duration { return time.Duration(c.spent.Load()) + worker.CPUTime() },
 		Wanted:   func(label string) bool { return c.Func == nil || c.Func.MatchString(label) },
 		Accepted: func(label string) bool { return c.Policy.AcceptsDifference(c.Path, label) },
@@ -128,6 +128,9 @@ func (c *comparison) prepare(ctx context.Context) error {
 		tables[i].Extras = slices.Concat(c.finder(i).Errors(), extras.Switched(s.syntax()))
 		tables[i].Counted, tables[i].Sizes = s.countForWorker(c.change, c.plan.Seeds)
 	}
+	edited, siblings := c.sides[prog.New].nearTests(c.change)
+	c.plan.Seeds.AddNearTests(siblings)
+	c.plan.Seeds.AddNearTests(edited)
 	c.plan.Seeds.Finish()
 	if slices.Contains(c.New.Imports, "reflect") {
 		structs := extras.Structs(c.New.Dir, c.plan.Seeds.NearWords())
@@ -164,7 +167,12 @@ func (c *comparison) prepare(ctx context.Context) error {
 			c.plan.Heat[i] = append(c.plan.Heat[i], b.heat)
 		}
 	}
-	return c.chooseTargets()
+	err = c.chooseTargets()
+	for _, f := range namedIn(slices.Concat(edited, siblings), c.plan.Targets) {
+		f.Favoured = true
+		c.plan.Nearest = append(c.plan.Nearest, f)
+	}
+	return err
 }
 
 // leadsToChange goes by names alone, and a method by its type's.

@@ -36,7 +36,7 @@ type Costs struct {
 func (c *comparison) climb(ctx context.Context, result search.Result) {
 	c.Progress(race.Progress{Phase: "searching for slowdowns", Detail: c.Path})
 	// It has one core, and on a busy machine goes on until it has had that for its share.
-	share := time.Duration(float64(c.Climb) * float64(c.budget) / float64(c.Budget))
+	share := c.part(c.Climb)
 	start, until := time.Now(), c.plan.Spent()+share
 	dice := prog.Dice{Rand: rand.New(rand.NewPCG(c.Request.Seed, uint64(c.Cores)))}
 	climb := &cost.Climb{

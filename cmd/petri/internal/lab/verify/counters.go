@@ -84,6 +84,9 @@ func (s *side) countForWorker(c *change.Change, seeds *prog.Seeds) (files map[st
 	}
 	hasNative := slices.ContainsFunc(parts, func(p *change.Part) bool { return path.Ext(p.File) == ".s" })
 	for _, f := range slices.Concat(s.packages...) {
+		if slices.Contains(c.Files, f.name) {
+			seeds.AddChangedFile(f.File.File)
+		}
 		for _, d := range f.Decls {
 			if function, ok := d.(*ast.FuncDecl); ok && function.Body == nil && hasNative {
 				data[function.Name.Name] = true // it is in assembly, which has no counters

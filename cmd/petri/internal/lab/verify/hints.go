@@ -4,9 +4,12 @@ import (
 	"go/ast"
 	"go/token"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 
+	"example.com/petri/cmd/petri/internal/lab/source/change"
+	"example.com/petri/cmd/petri/internal/lab/source/linediff"
 	"example.com/petri/cmd/petri/internal/lab/source/syntax"
 	"example.com/petri/cmd/petri/internal/lab/system/lazy"
 	"example.com/petri/cmd/petri/internal/lab/verify/prog"
@@ -136,4 +139,60 @@ func namesakes(functions []*prog.Function, sides [2]*side) (found []*prog.Functi
 		}
 	}
 	return found
+}
+
+// nearTests are the parts of tests that are likely to be about the change: those that it has edited, and the files that are named for a changed one.
+func (s *side) nearTests(c *change.Change) (edited, siblings []ast.Node) {
+	read := func(name string) []sourceFile { return s.parse([]string{filepath.Join(s.Source.Root(), name)}) }
+	for _, name := range c.Files {
+		stem, isGo := strings.CutSuffix(name, ".go")
+		if strings.HasSuffix(name, "_test.go") {
+			for _, file := range read(name) {
+				edited = append(edited, editedIn(file, c.Lines(name))...)
+			}
+		} else if isGo {
+			for _, file := range read(stem + "_test.go") {
+				for _, d := range file.Decls {
+					siblings = append(siblings, d)
+				}
+			}
+		}
+	}
+	return edited, siblings
+}
+
+// editedIn gives the largest nodes that begin and end on changed lines.
+func editedIn(file sourceFile, lines *linediff.Map) (nodes []ast.Node) {
+	for _, d := range file.Decls {
+		ast.Inspect(d, func(n ast.Node) bool {
+			isEdited := n != nil && lines.Changed(file.Line(n.Pos())) && lines.Changed(file.Line(n.End()-1))
+			if isEdited {
+				nodes = append(nodes, n)
+			}
+			return !isEdited
+		})
+	}
+	return nodes
+}
+
+// namedIn are the functions that some code names, unless that is much of the API.
+func namedIn(code []ast.Node, functions []*prog.Function) (named []*prog.Function) {
+	const fewOneIn = 4
+	names := map[string]bool{}
+	for _, node := range code {
+		for n := range ast.Preorder(node) {
+			if name, ok := n.(*ast.Ident); ok {
+				names[name.Name] = true
+			}
+		}
+	}
+	for _, f := range functions {
+		if names[prog.PlainName(f.Name)] {
+			named = append(named, f)
+		}
+	}
+	if fewOneIn*len(named) > len(functions) {
+		return nil
+	}
+	return named
 }

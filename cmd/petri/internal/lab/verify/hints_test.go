@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"example.com/petri/cmd/petri/internal/lab/measure/count"
+	"example.com/petri/cmd/petri/internal/lab/source/linediff"
 	"example.com/petri/cmd/petri/internal/lab/source/syntax"
 	"example.com/petri/cmd/petri/internal/lab/verify/prog"
 	"example.com/petri/cmd/petri/internal/lab/verify/worker"
@@ -50,5 +51,22 @@ func TestAMakerIsFavouredForARareWordOfTheChangedLines(t *testing.T) {
 	}
 	if got := namesakes(functions, [2]*side{s, s}); len(got) != 1 || got[0].Name != "NullOf" {
 		t.Errorf("%d are favoured", len(got))
+	}
+}
+
+func TestTheEditedRowsOfATableAreNearAndSoIsWhatFewTestsName(t *testing.T) {
+	const before = "package lib\nvar table = []row{\n{Parse(`a`)},\n}\n"
+	after := strings.Replace(before, "},\n", "},\n{Format(\n`b`)},\n", 1)
+	file, _ := syntax.Parse("lib_test.go", []byte(after))
+	edited := editedIn(sourceFile{File: file}, linediff.Match(linediff.Split([]byte(before)), linediff.Split([]byte(after))))
+	var functions []*prog.Function
+	for _, name := range strings.Fields("Format Parse Load Save") {
+		functions = append(functions, &prog.Function{Func: &worker.Func{Name: name}})
+	}
+	if named := namedIn(edited, functions); len(edited) != 1 || len(named) != 1 || named[0].Name != "Format" {
+		t.Errorf("%d nodes are edited, and name %d functions", len(edited), len(named))
+	}
+	if named := namedIn([]ast.Node{file.File}, functions); named != nil {
+		t.Error("half of the API is a hint")
 	}
 }

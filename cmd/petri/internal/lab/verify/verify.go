@@ -17,6 +17,7 @@
 package verify
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -42,9 +43,10 @@ import (
 // A Request says how to look for differences.
 type Request struct {
 	// Budget is the search's CPU time on each of so many Cores, in all packages together. 0 is the usual one.
-	Budget time.Duration
-	Cores  int
-	Seed   uint64
+	// A search that has stopped advancing ends after its share of Least, if that is set.
+	Budget, Least time.Duration
+	Cores         int
+	Seed          uint64
 	// MostPrograms, if it is set, ends each core's search in place of the Budget.
 	MostPrograms int64
 	// Func, unless it is nil, chooses the functions. Pairs are of an old and a new one.
@@ -88,6 +90,10 @@ type session struct {
 // Run sets the new side against the old, each variant against the base, or else the Pairs against each other.
 // There is a result after an error too.
 func (r *Request) Run(ctx context.Context, p *project.Project) (v *record.Verification, err error) {
+	if r.Budget == 0 {
+		r.Budget, r.Least = usualBudget, usualLeast
+	}
+	r.Least = cmp.Or(r.Least, r.Budget)
 	v = record.NewVerification(r.Seed)
 	tree := func(s *project.Side) change.Tree {
 		t := change.Tree{Source: s.Source}

@@ -117,7 +117,7 @@ func (c *comparison) findRaces(ctx context.Context, corpus []worker.Program) []o
 		binary, err := c.build(ctx, side, &table, "-race")
 		l := c.launcher(side, binary, c.walls.test)
 		l.Setup = c.plan.API.Setup(side, nil)
-		until = cmp.Or(until, c.plan.Spent()+max(c.budget/4, time.Second))
+		until = cmp.Or(until, c.plan.Spent()+max(c.plan.Least/4, time.Second))
 		return l.NewRunner(), err
 	}
 	d.IsOver = func(pairs int) bool {

@@ -37,10 +37,12 @@ type Type struct {
 	// literal is set if it can be written down, and makeable if it can be come by in any way.
 	literal, makeable bool
 	// makers give something that can be passed as this type, and methods take it as their receiver.
-	makers    []maker
-	methods   []*Function
-	identity  *Function
-	constants []*Function
+	makers  []maker
+	methods []*Function
+	// plainMakers are, for an interface, those that write down a value of the module's.
+	plainMakers []maker
+	identity    *Function
+	constants   []*Function
 	// passes says how a result of each type is passed as this one.
 	passes map[*Type]worker.Form
 	// passedAs are the types that have this one among those.

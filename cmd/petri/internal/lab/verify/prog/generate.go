@@ -17,7 +17,6 @@ type Generator struct {
 	// pool has, for each type, good values that earlier programs came to. learned are texts that they gave.
 	pool    map[*Type][]origin
 	learned []string
-	lastID  worker.Slot
 
 	// program is the one being made. echoes and said are its numbers and texts so far.
 	program worker.Program
@@ -63,8 +62,7 @@ func (g *Generator) begin() {
 }
 
 func (g *Generator) add(s worker.Step) worker.Slot {
-	g.lastID += worker.MostResults
-	s.ID = g.lastID
+	s.ID = (1 + worker.Slot(g.Uint32())) * worker.MostResults // the program may hold steps that another generator has made
 	g.program = append(g.program, s)
 	return s.ID
 }
@@ -149,16 +147,22 @@ func (g *Generator) Generate(f *Function) worker.Program {
 		g.add(worker.Step{Func: slices.IndexFunc(g.api.Functions, func(f *Function) bool { return f.Role == worker.Setting })})
 	}
 	var receiver *worker.Value
+	var past worker.Program
 	if t := f.Receiver(); t != nil {
 		receiver = new(g.reference(f.Params[0], 0))
+		made := len(g.program)
 		if t.methods != nil && g.Chance(fillChance) {
 			g.fill(Pick(g.Dice, t.methods), receiver)
 		}
 		for t.methods != nil && g.Chance(evenly) && len(g.program) < LongProgram { // give it a past
 			g.call(favouring(g.Dice, t.methods), receiver, 1)
 		}
+		past = g.program[made:]
 	}
 	g.call(f, receiver, 0)
+	if g.Chance(replayChance) {
+		g.repeat(past)
+	}
 	for g.Chance(callAgainChance) {
 		g.call(f, receiver, 0)
 	}
@@ -277,8 +281,9 @@ func (g *Generator) Learn(p worker.Program, r worker.Reply, novel bool) {
 			if held == nil || !novel && !g.Chance(100/(i+1)) { // or long origins would crowd out the short ones
 				continue
 			}
+			start := connected(p[:i+1], p[i].ID)
 			for _, t := range held.passedAs {
-				g.pool[t] = Put(g.Dice, g.pool[t], origin{p[: i+1 : i+1], slot, held}, 200)
+				g.pool[t] = Put(g.Dice, g.pool[t], origin{start, slot, held}, 200)
 			}
 		}
 	}

@@ -217,6 +217,9 @@ func (a *API) admit(f *Function) {
 			}
 			t.makers = append(t.makers, maker{f, i})
 			t.makeable = true
+			if f.Role == worker.Identity && t.Kind == reflect.Interface && result.Own && !result.Local {
+				t.plainMakers = append(t.plainMakers, maker{f, i})
+			}
 		}
 	}
 }

@@ -52,7 +52,7 @@ func (g *Generator) Mutate(from worker.Program, f *Function) worker.Program {
 		g.finishStreams()
 	}
 	if len(g.program) > 1 && g.Chance(rarely) {
-		g.repeatFrom(1 + g.IntN(len(g.program)-1))
+		g.repeat(g.program[1+g.IntN(len(g.program)-1):])
 	}
 	return g.program
 }
@@ -98,10 +98,10 @@ func stepsNamedBy(values []worker.Value, steps []worker.Slot) []worker.Slot {
 	return steps
 }
 
-// repeatFrom does the program's last steps again, on what the first time has left behind.
-func (g *Generator) repeatFrom(at int) {
+// repeat does some of the program's steps again, on what the first time has left behind.
+func (g *Generator) repeat(steps worker.Program) {
 	renamed := map[worker.Slot]worker.Slot{}
-	for _, s := range g.program[at:] {
+	for _, s := range steps {
 		s.Args = Rename(s.Args, renamed)
 		if g.Chance(sometimes) {
 			s = g.varied(s)

@@ -145,6 +145,57 @@ func TestAValueIsTakenOutOfASliceOrAStructThatWasReturned(t *testing.T) {
 	}
 }
 
+// generated are programs around one function, each from a generator of its own.
+func generated(label string) (a *API, all []worker.Program) {
+	a, _ = sampleAPI()
+	seeds := NewSeeds()
+	seeds.Finish()
+	f := a.Functions[slices.IndexFunc(a.Functions, func(f *Function) bool { return f.Label == label })]
+	for seed := range uint64(1000) {
+		all = append(all, NewGenerator(a, seeds, Dice{rand.New(rand.NewPCG(seed, 0))}).Generate(f))
+	}
+	return a, all
+}
+
+func TestAnInterfaceIsOftenGivenALiteral(t *testing.T) {
+	a, all := generated("Place")
+	literals := 0
+	for _, p := range all {
+		if a.Functions[p[1].Func].Label == "Place" {
+			literals++
+		}
+	}
+	if literals < 450 {
+		t.Errorf("only %d of %d are", literals, len(all))
+	}
+}
+
+func TestAValueGoesThroughItsPastAgain(t *testing.T) {
+	a, all := generated("Set.Each")
+	replays := 0
+	for _, p := range all {
+		at := slices.IndexFunc(p, func(s worker.Step) bool { return a.Functions[s.Func].Label == "Set.Each" })
+		if at+1 < len(p) && a.Functions[p[at-1].Func].Label == "Set.Add" && reflect.DeepEqual(p[at-1].Args, p[at+1].Args) {
+			replays++
+		}
+	}
+	if replays < 3 {
+		t.Errorf("only %d of %d do", replays, len(all))
+	}
+}
+
+// Searchers mutate each other's programs.
+func TestTwoGeneratorsNameTheirStepsApart(t *testing.T) {
+	_, all := generated("Set.Add")
+	seen := map[worker.Slot]bool{}
+	for _, s := range slices.Concat(all...) {
+		if seen[s.ID] {
+			t.Fatalf("two steps are %d", s.ID)
+		}
+		seen[s.ID] = true
+	}
+}
+
 func TestOneSeedGivesTheSamePrograms(t *testing.T) {
 	of := func(seed uint64) string {
 		_, all, _ := programs(t, seed, 200)

@@ -1,22 +1,17 @@
 package prog
 
 import (
-	"encoding/hex"
 	"go/ast"
-	"go/constant"
 	"go/parser"
 	"go/token"
-	"go/types"
 	"io/fs"
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 
 	"example.com/petri/cmd/petri/internal/lab/system/disk"
-	"example.com/petri/cmd/petri/internal/lab/system/lazy"
 	"example.com/petri/cmd/petri/internal/lab/verify/worker"
 )
 
@@ -29,14 +24,16 @@ type Seeds struct {
 	words   []string
 	numbers []uint64
 	floats  []float64
-	// near are those of the changed functions, and its own near those of the changed statements.
-	near *Seeds
+	// around are those of the changed files, near those of the changed functions, and its own near those of the changed statements.
+	around, near *Seeds
 	// constants has the value of each name, as the source writes it.
 	constants map[string]ast.Expr
 	// Hex is set if the tests write bytes in hexadecimal.
 	Hex bool
 	// byName has the places among texts of those that a test holds, for each name that it mentions.
 	byName map[string][]int
+	// nearTests has the places of the texts of the tests that are nearest the change.
+	nearTests []int
 	// byMaker has texts for the makers of other packages, by their names, and byPattern those that match each.
 	byMaker, byPattern map[string][]string
 	matching           sync.Mutex
@@ -46,7 +43,7 @@ const longestSeed = 32 << 10
 
 // NewSeeds has none yet.
 func NewSeeds() *Seeds {
-	return &Seeds{near: &Seeds{near: &Seeds{}}, constants: map[string]ast.Expr{}, byName: map[string][]int{},
+	return &Seeds{around: &Seeds{}, near: &Seeds{near: &Seeds{}}, constants: map[string]ast.Expr{}, byName: map[string][]int{},
 		byMaker: map[string][]string{}, byPattern: map[string][]string{}}
 }
 
@@ -80,13 +77,35 @@ func (s *Seeds) AddChanged(d ast.Decl) { s.near.AddCode(d, false) }
 
 // AddChangedStatement takes those of a statement, and of the constants that it names, in the places that count.
 func (s *Seeds) AddChangedStatement(statement ast.Stmt, counts func(token.Pos) bool) {
-	for n := range ast.Preorder(statement) {
+	s.near.near.addNamed(statement, s.constants, counts)
+}
+
+// AddChangedFile does so for all of a file.
+func (s *Seeds) AddChangedFile(file *ast.File) {
+	s.around.addNamed(file, s.constants, token.Pos.IsValid)
+}
+
+func (s *Seeds) addNamed(node ast.Node, constants map[string]ast.Expr, counts func(token.Pos) bool) {
+	for n := range ast.Preorder(node) {
 		if l, ok := n.(*ast.BasicLit); ok && counts(n.Pos()) {
-			s.near.near.addLiteral(l, false)
-		} else if name, ok := n.(*ast.Ident); ok && s.constants[name.Name] != nil && counts(n.Pos()) {
-			s.near.near.AddCode(s.constants[name.Name], false)
+			s.addLiteral(l, false)
+		} else if name, ok := n.(*ast.Ident); ok && constants[name.Name] != nil && counts(n.Pos()) {
+			s.AddCode(constants[name.Name], false)
 		}
 	}
+}
+
+// AddNearTests takes some parts of tests that are likely to be about the change. All such lists get the same share.
+func (s *Seeds) AddNearTests(parts []ast.Node) {
+	first := len(s.texts)
+	for _, part := range parts {
+		s.AddCode(part, true)
+	}
+	var places []int
+	for i := first; i < len(s.texts); i++ {
+		places = append(places, i)
+	}
+	s.nearTests = halfAndHalf(s.nearTests, places)
 }
 
 // NearWords are the short texts of the changed functions.
@@ -94,97 +113,6 @@ func (s *Seeds) NearWords() []string { return s.near.words }
 
 // AreFew reports whether more are worth looking for.
 func (s *Seeds) AreFew() bool { return len(s.texts) < 200 }
-
-// AddCode takes the literals of one declaration.
-func (s *Seeds) AddCode(node ast.Node, inTest bool) {
-	first := len(s.texts)
-	names := map[string]bool{}
-	ast.Inspect(node, func(n ast.Node) bool {
-		switch n := n.(type) {
-		case *ast.ImportSpec, *ast.Field:
-			return false
-		case *ast.Ident:
-			names[n.Name] = true
-		case *ast.ValueSpec:
-			if len(n.Names) == 1 && len(n.Values) == 1 && !inTest && s.constants != nil {
-				s.constants[n.Names[0].Name] = n.Values[0]
-			}
-		case *ast.BasicLit:
-			s.addLiteral(n, inTest)
-		case *ast.BinaryExpr: // as 1 << 16
-			_, left := n.X.(*ast.BasicLit)
-			_, right := n.Y.(*ast.BasicLit)
-			if left && right {
-				s.addValueOf(n)
-			}
-		case *ast.CompositeLit:
-			s.addBytes(n)
-		}
-		return true
-	})
-	for name := range names {
-		for i := first; i < len(s.texts) && inTest && token.IsExported(name); i++ {
-			s.byName[name] = append(s.byName[name], i)
-		}
-	}
-}
-
-func (s *Seeds) addValueOf(e ast.Expr) {
-	if result, err := types.Eval(token.NewFileSet(), nil, token.NoPos, types.ExprString(e)); err == nil && result.Value.Kind() == constant.Int {
-		n, _ := constant.Uint64Val(result.Value)
-		s.numbers = append(s.numbers, n)
-	}
-}
-
-var formatVerb = lazy.Compile(`%[+#]?[vsqdw]`)
-
-func (s *Seeds) addLiteral(l *ast.BasicLit, inTest bool) {
-	switch text, _ := strconv.Unquote(l.Value); l.Kind {
-	case token.STRING, token.CHAR:
-		if l.Kind == token.CHAR && text != "" {
-			s.numbers = append(s.numbers, uint64([]rune(text)[0]))
-		}
-		if formatVerb.MatchString(text) || len(text) > longestSeed {
-			return
-		}
-		s.texts = append(s.texts, text)
-		if inTest && s.Hex {
-			if data, err := hex.DecodeString(strings.ReplaceAll(text, " ", "")); err == nil {
-				s.texts = append(s.texts, string(data))
-			}
-		}
-		if !inTest && len(text) <= 12 {
-			s.words = append(s.words, text)
-		}
-	case token.INT:
-		if n, err := strconv.ParseUint(l.Value, 0, 64); err == nil {
-			s.numbers = append(s.numbers, n)
-		}
-	case token.FLOAT:
-		if f, err := strconv.ParseFloat(l.Value, 64); err == nil {
-			s.floats = append(s.floats, f)
-		}
-	}
-}
-
-// addBytes takes a literal such as []byte{0x3a, 0x30}.
-func (s *Seeds) addBytes(l *ast.CompositeLit) {
-	var data []byte
-	for _, element := range l.Elts {
-		number, _ := element.(*ast.BasicLit)
-		if number == nil {
-			return
-		}
-		n, err := strconv.ParseUint(number.Value, 0, 8)
-		if err != nil {
-			return
-		}
-		data = append(data, byte(n))
-	}
-	if len(data) > 3 {
-		s.texts = append(s.texts, string(data))
-	}
-}
 
 // AddTestdata reads the small files of a folder, and the values in those of go's fuzzer.
 func (s *Seeds) AddTestdata(dir string) {
@@ -214,10 +142,11 @@ func (s *Seeds) AddTestdata(dir string) {
 
 // Finish keeps each number once, so that a table of zeros does not crowd out the rest.
 func (s *Seeds) Finish() {
-	for _, each := range []*Seeds{s, s.near, s.near.near} {
+	for _, each := range []*Seeds{s, s.around, s.near, s.near.near} {
 		each.numbers = slices.Compact(slices.Sorted(slices.Values(each.numbers)))
 		each.words = slices.Compact(slices.Sorted(slices.Values(each.words)))
 	}
+	s.words = halfAndHalf(s.words, s.around.words)
 	s.near.numbers = halfAndHalf(s.near.numbers, s.near.near.numbers)
 	s.near.words = halfAndHalf(s.near.words, s.near.near.words)
 }

@@ -40,10 +40,15 @@ func (g *Generator) text() string {
 	switch roll := g.Roll(); {
 	case len(g.liked) > 0 && g.Chance(mostly):
 		s = Pick(g.Dice, g.liked)
+	case len(g.seeds.nearTests) > 0 && g.Chance(nearTestChance):
+		g.cursor = Pick(g.Dice, g.seeds.nearTests)
+		s = all[g.cursor]
 	case roll.Takes(runWeight):
 		return strings.Repeat(string([]byte{byte(g.runValue(0xff))}), g.runLength())
 	case roll.Takes(nearTextWeight) && len(g.seeds.near.words) > 0:
 		s = Pick(g.Dice, g.seeds.near.words)
+	case roll.Takes(objectWeight) && len(g.seeds.words) > 0:
+		s = "{" + g.member() + "}"
 	case roll.Takes(numeralWeight):
 		return fmt.Sprintf(Pick(g.Dice, numeralForms), int64(g.number()))
 	case roll.Takes(noiseWeight) || len(all) == 0:
@@ -185,6 +190,8 @@ func (g *Generator) editOnce(s string) string {
 	switch roll := g.Roll(); {
 	case strings.Contains(s, `":`) && g.Chance(retypeChance):
 		return g.retype(s, at)
+	case roll.Takes(combineWeight):
+		return g.combine(s)
 	case roll.Takes(insertWeight):
 		return s[:at] + g.word() + s[at:]
 	case roll.Takes(replaceWeight):
@@ -242,24 +249,44 @@ func (g *Generator) reword(s string, at int) string {
 	return s[:from] + word + s[to:]
 }
 
+// combine sets a text beside itself, a little otherwise. A rewrite or a cache often takes two things that are nearly alike.
+func (g *Generator) combine(s string) string {
+	from, to := 0, len(s)
+	if at := g.IntN(len(s) + 1); strings.Contains(s[at:], "(") && g.Chance(evenly) { // or a call in it
+		opened := at + strings.IndexByte(s[at:], '(')
+		from = len(strings.TrimRightFunc(s[:opened], unicode.IsLetter))
+		to = closing(s, opened)
+	}
+	word := g.word()
+	if len(g.seeds.near.words) > 0 && g.Chance(often) {
+		word = Pick(g.Dice, g.seeds.near.words)
+	}
+	both := s[from:to] + " " + word + " " + g.editOnce(s[from:to])
+	return Pick(g.Dice, []string{both, s[:from] + both + s[to:]})
+}
+
 var (
 	jsonKey    = lazy.Compile(`"\s*:\s*`)
 	jsonScalar = lazy.Compile(`^("(\\.|[^"\\])*"|[^,\]}\s]*)`)
 	jsonValues = []string{"null", "true", "0", "-1", "1234567890", "1.5", "1e3", `""`, `"a"`, "[]", "[1]", "{}", `{"a":1}`}
 )
 
-// retype gives a key of some JSON a value of another kind, or adds a key that the package knows.
+// member is one of a JSON object, under a key that the package knows.
+func (g *Generator) member() string {
+	return strconv.Quote(Pick(g.Dice, g.seeds.words)) + ":" + Pick(g.Dice, jsonValues)
+}
+
+// retype gives a key of some JSON a value of another kind, or adds a member.
 func (g *Generator) retype(s string, at int) string {
-	value := Pick(g.Dice, jsonValues)
 	if opened := strings.IndexByte(s[at:], '{') + 1; opened > 0 && len(g.seeds.words) > 0 && g.Chance(sometimes) {
-		return s[:at+opened] + strconv.Quote(Pick(g.Dice, g.seeds.words)) + ":" + value + "," + s[at+opened:]
+		return s[:at+opened] + g.member() + "," + s[at+opened:]
 	}
 	from := Pick(g.Dice, jsonKey.FindAllStringIndex(s, 50))[1]
 	to := from + len(jsonScalar.FindString(s[from:]))
 	if strings.HasPrefix(s[from:], "[") || strings.HasPrefix(s[from:], "{") {
 		to = closing(s, from)
 	}
-	return s[:from] + value + s[to:]
+	return s[:from] + Pick(g.Dice, jsonValues) + s[to:]
 }
 
 // digits stand in for a number in a text.
@@ -268,6 +295,8 @@ func (g *Generator) digits(old string) string {
 	switch roll := g.Roll(); {
 	case roll.Takes(leadingZeroWeight):
 		return "0" + old
+	case roll.Takes(notationWeight):
+		return fmt.Sprintf(Pick(g.Dice, []string{"%#x", "-%d", "+%d", "%d.5", "%de-9", "%d_0"}), n)
 	case roll.Takes(sameDigitWeight):
 		return strings.Repeat(Pick(g.Dice, []string{"9", "0", "1"}), 1+g.IntN(22))
 	case roll.Takes(overflowWeight): // just past 64 bits

@@ -8,6 +8,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"reflect"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -98,4 +99,26 @@ func TestAWordMayBeALengthThatOverflows(t *testing.T) {
 		}
 	}
 	t.Error("no word is a varint of 64 bits")
+}
+
+func TestACallIsSetBesideItsLikeWithAWordOfTheChange(t *testing.T) {
+	g := seededGenerator()
+	g.seeds.near.words = []string{"or"}
+	wanted := regexp.MustCompile(`^not all\(list, 2\) or all\(list, \d\)$`)
+	for range 20_000 {
+		if wanted.MatchString(g.edit("not all(list, 2)")) {
+			return
+		}
+	}
+	t.Error("no edit has done so")
+}
+
+func TestANumberInATextTakesOtherNotations(t *testing.T) {
+	g, seen := seededGenerator(), map[string]bool{}
+	for range 500 {
+		seen[g.digits("17")] = true
+	}
+	if !seen["0x11"] || !seen["017"] || !seen["17e-9"] {
+		t.Errorf("got only %v", seen)
+	}
 }

@@ -39,6 +39,9 @@ func (g *Generator) reference(t *Type, depth int) worker.Value {
 	if v, ok := g.earlier(t); ok && (!g.fresh && g.Chance(reuse) || len(g.program) > LongProgram) {
 		return v
 	}
+	if t.plainMakers != nil && g.Chance(sometimes) { // a literal is easily varied, and what a call gives is not
+		return g.result(t, Pick(g.Dice, t.plainMakers), depth)
+	}
 	fromCalls := !t.Base().literal || g.Chance(evenly) && t.Base().Own || g.Chance(seldom)
 	if origins := g.pool[t]; fromCalls && !g.fresh && len(origins) > 0 && (g.Chance(often) || depth > 2) {
 		return g.adopt(t, Pick(g.Dice, origins))

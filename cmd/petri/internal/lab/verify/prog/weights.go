@@ -11,6 +11,7 @@ const rarely, seldom, sometimes, evenly, often, mostly = 5, 10, 27, 50, 65, 90
 const (
 	repeatStepChance  = 6  // a method is called in a loop, to fill its receiver
 	callAgainChance   = 15 // a buffer or a cache that is kept shows only in a later call
+	replayChance      = 25 // what a value went through before a call, it goes through again: Reset may leave something behind
 	followUpChance    = 60 // what a call gave is used again
 	tameChance        = 20 // all its numbers are single digits, so that they fall within each other's bounds
 	trimChance        = 40 // a mutant has only the steps that have to do with one
@@ -36,8 +37,11 @@ const (
 const (
 	numeralWeight, noiseWeight, saidWeight        = 7, 8, 10
 	learnedWeight, nextSeedWeight, ownTestsWeight = 10, 20, 25
-	runWeight, nearTextWeight                     = 2, 4
+	runWeight, nearTextWeight, objectWeight       = 2, 4, 2
 )
+
+// nearTestChance is that of a text from the tests that are nearest the change, in place of those.
+const nearTestChance = 20
 
 // Words. The rest are awkward ones.
 const (
@@ -51,10 +55,10 @@ const lineWeight, listItemWeight, wordWeight = 35, 25, 20
 
 // Edits of a text. The rest stretch it.
 const (
-	insertWeight, replaceWeight, overwriteWeight, flipWeight = 11, 5, 8, 5
-	rewordWeight                                             = 8
+	insertWeight, replaceWeight, overwriteWeight, flipWeight = 9, 5, 7, 5
+	rewordWeight, combineWeight                              = 8, 4
 	deleteWeight, truncateWeight, renumberWeight, dropWeight = 7, 5, 13, 4
-	spliceWeight, adjoinWeight, appendWeight                 = 7, 8, 3
+	spliceWeight, adjoinWeight, appendWeight                 = 7, 7, 3
 	growWeight, nestWeight, stutterWeight                    = 5, 3, 4
 )
 
@@ -62,7 +66,10 @@ const (
 const retypeChance = 25
 
 // Digits in a text. The rest are a number like the old one.
-const leadingZeroWeight, sameDigitWeight, overflowWeight, sameWidthWeight, nearDigitsWeight = 12, 10, 5, 18, 25
+const (
+	leadingZeroWeight, notationWeight, sameDigitWeight = 10, 10, 10
+	overflowWeight, sameWidthWeight, nearDigitsWeight  = 5, 15, 22
+)
 
 // Dice make the choices of a search.
 type Dice struct{ *rand.Rand }

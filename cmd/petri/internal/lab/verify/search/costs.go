@@ -62,7 +62,8 @@ func (c costs) eachLarge(s worker.Step, use func(*cost)) (found bool) {
 }
 
 // note charges a large argument with all the time from its step on: a cheap call may make
-// the value on which a later one is slow. A death costs a new worker too.
+// the value on which a later one is slow. A death costs a new worker too, and is charged several
+// times over, since nothing is compared in it.
 func (c costs) note(p worker.Program, r host.Run, limit time.Duration) {
 	took := func(i int) time.Duration {
 		switch {
@@ -73,7 +74,7 @@ func (c costs) note(p worker.Program, r host.Run, limit time.Duration) {
 		case r.Death == host.Walled && i == r.At:
 			return time.Millisecond
 		case r.Death != host.Alive && i == r.At:
-			return limit + 10*time.Millisecond
+			return 4 * (limit + 10*time.Millisecond)
 		}
 		return 0
 	}

@@ -13,12 +13,11 @@ import (
 	"example.com/petri/cmd/petri/internal/lab/verify/worker/host"
 )
 
-// A searcher has a worker on each side, and keeps to itself all that it learns. So searchers need no turns.
+// A searcher has a worker on each side. It shares the corpus and the findings, and keeps to itself all else that it learns.
 type searcher struct {
 	*findings
 	*prog.Generator
 	Result
-	corpus   corpus
 	costs    costs
 	old, new host.Runner
 	starts   [2]func() host.Runner
@@ -30,6 +29,8 @@ type searcher struct {
 	// recent are the last programs that both workers ran. known are checked blocks that a worker has not been told of.
 	recent []worker.Program
 	known  [2][]uint32
+	// hotFunctions were seen to run a changed statement, and warmFunctions to enter a changed function.
+	hotFunctions, warmFunctions []*prog.Function
 	// showsAddress has the functions that were found to differ in one. Another such is worth no triage.
 	showsAddress map[*prog.Function]bool
 	// outdated is set once the rest of a batch was run with a field that is now hidden, or by workers that had drifted apart.
@@ -56,8 +57,8 @@ func newSearcher(found *findings, index uint64) *searcher {
 	s := &searcher{
 		findings: found, Generator: prog.NewGenerator(found.API, found.Seeds, dice),
 		Result: found.newResult(),
-		corpus: newCorpus(dice, found.Heat), costs: newCosts(found.API, dice, found.MostPrograms == 0),
-		limit: usualLimit, patience: 2, slow: map[int]time.Duration{}, showsAddress: map[*prog.Function]bool{},
+		costs:  newCosts(found.API, dice, found.MostPrograms == 0),
+		limit:  usualLimit, patience: 2, slow: map[int]time.Duration{}, showsAddress: map[*prog.Function]bool{},
 	}
 	for side, start := range found.Workers {
 		s.starts[side] = func() host.Runner { return own{start(), s} }
@@ -111,7 +112,7 @@ func (s *searcher) next() worker.Program {
 	const choosy = 200
 	for tries := 0; ; tries++ {
 		var p worker.Program
-		if from := s.corpus.choose(); from != nil {
+		if from := s.corpus.choose(s.Dice); from != nil {
 			p = s.Mutate(from, s.target())
 		} else {
 			p = s.Generate(s.target())
@@ -124,10 +125,10 @@ func (s *searcher) next() worker.Program {
 
 func (s *searcher) target() *prog.Function {
 	switch roll := s.Roll(); {
-	case roll.Takes(hotTargetWeight) && len(s.corpus.hotFunctions) > 0:
-		return prog.Pick(s.Dice, s.corpus.hotFunctions)
-	case roll.Takes(warmTargetWeight) && len(s.corpus.warmFunctions) > 0:
-		return prog.Pick(s.Dice, s.corpus.warmFunctions)
+	case roll.Takes(hotTargetWeight) && len(s.hotFunctions) > 0:
+		return prog.Pick(s.Dice, s.hotFunctions)
+	case roll.Takes(warmTargetWeight) && len(s.warmFunctions) > 0:
+		return prog.Pick(s.Dice, s.warmFunctions)
 	case roll.Takes(nearestTargetWeight) && len(s.Nearest) > 0 && s.Chance(trustHintChance):
 		return prog.Pick(s.Dice, s.Nearest)
 	case roll.Takes(likelyTargetWeight) && len(s.Likely) > 0:
@@ -251,13 +252,20 @@ func (s *searcher) learn(d results.Difference) {
 		warm = warm || x.Warm || y.Warm || x.WarmShown || y.WarmShown
 		if x.Warm || y.Warm {
 			s.Tallies[f.Index].Warm++
-		}
-		if (x.Warm || y.Warm) && slices.Contains(s.Targets, f) {
-			s.corpus.noteHeat(f, x.Hot || y.Hot)
+			s.noteHeat(f, x.Hot || y.Hot)
 		}
 	}
 	s.Weigh(d.Program, old.Reply)
 	if (d.Kind == "" || d.Kind.IsMinor()) && (s.MostPrograms > 0 || old.Took() <= s.limitOf(d.Program)-s.limit*7/8) {
-		s.Learn(d.Program, old.Reply, s.corpus.add(d.Program, d.Runs, warm))
+		s.Learn(d.Program, old.Reply, s.corpus.add(s.Dice, d.Program, d.Runs, warm))
+	}
+}
+
+func (s *searcher) noteHeat(f *prog.Function, hot bool) {
+	if !slices.Contains(s.warmFunctions, f) && slices.Contains(s.Targets, f) {
+		s.warmFunctions = append(s.warmFunctions, f)
+	}
+	if hot && !slices.Contains(s.hotFunctions, f) && slices.Contains(s.Targets, f) {
+		s.hotFunctions = append(s.hotFunctions, f)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"time"
 
 	"example.com/petri/cmd/petri/internal/lab/verify/oracle/results"
 	"example.com/petri/cmd/petri/internal/lab/verify/prog"
@@ -21,11 +22,12 @@ func (s *searcher) triage(ctx context.Context, raw results.Difference) error {
 	passed, err := t.Screen(ctx, raw)
 	if passed && s.isNews(raw.Mismatch, true) {
 		var confirmed *results.Difference
+		start := time.Now()
 		confirmed, err = t.Confirm(ctx, raw, s.recent)
 		if confirmed != nil {
 			confirmed.Hidden = slices.Clone(s.Hidden)
 		}
-		s.settle(raw.Mismatch, confirmed)
+		s.settle(raw.Mismatch, confirmed, time.Since(start))
 		if confirmed != nil && !confirmed.Kind.IsMinor() && !confirmed.IsGrave() {
 			s.showsAddress[confirmed.Blamed] = true
 		}

@@ -11,6 +11,7 @@ type coverage struct {
 	heat     *[2]bool
 	blocks   []block
 	features []uint32
+	programs int
 }
 
 // A block is what a worker remembers of one counter.
@@ -32,10 +33,10 @@ func newCoverage(table Table, weights []uint32) coverage {
 	return c
 }
 
-// harvest clears the counters. It gives the reply no features unless one is new.
-func (c *coverage) harvest(r *Reply, warm, failed bool, programSize int) {
+// harvest clears the counters. It reports whether a feature is new, or has not been had from so small a program.
+func (c *coverage) harvest(r *Reply, warm, failed bool, programSize int) (novel bool) {
 	c.features = c.features[:0]
-	novel, first := false, 0
+	first := 0
 	for _, counters := range c.counters {
 		for i := 0; i < len(counters); i++ {
 			if i+8 <= len(counters) && binary.LittleEndian.Uint64(counters[i:]) == 0 {
@@ -53,9 +54,11 @@ func (c *coverage) harvest(r *Reply, warm, failed bool, programSize int) {
 		}
 		first += len(counters)
 	}
-	if novel {
+	c.programs++
+	if novel || c.programs%CensusEvery == 0 {
 		r.Features = c.features
 	}
+	return novel
 }
 
 func (b *block) note(size int, warm, failed bool, programSize int) (novel bool) {

@@ -127,8 +127,7 @@ func (m *machine) run(p Program, verbose bool) (r Reply) {
 	for field, sum := range m.observer.fields {
 		r.Fields = append(r.Fields, fmt.Sprint(field, " ", sum))
 	}
-	m.harvest(&r, warm, failed, p.Size())
-	if r.Features != nil {
+	if m.harvest(&r, warm, failed, p.Size()) {
 		r.Samples = m.samples()
 	}
 	return r

@@ -3,6 +3,7 @@
 package worker
 
 import (
+	"bytes"
 	"syscall"
 	"time"
 )
@@ -19,14 +20,20 @@ func mapShared(forOutput bool) ([]byte, error) {
 	return syscall.Mmap(SharedFile, 0, SharedSize, syscall.PROT_READ|syscall.PROT_WRITE, syscall.MAP_SHARED)
 }
 
+// unprinted stands at the start of that part until something is written over it. That saves a system call for each step.
+const unprinted = "\xfe\xf7\xc0petri"
+
 // takePrinted returns what has been since it was last called.
 func takePrinted(shared []byte) []byte {
-	end, _ := syscall.Seek(1, 0, 1)
-	if end <= printedAt {
+	printed := shared[printedAt:]
+	if string(printed[:len(unprinted)]) == unprinted {
 		return nil
 	}
+	end, _ := syscall.Seek(1, 0, 1)
 	syscall.Seek(1, printedAt, 0)
-	return shared[printedAt:min(end, SharedSize)]
+	text := bytes.Clone(shared[printedAt:min(max(end, printedAt), SharedSize)])
+	copy(printed, unprinted)
+	return text
 }
 
 // CPUTime is all that this process has taken.

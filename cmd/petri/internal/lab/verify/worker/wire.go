@@ -97,10 +97,10 @@ type Reply struct {
 	Steps []Outcome
 	// Path is a digest of how often each block ran that both sides have.
 	Path uint64
-	// Features are set if any is new to this worker, or has not been had from so small a program.
+	// Features are set if any is new to this worker, or has not been had from so small a program, and for a census.
 	// Each is a counter, and roughly its count.
 	Features []uint32
-	// Samples are then the strings and bytes that the calls gave, which others may be able to read.
+	// Samples come with such news. They are the strings and bytes that the calls gave, which others may be able to read.
 	Samples []string
 	// Ran are the blocks that the program ran, but for those that are Known.
 	Ran []uint32
@@ -110,6 +110,9 @@ type Reply struct {
 
 // FeatureBits are the low bits of a feature, which hold the logarithm of the count.
 const FeatureBits = 3
+
+// CensusEvery says how few programs give their features in any case, so that petri learns which are common.
+const CensusEvery = 8
 
 // A Status says how a step ended.
 type Status uint8

@@ -38,6 +38,9 @@ func (k Kind) IsMinor() bool {
 	return slices.Contains([]Kind{otherText, panicGone, otherTrait, otherMoment, otherVersion}, k)
 }
 
+// IsLongShot holds for the kinds whose triage is dear for what it is likely to show.
+func (k Kind) IsLongShot() bool { return k.IsMinor() || k == newHang }
+
 // A Mismatch is the gravest thing that differs in one program. It has no Kind if nothing does.
 type Mismatch struct {
 	Kind Kind

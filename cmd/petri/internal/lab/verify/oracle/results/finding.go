@@ -58,6 +58,7 @@ func (d *Difference) Finding(printers [2]prog.Printer) oracle.Finding {
 	return f
 }
 
+// A long decimal number may be an address too, but is far more often a result.
 var hexAddress = lazy.Compile(`0x[0-9a-f]{5,}`)
 
 // IsGrave reports whether it is likely to fail the run. One in nothing but addresses seldom outlives its test.

@@ -16,8 +16,8 @@ import (
 // A false alarm costs more trust than a miss. Most raw mismatches are chance, time, the order
 // of a map, or workers whose package variables have drifted apart. So a mismatch has to pass
 // three tests of rising cost: the old side repeats itself in the running worker; both sides
-// repeat themselves in fresh processes; and once the program is small, the old side repeats
-// itself hundreds of times.
+// repeat themselves in fresh processes; and the old side repeats itself hundreds of times, before
+// and after the program is made small.
 
 // A Difference is a mismatch in a program, with the runs that show it.
 type Difference struct {
@@ -86,17 +86,20 @@ func (t *Triage) Confirm(ctx context.Context, raw Difference, recent []worker.Pr
 	} else if d == nil {
 		return nil, t.err
 	}
-	// Minimizing is dear, and would be lost on a program that depends on what earlier ones have left in the package.
-	if err := t.repeatOld(ctx, *d, 2); err != nil {
+	// Minimizing is dear, and would be lost on a program that depends on chance, or on what earlier ones have left in the package.
+	if err := t.repeatOld(ctx, *d, d.repeatsNeeded()); err != nil {
 		return nil, err
 	}
 	d = cmp.Or(t.minimize(ctx, d, false), d)
-	// A map of two keys keeps its order seven times in eight, and the search tries thousands.
-	times := min(400, 40+int(200*time.Millisecond/(1+d.Runs[prog.Old].Took())))
-	if err := cmp.Or(t.err, t.repeatOld(ctx, *d, times)); err != nil {
+	if err := cmp.Or(t.err, t.repeatOld(ctx, *d, d.repeatsNeeded())); err != nil {
 		return nil, err
 	}
 	return d, nil
+}
+
+// repeatsNeeded are many, since a map of two keys keeps its order seven times in eight, and the search tries thousands.
+func (d *Difference) repeatsNeeded() int {
+	return min(400, 40+int(200*time.Millisecond/(1+d.Runs[prog.Old].Took())))
 }
 
 func (t *Triage) repeatOld(ctx context.Context, d Difference, times int) error {

@@ -83,9 +83,22 @@ type Node interface{ Each(func(int) bool) }
 
 func Patch(n *Node) {}
 
+// A Spot can be written down, and many calls give one too.
+type (
+	Spot   [2]int8
+	Placed interface{ Spot() Spot }
+)
+
+func (s Spot) Spot() Spot  { return s }
+func (s Spot) Left() Spot  { return Spot{} }
+func (s Spot) Right() Spot { return Spot{} }
+func (s Spot) Up() Spot    { return Spot{} }
+func (s Spot) Down() Spot  { return Spot{} }
+func Place(p Placed)       {}
+
 var closed = func() chan []byte { c := make(chan []byte); close(c); return c }()
 
 var Funcs = map[string]any{
 	"Labelled": Labelled, "NewSet": NewSet, "Configure": Configure, "Copy": Copy, "Encode": Encode, "Sort": Sort, "Poke": Poke,
-	"Diff": Diff, "Apply": Apply, "Summary": Summary, "Advance": Advance, "Edit": Edit, "Quoting": Quoting, "Scan": Scan, "Patch": Patch, "Walk": Walk, "Pipe": Pipe, "Logf": Logf,
+	"Diff": Diff, "Apply": Apply, "Summary": Summary, "Advance": Advance, "Edit": Edit, "Quoting": Quoting, "Scan": Scan, "Patch": Patch, "Walk": Walk, "Place": Place, "Pipe": Pipe, "Logf": Logf,
 }
