@@ -136,37 +136,57 @@ func (f *benchFlags) packageSubject(ctx context.Context, patterns []string, x *e
 	if err != nil {
 		return nil, err
 	}
-	x.Sequels = append(x.Sequels, func(_ context.Context, _ race.Entry, c gate.Comparison) { s.Settle(c) })
+	b := &benchmarks{Subject: s, cores: runtime.GOMAXPROCS(0)}
 	if f.why {
-		x.Sequels = append(x.Sequels, why.Search{Subject: s, Budget: f.searchTime()}.Explain)
+		b.why = &why.Search{Subject: s, Budget: f.searchTime()}
 	}
-	switch wanted := x.Policy.Verify; {
-	case f.against == "" || f.runs != nil:
-	case wanted == nil:
-		x.Sequels = append(x.Sequels, verify.CheckGains(s, runtime.GOMAXPROCS(0)))
-	case *wanted:
-		return s, f.verifyFirst(ctx, s.Options, x, progress)
+	if wanted := x.Policy.Verify; f.against != "" && f.runs == nil {
+		b.checksGains = wanted == nil
+		if wanted != nil && *wanted {
+			b.verified, err = f.verifyFirst(ctx, s.Options, x, progress)
+		}
 	}
-	return s, nil
+	return b, err
 }
 
-// verifyFirst ends the command if results differ. Otherwise the gate's result will have what was found.
-func (f *benchFlags) verifyFirst(ctx context.Context, o gotest.Options, x *experiment.Experiment, progress *meter) error {
+// benchmarks are those of some packages, and what follows their gate.
+type benchmarks struct {
+	*gotest.Subject
+	// why is nil if no cause is wanted.
+	why *why.Search
+	// verified is set if results were compared first. Otherwise gains may be checked afterwards, on so many cores.
+	verified    *record.Verification
+	checksGains bool
+	cores       int
+}
+
+func (b *benchmarks) Conclude(ctx context.Context, e race.Entry, c gate.Comparison) {
+	b.Settle(c)
+	if b.why != nil {
+		b.why.Explain(ctx, e, c)
+	}
+	if b.checksGains {
+		b.verified = verify.CheckGains(ctx, b.Project, e, c, b.cores)
+	}
+	e.Newest().Verification = b.verified
+}
+
+// verifyFirst ends the command if results differ.
+func (f *benchFlags) verifyFirst(ctx context.Context, o gotest.Options, x *experiment.Experiment, progress *meter) (*record.Verification, error) {
 	r := &verify.Request{Seed: x.Seed, Tests: true, Races: true, Timeout: testTimeout, Policy: x.Policy, Out: x.Out}
 	v, d, err := compareResults(ctx, r, o)
 	progress.clear()
 	switch {
 	case err != nil:
-		return err
+		return nil, err
 	case v.Accuses():
-		return printVerification(f.resultFlags, r.Out, v, d)
+		return nil, printVerification(f.resultFlags, r.Out, v, d)
 	}
 	if r.Out != "" {
 		os.Remove(filepath.Join(r.Out, record.VerificationFile)) // an earlier run's
 	}
 	x.Out = r.Out // it has made a folder if it has written a test
-	x.Sequels = append(x.Sequels, func(_ context.Context, e race.Entry, _ gate.Comparison) { e.Newest().Verification = v })
-	return nil
+	return v, nil
 }
 
 func (f *benchFlags) engineSubject(ctx context.Context, paths []string, progress *meter) (experiment.Subject, error) {

@@ -6,7 +6,7 @@
 //	change.Change   the parts that differ between two sides, and the account of what has checked each
 //	build.Variant   a way to build and run: a revision or the tree, flags, environment
 //	race.Group      arms that are measured together, and the contrasts wanted among them
-//	race.Sampler    takes one round of a group, and owns the checks of its own way
+//	race.Rule       says when a group has had enough; its sampler owns the checks of its own way
 //	policy.Policy   from a row and a unit to its terms: gated or not, threshold, accepted
 //
 // Data flows through the folders from top to bottom, and package experiment leads it:

@@ -70,7 +70,6 @@ func (r Request) Run(ctx context.Context) (*experiment.Result, error) {
 	s := &checker{Request: &r, found: &record.Check{Slowdowns: []record.Slowdown{}}}
 	x := r.Experiment
 	x.Total = max(s.share(rowsLimit), leastLimit)
-	x.Sequels = []experiment.Sequel{s.conclude}
 	return x.Run(ctx, s)
 }
 
@@ -162,8 +161,8 @@ func (s *checker) weighTests(ctx context.Context, p *project.Project, e race.Ent
 	}
 }
 
-// conclude follows the race of the project's own rows.
-func (s *checker) conclude(ctx context.Context, e race.Entry, c gate.Comparison) {
+// Conclude follows the race of the project's own rows.
+func (s *checker) Conclude(ctx context.Context, e race.Entry, c gate.Comparison) {
 	s.rows.Settle(c)
 	explainSlowdowns := s.findSlowdowns(ctx, e)
 	if !s.Why {

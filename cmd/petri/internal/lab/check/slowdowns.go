@@ -100,7 +100,7 @@ func (s *checker) findSlowdowns(ctx context.Context, e race.Entry) (explain func
 	}
 	limited, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
-	result, err := experiment.Race(limited, own, func() error { return nil })
+	result, err := experiment.Race(limited, subject, own, func() error { return nil })
 	if err != nil && limited.Err() == nil || result.Comparison == nil {
 		e.Newest().Warn("%s could not be raced: %v", human.Count(len(nominees), "suspected slowdown"), err)
 		return func(time.Duration) {}

@@ -26,8 +26,6 @@ import (
 	"slices"
 	"time"
 
-	"example.com/petri/cmd/petri/internal/lab/measure/experiment"
-	"example.com/petri/cmd/petri/internal/lab/measure/gotest"
 	"example.com/petri/cmd/petri/internal/lab/measure/race"
 	"example.com/petri/cmd/petri/internal/lab/render/human"
 	"example.com/petri/cmd/petri/internal/lab/source/change"
@@ -218,17 +216,15 @@ func refusal(noWall error) error {
 // gateBudget is the time of the search by which a gate checks a gain, in all its packages together.
 const gateBudget = 4 * time.Second
 
-// CheckGains is a gate's sequel. It makes a short search in the packages in which a row has improved.
-func CheckGains(s *gotest.Subject, cores int) experiment.Sequel {
-	return func(ctx context.Context, e race.Entry, c gate.Comparison) {
-		r := &Request{Budget: gateBudget, Cores: cores, Seed: e.Newest().Setup.Seed, Policy: *e.Policy, Out: e.Out, Scratch: e.Scratch, Progress: s.Progress}
-		if r.only = c.ImprovedPackages(); len(r.only) == 0 {
-			return
-		}
-		v, err := r.Run(ctx, s.Project)
-		if err != nil {
-			v.Failure = gist(err)
-		}
-		e.Newest().Verification = v
+// CheckGains makes a short search in the packages in which a gate's row has improved. It is nil if none has.
+func CheckGains(ctx context.Context, p *project.Project, e race.Entry, c gate.Comparison, cores int) *record.Verification {
+	r := &Request{Budget: gateBudget, Cores: cores, Seed: e.Seed, Policy: *e.Policy, Out: e.Out, Scratch: e.Scratch, Progress: e.Progress}
+	if r.only = c.ImprovedPackages(); len(r.only) == 0 {
+		return nil
 	}
+	v, err := r.Run(ctx, p)
+	if err != nil {
+		v.Failure = gist(err)
+	}
+	return v
 }

@@ -9,8 +9,10 @@ import (
 	"example.com/petri/cmd/petri/internal/lab/explain/why"
 	"example.com/petri/cmd/petri/internal/lab/measure/experiment"
 	"example.com/petri/cmd/petri/internal/lab/measure/gotest"
+	"example.com/petri/cmd/petri/internal/lab/measure/race"
 	"example.com/petri/cmd/petri/internal/lab/source/revision"
 	"example.com/petri/cmd/petri/internal/lab/system/disk"
+	"example.com/petri/cmd/petri/internal/lab/verdict/gate"
 	"example.com/petri/cmd/petri/internal/lab/verdict/policy"
 	"example.com/petri/cmd/petri/internal/lab/verdict/record"
 )
@@ -69,12 +71,21 @@ type packages struct {
 	why time.Duration
 }
 
-func (p packages) Between(old, new int, wanted func(record.ID) bool) (experiment.Subject, []experiment.Sequel) {
+func (p packages) Between(old, new int, wanted func(record.ID) bool) experiment.Subject {
 	subject := p.Timeline.Between(old, new, wanted)
 	if p.why == 0 {
-		return subject, nil
+		return subject
 	}
-	return subject, []experiment.Sequel{why.Search{Subject: subject, Budget: p.why, EveryChange: true}.Explain}
+	return explained{subject, p.why}
+}
+
+type explained struct {
+	*gotest.Subject
+	budget time.Duration
+}
+
+func (x explained) Conclude(ctx context.Context, e race.Entry, c gate.Comparison) {
+	why.Search{Subject: x.Subject, Budget: x.budget, EveryChange: true}.Explain(ctx, e, c)
 }
 
 // chooseSampling spares a search the duets, layouts and long samples that only times need.

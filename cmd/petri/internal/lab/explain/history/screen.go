@@ -28,10 +28,8 @@ type raced struct {
 func (s *search) race(ctx context.Context, commits []int, st *stretch) (*raced, error) {
 	method := s.during(fmt.Sprintf("racing %d commits from %s to %s", len(commits), s.short(commits[0]), s.short(commits[len(commits)-1])))
 	wanted := func(record.ID) bool { return true }
-	mostScreened := 18 // blocks
 	if st != nil {
 		wanted = st.has
-		mostScreened = 12
 	}
 	if st != nil && method.Fitted && st.SampleTime > 0 {
 		method.Fitted = false
@@ -49,31 +47,41 @@ func (s *search) race(ctx context.Context, commits []int, st *stretch) (*raced, 
 	design := func(e race.Entry, way record.Sampling) []*race.Group {
 		groups := experiment.Gates(e, way)
 		for i, g := range groups {
-			openEnds := g.Open
-			g.Open = func(blocks int) (open []*record.Row) {
-				if st == nil {
-					open = openEnds(blocks)
-				}
-				if blocks < mostScreened {
-					open = append(open, s.unsure(r, r.series[i], way)...)
-				}
-				return open
-			}
-			if st != nil { // it gives no verdict, so there is nothing to prove
-				g.Proof = func(_, _ *record.Row) stats.Finding { return stats.Agrees }
-			}
+			g.Rule = screener{Gate: g.Rule.(race.Gate), search: s, raced: r, series: r.series[i], way: way, gatesEnds: st == nil}
 		}
 		return slices.DeleteFunc(groups, func(g *race.Group) bool { return len(e.Arms(way, g.Rows...)) < 2 })
 	}
 	return r, experiment.Sample(ctx, r.entry, design, func() error { return nil })
 }
 
-// unsure are the neighbours in a series whose screening needs more samples.
-func (s *search) unsure(r *raced, series record.Series, way record.Sampling) (open []*record.Row) {
-	places := series.Working()
-	for i := 1; i < len(places); i++ {
-		old, new := series.Rows[places[i-1]], series.Rows[places[i]]
-		if !s.screen(r, old, new, way).sure {
+// A screener is the rule of one series. Unless it gates the ends too, it gives no verdict, and so has nothing to prove.
+type screener struct {
+	race.Gate
+	search    *search
+	raced     *raced
+	series    record.Series
+	way       record.Sampling
+	gatesEnds bool
+}
+
+func (s screener) Proof(old, new *record.Row) stats.Finding {
+	if !s.gatesEnds {
+		return stats.Agrees
+	}
+	return s.Gate.Proof(old, new)
+}
+
+// Open has the neighbours whose screening needs more samples.
+func (s screener) Open(blocks int) (open []*record.Row) {
+	mostBlocks := 12
+	if s.gatesEnds {
+		open = s.Gate.Open(blocks)
+		mostBlocks = 18
+	}
+	places := s.series.Working()
+	for i := 1; i < len(places) && blocks < mostBlocks; i++ {
+		old, new := s.series.Rows[places[i-1]], s.series.Rows[places[i]]
+		if !s.search.screen(s.raced, old, new, s.way).sure {
 			open = append(open, old, new)
 		}
 	}

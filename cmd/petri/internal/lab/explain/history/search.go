@@ -48,7 +48,7 @@ type timeline interface {
 	Edits(ctx context.Context) []gotest.Edit
 	Build(ctx context.Context, commit int) error
 	Enter(ctx context.Context, commits []int, e race.Entry, wanted func(record.ID) bool) error
-	Between(old, new int, wanted func(record.ID) bool) (experiment.Subject, []experiment.Sequel)
+	Between(old, new int, wanted func(record.ID) bool) experiment.Subject
 	Keep(commits []int)
 	SameTest(old, new int, id record.ID) bool
 	NoMatch() error
@@ -302,13 +302,13 @@ func (s *search) confirm(ctx context.Context, st *stretch) error {
 	for _, id := range st.Rows {
 		sameTest[id] = s.timeline.SameTest(old, st.To, id)
 	}
-	subject, sequels := s.timeline.Between(old, st.To, func(id record.ID) bool { return sameTest[id] })
+	subject := s.timeline.Between(old, st.To, func(id record.ID) bool { return sameTest[id] })
 	e := s.during("confirming "+s.short(st.To)).NewEntry(2, s.short(old), s.scratch, s.Out)
 	err := subject.Enter(ctx, e)
 	if err != nil {
 		return err
 	}
-	r, err := experiment.Race(ctx, e, func() error { return nil }, sequels...)
+	r, err := experiment.Race(ctx, subject, e, func() error { return nil })
 	if err = cmp.Or(err, ctx.Err()); err != nil {
 		return err
 	}

@@ -113,12 +113,12 @@ func (b between) Enter(_ context.Context, e race.Entry) error {
 	return nil
 }
 
-func (f *fake) Between(old, new int, wanted func(record.ID) bool) (experiment.Subject, []experiment.Sequel) {
+func (f *fake) Between(old, new int, wanted func(record.ID) bool) experiment.Subject {
 	return between(func(e race.Entry) {
 		f.confirming = true
 		f.enter(e.Fields[0], old, wanted)
 		f.enter(e.Newest(), new, wanted)
-	}), nil
+	})
 }
 
 // search goes on from an earlier history, unless that is nil.

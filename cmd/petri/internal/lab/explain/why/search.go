@@ -63,7 +63,7 @@ type explaining struct {
 	cause  cause
 }
 
-// Explain is an experiment's sequel. It takes the rows from the worst, and tries each cause that it finds on all the others.
+// Explain takes the rows from the worst, and tries each cause that it finds on all the others.
 func (s Search) Explain(ctx context.Context, e race.Entry, c gate.Comparison) {
 	mostSearches := cmp.Or(s.MostRows, 3)
 	changed := slices.DeleteFunc(c.ChangedFirst().Rows, func(row gate.Row) bool {

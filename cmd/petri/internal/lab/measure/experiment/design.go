@@ -22,19 +22,26 @@ func Ladders(e race.Entry, way record.Sampling) (groups []*race.Group) {
 	run := &e.Newest().Run
 	ladder := rank.NewLadder(run)
 	for _, table := range run.Tables() {
-		g := &race.Group{Rows: table, SameWork: run.Setup.With != nil, Plan: ladder.Plan}
-		g.Open = func(blocks int) []*record.Row {
-			if way != record.Counts {
-				return append(ladder.Doubtful(table), ladder.Imprecise(table)...)
-			}
-			if judge.Constant(record.Work, 0, table...) || len(table) == 1 || blocks >= g.Plan.Enough() {
-				return nil
-			}
-			return table
-		}
-		groups = append(groups, g)
+		groups = append(groups, &race.Group{Rows: table, SameWork: run.Setup.With != nil, Plan: ladder.Plan, Rule: ranking{ladder, table, way}})
 	}
 	return groups
+}
+
+// A ranking is the rule of one table.
+type ranking struct {
+	rank.Ladder
+	table []*record.Row
+	way   record.Sampling
+}
+
+func (r ranking) Open(blocks int) []*record.Row {
+	if r.way != record.Counts {
+		return append(r.Doubtful(r.table), r.Imprecise(r.table)...)
+	}
+	if judge.Constant(record.Work, 0, r.table...) || len(r.table) == 1 || blocks >= r.Plan.Enough() {
+		return nil
+	}
+	return r.table
 }
 
 // Gates makes a group of each benchmark, in which its first revision is gated against its last.
@@ -43,20 +50,19 @@ func Gates(e race.Entry, way record.Sampling) (groups []*race.Group) {
 	news := headline{}
 	for _, series := range record.Match(e.Runs()...) {
 		g := &gating{Entry: e, Series: series, way: way, judge: j, terms: e.Policy.For(series.ID), news: news}
-		groups = append(groups, &race.Group{Rows: series.Rows, SameWork: true, Plan: j.Plan, Open: g.open, Proof: g.proof, Ended: g.announce})
+		groups = append(groups, &race.Group{Rows: series.Rows, SameWork: true, Plan: j.Plan, Rule: g})
 	}
 	return groups
 }
 
-// A gating answers a race's questions on one benchmark.
+// A gating is the rule of one benchmark.
 type gating struct {
 	race.Entry
 	record.Series
-	way       record.Sampling
-	judge     judge.Judge
-	terms     policy.Terms
-	news      headline
-	announced bool
+	way   record.Sampling
+	judge judge.Judge
+	terms policy.Terms
+	news  headline
 }
 
 // contrasts are those in the gated units that this race measures, or in its others.
@@ -69,7 +75,7 @@ func (g *gating) contrasts(old, new *record.Row, gated bool) (all []judge.Contra
 	return all
 }
 
-func (g *gating) open(blocks int) []*record.Row {
+func (g *gating) Open(blocks int) []*record.Row {
 	old, new := g.Ends()
 	if old == new {
 		return nil
@@ -86,25 +92,25 @@ func (g *gating) open(blocks int) []*record.Row {
 	return []*record.Row{old, new}
 }
 
-func (g *gating) proof(old, new *record.Row) (f stats.Finding) {
+func (g *gating) Proof(old, new *record.Row) (f stats.Finding) {
 	for _, c := range g.contrasts(old, new, true) {
 		f = max(f, c.Alone)
 	}
 	return f
 }
 
-// announce gives a line on a row that has ended with a change.
-func (g *gating) announce() {
+func (g *gating) News() string {
 	old, new := g.Ends()
-	if g.Announce == nil || g.announced || old == new {
-		return
+	if old == new {
+		return ""
 	}
 	row := gate.Judges{Gated: g.judge, Others: g.judge}.Row(g.Name, old, new, g.terms)
-	if m := row.Lead(); m.Gated && race.Measures(g.way, m.Unit) {
-		name := record.Abbreviations([]string{new.Package}).Replace(row.Name)
-		g.Announce(fmt.Sprintf("%s %s (%s): %s", record.Label(name, m.Unit), m.Size(), m.Interval(), row.Words(m)))
-		g.announced = true
+	m := row.Lead()
+	if !m.Gated || !race.Measures(g.way, m.Unit) {
+		return ""
 	}
+	name := record.Abbreviations([]string{new.Package}).Replace(row.Name)
+	return fmt.Sprintf("%s %s (%s): %s", record.Label(name, m.Unit), m.Size(), m.Interval(), row.Words(m))
 }
 
 // A headline quotes the largest change of each kind. This has the latest of every row that has one.

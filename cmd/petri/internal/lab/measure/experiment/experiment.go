@@ -27,8 +27,11 @@ type Subject interface {
 	Enter(ctx context.Context, e race.Entry) error
 }
 
-// A Sequel says more of a gate's result, in the new side's run. It cannot fail, nor change a verdict.
-type Sequel func(ctx context.Context, e race.Entry, c gate.Comparison)
+// A Concluder is a subject that has more to say once a gate has its verdicts: what is unchecked, or why a row is slower.
+type Concluder interface {
+	// Conclude adds to the new side's run. It cannot fail, nor change a verdict.
+	Conclude(ctx context.Context, e race.Entry, c gate.Comparison)
+}
 
 // A Method says how to measure, whatever the subject.
 type Method struct {
@@ -51,8 +54,6 @@ type Experiment struct {
 	Before func(path func(string) string) (record.Policy, error)
 	// PolicyFile is what to call its file.
 	PolicyFile string
-	// Sequels follow a gate that has run to its end.
-	Sequels []Sequel
 	// Out is the folder for the samples, or "" for a new one. Force replaces what it holds.
 	Out   string
 	Force bool
@@ -85,7 +86,7 @@ func (x Experiment) Run(ctx context.Context, s Subject) (*Result, error) {
 		return nil, err
 	}
 	x.noteEditedPolicy(e)
-	r, err := Race(ctx, e, func() error { return folder.Save(e.Runs()) }, x.Sequels...)
+	r, err := Race(ctx, s, e, func() error { return folder.Save(e.Runs()) })
 	if !folder.saved {
 		return nil, err
 	}
@@ -111,21 +112,21 @@ func (x Experiment) noteEditedPolicy(e race.Entry) {
 	}
 }
 
-// Race takes an entry of one revision or two to its result. There is one after an error too.
-func Race(ctx context.Context, e race.Entry, save func() error, sequels ...Sequel) (Result, error) {
+// Race takes a subject's entry of one revision or two to its result. There is one after an error too.
+func Race(ctx context.Context, s Subject, e race.Entry, save func() error) (Result, error) {
 	design := Gates
 	if len(e.Fields) == 1 {
 		design = Ladders
 	}
 	err := Sample(ctx, e, design, save)
 	r, unjudged := Judge(e.Runs()...)
-	if err != nil || unjudged != nil || r.Comparison == nil || sequels == nil {
+	concluder, concludes := s.(Concluder)
+	if err != nil || unjudged != nil || r.Comparison == nil || !concludes {
 		return r, cmp.Or(err, unjudged)
 	}
-	for _, sequel := range sequels {
-		sequel(ctx, e, *r.Comparison)
-	}
-	r, _ = Judge(e.Runs()...) // its policy has been read before
+	concluder.Conclude(ctx, e, *r.Comparison)
+	// The result comes from the record alone, so a saved run says the same. Its policy has been read before.
+	r, _ = Judge(e.Runs()...)
 	return r, save()
 }
 

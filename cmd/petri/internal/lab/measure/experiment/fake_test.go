@@ -131,7 +131,7 @@ func (r *rig) pair(name string, old, new job) {
 }
 
 func (r *rig) start(ctx context.Context) (Result, error) {
-	return Race(ctx, r.entry, func() error {
+	return Race(ctx, nil, r.entry, func() error {
 		r.saves++
 		return nil
 	})

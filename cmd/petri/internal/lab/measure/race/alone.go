@@ -2,7 +2,7 @@ package race
 
 // Runs alone serve twice. A few of all arms have to give the duets' ratios, as in check.go, and that is
 // enough to trust a duet's times. To clear a row that runs changed code, those of its two ends also have
-// to bound its loss by themselves. The judge says when they do; see Group.Proof.
+// to bound its loss by themselves. The judge says when they do; see Gate.Proof.
 
 import (
 	"context"
@@ -101,7 +101,7 @@ func (d *duetSampler) straysFromRunsAlone(precision float64) bool {
 // ends are the two arms that need a proof, or nil.
 func (d *duetSampler) ends() []*Arm {
 	all := d.survivors()
-	if d.Proof == nil || len(all) < 2 {
+	if d.gate() == nil || len(all) < 2 {
 		return nil
 	}
 	return []*Arm{all[0], all[len(all)-1]}
@@ -132,7 +132,7 @@ func (d *duetSampler) prove() bool {
 		return true
 	}
 	d.publish()
-	d.proof = d.Proof(ends[0].Row, ends[1].Row)
+	d.proof = d.gate().Proof(ends[0].Row, ends[1].Row)
 	return d.proof != stats.Disagrees || d.distrust(distorted)
 }
 

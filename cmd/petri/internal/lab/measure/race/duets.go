@@ -33,7 +33,7 @@ type duetSampler struct {
 	// whyNot is why the group has pairs. If it is final, duets are not tried again.
 	whyNot string
 	final  bool
-	// alone holds the duets' ratios against those of runs alone, and proof is the latest answer of Group.Proof.
+	// alone holds the duets' ratios against those of runs alone, and proof is the latest answer of Gate.Proof.
 	alone check
 	proof stats.Finding
 }

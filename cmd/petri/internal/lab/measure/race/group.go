@@ -17,15 +17,7 @@ type Group struct {
 	// benchmark. Otherwise each gets the same time.
 	SameWork bool
 	Plan     stats.Plan
-	// Open returns the rows whose contrasts need more than so many blocks. It is
-	// asked at the plan's looks, and once before them.
-	Open func(blocks int) []*record.Row
-	// Proof is set if the first row and the last are to be gated. It says how far their runs
-	// alone bear their duets out. Only those two are then checked: in a line of commits,
-	// a check of each would fail some by chance.
-	Proof func(old, new *record.Row) stats.Finding
-	// Ended, if it is set, is called when the group stops while others go on.
-	Ended func()
+	Rule     Rule
 
 	// rough is set if only the rough size of its ratios is wanted, from a few layouts. large is as in a Rematch.
 	rough, large bool
@@ -39,6 +31,8 @@ type Group struct {
 	random                     *rand.Rand
 	// rewound is set once it has had to start again, and abandoned if the race has had no more time for it.
 	rewound, abandoned bool
+	// announced is set once the user has been told of its change.
+	announced bool
 	// order is that of the last round, and draws counts them.
 	order []*Arm
 	draws int
@@ -63,7 +57,7 @@ func (g *Group) checking() bool { return g.long.finding == stats.Pending || g.du
 
 // checked are the running arms that the checks look at.
 func (g *Group) checked() []*Arm {
-	if g.Proof != nil && len(g.running) > 2 {
+	if g.gate() != nil && len(g.running) > 2 {
 		return []*Arm{g.running[0], g.running[len(g.running)-1]}
 	}
 	return g.running

@@ -18,7 +18,7 @@ import (
 func (g *Group) firstLength(a *Arm) time.Duration {
 	r := g.race
 	stopsEarly := r.Fitted && r.SampleTime == ShortestSample && r.Rounds == 0 && r.Precision == 0
-	if !stopsEarly || r.Duets == nil || g.Proof == nil || a.NoDuet != "" || g.touched() && !a.isSmooth(r.SampleTime) {
+	if !stopsEarly || r.Duets == nil || g.gate() == nil || a.NoDuet != "" || g.touched() && !a.isSmooth(r.SampleTime) {
 		return r.SampleTime
 	}
 	return r.SampleTime / 2

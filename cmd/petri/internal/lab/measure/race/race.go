@@ -177,12 +177,22 @@ func (r *Race) layout(ctx context.Context) error {
 		}
 	}
 	for _, g := range groups {
-		if len(g.running) == 0 && g.Ended != nil && r.ended() < len(r.Groups) {
-			g.publish()
-			g.Ended()
+		if len(g.running) == 0 && r.ended() < len(r.Groups) {
+			r.announce(g)
 		}
 	}
 	return r.saveNowAndThen()
+}
+
+func (r *Race) announce(g *Group) {
+	if r.Announce == nil || g.gate() == nil || g.announced {
+		return
+	}
+	g.publish()
+	if news := g.gate().News(); news != "" {
+		r.Announce(news)
+		g.announced = true
+	}
 }
 
 // shuffleCode gives every running program a new layout. All get the same seed,

@@ -97,10 +97,14 @@ func TestNoMoreRunAtOnceThanTheMachineHasRoomFor(t *testing.T) {
 	}
 }
 
+type allSettled struct{}
+
+func (allSettled) Open(int) []*record.Row { return nil }
+
 func TestNothingStopsOrCountsAsCheckedWhileACheckIsPending(t *testing.T) {
 	a := &Arm{Row: &record.Row{}}
 	g := &Group{
-		Plan: stats.Plan{Looks: stats.Looks()}, Open: func(int) []*record.Row { return nil },
+		Plan: stats.Plan{Looks: stats.Looks()}, Rule: allSettled{},
 		arms: []*Arm{a}, running: []*Arm{a}, rounds: make([]round, 8), race: &Race{}, long: check{finding: stats.Pending},
 	}
 	g.duets.Group = g

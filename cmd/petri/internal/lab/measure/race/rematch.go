@@ -34,16 +34,11 @@ func (m Rematch) Run(ctx context.Context, e Entry) ([]float64, error) {
 	}
 	own := raced.again(raced.Take, raced.Program)
 	other := raced.again(m.Take, m.Program)
-	g := &Group{SameWork: true, rough: true, large: m.Large, arms: []*Arm{own, other}}
+	rule := rematching{m, own, other}
+	g := &Group{SameWork: true, Rule: rule, rough: true, large: m.Large, arms: []*Arm{own, other}}
 	const fewest, most = 3, 12
 	for blocks := fewest; blocks <= most; blocks++ {
 		g.Plan.Looks = append(g.Plan.Looks, stats.Look{Blocks: blocks})
-	}
-	g.Open = func(int) []*record.Row {
-		if ratios := m.ratios(own, other); ratios == nil || m.Enough(ratios) {
-			return nil
-		}
-		return []*record.Row{own.Row, other.Row}
 	}
 
 	r := &Race{Way: record.Pairs, Groups: []*Group{g}, Save: func() error { return nil }}
@@ -65,7 +60,7 @@ func (m Rematch) Run(ctx context.Context, e Entry) ([]float64, error) {
 			return nil, a.Row.Failure
 		}
 	}
-	ratios := m.ratios(own, other)
+	ratios := rule.ratios()
 	if ratios == nil {
 		return nil, &record.Failure{Status: record.Failed, Detail: "it reports no " + m.Unit}
 	}
@@ -77,10 +72,23 @@ func (a *Arm) again(take func(context.Context, int) (Taken, error), p Program) *
 	return &Arm{Row: &record.Row{ID: a.Row.ID}, Take: take, Program: p, Kind: a.Kind, pace: a.pace, runs: a.runs}
 }
 
-func (m Rematch) ratios(own, other *Arm) (ratios []float64) {
-	for i, b := range own.blocks {
+// rematching is the rule of a rematch.
+type rematching struct {
+	Rematch
+	own, other *Arm
+}
+
+func (m rematching) Open(int) []*record.Row {
+	if ratios := m.ratios(); ratios == nil || m.Enough(ratios) {
+		return nil
+	}
+	return []*record.Row{m.own.Row, m.other.Row}
+}
+
+func (m rematching) ratios() (ratios []float64) {
+	for i, b := range m.own.blocks {
 		bases := record.Amounts(b.samples, m.Unit)
-		amounts := record.Amounts(other.blocks[i].samples, m.Unit)
+		amounts := record.Amounts(m.other.blocks[i].samples, m.Unit)
 		var rounds []float64
 		for at := range min(len(bases), len(amounts)) {
 			if bases[at] > 0 {

@@ -43,7 +43,7 @@ func (g *Group) dropSettled() {
 		g.sampled = true
 	case blocks == early || g.Plan.Next(blocks).Blocks == blocks || len(g.running) == 1:
 		g.publish()
-		open := g.Open(blocks)
+		open := g.Rule.Open(blocks)
 		stillOpen := slices.DeleteFunc(slices.Clone(g.running), func(a *Arm) bool {
 			// A control has the ID of the row that it copies.
 			return !slices.ContainsFunc(open, func(row *record.Row) bool {
@@ -81,7 +81,7 @@ func (r *Race) resume() (woken bool) {
 		if !g.settled || g.spent >= r.Budget {
 			continue
 		}
-		open := g.Open(g.blocks())
+		open := g.Rule.Open(g.blocks())
 		g.running = slices.DeleteFunc(g.survivors(), func(a *Arm) bool { return !slices.Contains(open, a.Row) })
 		g.sampled = len(g.running) == 0
 		g.settled = g.sampled

@@ -38,7 +38,7 @@ func (d *duetSampler) fill(a *Arm, scales map[int]map[string]float64) {
 			row.Sampler = record.Duet
 			row.NoDuet = ""
 			row.Scale = scales[b.company]
-			row.Exposed = d.Proof != nil && d.touched()
+			row.Exposed = d.gate() != nil && d.touched()
 		}
 		row.Blocks = append(row.Blocks, len(b.samples))
 		for _, s := range b.samples {
