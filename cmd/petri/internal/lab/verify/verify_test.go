@@ -269,6 +269,19 @@ func TestArgumentsFromElsewhereAndANewRaceAreProved(t *testing.T) {
 	}
 }
 
+func TestAPrintedTimeHidesOnlyWhatItsFunctionPrints(t *testing.T) {
+	const printing = `package lib
+import ("fmt"; "hash/crc32"; "time")
+func isRare(b []byte) bool { return crc32.ChecksumIEEE(b)%211 > 209 }
+func Stamp() { fmt.Println(isRare(nil), time.Now().UnixNano()) }
+func Show(b []byte) { fmt.Println(isRare(b)) }`
+	repository(t, map[string]string{"lib.go": printing}, map[string]string{"lib.go": strings.Replace(printing, "209", "210", 1)})
+	v := run(t, Request{MostPrograms: 3000})
+	if len(v.Differences) != 1 || v.Differences[0].Function != "Show" || len(v.Skipped) != 1 || v.Skipped[0].Function != "what Stamp prints" {
+		t.Errorf("found %+v, and skipped %+v", v.Differences, v.Skipped)
+	}
+}
+
 const benchmarked = `package lib
 
 import (

@@ -126,7 +126,7 @@ type API struct {
 	Errors []*Function
 	// Parallel is set if programs are to be tried with several processors too.
 	Parallel bool
-	// Prints is as in a worker.Setup.
+	// Prints is set if the standard output is to be looked at.
 	Prints bool
 
 	sides    [2]worker.API
@@ -261,9 +261,12 @@ func (a *API) addFunction(key string) {
 
 // Setup tells a worker of all that.
 func (a *API) Setup(side int, weights []uint32) worker.Setup {
-	s := worker.Setup{Fields: map[string][]string{}, Tokens: map[int][]int{}, Hidden: a.Hidden(side), Sealed: a.Sealed, Prints: a.Prints, Weights: weights}
+	s := worker.Setup{Fields: map[string][]string{}, Tokens: map[int][]int{}, Hidden: a.Hidden(side), Sealed: a.Sealed, Weights: weights}
 	for _, f := range a.Functions {
 		s.Funcs = append(s.Funcs, f.Key)
+		if a.Prints {
+			s.Prints = append(s.Prints, "what "+f.Label+" prints")
+		}
 		if f.tokensOut != nil {
 			s.Tokens[f.Index] = f.tokensOut
 		}

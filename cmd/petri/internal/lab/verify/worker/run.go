@@ -27,7 +27,8 @@ type machine struct {
 	shared []byte
 	// unsettled is set once a program has changed a setting. A blind machine only makes the calls.
 	unsettled, blind bool
-	prints, weighs   bool
+	weighs           bool
+	prints           []string
 	coverage
 
 	// slots hold the results so far, and touched are those that the running step was given.
@@ -142,7 +143,7 @@ func (m *machine) step(s Step, verbose bool) (o Outcome) {
 	results, complaint := m.call(s, &o)
 	o.Warm, o.Hot = m.heat[0], m.heat[1]
 	*m.heat = [2]bool{}
-	m.observePrinted(&o, verbose)
+	m.observePrinted(&o, s, verbose)
 	m.observer.minor = m.observer.minor[:0]
 	first := len(m.slots)
 	switch {
@@ -171,22 +172,19 @@ func (m *machine) step(s Step, verbose bool) (o Outcome) {
 	return o
 }
 
-// printedField lets the standard output be hidden as a field is, where it does not repeat itself.
-const printedField = "what is printed"
-
-func (m *machine) observePrinted(o *Outcome, verbose bool) {
-	if !m.prints {
+func (m *machine) observePrinted(o *Outcome, s Step, verbose bool) {
+	if m.prints == nil {
 		return
 	}
-	text := takePrinted(m.shared)
-	if m.observer.hidden[printedField] {
+	text, field := takePrinted(m.shared), m.prints[s.Func]
+	if m.observer.hidden[field] {
 		return
 	}
 	o.Digests[Printed] = digest(text)
 	if verbose {
 		whole := string(text)
 		o.Texts[Printed] = []string{m.observer.show(&whole)}
-		m.observer.fields[printedField] += uint32(o.Digests[Printed])
+		m.observer.fields[field] += uint32(o.Digests[Printed])
 	}
 }
 

@@ -51,8 +51,9 @@ type Setup struct {
 	Tokens map[int][]int
 	// Errors are the places of the variables that an error may be, or wrap.
 	Errors []int
-	// Prints is set if the standard output is to be looked at.
-	Prints bool
+	// Prints is set if the standard output is to be looked at. It has a name for that of each function,
+	// by which it is hidden as a field is, if it does not repeat itself.
+	Prints []string
 	// Sealed keeps values in interfaces from being looked into.
 	Sealed bool
 	// Weights are the same for the counters of a block that both sides have, and 0 for others.
@@ -106,7 +107,7 @@ func serve(table Table) error {
 	if err != nil {
 		return err
 	}
-	shared, err := mapShared(setup.Prints)
+	shared, err := mapShared(setup.Prints != nil)
 	if err != nil {
 		return err
 	}
