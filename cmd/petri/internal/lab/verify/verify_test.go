@@ -129,7 +129,7 @@ func checkStages(t *testing.T, r Request, stages map[string]stage) *record.Verif
 func TestAStageOfTheSearchThatFailsChecksNothing(t *testing.T) {
 	v := checkStages(t, Request{MostPrograms: 50}, map[string]stage{
 		"sound":    {function: callable, both: "import \"os\"\nfunc init() { os.WriteFile(\"mark\", nil, 0o644) }"},
-		"build":    {function: callable, old: "var _ int = \"\"", reason: "does not build in HEAD"},
+		"build":    {function: callable, old: "var _ int = \"\"", reason: `does not build in HEAD: \./other\.go:\d`},
 		"parse":    {function: callable, new: "func (", reason: "does not build in"},
 		"start":    {function: callable, both: "func init() { panic(\"no store\") }", reason: "does not start.*no store"},
 		"argument": {function: uncallable, reason: "no way is known to make a uintptr"},

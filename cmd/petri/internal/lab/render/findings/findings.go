@@ -51,6 +51,8 @@ func Headline(v *record.Verification) string {
 		return "No change reaches code that both sides have, so there were no results to compare"
 	case !v.Compared:
 		return "Results were not compared, since no call could be made that runs the change"
+	case v.Calls == 0:
+		return "No call was compared"
 	case accepted:
 		return "No difference found in " + human.Count(v.Calls, "call") + " but those that were accepted"
 	}

@@ -17,3 +17,10 @@ func TestAPackageWhoseTestsDoNotBuildIsNamed(t *testing.T) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
+
+func TestNoCallIsNoSearch(t *testing.T) {
+	v := &record.Verification{Changed: true, Compared: true, Passed: 7}
+	if got, want := Headline(v), "No call was compared"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}

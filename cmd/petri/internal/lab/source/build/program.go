@@ -30,6 +30,8 @@ type Program struct {
 	// command is go's arguments, but for the linker's flags and the target.
 	command []string
 	target  string
+	// realNames has, in pairs, each file that stands in for another and the name that the user knows.
+	realNames []string
 	// step is nil if the go command has not shown it.
 	step *linkStep
 }
@@ -165,6 +167,7 @@ func (p *Program) addOverlay(files map[string][]byte) error {
 		}
 		written++
 		overlay[path] = fmt.Sprintf("%s.%d.%s", p.Path, written, filepath.Base(path))
+		p.realNames = append(p.realNames, overlay[path], "./"+filepath.Base(path))
 		err := os.WriteFile(overlay[path], text, 0o644)
 		if err != nil {
 			return err

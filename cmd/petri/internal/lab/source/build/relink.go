@@ -2,6 +2,7 @@ package build
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -56,6 +57,9 @@ func (p *Program) link(ctx context.Context, seed uint32) error {
 	p.Uncounted = count.Uncounted(log.String())
 	if err != nil { // again, for a complaint that is not buried in commands
 		_, err = p.source.Go(ctx, p.dir, slices.Concat(p.command, rest)...)
+	}
+	if err != nil && ctx.Err() == nil {
+		return errors.New(strings.NewReplacer(p.realNames...).Replace(err.Error()))
 	}
 	return err
 }
