@@ -316,6 +316,7 @@ func BenchmarkSearch(b *testing.B) {
 	}
 	v := run(b, Request{Pairs: [][]string{{"Slow", "Fast"}}, MostPrograms: int64(b.N), Progress: timeTheSearch})
 	b.ReportMetric(float64(v.Programs)/b.Elapsed().Seconds(), "programs/s")
+	b.ReportMetric(float64(v.Calls)/b.Elapsed().Seconds(), "calls/s")
 }
 
 func TestAnInnerPackageIsSearchedThroughItsInterfacesWithItsUsersTests(t *testing.T) {

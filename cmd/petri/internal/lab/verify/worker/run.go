@@ -135,7 +135,10 @@ func (m *machine) run(p Program, verbose bool) (r Reply) {
 }
 
 func (m *machine) step(s Step, verbose bool) (o Outcome) {
-	start := time.Now()
+	start := time.Since(epoch)
+	if verbose {
+		o.Texts = map[Aspect][]string{}
+	}
 	*m.heat = [2]bool{}
 	m.calling.Lock()
 	m.callbacks = nil
@@ -168,7 +171,7 @@ func (m *machine) step(s Step, verbose bool) (o Outcome) {
 		}
 	}
 	o.WarmShown = m.heat[0]
-	o.Took = time.Since(start)
+	o.Took = time.Since(epoch) - start
 	return o
 }
 

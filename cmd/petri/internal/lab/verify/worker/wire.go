@@ -162,8 +162,8 @@ type Outcome struct {
 	// Allocs and Bytes are those of a step's last call, if the request asks for them.
 	Allocs, Bytes uint64
 	Digests       [aspects]uint64
-	// Texts has those of each value, in a verbose reply.
-	Texts [aspects][]string
+	// Texts has those of each value. It is nil unless the reply is verbose, which keeps the many others small.
+	Texts map[Aspect][]string
 }
 
 // A codec encodes or decodes, so that the order of the fields is written down once.
@@ -242,7 +242,8 @@ func (c *codec) request(r *Request) {
 
 func (c *codec) outcome(o *Outcome) {
 	number(c, &o.Status)
-	c.flags(&o.Warm, &o.Hot, &o.WarmShown, &o.GivenStale, &o.GaveStale, &o.Promised)
+	verbose := o.Texts != nil
+	c.flags(&o.Warm, &o.Hot, &o.WarmShown, &o.GivenStale, &o.GaveStale, &o.Promised, &verbose)
 	number(c, &o.Errors)
 	number(c, &o.Took)
 	number(c, &o.InCall)
@@ -250,7 +251,15 @@ func (c *codec) outcome(o *Outcome) {
 	number(c, &o.Bytes)
 	for aspect := range o.Digests {
 		number(c, &o.Digests[aspect])
-		list(c, &o.Texts[aspect], (*codec).string)
+	}
+	if verbose && c.decoding {
+		o.Texts = map[Aspect][]string{}
+	}
+	for aspect := Results; verbose && aspect < aspects; aspect++ {
+		texts := o.Texts[aspect]
+		if list(c, &texts, (*codec).string); texts != nil {
+			o.Texts[aspect] = texts
+		}
 	}
 }
 

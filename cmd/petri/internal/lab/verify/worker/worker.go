@@ -178,8 +178,14 @@ func (m *machine) answer(message []byte, limit func(cpu, clock time.Duration)) {
 	for _, i := range r.Known {
 		m.blocks[i].known = true
 	}
+	// Setting the timers costs as much as a short program, so several share one setting, which has room for them.
+	slack := r.Limit / 32
+	var expires time.Duration
 	for _, p := range r.Programs {
-		limit(r.Limit, clock)
+		if now := time.Since(epoch); now >= expires {
+			limit(r.Limit+slack, clock+slack)
+			expires = now + slack
+		}
 		reply := m.run(p, r.Verbose)
 		if replies.reply(&reply); len(replies.bytes) > min(len(m.shared), printedAt)-SharedHeader {
 			return

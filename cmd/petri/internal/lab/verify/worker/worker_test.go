@@ -1,6 +1,7 @@
 package worker
 
 import (
+	"encoding/binary"
 	"errors"
 	"math"
 	"math/big"
@@ -19,7 +20,7 @@ func TestRequestsAndRepliesSurviveTheWire(t *testing.T) {
 	}
 	outcome := Outcome{Status: Failed, Hot: true, Took: 7}
 	outcome.Digests[Minor] = math.MaxUint64
-	outcome.Texts[Later] = []string{"a", ""}
+	outcome.Texts = map[Aspect][]string{Later: {"a", ""}}
 	reply := Reply{Steps: []Outcome{outcome}, Path: 5, Ran: []uint32{9}, Features: []uint32{1 << 30}, Samples: []string{"b"}}
 	var encoder codec
 	encoder.reply(&reply)
@@ -70,5 +71,24 @@ func TestALaterCallThatChangesAResultIsSeen(t *testing.T) {
 	got := slices.Concat(later(func(s string) []byte { return []byte(s) }), later(func(s string) []byte { return append(kept[:0], s...) }))
 	if !slices.Equal(got, []string{`"a"`, `"b"`}) {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestNoProgramGetsWhatAnotherHasLeftOfItsLimit(t *testing.T) {
+	const limit = 32 * time.Millisecond
+	var left time.Duration
+	spend := func() {
+		if left < limit {
+			t.Errorf("a program starts with %v of %v", left, limit)
+		}
+		time.Sleep(limit / 8)
+		left -= limit / 8
+	}
+	table := Table{Module: "-", Funcs: map[string]any{"Spend": spend}, Heat: new([2]bool)}
+	m := newMachine(newCatalogue(table, nil, false), Setup{Funcs: []string{"Spend"}}, table, make([]byte, 1<<12))
+	request := Request{Limit: limit, Programs: slices.Repeat([]Program{{{ID: 16}}}, 3)}
+	m.answer(request.Append(nil), func(cpu, _ time.Duration) { left = cpu })
+	if got := DecodeReplies(m.shared[SharedHeader:][:binary.LittleEndian.Uint32(m.shared)]); len(got) != 3 || got[2].Steps[0].Status != Returned {
+		t.Errorf("got %+v", got)
 	}
 }
