@@ -84,13 +84,14 @@ func (s *checker) Enter(ctx context.Context, e race.Entry) error {
 	// The range may accept more.
 	rules := e.Policy.Policy
 	rules.Accept = slices.Concat(rules.Accept, p.Range.Accepted)
+	parts := len(p.Change.Parts())
 	search := &verify.Request{
-		Budget: s.share(searchShare), Least: s.searchTime(p), Climb: min(s.share(climbShare), s.searchTime(p)),
+		Budget: s.longestSearch(parts), Least: s.searchTime(parts), Climb: min(s.share(climbShare), s.searchTime(parts)),
 		Cores: runtime.GOMAXPROCS(0), Seed: s.Seed,
 		Tests: true, Races: true, Timeout: s.Packages.Limit, Unconfined: s.Unconfined, Out: e.Out, Scratch: e.Scratch, Progress: s.Packages.Progress,
 	}
 	search.Policy, _ = policy.New(rules) // the range has checked its patterns
-	s.found.Parts = len(p.Change.Parts())
+	s.found.Parts = parts
 	e.Newest().Check = s.found
 	e.Newest().Verification, err = search.Run(ctx, p)
 	if err != nil {
@@ -118,9 +119,15 @@ func (s *checker) Enter(ctx context.Context, e race.Entry) error {
 }
 
 // searchTime is what a search gets even if it does not advance. It is shorter for a small change.
-func (s *checker) searchTime(p *project.Project) time.Duration {
+func (s *checker) searchTime(parts int) time.Duration {
 	const least, each = 3 * time.Second, time.Second
-	return min(s.share(searchShare), least+each*time.Duration(len(p.Change.Parts())))
+	return min(s.share(searchShare), least+each*time.Duration(parts))
+}
+
+// longestSearch is what it gets if it keeps advancing.
+func (s *checker) longestSearch(parts int) time.Duration {
+	const leastShare, eachShare = 10, 5
+	return max(s.searchTime(parts), s.share(min(searchShare, leastShare+eachShare*parts)))
 }
 
 // mostRows are fewer for a small change too. Rows that run the same few statements mostly share one verdict.
