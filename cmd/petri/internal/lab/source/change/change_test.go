@@ -381,6 +381,7 @@ func TestIdenticalNeedsProof(t *testing.T) {
 	}{
 		"comments": {"func F(«a, b|\na,\nb» int«|,\n») { «|/* none */» }", true},
 		"prose":    {"-- @/README.md --\n«a|b»", true},
+		"operator": {"const Page, Power = \"x.md\", \"**\"\n-- @/README.md --\n«a|b»", true},
 		"tests":    {"-- @/a_test.go --\npackage p\nvar x = «1|2»", true},
 		"unread":   {"-- @/rules.txt --\n«a|b»", true},
 		"imports":  {"import \"«html|text»/template\"\nvar _ = template.New\n-- @/b.go --\npackage p\nimport (_ \"html/template\"; _ \"text/template\")", false},

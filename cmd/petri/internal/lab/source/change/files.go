@@ -114,7 +114,7 @@ func readersOf(name string, files []*file) []*declaration {
 		clues.scan(d.node)
 		pattern := func(word string) bool {
 			matches, _ := path.Match(word, path.Base(name))
-			return matches && word != "*" || word == path.Ext(name) || word == path.Base(path.Dir(name)) && word != "."
+			return matches && strings.Trim(word, "*") != "" || word == path.Ext(name) || word == path.Base(path.Dir(name)) && word != "."
 		}
 		switch {
 		case d.kind == token.IMPORT:

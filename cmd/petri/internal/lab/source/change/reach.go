@@ -103,6 +103,12 @@ var listers = []string{"ReadDir", "Readdir", "Readdirnames", "Walk", "WalkDir", 
 
 var writers = []string{"WriteFile", "Create", "CreateTemp", "OpenFile", "Mkdir", "MkdirAll", "Rename", "Remove", "RemoveAll"}
 
+// lists reports whether a name is one by which folders are listed. A syntax tree is walked too, and has none.
+func lists(name *ast.SelectorExpr) bool {
+	pkg, _ := name.X.(*ast.Ident)
+	return slices.Contains(listers, name.Sel.Name) && (pkg == nil || pkg.Name != "ast")
+}
+
 // starts reports whether a name is one by which programs are started.
 func starts(name *ast.SelectorExpr) bool {
 	pkg, _ := name.X.(*ast.Ident)
@@ -145,7 +151,7 @@ func (r *clues) scan(node ast.Node) {
 				git = n.Fun
 			}
 		case *ast.SelectorExpr:
-			r.lists = r.lists || slices.Contains(listers, n.Sel.Name)
+			r.lists = r.lists || lists(n)
 			r.writes = r.writes || slices.Contains(writers, n.Sel.Name)
 			r.execs = r.execs || n != git && starts(n)
 		case *ast.BasicLit:

@@ -30,6 +30,7 @@ func TestWhatAChangedFileReaches(t *testing.T) {
 		{`var _ = name + ".md"`, "CHANGELOG.md", true},
 		{`var _, _ = os.ReadDir("../docs")`, "docs/deep/page.md", true},
 		{`var _ = filepath.Walk("..", nil)`, "other/other.go", true},
+		{`var _ = ast.Walk(nil, "..")`, "README.md", false},
 		{`var _ = filepath.Join("..", "other", "testdata")`, "other/testdata/input", true},
 		{`var _, _ = os.StartProcess("./build.sh", nil, nil)`, "other/other.go", true},
 		{`var _, _ = os.StartProcess("./build.sh", nil, nil)`, "other/testdata/input", true},
