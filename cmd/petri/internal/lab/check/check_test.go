@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"example.com/petri/cmd/petri/internal/lab/verdict/gate"
 	"example.com/petri/cmd/petri/internal/lab/verdict/judge"
@@ -106,4 +107,14 @@ func TestAChangeReachesItsModuleAndThoseThatAreBuiltFromIt(t *testing.T) {
 	check("", ".")
 	os.WriteFile(filepath.Join(root, "go.work"), nil, 0o666)
 	check("lib/a.go", "far lib pinned user")
+}
+
+func TestTheSearchOfASmallChangeIsShort(t *testing.T) {
+	s := checker{Request: &Request{Whole: time.Minute}}
+	for parts, want := range map[int][2]time.Duration{1: {4, 9}, 3: {6, 15}, 50: {18, 18}} {
+		least, most := s.searchTime(parts), s.longestSearch(parts)
+		if least != want[0]*time.Second || most != want[1]*time.Second {
+			t.Errorf("%d parts get from %v to %v", parts, least, most)
+		}
+	}
 }
