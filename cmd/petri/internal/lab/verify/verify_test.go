@@ -205,6 +205,7 @@ const needy = `package lib
 import (
 	"fmt"
 	"net/netip"
+	"os"
 
 	"example.com/m/internal/code"
 )
@@ -215,7 +216,9 @@ type handle struct{ n int }
 
 type Inner struct{ *handle }
 
-func Show(in *Inner) { fmt.Println(in.n * 64) }
+var out = os.Stdout
+
+func Show(in *Inner) { fmt.Fprintln(out, in.n * 64) }
 
 type Source interface{ Read() ([]string, error) }
 

@@ -152,6 +152,7 @@ panic("it has not returned, and has taken 2 GiB")
 t.Fatal("it has not returned")`
 
 // capture takes the standard output. Behind the wall no pipe can be made, so petri gives it one.
+// It overwrites the File itself, since a logger may have kept the pointer.
 const capture = `var petriFrom, petriInto = func() (*os.File, *os.File) {
 if os.Getenv("` + worker.WallVariable + `") != "" {
 return os.NewFile(3, ""), os.NewFile(4, "")
@@ -162,8 +163,8 @@ return from, into
 
 func petriCapture() func() *string {
 const end = "\x00the end\x00"
-before, done := os.Stdout, make(chan string)
-os.Stdout = petriInto
+before, done := *os.Stdout, make(chan string)
+*os.Stdout = *petriInto
 go func() {
 var text []byte
 for part := make([]byte, 4096); !bytes.HasSuffix(text, []byte(end)); {
@@ -173,7 +174,7 @@ text = append(text, part[:n]...)
 done <- string(text[:len(text)-len(end)])
 }()
 return func() *string {
-os.Stdout = before
+*os.Stdout = before
 petriInto.WriteString(end)
 text := <-done
 return &text
