@@ -26,6 +26,10 @@ func sampleAPI() (*API, func(worker.Request) []worker.Reply) {
 	return a, start(a.Setup(New, nil))
 }
 
+func (a *API) labelled(label string) *Function {
+	return a.Functions[slices.IndexFunc(a.Functions, func(f *Function) bool { return f.Label == label })]
+}
+
 // programs are so many, of which most are mutants of mutants. The generator learns from each.
 func programs(t *testing.T, seed uint64, count int) (a *API, all []worker.Program, replies []worker.Reply) {
 	a, run := sampleAPI()
@@ -150,7 +154,7 @@ func generated(label string) (a *API, all []worker.Program) {
 	a, _ = sampleAPI()
 	seeds := NewSeeds()
 	seeds.Finish()
-	f := a.Functions[slices.IndexFunc(a.Functions, func(f *Function) bool { return f.Label == label })]
+	f := a.labelled(label)
 	for seed := range uint64(1000) {
 		all = append(all, NewGenerator(a, seeds, Dice{rand.New(rand.NewPCG(seed, 0))}).Generate(f))
 	}

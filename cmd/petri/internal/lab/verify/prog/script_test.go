@@ -8,26 +8,23 @@ import (
 	"example.com/petri/cmd/petri/internal/lab/verify/worker"
 )
 
-// calling finds a function of the sample, and makes it the nth step of a program.
-func calling(a *API, n int, is func(*Function) bool, args ...worker.Value) worker.Step {
-	return worker.Step{ID: worker.Slot(n * worker.MostResults), Func: slices.IndexFunc(a.Functions, is), Args: args}
+// calling is the nth step of a program.
+func calling(a *API, n int, f *Function, args ...worker.Value) worker.Step {
+	return worker.Step{ID: worker.Slot(n * worker.MostResults), Func: slices.Index(a.Functions, f), Args: args}
 }
 
 func resultOf(s worker.Step) worker.Value { return worker.Value{Form: worker.Same, N: uint64(s.ID)} }
 
 func TestAVariableWhoseOneUseIsDroppedIsStillUsed(t *testing.T) {
 	a, _ := sampleAPI()
-	named := func(label string) func(*Function) bool {
-		return func(f *Function) bool { return f.Label == label }
-	}
 	isOptions := func(f *Function) bool { return f.Role == worker.Identity && f.Params[0].key == "~.Options" }
 	zero, key := worker.Value{Form: worker.Zero}, worker.Value{S: "twice"}
 
-	first := calling(a, 1, named("Configure"), zero, zero, zero)
-	literal := calling(a, 2, isOptions, resultOf(first))
+	first := calling(a, 1, a.labelled("Configure"), zero, zero, zero)
+	literal := calling(a, 2, a.Functions[slices.IndexFunc(a.Functions, isOptions)], resultOf(first))
 	table := worker.Value{Items: []worker.Value{key, resultOf(literal), key, zero}}
 	held := worker.Value{N: uint64(slices.Index(a.typeList, a.types["map[string]interface {}"])), Items: []worker.Value{table}}
-	last := calling(a, 3, named("Encode"), held, zero, zero)
+	last := calling(a, 3, a.labelled("Encode"), held, zero, zero)
 
 	p := Printer{API: a, Side: New, Name: "v1", Path: samplePath}
 	lines := p.Script(worker.Program{first, literal, last}, nil, Focus{Step: 2}).Lines
@@ -39,9 +36,8 @@ func TestAVariableWhoseOneUseIsDroppedIsStillUsed(t *testing.T) {
 // Go reads []func(*Set)(nil) as a type, whose functions have a result.
 func TestATypeThatEndsInAFunctionIsConvertedInParentheses(t *testing.T) {
 	a, _ := sampleAPI()
-	edit := a.Functions[slices.IndexFunc(a.Functions, func(f *Function) bool { return f.Label == "Edit" })]
 	p := Printer{API: a, Side: New, Name: "v1", Path: samplePath}
-	if got, want := p.convert(edit.Params[0], "nil"), "([]func(a0 *v1pkg.Set))(nil)"; got != want {
+	if got, want := p.convert(a.labelled("Edit").Params[0], "nil"), "([]func(a0 *v1pkg.Set))(nil)"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }
