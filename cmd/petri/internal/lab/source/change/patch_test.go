@@ -115,3 +115,15 @@ func TestAComplaintLeadsToThePartsThatItIsAbout(t *testing.T) {
 		}
 	}
 }
+
+func TestARemovedBlankImportIsAHunk(t *testing.T) {
+	c := edited(t, "-- a.go --\npackage m\n\n«import _ \"expvar\"|»\n\nfunc F(n int) bool { return «n < 0|0 > n» }\n")
+	p := c.PatchOf(c.old.Listed[0], c.new.Listed[0], false)
+	if texts, _ := p.Undo(p.Hunks[:1]); len(p.Hunks) != 2 || !strings.Contains(string(texts["a.go"]), `import _ "expvar"`) || !p.IsWhole() {
+		t.Errorf("%d hunks, and the first gives %s", len(p.Hunks), texts["a.go"])
+	}
+	p.Hunks = p.Hunks[1:]
+	if p.IsWhole() {
+		t.Error("the other hunk is taken for all of the change")
+	}
+}
